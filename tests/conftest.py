@@ -1,0 +1,30 @@
+"""Fixtures for every test, and the closing line of a run."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAM = Path(__file__).resolve().parent.parent / "build/bin/hipwright"
+
+
+@pytest.fixture
+def hipwright(tmp_path):
+    """Runs the program in the test's own folder; `status` is the exit status to expect."""
+
+    def run(*args, status=0, **options):
+        options = {"cwd": tmp_path, "text": True, "errors": "replace", "timeout": 300} | options
+        result = subprocess.run([PROGRAM, *map(str, args)], capture_output=True, **options)
+        assert status is None or result.returncode == status, result.stdout + result.stderr
+        return result
+
+    return run
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors, skipped = (
+            len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")
+        )
+        print(f"{passed} passed, {failed + errors} failed, {skipped} skipped")
