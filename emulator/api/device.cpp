@@ -1,0 +1,240 @@
+// The one device, its properties and limits, and errors.
+#include "emulator/api/api.h"
+
+#include <stdio.h>
+
+// HW_LANES is 32 or 64. The devices are an A100, a gfx90a and a gfx1030, with few processors.
+constexpr int major_version = !amd ? 8 : HW_LANES == 64 ? 9 : 10;
+constexpr int minor_version = amd && HW_LANES == 32 ? 3 : 0;
+constexpr int block_shared = amd ? HW_AMD_SHARED_BYTES : HW_CUDA_SHARED_BYTES;
+constexpr int most_shared = amd ? HW_AMD_SHARED_BYTES : HW_CUDA_MOST_SHARED_BYTES;
+constexpr int processor_shared = amd ? HW_AMD_SHARED_BYTES : 164 << 10;
+constexpr int most_block[] = {1024, 1024, amd ? 1024 : 64};
+constexpr int most_grid[] = {INT32_MAX, amd ? INT32_MAX : 65535, amd ? INT32_MAX : 65535};
+constexpr int kilohertz = 1410000, memory_kilohertz = 1215000, bus_bits = 5120, cache_bytes = 8 << 20;
+constexpr int registers = 65536, constant_bytes = 65536, texture_alignment = 512, pitch_alignment = 32;
+
+static int check_device(int device) { return finish(device == 0 ? HW_SUCCESS : HW_INVALID_DEVICE); }
+
+API(GetDeviceCount, int *count) { return give(count, 1); }
+API(GetDevice, int *device) { return give(device, 0); }
+API(SetDevice, int device) { return check_device(device); }
+API(RuntimeGetVersion, int *version) { return give(version, EITHER(CUDART_VERSION, HIP_VERSION)); }
+API(DriverGetVersion, int *version) { return api_RuntimeGetVersion(version); }
+
+API(DeviceSynchronize) {
+    hw_synchronized();
+    return finish(HW_SUCCESS);
+}
+
+API(DeviceReset) {
+    hw_device_reset();
+    return finish(HW_SUCCESS);
+}
+
+API(DeviceCanAccessPeer, int *can, int device, int peer) {
+    return check_device(device | peer) ? HW_INVALID_DEVICE : give(can, 0);
+}
+
+// Settings that change no result.
+static unsigned device_flags;
+API(SetDeviceFlags, unsigned flags) { return give(&device_flags, flags); }
+API(GetDeviceFlags, unsigned *flags) { return give(flags, device_flags); }
+API(DeviceSetCacheConfig, int) { return finish(HW_SUCCESS); }
+API(DeviceGetCacheConfig, int *config) { return give(config, 0); }
+API(DeviceSetSharedMemConfig, int) { return finish(HW_SUCCESS); }
+API(DeviceGetSharedMemConfig, int *config) { return give(config, 1); }
+API(ProfilerStart) { return finish(HW_SUCCESS); }
+API(ProfilerStop) { return finish(HW_SUCCESS); }
+
+// Stack, printf buffer and heap have the numbers 0, 1 and 2 with both vendors.
+static size_t *limit_of(unsigned which) {
+    static size_t limits[] = {1024, 1 << 20};
+    return which < 2 ? &limits[which] : which == 2 ? hw_heap_limit() : nullptr;
+}
+
+API(DeviceSetLimit, unsigned which, size_t value) {
+    return limit_of(which) ? give(limit_of(which), value) : finish(HW_UNSUPPORTED_LIMIT);
+}
+
+API(DeviceGetLimit, size_t *value, unsigned which) {
+    return limit_of(which) ? give(value, *limit_of(which)) : finish(HW_UNSUPPORTED_LIMIT);
+}
+
+using Properties = EITHER(cudaDeviceProp, hipDeviceProp_t);
+
+// Sets a field if this release's structure has it.
+#define SET_IF_PRESENT(field, value)                                                               \
+    [](auto &p) {                                                                                  \
+        if constexpr (requires { p.field; })                                                       \
+            p.field = value;                                                                       \
+    }(properties)
+
+static void describe_limits(Properties &properties) {
+    properties.totalGlobalMem = HW_DEVICE_BYTES;
+    properties.sharedMemPerBlock = block_shared;
+    properties.regsPerBlock = registers;
+    properties.memPitch = INT32_MAX;
+    properties.maxThreadsPerBlock = HW_THREADS_PER_BLOCK;
+    memcpy(properties.maxThreadsDim, most_block, sizeof most_block);
+    memcpy(properties.maxGridSize, most_grid, sizeof most_grid);
+    properties.totalConstMem = constant_bytes;
+    properties.textureAlignment = texture_alignment;
+    properties.texturePitchAlignment = pitch_alignment;
+    properties.maxTexture1D = properties.maxTexture2D[0] = properties.maxTexture2D[1] = 16384;
+    properties.maxTexture3D[0] = properties.maxTexture3D[1] = properties.maxTexture3D[2] = 2048;
+    properties.maxThreadsPerMultiProcessor = HW_THREADS_PER_PROCESSOR;
+    SET_IF_PRESENT(sharedMemPerBlockOptin, most_shared);
+    SET_IF_PRESENT(sharedMemPerMultiprocessor, processor_shared);
+    SET_IF_PRESENT(maxSharedMemoryPerMultiProcessor, processor_shared);
+    SET_IF_PRESENT(regsPerMultiprocessor, registers);
+    SET_IF_PRESENT(maxBlocksPerMultiProcessor, HW_BLOCKS_PER_PROCESSOR);
+    SET_IF_PRESENT(maxTexture1DLinear, 1 << 28);
+}
+
+static void describe(Properties &properties) {
+    memset(&properties, 0, sizeof properties);
+    const char *architecture = !amd ? "sm_80" : HW_LANES == 64 ? "gfx90a" : "gfx1030";
+    snprintf(properties.name, sizeof properties.name, "hipwright emulator (%s)", architecture);
+#ifdef __HIP_PLATFORM_AMD__
+    snprintf(properties.gcnArchName, sizeof properties.gcnArchName, "%s", architecture);
+    memset(&properties.arch, 0xff, sizeof properties.arch);
+    properties.arch.hasDynamicParallelism = properties.arch.hasSurfaceFuncs = 0;
+#endif
+    properties.major = major_version;
+    properties.minor = minor_version;
+    properties.warpSize = HW_LANES;
+    properties.multiProcessorCount = HW_MULTIPROCESSORS;
+    properties.memoryBusWidth = bus_bits;
+    properties.l2CacheSize = cache_bytes;
+    properties.canMapHostMemory = properties.concurrentKernels = properties.managedMemory = 1;
+    properties.concurrentManagedAccess = properties.cooperativeLaunch = 1;
+    SET_IF_PRESENT(clockRate, kilohertz);
+    SET_IF_PRESENT(clockInstructionRate, kilohertz);
+    SET_IF_PRESENT(memoryClockRate, memory_kilohertz);
+    SET_IF_PRESENT(unifiedAddressing, 1);
+    SET_IF_PRESENT(asyncEngineCount, 1);
+    SET_IF_PRESENT(hostRegisterSupported, 1);
+    SET_IF_PRESENT(memoryPoolsSupported, 1);
+    SET_IF_PRESENT(streamPrioritiesSupported, 1);
+    describe_limits(properties);
+}
+
+// The header's macro gives the name that this release links by.
+DEFINE(int, EXPANDED_TEXT_OF(EITHER(cudaGetDeviceProperties, hipGetDeviceProperties)),
+       api_properties, Properties *properties, int device) {
+    if (properties && device == 0)
+        describe(*properties);
+    return properties ? check_device(device) : finish(HW_INVALID_VALUE);
+}
+
+#define ATTRIBUTE(name) EITHER(cudaDevAttr##name, hipDeviceAttribute##name)
+
+static const struct {
+    int attribute, value;
+} attributes[] = {
+    {ATTRIBUTE(MaxThreadsPerBlock), HW_THREADS_PER_BLOCK},
+    {ATTRIBUTE(MaxBlockDimX), most_block[0]},
+    {ATTRIBUTE(MaxBlockDimY), most_block[1]},
+    {ATTRIBUTE(MaxBlockDimZ), most_block[2]},
+    {ATTRIBUTE(MaxGridDimX), most_grid[0]},
+    {ATTRIBUTE(MaxGridDimY), most_grid[1]},
+    {ATTRIBUTE(MaxGridDimZ), most_grid[2]},
+    {ATTRIBUTE(MaxSharedMemoryPerBlock), block_shared},
+    {ATTRIBUTE(MaxSharedMemoryPerMultiprocessor), processor_shared},
+    {ATTRIBUTE(TotalConstantMemory), constant_bytes},
+    {ATTRIBUTE(WarpSize), HW_LANES},
+    {ATTRIBUTE(MaxPitch), INT32_MAX},
+    {ATTRIBUTE(MaxRegistersPerBlock), registers},
+    {ATTRIBUTE(MaxRegistersPerMultiprocessor), registers},
+    {ATTRIBUTE(ClockRate), kilohertz},
+    {ATTRIBUTE(MemoryClockRate), memory_kilohertz},
+    {ATTRIBUTE(TextureAlignment), texture_alignment},
+    {ATTRIBUTE(TexturePitchAlignment), pitch_alignment},
+    {ATTRIBUTE(KernelExecTimeout), 0},
+    {ATTRIBUTE(Integrated), 0},
+    {ATTRIBUTE(CanMapHostMemory), 1},
+    {ATTRIBUTE(ComputeMode), 0},
+    {ATTRIBUTE(ConcurrentKernels), 1},
+    {ATTRIBUTE(EccEnabled), 0},
+    {ATTRIBUTE(PciBusId), 0},
+    {ATTRIBUTE(PciDeviceId), 0},
+    {ATTRIBUTE(AsyncEngineCount), 1},
+    {ATTRIBUTE(L2CacheSize), cache_bytes},
+    {ATTRIBUTE(MaxThreadsPerMultiProcessor), HW_THREADS_PER_PROCESSOR},
+    {ATTRIBUTE(UnifiedAddressing), 1},
+    {ATTRIBUTE(ComputeCapabilityMajor), major_version},
+    {ATTRIBUTE(ComputeCapabilityMinor), minor_version},
+    {ATTRIBUTE(ManagedMemory), 1},
+    {ATTRIBUTE(ConcurrentManagedAccess), 1},
+    {ATTRIBUTE(PageableMemoryAccess), 0},
+    {ATTRIBUTE(IsMultiGpuBoard), 0},
+    {ATTRIBUTE(CooperativeLaunch), 1},
+    {ATTRIBUTE(MemoryPoolsSupported), 1},
+    {ATTRIBUTE(StreamPrioritiesSupported), 1},
+    {EITHER(cudaDevAttrMultiProcessorCount, hipDeviceAttributeMultiprocessorCount), HW_MULTIPROCESSORS},
+    {EITHER(cudaDevAttrGlobalMemoryBusWidth, hipDeviceAttributeMemoryBusWidth), bus_bits},
+    {EITHER(cudaDevAttrMaxSharedMemoryPerBlockOptin, hipDeviceAttributeSharedMemPerBlockOptin), most_shared},
+    {EITHER(cudaDevAttrMaxBlocksPerMultiprocessor, hipDeviceAttributeMaxBlocksPerMultiProcessor), HW_BLOCKS_PER_PROCESSOR},
+    {EITHER(cudaDevAttrReservedSharedMemoryPerBlock, hipDeviceAttributeReservedSharedMemPerBlock), 0},
+#ifdef __HIP_PLATFORM_AMD__
+    {hipDeviceAttributeSharedMemPerMultiprocessor, processor_shared},
+    {hipDeviceAttributeImageSupport, 1},
+#endif
+};
+
+API(DeviceGetAttribute, int *value, int attribute, int device) {
+    if (device != 0)
+        return finish(HW_INVALID_DEVICE);
+    for (auto row : attributes)
+        if (row.attribute == attribute)
+            return give(value, row.value);
+    char what[64];
+    snprintf(what, sizeof what, "the device attribute with the number %d", attribute);
+    hw_stop_unmodelled(what);
+}
+
+API(PeekAtLastError) { return !amd && hw_lasting_error() ? hw_lasting_error() : *hw_last_error(amd); }
+
+API(GetLastError) {
+    int error = api_PeekAtLastError();
+    *hw_last_error(amd) = HW_SUCCESS;
+    return error;
+}
+
+static const struct Error {
+    int number;
+    const char *name, *text;
+} errors[] = {
+    {HW_SUCCESS, PREFIX "Success", "no error"},
+    {HW_INVALID_VALUE, PREFIX "ErrorInvalidValue", "invalid argument"},
+    {HW_OUT_OF_MEMORY, EITHER("cudaErrorMemoryAllocation", "hipErrorOutOfMemory"), "out of memory"},
+    {HW_INVALID_CONFIGURATION, PREFIX "ErrorInvalidConfiguration", "invalid configuration argument"},
+    {HW_INVALID_PITCH, PREFIX "ErrorInvalidPitchValue", "invalid pitch argument"},
+    {HW_INVALID_SYMBOL, PREFIX "ErrorInvalidSymbol", "invalid device symbol"},
+    {HW_INVALID_DIRECTION, PREFIX "ErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"},
+    {HW_INVALID_FUNCTION, PREFIX "ErrorInvalidDeviceFunction", "invalid device function"},
+    {HW_INVALID_DEVICE, PREFIX "ErrorInvalidDevice", "invalid device ordinal"},
+    {HW_UNSUPPORTED_LIMIT, PREFIX "ErrorUnsupportedLimit", "limit is not supported on this architecture"},
+    {HW_INVALID_HANDLE, EITHER("cudaErrorInvalidResourceHandle", "hipErrorInvalidHandle"), "invalid resource handle"},
+    {600, PREFIX "ErrorNotReady", "device not ready"},
+    {700, PREFIX "ErrorIllegalAddress", "an illegal memory access was encountered"},
+    {701, PREFIX "ErrorLaunchOutOfResources", "too many resources requested for launch"},
+    {HW_ASSERTION_FAILED, PREFIX "ErrorAssert", "device-side assert triggered"},
+    {HW_ALREADY_REGISTERED, PREFIX "ErrorHostMemoryAlreadyRegistered", "part or all of the requested memory range is already mapped"},
+    {HW_NOT_REGISTERED, PREFIX "ErrorHostMemoryNotRegistered", "pointer does not correspond to a registered memory region"},
+    {HW_LAUNCH_FAILURE, PREFIX "ErrorLaunchFailure", "unspecified launch failure"},
+    {HW_TOO_LARGE_TO_COOPERATE, PREFIX "ErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch"},
+    {801, PREFIX "ErrorNotSupported", "operation not supported"},
+    {999, PREFIX "ErrorUnknown", "unknown error"},
+};
+
+static Error error_of(int number) {
+    for (Error error : errors)
+        if (error.number == number)
+            return error;
+    return {number, "unrecognized error code", "unrecognized error code"};
+}
+
+DEFINE(const char *, PREFIX "GetErrorName", api_error_name, int number) { return error_of(number).name; }
+DEFINE(const char *, PREFIX "GetErrorString", api_error_text, int number) { return error_of(number).text; }

@@ -1,0 +1,167 @@
+// What the compiler's host code calls to register and launch kernels. Follows device.cpp.
+#include "emulator/api/api.h"
+
+#define HOOK(result, name, ...) DEFINE(result, "__" PREFIX #name, hook_##name, __VA_ARGS__)
+
+struct Binary {
+    int magic, version;
+    const char *key;
+};
+
+HOOK(void *, RegisterFatBinary, const Binary *binary) { return hw_module_find(binary->key); }
+HOOK(void, RegisterFatBinaryEnd, void *) {}
+HOOK(void, UnregisterFatBinary, void *module) { hw_module_release(module); }
+
+HOOK(int, RegisterFunction, void *module, const void *stub, char *, const char *name) {
+    hw_module_bind_kernel(module, stub, name);
+    return 0;
+}
+
+HOOK(void, RegisterVar, void *module, void *shadow, char *, const char *name) {
+    hw_module_bind_variable(module, shadow, name);
+}
+
+HOOK(void, RegisterManagedVar, void *module, void **pointer, void *initial, const char *name, size_t size) {
+    hw_module_bind_managed(module, pointer, initial, name, size);
+}
+
+struct Configuration {
+    dim3 grid, block;
+    size_t shared;
+    void *stream;
+};
+
+// A launch's arguments may themselves launch kernels.
+constexpr int most_nested = 16;
+static thread_local Configuration pending[most_nested];
+static thread_local int pending_count;
+
+HOOK(int, PushCallConfiguration, dim3 grid, dim3 block, size_t shared, void *stream) {
+    pending[pending_count++ % most_nested] = {grid, block, shared, stream};
+    return 0;
+}
+
+HOOK(int, PopCallConfiguration, dim3 *grid, dim3 *block, size_t *shared, void **stream) {
+    if (pending_count == 0)
+        hw_stop_unmodelled("a call of a kernel without a launch configuration");
+    Configuration last = pending[--pending_count % most_nested];
+    *grid = last.grid, *block = last.block, *shared = last.shared, *stream = last.stream;
+    return 0;
+}
+
+static hw_status check_shape(const hw_launch_shape &shape, const hw_kernel_limits &limits) {
+    constexpr hw_status bad_shape = EITHER(CUDART_VERSION >= 13000, false) ? HW_INVALID_VALUE : HW_INVALID_CONFIGURATION;
+    uint64_t threads = 1, blocks = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t grid = shape.grid[axis], block = shape.block[axis];
+        if (!grid || !block || grid > (uint64_t)most_grid[axis] || block > (uint64_t)most_block[axis] ||
+            (amd && grid * block > UINT32_MAX))
+            return bad_shape;
+        threads *= block;
+        blocks *= grid;
+    }
+    if (threads > HW_THREADS_PER_BLOCK)
+        return bad_shape;
+    if (threads > (uint64_t)limits.max_threads)
+        return amd ? HW_LAUNCH_FAILURE : HW_INVALID_VALUE;
+    if (shape.dynamic_shared > limits.max_dynamic_shared || limits.static_shared > block_shared)
+        return HW_INVALID_VALUE;
+    uint64_t room = HW_MULTIPROCESSORS * hw_occupancy(&limits, threads, shape.dynamic_shared);
+    return shape.cooperative && blocks > room ? HW_TOO_LARGE_TO_COOPERATE : HW_SUCCESS;
+}
+
+static int launch(const void *stub, Configuration how, void **arguments, bool cooperative) {
+    hw_launch_shape shape = {{how.grid.x, how.grid.y, how.grid.z},
+                             {how.block.x, how.block.y, how.block.z},
+                             how.shared,
+                             cooperative};
+    const hw_kernel_limits *limits = hw_limits_of(stub);
+    int status = finish(!limits                  ? HW_INVALID_FUNCTION
+                        : !is_stream(how.stream) ? HW_INVALID_HANDLE
+                                                 : check_shape(shape, *limits));
+    if (status == HW_SUCCESS)
+        hw_launch(stub, &shape, arguments);
+    return status;
+}
+
+API(LaunchKernel, const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared, void *stream) {
+    return launch(stub, {grid, block, shared, stream}, arguments, false);
+}
+
+API(LaunchCooperativeKernel, const void *stub, dim3 grid, dim3 block, void **arguments,
+    EITHER(size_t, unsigned) shared, void *stream) {
+    return launch(stub, {grid, block, shared, stream}, arguments, true);
+}
+
+#if EITHER(1, HIP_VERSION_MAJOR >= 7)
+API(LaunchKernelExC, const GPU(LaunchConfig_t) * config, const void *stub, void **arguments) {
+    bool cooperative = false;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        int id = config->attrs[i].id;
+        if (id == GPU(LaunchAttributeCooperative))
+            cooperative = config->attrs[i].val.cooperative;
+        else if (EITHER(id == cudaLaunchAttributeClusterDimension, false))
+            hw_stop_unmodelled("a launch in clusters");
+    }
+    return launch(stub, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},
+                  arguments, cooperative);
+}
+#endif
+
+API(FuncGetAttributes, GPU(FuncAttributes) * result, const void *stub) {
+    const hw_kernel_limits *limits = hw_limits_of(stub);
+    if (!limits || !result)
+        return finish(limits ? HW_INVALID_VALUE : HW_INVALID_FUNCTION);
+    memset(result, 0, sizeof *result);
+    result->sharedSizeBytes = limits->static_shared;
+    result->maxDynamicSharedSizeBytes = limits->max_dynamic_shared;
+    result->maxThreadsPerBlock = limits->max_threads;
+    result->numRegs = 32;
+    result->ptxVersion = result->binaryVersion = major_version * 10 + minor_version;
+    result->preferredShmemCarveout = -1;
+    return finish(HW_SUCCESS);
+}
+
+// AMD's kernels may use all shared memory without asking.
+API(FuncSetAttribute, const void *stub, int attribute, int value) {
+    hw_kernel_limits *limits = hw_limits_of(stub);
+    if (!limits || attribute != GPU(FuncAttributeMaxDynamicSharedMemorySize))
+        return finish(limits ? HW_SUCCESS : HW_INVALID_FUNCTION);
+    if (value < 0 || value + limits->static_shared > most_shared)
+        return finish(HW_INVALID_VALUE);
+    return amd ? finish(HW_SUCCESS) : give(&limits->max_dynamic_shared, value);
+}
+
+API(FuncSetCacheConfig, const void *stub, int) {
+    return finish(hw_limits_of(stub) ? HW_SUCCESS : HW_INVALID_FUNCTION);
+}
+
+API(FuncSetSharedMemConfig, const void *stub, int) { return api_FuncSetCacheConfig(stub, 0); }
+
+API(OccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const void *stub, int threads, size_t shared) {
+    const hw_kernel_limits *limits = hw_limits_of(stub);
+    return limits ? give(blocks, hw_occupancy(limits, threads, shared)) : finish(HW_INVALID_FUNCTION);
+}
+
+API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void *stub, int threads,
+    size_t shared, unsigned) {
+    return api_OccupancyMaxActiveBlocksPerMultiprocessor(blocks, stub, threads, shared);
+}
+
+// CUDA's header works this out from the function above: the largest block of the best occupancy.
+#ifdef __HIP_PLATFORM_AMD__
+API(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *stub, size_t shared, int limit) {
+    const hw_kernel_limits *limits = hw_limits_of(stub);
+    if (!limits || !grid || !block)
+        return finish(limits ? HW_INVALID_VALUE : HW_INVALID_FUNCTION);
+    int largest = limit > 0 && limit < limits->max_threads ? limit : limits->max_threads;
+    *grid = *block = 0;
+    for (int aligned = (largest + 31) / 32 * 32, best = 0; aligned > 0; aligned -= 32) {
+        int threads = aligned < largest ? aligned : largest;
+        int blocks = hw_occupancy(limits, threads, shared);
+        if (blocks * threads > best)
+            best = blocks * threads, *block = threads, *grid = blocks * HW_MULTIPROCESSORS;
+    }
+    return finish(HW_SUCCESS);
+}
+#endif

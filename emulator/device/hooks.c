@@ -1,0 +1,71 @@
+// The parts of the runtime that are inlined into kernels, once those have been analysed.
+// Loads in the functions named hw_fixed_* are marked as giving the same value all through a block.
+#include "emulator/device/hooks.h"
+
+__attribute__((noinline)) hw_lane *hw_fixed_lane(void) { return hw_self; }
+
+u32 hw_fixed_field(u32 offset) { return *(const u32 *)((const char *)hw_self->block + offset); }
+
+char *hw_fixed_window(void) { return hw_self->block->window; }
+
+hw_workspace *hw_fixed_workspace(void) { return hw_self->block->workspace; }
+
+// How many bytes may be touched from `base` on; 0 where the runtime has to be asked.
+u64 hw_fixed_room(const void *base) {
+    uintptr_t end = hw_self->block->ends[HW_GRANULE_OF(base)];
+    return __builtin_elementwise_sub_sat(end, (uintptr_t)base);
+}
+
+u32 hw_thread_index(u32 axis) { return hw_fixed_lane()->index[axis]; }
+
+u64 hw_wait(const hw_site *site, u32 kind, u64 mask, u64 value) {
+    hw_lane *lane = hw_fixed_lane();
+    hw_warp_view *warp = lane->warp;
+    u32 number = lane->number;
+    warp->sites[number] = site;
+    if (kind != HW_WAIT_CONVERGE)
+        warp->masks[number] = mask;
+    warp->offered[number] = kind == HW_WAIT_POLL ? value + lane->effects : value;
+    hw_switch(lane, __builtin_expect(warp->pending != 0, 1) ? hw_take_pending(warp)
+                                                            : hw_schedule(lane));
+    return hw_fixed_lane()->warp->active;
+}
+
+u64 hw_value(u32 lane) { return hw_fixed_lane()->warp->values[lane]; }
+
+__attribute__((noinline)) u64 hw_lanes_with(u64 lanes, u64 value) {
+    const u64 *values = hw_self->warp->values;
+    u64 found = 0;
+    for (u32 lane = 0; lane < hw_lane_count; lane++)
+        found |= (u64)(values[lane] == value) << lane;
+    return found & lanes;
+}
+
+u64 hw_get_state(u32 state) { return hw_fixed_lane()->state[state]; }
+
+void hw_set_state(u32 state, u64 value) { hw_fixed_lane()->state[state] = value; }
+
+void hw_note_effect(u64 changed) { hw_fixed_lane()->effects += changed; }
+
+void hw_note_bypass(u64 barriers) { hw_fixed_lane()->bypassed |= barriers; }
+
+// Stands before each access; `address` was computed from `base`, which has `room` bytes after it.
+void hw_guard(const hw_site *site, const char *base, u64 room, const char *address, u64 size,
+              u64 alignment) {
+    u64 offset = (uintptr_t)address - (uintptr_t)base;
+    if (__builtin_expect(offset >= __builtin_elementwise_sub_sat(room, size - 1) ||
+                             ((uintptr_t)address & (alignment - 1)),
+                         0))
+        hw_check_access(site, address, size);
+}
+
+// The entry of a kernel that never waits.
+void hw_run_row(void (*thread)(void **), void **arguments, u32 first, u32 end) {
+    hw_lane *lane = hw_fixed_lane();
+    u32 x = first;
+#pragma clang loop unroll(disable)
+    do {
+        lane->index[0] = x;
+        thread(arguments);
+    } while (++x < end);
+}

@@ -1,0 +1,148 @@
+// PTX's warp-wide matrix instructions. Products are summed exactly and rounded once.
+#include "emulator/device/ptx.h"
+
+#define ALL_LANES UINT32_MAX
+
+// Lets the lanes read each other's `operands` until finish_sharing.
+HW_INLINE void share(const u64 *operands) {
+    hw_wait(&hw_here, HW_WAIT_MASKED, ALL_LANES, (uintptr_t)operands);
+}
+
+HW_INLINE void finish_sharing(void) { hw_wait(&hw_here, HW_WAIT_MASKED, ALL_LANES, 0); }
+
+HW_INLINE u64 operand_of(u32 lane, u32 index) { return ((const u64 *)hw_value(lane))[index]; }
+
+// ldmatrix: lane 8 * m + r gives the address of row r of matrix m.
+void hw_ptx_ldmatrix(u64 form, u64 count, const u64 *operands, u64 *results) {
+    hw_wait(&hw_here, HW_WAIT_MASKED, ALL_LANES, operands[0]);
+    u32 lane = hw_lane_number(), row = lane / 4, column = lane % 4 * 2;
+    for (u32 m = 0; m < count; m++) {
+        if (form & PTX_TRANSPOSE)
+            results[m] = ((const u16 *)hw_value(8 * m + column))[row] |
+                         (u32)((const u16 *)hw_value(8 * m + column + 1))[row] << 16;
+        else
+            results[m] = ((const u32 *)hw_value(8 * m + row))[column / 2];
+    }
+    finish_sharing();
+}
+
+HW_INLINE u32 per_register(u32 type) { return type == PTX_F64 ? 1 : 32 / PTX_BITS(type); }
+
+static double unpacked(u32 type, u64 word, u32 index) {
+    word >>= PTX_BITS(type) * (index % per_register(type));
+    if (type == PTX_TF32)
+        return as_float(word & 0xffffe000);
+    return PTX_IS_REAL(type) ? real(0, type, word) : (double)(i64)extended(type, word);
+}
+
+static void pack(u64 form, u64 *results, u32 index, double value) {
+    u32 type = PTX_TYPE(form), count = per_register(type);
+    u64 bits = PTX_IS_REAL(type)        ? from_real(0, type, value)
+               : form & PTX_SATFINITE ? saturated(type, (i64)value)
+                                        : (u64)(i64)value;
+    if (index % count == 0)
+        results[index / count] = 0;
+    results[index / count] |= low_bits(bits, PTX_BITS(type)) << PTX_BITS(type) * (index % count);
+}
+
+// The sum over k of A[row][k] * B[k][column], from the fragments of mma's layouts. Each register
+// holds neighbours along k; four lanes hold a row's share of one slice of k.
+static double dot(u32 a_type, u32 b_type, u32 rows, u32 depth, u32 row, u32 column) {
+    u32 each = per_register(a_type), a_registers = rows * depth / 32 / each;
+    double sum = 0;
+    for (u32 k = 0; k < depth; k++) {
+        u32 slice = k / (4 * each), holder = k / each % 4;
+        u64 a = operand_of(row % 8 * 4 + holder, slice * (rows / 8) + row / 8);
+        u64 b = operand_of(column * 4 + holder, a_registers + slice);
+        sum += unpacked(a_type, a, k) * unpacked(b_type, b, k);
+    }
+    return sum;
+}
+
+// mma.sync with a row-major A and a column-major B of 8 columns; `operands` holds A, B, then C.
+void hw_ptx_mma(u64 form, u64 b_type, u64 c_type, u64 rows, u64 depth, const u64 *operands,
+                u64 *results) {
+    u32 a_type = PTX_SOURCE(form), lane = hw_lane_number();
+    const u64 *addends = operands + (rows + 8) * depth / 32 / per_register(a_type);
+    share(operands);
+    for (u32 i = 0; i < rows / 4; i++) {
+        double sum = dot(a_type, b_type, rows, depth, lane / 4 + i / 2 * 8, lane % 4 * 2 + i % 2);
+        pack(form, results, i, sum + unpacked(c_type, addends[i / per_register(c_type)], i));
+    }
+    finish_sharing();
+}
+
+// The layout of wmma's fragments is not specified. Here a lane holds a run of the matrix's
+// elements in row-major order, repeated if the fragment is longer than the lane's share.
+
+static u64 load_element(const char *matrix, u32 bits, u64 index) {
+    return bits == 8    ? ((const u8 *)matrix)[index]
+           : bits == 16 ? ((const u16 *)matrix)[index]
+           : bits == 32 ? ((const u32 *)matrix)[index]
+                        : ((const u64 *)matrix)[index];
+}
+
+HW_INLINE u64 place_of(u64 form, u32 rows, u32 columns, u32 stride, u32 index) {
+    u32 share = rows * columns / 32, element = hw_lane_number() * share + index % share;
+    u64 row = element / columns, column = element % columns;
+    return form & PTX_COLUMNS ? column * stride + row : row * stride + column;
+}
+
+// `operands` holds the address and the stride.
+void hw_ptx_wmma_load(u64 form, u64 rows, u64 columns, u64 registers, const u64 *operands,
+                      u64 *results) {
+    u32 bits = PTX_BITS(PTX_TYPE(form)), each = per_register(PTX_TYPE(form));
+    finish_sharing();
+    for (u32 r = 0; r < registers; r++) {
+        results[r] = 0;
+        for (u32 i = 0; i < each; i++)
+            results[r] |= load_element((const char *)operands[0], bits,
+                                       place_of(form, rows, columns, operands[1], r * each + i))
+                          << bits * i;
+    }
+    finish_sharing();
+}
+
+// `operands` holds the address, the fragment and the stride.
+void hw_ptx_wmma_store(u64 form, u64 rows, u64 columns, u64 registers, const u64 *operands) {
+    u32 type = PTX_TYPE(form), each = per_register(type);
+    finish_sharing();
+    for (u32 i = 0; i < registers * each; i++) {
+        u64 place = place_of(form, rows, columns, operands[1 + registers], i);
+        u64 word = operands[1 + i / each];
+        if (type == PTX_F16)
+            ((_Float16 *)operands[0])[place] = (_Float16)from_half(word >> i % 2 * 16);
+        else if (type == PTX_F32)
+            ((float *)operands[0])[place] = as_float(word);
+        else if (type == PTX_F64)
+            ((double *)operands[0])[place] = as_double(word);
+        else
+            ((u32 *)operands[0])[place] = word;
+    }
+    finish_sharing();
+}
+
+static double fragment_element(u32 type, u32 first_register, u32 size, u32 element) {
+    u32 share = size / 32, index = element % share;
+    return unpacked(type, operand_of(element / share, first_register + index / per_register(type)),
+                    index);
+}
+
+// `shape` is rows, columns and depth, a byte each; `operands` holds A, B, then C.
+void hw_ptx_wmma_mma(u64 form, u64 c_type, u64 shape, u64 a_registers, u64 b_registers,
+                     const u64 *operands, u64 *results) {
+    u32 rows = shape >> 16, columns = shape >> 8 & 0xff, depth = shape & 0xff;
+    u32 type = PTX_SOURCE(form), count = rows * columns / 32;
+    const u64 *addends = operands + a_registers + b_registers;
+    share(operands);
+    for (u32 i = 0; i < count; i++) {
+        u32 element = hw_lane_number() * count + i, row = element / columns;
+        double sum = unpacked(c_type, addends[i / per_register(c_type)], i);
+        for (u32 k = 0; k < depth; k++)
+            sum += fragment_element(type, 0, rows * depth, row * depth + k) *
+                   fragment_element(type, a_registers, depth * columns,
+                                    k * columns + element % columns);
+        pack(form, results, i, sum);
+    }
+    finish_sharing();
+}

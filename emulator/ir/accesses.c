@@ -1,0 +1,205 @@
+// Puts a bounds check before each access, or, in code that is observed, a call of the runtime.
+#include "emulator/ir/tags.h"
+
+typedef struct {
+    hw_ir *ir;
+    LLVMValueRef function;
+    GHashTable *rooms; // base pointer to the number of bytes after it
+    hw_tagger *tagger;
+} checker;
+
+static LLVMValueRef room_after(checker *c, LLVMValueRef base) {
+    hw_ir *ir = c->ir;
+    if (LLVMIsAGlobalVariable(base) && !LLVMIsDeclaration(base))
+        return hw_ir_u64(ir, LLVMABISizeOfType(ir->layout, LLVMGlobalGetValueType(base)));
+    LLVMValueRef room = g_hash_table_lookup(c->rooms, base);
+    if (!room) {
+        hw_ir_after(ir, base, c->function);
+        room = hw_ir_call(ir, ir->i64, "hw_fixed_room", base);
+        g_hash_table_insert(c->rooms, base, room);
+    }
+    return room;
+}
+
+// NVIDIA's GPUs fault on a misaligned access. Only wide ones are checked, where it does happen.
+static unsigned required_alignment(const hw_ir *ir, unsigned alignment, LLVMValueRef size) {
+    if (ir->job->amd || !LLVMIsAConstantInt(size))
+        return 1;
+    uint64_t bytes = LLVMConstIntGetZExtValue(size);
+    alignment = MIN(MIN(alignment, 16), bytes & -bytes);
+    return alignment >= 8 ? alignment : 1;
+}
+
+static void guard(checker *c, LLVMValueRef at, LLVMValueRef pointer, LLVMValueRef size,
+                  uint32_t kind, unsigned alignment) {
+    hw_ir *ir = c->ir;
+    LLVMValueRef base = hw_ir_base(pointer);
+    if (LLVMIsAAllocaInst(base))
+        return;
+    LLVMValueRef room = room_after(c, base);
+    hw_ir_before(ir, at);
+    hw_ir_call(ir, ir->none, "hw_guard", hw_ir_site(ir, at, kind, alignment, 0), base, room, pointer,
+               size, hw_ir_u64(ir, alignment));
+}
+
+static LLVMValueRef written_by(LLVMValueRef access) {
+    return LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 0 : LLVMGetNumOperands(access) - 1);
+}
+
+static bool computes_integer(LLVMValueRef access) {
+    if (!LLVMIsAAtomicRMWInst(access) || LLVMGetTypeKind(LLVMTypeOf(access)) != LLVMIntegerTypeKind)
+        return false;
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(access);
+    return operation != LLVMAtomicRMWBinOpXchg && operation != LLVMAtomicRMWBinOpMin &&
+           operation != LLVMAtomicRMWBinOpMax && operation != LLVMAtomicRMWBinOpUMin &&
+           operation != LLVMAtomicRMWBinOpUMax;
+}
+
+// Reports the part of a write that is a `type` at `offset`, scalar by scalar.
+static void observe_part(checker *c, LLVMValueRef access, LLVMValueRef site, LLVMTypeRef type,
+                         unsigned offset) {
+    hw_ir *ir = c->ir;
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    unsigned size = hw_ir_size(ir, type);
+    if (kind == LLVMStructTypeKind) {
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            observe_part(c, access, site, LLVMStructGetTypeAtIndex(type, i),
+                         offset + LLVMOffsetOfElement(ir->layout, type, i));
+        return;
+    }
+    if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
+        LLVMTypeRef element = LLVMGetElementType(type);
+        for (unsigned at = 0; at < size; at += LLVMABISizeOfType(ir->layout, element))
+            observe_part(c, access, site, element, offset + at);
+        return;
+    }
+    for (unsigned at = 0; at < size; at += 8) {
+        unsigned count = MIN(size - at, 8);
+        LLVMValueRef tags = computes_integer(access)
+                                ? hw_tags_for(ir, HW_TYPE_INT8, 0, count)
+                                : hw_tags_of(c->tagger, written_by(access), offset + at, count);
+        hw_ir_before(ir, access);
+        LLVMValueRef place = hw_ir_u64(ir, offset + at);
+        hw_ir_call(ir, ir->none, "hw_observe_write", site,
+                   LLVMBuildGEP2(ir->builder, ir->i8, hw_ir_accessed(access), &place, 1, ""),
+                   hw_ir_u64(ir, count), tags);
+    }
+}
+
+// Clang marks CUDA's relaxed atomics as sequentially consistent.
+static bool releases(const hw_ir *ir, LLVMValueRef access) {
+    LLVMAtomicOrdering ordering = LLVMIsAAtomicCmpXchgInst(access)
+                                      ? LLVMGetCmpXchgSuccessOrdering(access)
+                                      : LLVMGetOrdering(access);
+    return ordering == LLVMAtomicOrderingRelease || ordering == LLVMAtomicOrderingAcquireRelease ||
+           (ordering == LLVMAtomicOrderingSequentiallyConsistent && ir->job->amd);
+}
+
+static void check_access(checker *c, LLVMValueRef access, uint32_t kind) {
+    hw_ir *ir = c->ir;
+    LLVMValueRef pointer = hw_ir_accessed(access);
+    LLVMTypeRef type = LLVMTypeOf(kind & HW_ACCESS_READ ? access : written_by(access));
+    LLVMValueRef size = hw_ir_u64(ir, hw_ir_size(ir, type));
+    bool is_local = LLVMIsAAllocaInst(hw_ir_base(pointer));
+    unsigned alignment = required_alignment(ir, LLVMGetAlignment(access), size);
+    hw_ir_before(ir, access);
+    if (!ir->job->observed) {
+        guard(c, access, pointer, size, kind, alignment);
+    } else if (kind & HW_ACCESS_WRITE) {
+        if (releases(ir, access))
+            hw_ir_call_with(ir, ir->none, "hw_observe_fence", NULL, 0);
+        observe_part(c, access, hw_ir_site(ir, access, kind, 1, 0), type, 0);
+    } else if (!is_local) {
+        hw_ir_call(ir, ir->none, "hw_observe_read", hw_ir_site(ir, access, kind, alignment, 0),
+                   pointer, size);
+    }
+    // AMD's GPUs take misaligned vectors, and x86's aligned moves would not.
+    if (!is_local && !(kind & (HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE)))
+        LLVMSetAlignment(access, 1);
+}
+
+static unsigned take_alignment(LLVMValueRef call, unsigned argument, bool is_local) {
+    unsigned kind = LLVMGetEnumAttributeKindForName("align", 5);
+    LLVMAttributeRef alignment = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
+    if (!is_local)
+        LLVMRemoveCallSiteEnumAttribute(call, argument + 1, kind);
+    return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
+}
+
+static void check_block_operation(checker *c, LLVMValueRef call) {
+    hw_ir *ir = c->ir;
+    hw_ir_before(ir, call);
+    LLVMValueRef size = hw_ir_coerce(ir, LLVMGetOperand(call, 2), ir->i64);
+    bool copies = !LLVMIsAMemSetInst(call);
+    for (int i = copies; i >= 0; i--) {
+        LLVMValueRef pointer = LLVMGetOperand(call, i);
+        unsigned alignment = required_alignment(
+            ir, take_alignment(call, i, LLVMIsAAllocaInst(hw_ir_base(pointer))), size);
+        uint32_t kind = i ? HW_ACCESS_READ : HW_ACCESS_WRITE;
+        if (!ir->job->observed)
+            guard(c, call, pointer, size, kind, alignment);
+        else if (i)
+            hw_ir_call(ir, ir->none, "hw_observe_read", hw_ir_site(ir, call, kind, alignment, 0),
+                       pointer, size);
+        else if (copies)
+            hw_ir_call(ir, ir->none, "hw_observe_copy", hw_ir_site(ir, call, kind, alignment, 0),
+                       pointer, LLVMGetOperand(call, 1), size);
+        else
+            hw_ir_call(ir, ir->none, "hw_observe_fill", hw_ir_site(ir, call, kind, alignment, 0),
+                       pointer, size);
+    }
+}
+
+static void observe_other(checker *c, LLVMValueRef instruction) {
+    hw_ir *ir = c->ir;
+    if (LLVMIsAFenceInst(instruction)) {
+        hw_ir_before(ir, instruction);
+        hw_ir_call_with(ir, ir->none, "hw_observe_fence", NULL, 0);
+    } else if (LLVMIsAAllocaInst(instruction)) {
+        hw_ir_after(ir, instruction, c->function);
+        hw_ir_call(ir, ir->none, "hw_observe_local", instruction,
+                   hw_ir_u64(ir, hw_ir_size(ir, LLVMGetAllocatedType(instruction))));
+    }
+}
+
+// A thread's index is read once, at the start, where a loop over threads has just stored it.
+static void hoist_thread_index(checker *c, LLVMValueRef call) {
+    if (!LLVMIsAConstant(LLVMGetOperand(call, 0)))
+        return;
+    hw_ir_after(c->ir, NULL, c->function);
+    hw_ir_replace(call, hw_ir_call(c->ir, c->ir->i32, "hw_thread_index", LLVMGetOperand(call, 0)));
+}
+
+// Whether a watching read stands in the block that ends a round of a polling loop.
+static bool polls(LLVMValueRef access) {
+    if (!(hw_ir_access_kind(access) & HW_ACCESS_WATCHES))
+        return false;
+    for (LLVMValueRef at = access; at; at = LLVMGetNextInstruction(at))
+        if (hw_ir_calls(at, "hw_wait"))
+            return LLVMConstIntGetZExtValue(LLVMGetOperand(at, 1)) == HW_WAIT_POLL;
+    return false;
+}
+
+void hw_ir_check_accesses(hw_ir *ir, LLVMValueRef function) {
+    g_autoptr(GPtrArray) instructions = hw_ir_instructions(function);
+    g_autoptr(GHashTable) rooms = g_hash_table_new(NULL, NULL);
+    g_auto(hw_tagger) tagger = hw_tagger_new(ir);
+    checker c = {ir, function, rooms, &tagger};
+    for (guint i = 0; i < instructions->len; i++) {
+        LLVMValueRef instruction = instructions->pdata[i];
+        if (hw_ir_accessed(instruction))
+            check_access(&c, instruction,
+                         hw_ir_access_kind(instruction) | (polls(instruction) ? HW_ACCESS_POLLS : 0));
+        else if (LLVMIsAMemIntrinsic(instruction))
+            check_block_operation(&c, instruction);
+        else if (ir->job->observed)
+            observe_other(&c, instruction);
+    }
+    for (guint i = 0; i < instructions->len; i++) {
+        LLVMValueRef instruction = instructions->pdata[i];
+        if (hw_ir_calls(instruction, "hw_typed"))
+            hw_ir_replace(instruction, LLVMGetOperand(instruction, 0));
+        else if (hw_ir_calls(instruction, "hw_thread_index"))
+            hoist_thread_index(&c, instruction);
+    }
+}

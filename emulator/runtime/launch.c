@@ -1,0 +1,309 @@
+// Hands the blocks of a launch to workers. A worker keeps to one block until it ends or spins;
+// then it starts another beside it, as long as the device has room for more.
+#include "emulator/runtime/runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xmmintrin.h>
+
+enum {
+    ARGUMENT_BYTES = 64 << 10,
+    THREADS_WORTH_HELP = 1024,
+    THREADS_TO_CLAIM = 4096,
+    SHUFFLED_BLOCKS = HW_MULTIPROCESSORS, // always fit at once, so any order of them is legal
+};
+
+_Static_assert(HW_MULTIPROCESSORS == HW_PROCESSORS, "host and device must agree");
+
+__thread hw_lane *hw_self;
+uint64_t hw_seed;
+hw_running *hw_current;
+
+static GMutex device; // held for a whole launch
+static GMutex lock;   // for the next three, and for a launch's counts of workers
+static GCond has_work, has_finished;
+static hw_running *open_launch;
+static hw_status lasting_error;
+
+uint64_t hw_random(uint64_t *state) {
+    uint64_t x = *state += UINT64_C(0x9e3779b97f4a7c15);
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}
+
+static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divisor(b, a % b) : a; }
+
+uint32_t hw_random_stride(uint64_t *state, uint32_t count) {
+    uint32_t stride;
+    do
+        stride = hw_random(state) % count + 1;
+    while (common_divisor(stride, count) != 1);
+    return stride;
+}
+
+static uint64_t block_in_turn(const hw_running *launch, uint64_t turn) {
+    if (!hw_seed)
+        return turn;
+    uint64_t first = turn - turn % SHUFFLED_BLOCKS, state = hw_seed ^ first << 16;
+    uint64_t count = MIN(SHUFFLED_BLOCKS, launch->blocks - first);
+    // Odd seeds reverse the order, so that the first seed tried already differs from the default.
+    uint64_t place = hw_seed % 2 ? count - 1 - (turn - first) : turn - first + hw_random(&state) % count;
+    return first + place % count;
+}
+
+static void run_threads_one_by_one(hw_block *block) {
+    const hw_running *launch = block->launch;
+    const uint32_t *size = launch->shape.block;
+    uint32_t *index = block->lanes[0].index;
+    uint32_t stride = hw_seed ? hw_random_stride(&block->random, launch->threads) : 1;
+    uint32_t thread = hw_seed ? hw_random(&block->random) % launch->threads : 0;
+    for (uint32_t n = 0; n < launch->threads; n++, thread = (thread + stride) % launch->threads) {
+        index[1] = thread / size[0] % size[1];
+        index[2] = thread / size[0] / size[1];
+        launch->kernel->entry(launch->arguments, thread % size[0], thread % size[0] + 1);
+    }
+}
+
+static void run_rows(hw_block *block) {
+    const hw_running *launch = block->launch;
+    const uint32_t *size = launch->shape.block;
+    uint32_t *index = block->lanes[0].index;
+    for (index[2] = 0; index[2] < size[2]; index[2]++)
+        for (index[1] = 0; index[1] < size[1]; index[1]++)
+            launch->kernel->entry(launch->arguments, 0, size[0]);
+}
+
+// Runs on the block's first stack, where a kernel's local variables are known to the device.
+static void run_plain_blocks(void) {
+    hw_block *block = hw_block_of(hw_self);
+    hw_running *launch = hw_current;
+    uint64_t share = CLAMP(launch->blocks / 256, 1, MAX(THREADS_TO_CLAIM / launch->threads, 1));
+    while (!launch->failure) {
+        uint64_t first = __atomic_fetch_add(&launch->next_block, share, __ATOMIC_RELAXED);
+        if (first >= launch->blocks)
+            break;
+        for (uint64_t turn = first; turn < MIN(first + share, launch->blocks); turn++) {
+            hw_block_assign(block, block_in_turn(launch, turn));
+            (hw_seed ? run_threads_one_by_one : run_rows)(block);
+        }
+    }
+    hw_switch(hw_self, block->home);
+}
+
+static void work_plainly(hw_running *launch, hw_lane *home) {
+    hw_block *block = hw_block_acquire(launch, home);
+    hw_lane_prepare(block, 0, run_plain_blocks);
+    hw_switch(home, &block->lanes[0]);
+    hw_block_release(block);
+}
+
+static bool start_next(hw_running *launch, hw_block *block) {
+    uint64_t turn = __atomic_fetch_add(&launch->next_block, 1, __ATOMIC_RELAXED);
+    if (turn >= launch->blocks || launch->failure)
+        return false;
+    hw_block_assign(block, block_in_turn(launch, turn));
+    hw_block_start(block);
+    return true;
+}
+
+static void evict(hw_running *launch, hw_block *block) {
+    hw_block_release(block);
+    g_atomic_int_add(&launch->resident, -1);
+}
+
+static bool admit(hw_running *launch, hw_lane *home, GPtrArray *resident) {
+    if (__atomic_load_n(&launch->next_block, __ATOMIC_RELAXED) >= launch->blocks)
+        return false;
+    if (g_atomic_int_add(&launch->resident, 1) >= launch->most_resident) {
+        g_atomic_int_add(&launch->resident, -1);
+        return false;
+    }
+    hw_block *block = hw_block_acquire(launch, home);
+    if (!start_next(launch, block)) {
+        evict(launch, block);
+        return false;
+    }
+    g_ptr_array_add(resident, block);
+    return true;
+}
+
+// Gives each block a turn. `spun` tells whether all of them made way instead of finishing.
+static bool run_resident(hw_running *launch, GPtrArray *resident, bool *spun) {
+    bool progressed = false;
+    *spun = true;
+    for (guint i = 0; i < resident->len;) {
+        hw_block *block = resident->pdata[i];
+        bool finished = hw_block_run(block);
+        progressed |= finished || block->progressed;
+        *spun &= !finished;
+        if (finished && (resident->len > 1 || !start_next(launch, block)))
+            evict(launch, g_ptr_array_steal_index(resident, i));
+        else
+            i++;
+    }
+    return progressed;
+}
+
+// It is a deadlock once every worker has found its blocks idle with no progress anywhere between.
+static void stall(hw_running *launch, uint64_t epoch, uint64_t *counted_in, hw_block *witness) {
+    g_mutex_lock(&lock);
+    if (epoch == __atomic_load_n(&launch->epoch, __ATOMIC_SEQ_CST) && *counted_in != epoch) {
+        launch->stalled = launch->stalled_epoch == epoch ? launch->stalled + 1 : 1;
+        launch->stalled_epoch = *counted_in = epoch;
+        if (launch->stalled == launch->workers)
+            hw_report_deadlock(witness, true);
+    }
+    g_mutex_unlock(&lock);
+    g_thread_yield();
+}
+
+static void work_with_waits(hw_running *launch, hw_lane *home) {
+    g_autoptr(GPtrArray) resident = g_ptr_array_new();
+    uint64_t counted_in = 0;
+    for (bool spun = true;;) {
+        uint64_t epoch = __atomic_load_n(&launch->epoch, __ATOMIC_SEQ_CST);
+        bool admitted = (spun || !resident->len) && admit(launch, home, resident);
+        if (!resident->len)
+            return;
+        if (run_resident(launch, resident, &spun) || admitted)
+            __atomic_fetch_add(&launch->epoch, 1, __ATOMIC_SEQ_CST);
+        else
+            stall(launch, epoch, &counted_in, resident->pdata[0]);
+    }
+}
+
+// The caller has counted this thread among the launch's workers.
+static void work(hw_running *launch) {
+    enum { IEEE_DEFAULTS = 0x1f80 };
+    hw_lane home = {0};
+    unsigned host_control = _mm_getcsr();
+    _mm_setcsr(IEEE_DEFAULTS);
+    hw_catch_crashes();
+    (launch->kernel->waits ? work_with_waits : work_plainly)(launch, &home);
+    hw_self = NULL;
+    _mm_setcsr(host_control);
+    g_mutex_lock(&lock);
+    __atomic_fetch_add(&launch->epoch, 1, __ATOMIC_SEQ_CST);
+    if (--launch->workers == 0)
+        g_cond_signal(&has_finished);
+    g_mutex_unlock(&lock);
+}
+
+static void *help(G_GNUC_UNUSED void *nothing) {
+    for (uint64_t last = 0;;) {
+        g_mutex_lock(&lock);
+        while (!open_launch || open_launch->serial == last)
+            g_cond_wait(&has_work, &lock);
+        hw_running *launch = open_launch;
+        last = launch->serial;
+        launch->workers++;
+        g_mutex_unlock(&lock);
+        work(launch);
+    }
+    return NULL;
+}
+
+static uint64_t setting(const char *variable, uint64_t fallback) {
+    const char *text = g_getenv(variable);
+    return text && *text ? g_ascii_strtoull(text, NULL, 10) : fallback;
+}
+
+static void start_helpers(void) {
+    static bool started;
+    uint64_t threads = started ? 0 : MIN(setting(HW_THREADS_VARIABLE, g_get_num_processors()), 256);
+    for (started = true; threads > 1; threads--)
+        g_thread_unref(g_thread_new("hipwright", help, NULL));
+}
+
+__attribute__((constructor)) static void read_seed(void) { hw_seed = setting(HW_SEED_VARIABLE, 0); }
+
+// Observed code runs on one thread, so that what is observed does not depend on timing.
+static void run(hw_running *launch) {
+    g_mutex_lock(&lock);
+    launch->workers = 1;
+    if (!launch->module->observed && launch->blocks > 1 &&
+        launch->blocks * launch->threads >= THREADS_WORTH_HELP) {
+        start_helpers();
+        open_launch = launch;
+        g_cond_broadcast(&has_work);
+    }
+    g_mutex_unlock(&lock);
+    work(launch);
+    g_mutex_lock(&lock);
+    open_launch = NULL;
+    while (launch->workers)
+        g_cond_wait(&has_finished, &lock);
+    g_mutex_unlock(&lock);
+}
+
+static void describe_to_device(hw_workspace *workspace, const hw_running *launch) {
+    *workspace = (hw_workspace){.size = sizeof *workspace};
+    workspace->dispatch.dimensions = workspace->implicit.dimensions = 3;
+    workspace->dispatch.shared_bytes = launch->static_shared + launch->shape.dynamic_shared;
+    for (int axis = 0; axis < 3; axis++) {
+        workspace->dispatch.block[axis] = workspace->implicit.block[axis] = launch->shape.block[axis];
+        workspace->dispatch.threads[axis] = launch->shape.block[axis] * launch->shape.grid[axis];
+        workspace->implicit.grid[axis] = launch->shape.grid[axis];
+    }
+}
+
+// The workspace and the arguments go where the device can read them.
+static void upload(hw_running *launch, void **arguments) {
+    static hw_region *region;
+    region = region ? region : hw_region_new(ARGUMENT_BYTES, HW_MEMORY_INTERNAL);
+    describe_to_device(launch->workspace = (hw_workspace *)region->base, launch);
+    size_t used = sizeof(hw_workspace);
+    for (uint64_t i = 0; i < launch->kernel->argument_count; i++) {
+        size_t size = launch->kernel->argument_sizes[i], alignment = size >= 64 ? 64 : 16;
+        used = (used + alignment - 1) & ~(alignment - 1);
+        if (used + size > ARGUMENT_BYTES)
+            hw_stop_unmodelled("a launch with more than 64 KiB of arguments");
+        launch->arguments[i] = memcpy(region->base + used, arguments[i], size);
+        used += size;
+    }
+}
+
+void hw_launch(const void *stub, const hw_launch_shape *shape, void **arguments) {
+    static uint64_t launches;
+    const hw_function *function = hw_function_of(stub);
+    g_autofree void **places = g_new(void *, function->kernel->argument_count + 1);
+    hw_running launch = {
+        .kernel = function->kernel,
+        .module = function->module,
+        .shape = *shape,
+        .arguments = places,
+        .static_shared = function->limits.static_shared,
+        .threads = shape->block[0] * shape->block[1] * shape->block[2],
+        .blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2],
+        .epoch = 1,
+    };
+    launch.most_resident = HW_MULTIPROCESSORS * MAX(1, hw_occupancy(&function->limits, (int)launch.threads, shape->dynamic_shared));
+    g_mutex_lock(&device);
+    launch.serial = ++launches;
+    upload(&launch, arguments);
+    hw_current = &launch;
+    if (launch.module->observed) {
+        hw_races_begin_launch(&launch);
+        hw_name_arguments(&launch);
+    }
+    run(&launch);
+    hw_current = NULL;
+    lasting_error = launch.failure ? launch.failure : lasting_error;
+    hw_flush_printed();
+    if (launch.module->observed)
+        hw_checkpoint_launch(&launch);
+    g_mutex_unlock(&device);
+}
+
+void hw_abandon(hw_status failure) {
+    hw_status none = HW_SUCCESS;
+    __atomic_compare_exchange_n(&hw_current->failure, &none, failure, false, __ATOMIC_SEQ_CST,
+                                __ATOMIC_SEQ_CST);
+    hw_switch(hw_self, hw_block_of(hw_self)->home);
+    abort();
+}
+
+hw_status hw_lasting_error(void) { return lasting_error; }
+
+void hw_clear_lasting_error(void) { lasting_error = HW_SUCCESS; }
