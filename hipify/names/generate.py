@@ -1,0 +1,161 @@
+#!/usr/bin/env python3
+"""Compiles the name tables and the support headers into C, and writes the reference page."""
+
+import json
+import re
+import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import table
+from table import Row
+
+SUPPORT_FOLDER = table.FOLDER.parent / "support"
+
+# Bits beside the libraries: a unit includes libcu++, or names cudaMemLocation.
+LIBRARY_BITS = [*table.LIBRARIES, "libcudacxx", "location"]
+
+
+def string(text: str | None) -> str:
+    return "NULL" if text is None else json.dumps(text).replace("??", "?\\?")
+
+
+def bit(prefix: str, name: str) -> str:
+    return f"HW_{prefix}_{name.removesuffix('.h').upper()}"
+
+
+def bits(prefix: str, names: list[str]) -> str:
+    return " | ".join(bit(prefix, name) for name in names) or "0"
+
+
+def support_includes() -> dict[str, list[str]]:
+    """Each support header with those that it includes, the included ones first."""
+    direct = {
+        path.name: re.findall(r'^#include "(.*)"', path.read_text(), re.M)
+        for path in sorted(SUPPORT_FOLDER.glob("*.h"))
+    }
+    return {name: direct[name] for name in TopologicalSorter(direct).static_order()}
+
+
+def advice(library: str, row: Row) -> str:
+    reasons = {key: text for key, text in table.cells("reasons")}
+    key = row.hip[1:]
+    return reasons.get(f"{key}.{library}") or reasons[key]
+
+
+def call_form(cells: list[str]) -> str:
+    _, arguments, call, *support = cells
+    count, *when = arguments.split("+")
+    function, _, rest = call.partition("(")
+    templates = rest[:-1].split(", ")
+    order = [int(n) for n in re.findall(r"\$(\d+)", rest)]
+    assert len(set(order)) == len(order) and max(order) <= int(count) and order[0] == 1, call
+    assert order == sorted(order) or all(re.fullmatch(r"\$\d+", t) for t in templates), call
+    listed = ", ".join(map(string, [*templates, None]))
+    return (
+        f"{{{count}, {bits('LIBRARY', when)}, {string(function)}, "
+        f"(const char *const[]){{{listed}}}, {bits('SUPPORT', support)}}}"
+    )
+
+
+def name_rows() -> list[str]:
+    caveats = {name: text for name, text in table.cells("caveats")}
+    forms = defaultdict(list)
+    for cells in table.cells("calls"):
+        forms[cells[0]].append(call_form(cells))
+    rows = {"": "{0}"}
+    for library in table.LIBRARIES:
+        notes: dict[str, str] = {}
+        for row in table.read(library):
+            assert row.cuda not in rows, f"{row.cuda} has two rows"
+            if not row.ported and row.hip not in notes:
+                notes[row.hip] = advice(library, row)
+            support = row.header.removeprefix(table.SUPPORT)
+            is_support = support != row.header
+            calls = "".join(f"{form}, " for form in forms.pop(row.cuda, []))
+            fields = [
+                string(row.cuda),
+                string("" if row.hip == "-" else row.hip) if row.ported else "NULL",
+                string(None if is_support or row.header in ("", "-") else row.header),
+                string(caveats.pop(row.cuda, None) if row.ported else notes[row.hip]),
+                "NULL",
+                f"(const hw_call_form[]){{{calls}{{0}}}}" if calls else "NULL",
+                bit("LIBRARY", library),
+                bits("SUPPORT", [support] if is_support else []),
+                str(table.version(row.since)),
+                f"HW_{row.kind.upper()}",
+            ]
+            rows[row.cuda] = f"{{{', '.join(fields)}}}"
+    assert not forms and not caveats, f"no ported row for {[*forms, *caveats]}"
+    for cuda, hip, *value in table.cells("guards"):
+        assert cuda not in rows, f"{cuda} has two rows"
+        number = string(value[0] if value else None)
+        rows[cuda] = f'{{"{cuda}", "{hip}", .value = {number}, .kind = HW_GUARD}}'
+    return list(rows.values())
+
+
+def header_rows() -> list[str]:
+    rows = []
+    for cuda, hip, libraries, support in ((*row, "", "")[:4] for row in table.cells("headers")):
+        target = f"NULL, {string(hip[1:])}" if hip.startswith("!") else f"{string(hip)}, NULL"
+        masks = f"{bits('LIBRARY', libraries.split())}, {bits('SUPPORT', support.split())}"
+        rows.append(f"{{{string(cuda)}, {target}, {masks}}}")
+    return rows
+
+
+def support_rows() -> list[str]:
+    needs: dict[str, set[str]] = {}
+    for name, included in support_includes().items():
+        needs[name] = {name}.union(*(needs[other] for other in included))
+    return [
+        f"{{{string(name)}, {string((SUPPORT_FOLDER / name).read_text())}, "
+        f"{bits('SUPPORT', sorted(closure))}}}"
+        for name, closure in needs.items()
+    ]
+
+
+def c_header() -> str:
+    lines = ["#pragma once", "#include <stdint.h>"]
+    for prefix, names in (("LIBRARY", LIBRARY_BITS), ("SUPPORT", list(support_includes()))):
+        lines += [f"#define {bit(prefix, n)} (UINT64_C(1) << {i})" for i, n in enumerate(names)]
+    return "\n".join(lines) + "\n"
+
+
+def c_source() -> str:
+    text = '#include "hipify/names.h"\n'
+    for name, rows in (
+        ("name", name_rows()),
+        ("header", header_rows()),
+        ("support_header", support_rows()),
+    ):
+        text += f"const hw_{name} hw_{name}s[] = {{\n" + ",\n".join(rows) + "};\n"
+        text += f"const size_t hw_{name}_count = {len(rows)};\n"
+    return text
+
+
+def reference_page() -> str:
+    lines = ["# Names", "", "Every CUDA name that hipwright knows, with its counterpart."]
+    for library, title in table.LIBRARIES.items():
+        lines += [
+            "",
+            f"## {title}",
+            "",
+            "| CUDA | HIP | Header | First ROCm |",
+            "|---|---|---|---|",
+        ]
+        for row in table.read(library):
+            hip = f"`{row.hip}`" if row.ported else f"none ({row.hip[1:]})"
+            lines.append(f"| `{row.cuda}` | {hip} | {row.header} | {row.since} |")
+    return "\n".join(lines) + "\n"
+
+
+def main() -> None:
+    for path, make in zip(sys.argv[1:], (c_header, c_source, reference_page), strict=True):
+        text = make()
+        if not Path(path).exists() or Path(path).read_text() != text:
+            Path(path).write_text(text)
+
+
+if __name__ == "__main__":
+    main()

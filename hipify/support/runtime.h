@@ -1,0 +1,86 @@
+// CUDA runtime calls whose HIP form takes other arguments. Written by hipwright; MIT licence.
+#ifndef HW_SUPPORT_RUNTIME_H
+#define HW_SUPPORT_RUNTIME_H
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#include <hip/hip_runtime_api.h>
+
+// HIP names the host as a location only from ROCm 7.2. CUDA's numbers are used for all releases.
+#define HW_MEM_LOCATION_HOST ((hipMemLocationType)2)
+
+static inline int hw_device_at(hipMemLocation location) {
+    return location.type == hipMemLocationTypeDevice ? location.id : hipCpuDeviceId;
+}
+
+static inline hipError_t hw_mem_prefetch_to(const void *pointer, size_t size,
+                                            hipMemLocation location, unsigned flags,
+                                            hipStream_t stream) {
+    if (flags)
+        return hipErrorInvalidValue;
+    return hipMemPrefetchAsync(pointer, size, hw_device_at(location), stream);
+}
+
+typedef struct hw_graph_exec_update_info {
+    hipGraphExecUpdateResult result;
+    hipGraphNode_t errorNode;
+    hipGraphNode_t errorFromNode;
+} hw_graph_exec_update_info;
+
+static inline hipError_t hw_graph_exec_update(hipGraphExec_t exec, hipGraph_t graph,
+                                              hw_graph_exec_update_info *info) {
+    info->errorNode = info->errorFromNode = NULL;
+    return hipGraphExecUpdate(exec, graph, &info->errorNode, &info->result);
+}
+
+#ifdef __cplusplus
+extern "C++" {
+// CUDA 13 takes a location where earlier releases took a device number.
+inline hipError_t hw_mem_prefetch_async(const void *pointer, size_t size, hipMemLocation location,
+                                        unsigned flags, hipStream_t stream = 0) {
+    return hw_mem_prefetch_to(pointer, size, location, flags, stream);
+}
+inline hipError_t hw_mem_prefetch_async(const void *pointer, size_t size, int device,
+                                        hipStream_t stream) {
+    return hipMemPrefetchAsync(pointer, size, device, stream);
+}
+inline hipError_t hw_mem_advise(const void *pointer, size_t size, hipMemoryAdvise advice,
+                                hipMemLocation location) {
+    return hipMemAdvise(pointer, size, advice, hw_device_at(location));
+}
+inline hipError_t hw_mem_advise(const void *pointer, size_t size, hipMemoryAdvise advice,
+                                int device) {
+    return hipMemAdvise(pointer, size, advice, device);
+}
+
+// A symbol is given as the variable itself, or as its address in a pointer to void.
+inline const void *hw_symbol(const void *address) {
+    return address;
+}
+template <class T> const void *hw_symbol(const T &variable) {
+    return (const void *)&variable;
+}
+
+#if HIP_VERSION >= 50300000
+template <class T>
+hipError_t hw_user_object_create(hipUserObject_t *object, T *wrapped, unsigned references,
+                                 unsigned flags) {
+    hipHostFn_t destroy = [](void *pointer) { delete static_cast<T *>(pointer); };
+    return hipUserObjectCreate(object, wrapped, destroy, references, flags);
+}
+#endif
+}
+#else
+#define hw_symbol(address) (address)
+#define HW_SIXTH(a, b, c, d, e, f, ...) f
+#define hw_mem_prefetch_async(...)                                                                 \
+    HW_SIXTH(__VA_ARGS__, hw_mem_prefetch_to, hipMemPrefetchAsync, )(__VA_ARGS__)
+static inline int hw_device_itself(int device) {
+    return device;
+}
+#define hw_mem_advise(pointer, size, advice, where)                                                \
+    hipMemAdvise(                                                                                  \
+        pointer, size, advice,                                                                     \
+        _Generic((where), hipMemLocation: hw_device_at, default: hw_device_itself)(where))
+#endif
+
+#endif
+#endif
