@@ -1,0 +1,26 @@
+// Finds where the program declares names that CUDA also has, and which uses refer to those.
+#ifndef HW_HIPIFY_DECLARATIONS_H
+#define HW_HIPIFY_DECLARATIONS_H
+
+#include "hipify/source.h"
+
+typedef enum {
+    HW_GLOBAL,   // in the global namespace, or a macro
+    HW_SCOPED,   // in a namespace or class
+    HW_IMPORTED, // CUDA's own, brought into a namespace by `using`
+} hw_reach;
+
+typedef struct {
+    const hw_token *token;
+    const hw_token *scope; // the name of the namespace or class, if it has one
+    hw_reach reach;
+} hw_declaration;
+
+// Marks parameters and local variables with all their uses as HW_OWN, and lists the declarations
+// that other scopes or files can see.
+void hw_find_declarations(hw_source *source);
+
+// Marks as HW_OWN the uses of what this file and its related files declare.
+void hw_mark_own_names(hw_source *source);
+
+#endif

@@ -1,0 +1,14 @@
+// What a file learns from the files that it shares a translation unit with.
+#ifndef HW_HIPIFY_GRAPH_H
+#define HW_HIPIFY_GRAPH_H
+
+#include "hipify/source.h"
+
+// Sets every source's includers, related files and unit_libraries from the includes' targets.
+void hw_link_sources(GPtrArray *sources);
+
+// A header that is included inside a namespace, a function or extern "C" cannot bring in support
+// headers there. This gives them to each such includer, whose include then comes first.
+void hw_hoist_support(GPtrArray *sources);
+
+#endif

@@ -1,0 +1,99 @@
+#include "hipify/hipify.h"
+
+#include "hipify/branches.h"
+#include "hipify/declarations.h"
+#include "hipify/graph.h"
+#include "hipify/lexer.h"
+#include "hipify/parallel.h"
+#include "hipify/pastes.h"
+#include "hipify/rules/rules.h"
+#include "hipify/structure.h"
+
+struct hw_tree {
+    hw_options options;
+    GPtrArray *sources;
+    guint scanned;
+};
+
+hw_tree *hw_tree_new(const hw_options *options) {
+    hw_tree *tree = g_new0(hw_tree, 1);
+    tree->options = *options;
+    tree->sources = g_ptr_array_new_with_free_func((GDestroyNotify)hw_source_free);
+    return tree;
+}
+
+void hw_tree_free(hw_tree *tree) {
+    g_ptr_array_unref(tree->sources);
+    g_free(tree);
+}
+
+hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size) {
+    hw_source *source = hw_source_new(name, text, size, &tree->options);
+    source->number = tree->sources->len;
+    g_ptr_array_add(tree->sources, source);
+    return source;
+}
+
+static void advance(const hw_tree *tree, const char *phase) {
+    if (tree->options.progress)
+        tree->options.progress(phase, tree->sources->len);
+}
+
+static void scan_source(hw_source *source, const GArray *lexed) {
+    if (!hw_structure(source, lexed))
+        return;
+    hw_mark_branches(source);
+    hw_find_declarations(source);
+    hw_find_pasters(source);
+    hw_note_libraries(source);
+}
+
+static void scan_batch(void *batch, void *tree) {
+    hw_lex_batch(batch, scan_source);
+    for (guint i = 0; i < ((GPtrArray *)batch)->len; i++)
+        advance(tree, "reading");
+}
+
+void hw_tree_scan(hw_tree *tree) {
+    g_autoptr(GPtrArray) batches =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    size_t filled = HW_BATCH_SIZE;
+    for (; tree->scanned < tree->sources->len; tree->scanned++) {
+        hw_source *source = tree->sources->pdata[tree->scanned];
+        if (filled >= HW_BATCH_SIZE) {
+            g_ptr_array_add(batches, g_ptr_array_new());
+            filled = 0;
+        }
+        g_ptr_array_add(batches->pdata[batches->len - 1], source);
+        filled += source->size;
+    }
+    hw_parallel_for(batches, tree->options.jobs, scan_batch, tree);
+}
+
+static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {
+    hw_mark_own_names(source);
+}
+
+static void apply_rules(void *source, void *tree) {
+    if (((hw_source *)source)->tokens) {
+        hw_port_includes(source);
+        hw_port_launches(source);
+        hw_port_names(source);
+    }
+    advance(tree, "porting");
+}
+
+static void write_port(void *source, void *unused G_GNUC_UNUSED) {
+    hw_write_port(source);
+}
+
+void hw_tree_port(hw_tree *tree) {
+    int jobs = tree->options.jobs;
+    hw_tree_scan(tree);
+    hw_link_sources(tree->sources);
+    hw_parallel_for(tree->sources, jobs, mark_own_names, NULL);
+    hw_port_pastes(tree->sources);
+    hw_parallel_for(tree->sources, jobs, apply_rules, tree);
+    hw_hoist_support(tree->sources);
+    hw_parallel_for(tree->sources, jobs, write_port, NULL);
+}

@@ -1,0 +1,187 @@
+#include "hipify/lexer.h"
+
+#include <clang-c/Index.h>
+
+// Ends whatever a file leaves open, so that lexing never runs far into the next one.
+static const char separator[] = "\n\n*/\n";
+
+static bool looks_wide(const hw_source *source) {
+    const char *text = source->text;
+    if (g_str_has_prefix(text, "\xFF\xFE") || g_str_has_prefix(text, "\xFE\xFF"))
+        return true;
+    if (source->size < 4)
+        return false;
+    return memcmp(text, "\0\0\xFE\xFF", 4) == 0 || (text[0] && !text[1] && text[2] && !text[3]) ||
+           (!text[0] && text[1] && !text[2] && text[3]);
+}
+
+// Compilers skip a stray NUL, so one alone does not make a file binary.
+static bool looks_binary(const hw_source *source) {
+    size_t sample = MIN(source->size, 8192), controls = 0;
+    if (!memchr(source->text, 0, sample))
+        return false;
+    for (size_t i = 0; i < sample; i++)
+        controls += g_ascii_iscntrl(source->text[i]) && !g_ascii_isspace(source->text[i]);
+    return controls * 16 > sample;
+}
+
+static bool refuse(hw_source *source, hw_code code, const char *advice, const char *message) {
+    hw_report_at(source, source->text, 0, HW_ERROR, code, advice, message);
+    return false;
+}
+
+static bool accept(hw_source *source) {
+    if (source->size > HW_MAX_SOURCE_SIZE)
+        return refuse(source, HW_TOO_LARGE, "split it",
+                      "the file is larger than 32 MiB, and was not translated");
+    if (looks_wide(source))
+        return refuse(source, HW_WIDE_ENCODING, "save it as UTF-8",
+                      "the file is UTF-16 or UTF-32, and was not translated");
+    if (looks_binary(source))
+        return refuse(source, HW_BINARY, "leave it out with --exclude",
+                      "the file is binary, and was not translated");
+    return true;
+}
+
+// The whole batch lies in `#if 0` and in a raw string, so that the parser sees none of it:
+// clang_tokenize lexes afresh from wherever it is told to start.
+static GString *join(GPtrArray *sources, size_t *offsets) {
+    GString *text = g_string_new("#if 0\nR\"0123456789abcdef(\n");
+    for (guint i = 0; i < sources->len; i++) {
+        const hw_source *source = sources->pdata[i];
+        const char *start = hw_source_start(source);
+        offsets[i] = text->len;
+        g_string_append_len(text, start, source->text + source->size - start);
+        g_string_append(text, separator);
+    }
+    char closer[] = ")0123456789abcdef\"";
+    for (guint64 attempt = 1; memmem(text->str, text->len, closer, strlen(closer)); attempt++)
+        g_snprintf(closer, sizeof closer, ")%016" G_GINT64_MODIFIER "x\"", attempt);
+    g_string_overwrite_len(text, strlen("#if 0\nR\""), closer + 1, 16);
+    g_string_append_printf(text, "%s\n#endif\n", closer);
+    return text;
+}
+
+static bool has_line_break(const char *from, const char *to) {
+    while (from < to) {
+        if (*from == '\n' || *from == '\r')
+            return true;
+        from += *from == '\\' ? MAX(hw_splice_length(from), 1) : 1;
+    }
+    return false;
+}
+
+static void check_trail_byte(hw_source *source, const char *comment, const char *end) {
+    for (const char *p = comment; (p = memchr(p, '\\', end - p)); p++)
+        if ((guchar)p[-1] >= 0x80 && hw_splice_length(p) &&
+            !g_utf8_validate(comment, p - comment, NULL)) {
+            hw_report_at(source, p, 1, HW_ERROR, HW_TRAIL_BYTE, "save the file as UTF-8",
+                         "this comment ends in a byte that compilers read as a backslash, which "
+                         "makes the next line part of it");
+            return;
+        }
+}
+
+static hw_token_kind kind_of(CXTokenKind kind) {
+    switch (kind) {
+    case CXToken_Identifier:
+        return HW_IDENTIFIER;
+    case CXToken_Keyword:
+        return HW_KEYWORD;
+    case CXToken_Literal:
+        return HW_LITERAL;
+    default:
+        return HW_PUNCTUATION;
+    }
+}
+
+static unsigned offset_of(CXSourceLocation location) {
+    unsigned offset;
+    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+static void lex_one(CXTranslationUnit unit, CXFile file, size_t offset, hw_source *source,
+                    GArray *tokens) {
+    const char *start = hw_source_start(source), *end = source->text + source->size;
+    CXSourceRange range =
+        clang_getRange(clang_getLocationForOffset(unit, file, offset),
+                       clang_getLocationForOffset(unit, file, offset + (end - start)));
+    CXToken *raw;
+    unsigned count, kept = 0;
+    clang_tokenize(unit, range, &raw, &count);
+    g_array_set_size(tokens, count);
+
+    const char *previous = start;
+    bool starts_line = true;
+    for (unsigned i = 0; i < count; i++) {
+        CXSourceRange extent = clang_getTokenExtent(unit, raw[i]);
+        size_t from = offset_of(clang_getRangeStart(extent)) - offset;
+        size_t to = offset_of(clang_getRangeEnd(extent)) - offset;
+        if (from >= (size_t)(end - start))
+            break;
+        const char *text = start + from;
+        while (*text == '\\' && hw_splice_length(text))
+            text += hw_splice_length(text);
+        bool is_line_comment = text[0] == '/' && text[1] == '/';
+        if (to > (size_t)(end - start) + 1 && !is_line_comment) {
+            hw_report_at(source, text, 2, HW_ERROR, HW_UNCLOSED, "close it",
+                         *text == '/' ? "this comment is never closed"
+                                      : "this raw string is never closed");
+            break;
+        }
+        starts_line = starts_line || has_line_break(previous, text);
+        previous = MAX(text, start + MIN(to, (size_t)(end - start)));
+        CXTokenKind kind = clang_getTokenKind(raw[i]);
+        if (is_line_comment)
+            check_trail_byte(source, text, previous);
+        if (kind == CXToken_Comment || previous == text)
+            continue;
+        g_array_index(tokens, hw_token, kept++) = (hw_token){
+            .text = text,
+            .length = previous - text,
+            .kind = kind_of(kind),
+            .flags = starts_line ? HW_STARTS_LINE : 0,
+        };
+        starts_line = false;
+    }
+    g_array_set_size(tokens, kept);
+    clang_disposeTokens(unit, raw, count);
+}
+
+void hw_lex_batch(GPtrArray *batch, void (*done)(hw_source *source, const GArray *tokens)) {
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    for (guint i = 0; i < batch->len; i++)
+        if (accept(batch->pdata[i]))
+            g_ptr_array_add(sources, batch->pdata[i]);
+    if (!sources->len)
+        return;
+    g_autofree size_t *offsets = g_new(size_t, sources->len);
+    g_autoptr(GString) text = join(sources, offsets);
+
+    // A small target with no built-ins halves the cost of creating the unit.
+    const char *arguments[] = {"-xc++",        "-std=c++17", "--target=wasm32",
+                               "-fno-builtin", "-nostdinc",  "-w"};
+    struct CXUnsavedFile unsaved = {"/batch.cpp", text->str, text->len};
+    CXIndex index = clang_createIndex(0, 0);
+    CXTranslationUnit unit =
+        clang_parseTranslationUnit(index, unsaved.Filename, arguments, G_N_ELEMENTS(arguments),
+                                   &unsaved, 1, CXTranslationUnit_SingleFileParse);
+    if (!unit)
+        g_error("libclang could not create a translation unit");
+    CXFile file = clang_getFile(unit, unsaved.Filename);
+    g_autoptr(GArray) tokens = g_array_new(false, false, sizeof(hw_token));
+    for (guint i = 0; i < sources->len; i++) {
+        lex_one(unit, file, offsets[i], sources->pdata[i], tokens);
+        done(sources->pdata[i], tokens);
+    }
+    clang_disposeTranslationUnit(unit);
+    clang_disposeIndex(index);
+}
+
+char *hw_lexer_version(void) {
+    CXString version = clang_getClangVersion();
+    char *text = g_strdup(clang_getCString(version));
+    clang_disposeString(version);
+    return text;
+}

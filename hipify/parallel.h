@@ -1,0 +1,10 @@
+// A parallel loop.
+#ifndef HW_HIPIFY_PARALLEL_H
+#define HW_HIPIFY_PARALLEL_H
+
+#include <glib.h>
+
+// Calls work(item, context) for every item on up to `jobs` threads, and returns when all are done.
+void hw_parallel_for(GPtrArray *items, int jobs, GFunc work, void *context);
+
+#endif

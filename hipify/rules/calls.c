@@ -1,0 +1,118 @@
+// Rewrites a call by a form of calls.tsv. Arguments stay where they are whenever they can, so that
+// comments, line breaks and the edits inside them survive.
+#include "hipify/rules/rules.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const hw_token *function;
+    hw_range arguments[HW_MAX_ARGUMENTS];
+    int count;
+} call;
+
+// The index of the CUDA argument that a template uses, or -1.
+static int argument_of(const char *template) {
+    const char *dollar = strchr(template, '$');
+    return dollar ? (int)strtol(dollar + 1, NULL, 10) - 1 : -1;
+}
+
+static bool is_kept(const hw_call_form *form, int argument) {
+    for (const char *const *template = form->templates; *template; template++)
+        if (argument_of(*template) == argument)
+            return true;
+    return false;
+}
+
+static bool is_null(hw_range argument) {
+    return argument.first == argument.last && hw_is_one_of(argument.first, "NULL nullptr 0");
+}
+
+// Arguments that come from a variadic macro, or differ between #if branches, cannot be counted.
+static bool is_countable(const hw_source *source, const hw_token *open) {
+    const hw_token *close = hw_partner(open);
+    if (open->flags & HW_IN_DIRECTIVE) {
+        for (const hw_token *t = open + 1; t < close; t = hw_next(t))
+            if (hw_is(t, "__VA_ARGS__"))
+                return false;
+        return true;
+    }
+    if (!memchr(open->text, '#', close->text - open->text))
+        return true;
+    HW_EACH (hw_directive, directive, source->directives)
+        if (directive->code > open && directive->code <= close)
+            return false;
+    return true;
+}
+
+static const hw_call_form *form_for(const hw_source *source, const call *c) {
+    for (const hw_call_form *form = hw_names[c->function->name].calls; form->arguments; form++)
+        if (form->arguments == c->count && (!form->when || source->unit_libraries & form->when))
+            return form;
+    return NULL;
+}
+
+static void drop_arguments(hw_source *source, const call *c, const hw_call_form *form) {
+    for (int i = 1; i < c->count; i++) {
+        hw_range argument = c->arguments[i];
+        if (is_kept(form, i))
+            continue;
+        if (is_null(argument))
+            hw_edit(source, c->function, argument.first[-1].text, hw_end(argument.last), "");
+        else
+            hw_report(source, argument.first, HW_ERROR, HW_CALL_FORM,
+                      "pass a null pointer, and do without what it stands for",
+                      "'%s' has no parameter for this argument", form->function);
+    }
+}
+
+static void fill_slot(hw_source *source, hw_range slot, hw_range content, const char *template) {
+    const char *dollar = strchr(template, '$');
+    const char *suffix = dollar + 1 + strspn(dollar + 1, "0123456789");
+    g_autofree char *prefix = g_strndup(template, dollar - template);
+    if (*prefix)
+        hw_insert_before(source, slot.first, prefix);
+    if (slot.first != content.first)
+        hw_move(source, slot, content);
+    if (*suffix)
+        hw_insert_after(source, slot.last, suffix);
+}
+
+// The arguments that are kept give the slots, in order; constants go between them.
+static void rewrite(hw_source *source, const call *c, const hw_call_form *form) {
+    int slot = -1;
+    for (const char *const *template = form->templates; *template; template++) {
+        int argument = argument_of(*template);
+        if (argument < 0) {
+            g_autofree char *text = g_strconcat(", ", *template, NULL);
+            hw_insert_after(source, c->arguments[MAX(slot, 0)].last, text);
+            continue;
+        }
+        while (!is_kept(form, ++slot))
+            ;
+        fill_slot(source, c->arguments[slot], c->arguments[argument], *template);
+    }
+    drop_arguments(source, c, form);
+    hw_replace(source, c->function, form->function);
+    source->support |= c->function->flags & HW_DEAD ? 0 : form->support;
+}
+
+bool hw_port_call(hw_source *source, const hw_token *token) {
+    const hw_token *open =
+        hw_template_close(token + 1) ? hw_template_close(token + 1) + 1 : token + 1;
+    call c = {.function = token};
+    if (!hw_is(open, "(") || (c.count = hw_split_arguments(open, c.arguments, false)) < 0)
+        return false;
+    for (int i = 0; i < c.count; i++)
+        if (c.arguments[i].last < c.arguments[i].first)
+            return false;
+    if (!is_countable(source, open)) {
+        hw_report(source, token, HW_WARNING, HW_CALL_FORM, "write the arguments out",
+                  "some calls of '%s' differ in HIP, and the arguments of this one cannot be seen",
+                  hw_names[token->name].cuda);
+        return false;
+    }
+    const hw_call_form *form = form_for(source, &c);
+    if (form)
+        rewrite(source, &c, form);
+    return form;
+}

@@ -1,0 +1,87 @@
+#include "hipify/rules/rules.h"
+
+static const char runtime_header[] = "hip/hip_runtime.h";
+
+// A .cpp that defines a kernel is compiled with `nvcc -x cu`.
+static bool is_cuda_unit(const hw_source *source) {
+    if (hw_has_suffix(source->name, "cu"))
+        return source->tokens < source->tokens_end;
+    if (!hw_has_suffix(source->name, "c cc cpp cxx"))
+        return false;
+    for (const hw_token *token = source->tokens; token->kind != HW_END; token++)
+        if (hw_is(token, "__global__") && !(token->flags & HW_CONDITIONAL))
+            return true;
+    return false;
+}
+
+void hw_note_libraries(hw_source *source) {
+    if (hw_is_cuda_file(source) || is_cuda_unit(source))
+        source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE;
+    uint16_t location = hw_name_of("cudaMemLocation");
+    HW_EACH_TOKEN (token, source)
+        if (token->name == location)
+            source->libraries |= HW_LIBRARY_LOCATION;
+}
+
+void hw_include_first(hw_source *source, const char *header) {
+    if (!g_ptr_array_find_with_equal_func(source->extra_includes, header, g_str_equal, NULL))
+        g_ptr_array_add(source->extra_includes, (char *)header);
+}
+
+// A row for `cub/*` with `hipcub/*` carries the rest of the path over; CUB's .cuh becomes .hpp.
+static char *counterpart(const hw_include *include) {
+    const hw_header *header = include->header;
+    if (include->is_own || !header || !header->hip)
+        return NULL;
+    GString *path = g_string_new(header->hip);
+    if (g_string_replace(path, "*", include->spelling + strcspn(header->cuda, "*"), 1))
+        g_string_replace(path, ".cuh", ".hpp", 1);
+    return g_string_free(path, false);
+}
+
+// nvcc includes cuda_runtime.h before the first line. The port needs no line for that if it
+// reaches HIP's header by itself, past nothing but standard headers.
+static bool includes_runtime_first(const hw_source *source) {
+    const hw_directive *directive = (const hw_directive *)source->directives->data;
+    HW_EACH (hw_include, include, source->includes) {
+        if (include->at != directive++->hash + 2 || include->code != source->tokens)
+            return false;
+        g_autofree char *ported = counterpart(include);
+        if (g_str_equal(ported ? ported : include->spelling, runtime_header))
+            return true;
+        if (!include->angled || include->is_own || strchr(include->spelling, '/'))
+            return false;
+    }
+    return false;
+}
+
+static void respell(hw_source *source, const hw_include *include, const char *path, bool angled) {
+    g_autofree char *text = g_strdup_printf(angled ? "<%s>" : "\"%s\"", path);
+    hw_edit(source, include->at, include->at->text, include->at->text + include->length, text);
+}
+
+static void port_toolkit_include(hw_source *source, const hw_include *include) {
+    g_autofree char *path = counterpart(include);
+    if (path && !g_str_equal(path, include->spelling))
+        respell(source, include, path, true);
+    if (include->only_tested)
+        return;
+    if (!(include->at->flags & HW_DEAD))
+        source->support |= include->header->support;
+    hw_token whole = *include->at;
+    whole.length = include->length;
+    if (!path)
+        hw_report(source, &whole, HW_ERROR, HW_NO_HEADER, include->header->advice,
+                  "'%s' has no counterpart in ROCm", include->spelling);
+}
+
+void hw_port_includes(hw_source *source) {
+    if (is_cuda_unit(source) && !includes_runtime_first(source))
+        hw_include_first(source, runtime_header);
+    HW_EACH (hw_include, include, source->includes) {
+        if (include->new_path)
+            respell(source, include, include->new_path, false);
+        else if (include->header && !include->is_own && !(include->at->flags & HW_OWN))
+            port_toolkit_include(source, include);
+    }
+}

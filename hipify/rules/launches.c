@@ -1,0 +1,43 @@
+// nvcc takes `<< <` and `>> >` with anything blank in between, which is how some editors format
+// a launch. Clang needs each as one token.
+#include "hipify/rules/rules.h"
+
+static void join(hw_source *source, const hw_token *pair) {
+    const char *gap = hw_end(pair), *third = pair[1].text;
+    if (gap == third)
+        return;
+    if (gap + strspn(gap, " \t") == third) {
+        hw_edit(source, pair, gap, third, "");
+        return;
+    }
+    hw_insert_after(source, pair, hw_is(pair, "<<") ? "<" : ">");
+    hw_replace(source, pair + 1, "");
+}
+
+// In a macro the arguments may follow later, or the whole tail may.
+static const hw_token *find_closer(const hw_token *opener) {
+    const hw_token *t = opener + 2;
+    for (; t->kind != HW_END && !hw_is_char(t, ";)]}"); t = hw_next(t))
+        if (hw_is(t, ">>") && hw_is(t + 1, ">") && !hw_is_one_of(t + 2, "> >> :: ,"))
+            return t;
+    return NULL;
+}
+
+void hw_port_launches(hw_source *source) {
+    HW_EACH_TOKEN (token, source) {
+        bool is_macro_tail = hw_is(token - 2, "define") && token[2].kind == HW_END;
+        if (hw_is(token, ">>") && hw_is(token + 1, ">") && is_macro_tail)
+            join(source, token);
+        if (!hw_is(token, "<<") || !hw_is(token + 1, "<"))
+            continue;
+        if (hw_is(token - 1, "operator")) {
+            if (hw_end(token) == token[1].text)
+                hw_insert_after(source, token, " ");
+            continue;
+        }
+        join(source, token);
+        const hw_token *closer = find_closer(token);
+        if (closer)
+            join(source, closer);
+    }
+}

@@ -1,0 +1,121 @@
+#include "hipify/rules/rules.h"
+
+// Libraries whose names HIP spells the same, so that in HIP code they already mean HIP's.
+static const uint64_t spelled_alike = HW_LIBRARY_DEVICE | HW_LIBRARY_HALF | HW_LIBRARY_CG;
+
+// CUDA's library headers include those of the number types. ROCm's do not always.
+static const uint64_t number_types = HW_LIBRARY_HALF | HW_LIBRARY_BF16 | HW_LIBRARY_COMPLEX;
+static const uint64_t bring_number_types = HW_LIBRARY_BLAS | HW_LIBRARY_BLASLT | HW_LIBRARY_SPARSE |
+                                           HW_LIBRARY_SOLVER | HW_LIBRARY_NCCL | HW_LIBRARY_CUB |
+                                           HW_LIBRARY_FP8 | HW_LIBRARY_BF16;
+
+static bool is_first_use(const hw_source *source, const hw_name *name, hw_code code) {
+    g_autofree char *quoted = g_strdup_printf("'%s'", name->cuda);
+    HW_EACH (hw_finding, finding, source->findings)
+        if (finding->code == code && g_str_has_prefix(finding->message, quoted))
+            return false;
+    return true;
+}
+
+bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name) {
+    if (!name->hip) {
+        if (!hw_is_tested(at) && !(at->flags & HW_NATIVE))
+            hw_report(source, at, HW_ERROR, HW_NO_COUNTERPART, name->note,
+                      "'%s' has no counterpart in ROCm", name->cuda);
+        return false;
+    }
+    int target = source->options->rocm;
+    if (target && name->since > target && !hw_is_tested(at))
+        hw_report(source, at, HW_ERROR, HW_NEWER_ROCM, "build with that release, or avoid the name",
+                  "'%s' needs ROCm %d.%d, but the target is %d.%d", name->cuda, name->since / 100,
+                  name->since % 100, target / 100, target % 100);
+    if (name->note && is_first_use(source, name, HW_CAVEAT))
+        hw_report(source, at, HW_WARNING, HW_CAVEAT, name->note,
+                  "'%s' is not quite the same in HIP", name->cuda);
+    if (at->flags & HW_DEAD)
+        return true;
+    source->support |= name->support;
+    if (name->header && name->library & number_types & ~source->unit_libraries &&
+        source->unit_libraries & bring_number_types)
+        hw_include_first(source, name->header);
+    return true;
+}
+
+// A name like `umin`, `hexp` or `half` is CUDA's only in code that has its library.
+static bool is_plain_word(const hw_name *name) {
+    static const char *const marks[] = {"cu",   "CU",   "Cub", "nv",   "NV",
+                                        "nccl", "NCCL", "_",   "make_"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (g_str_has_prefix(name->cuda, marks[i]))
+            return false;
+    return true;
+}
+
+static bool is_cudas(const hw_source *source, const hw_token *token, const hw_name *name) {
+    if (token->flags & HW_NATIVE &&
+        (name->library & spelled_alike || name->kind == HW_GUARD ||
+         (name->library & HW_LIBRARY_BF16 && name->kind == HW_FUNCTION)))
+        return false;
+    if (!is_plain_word(name))
+        return true;
+    uint64_t libraries = source->unit_libraries;
+    if (libraries & bring_number_types)
+        libraries |= number_types;
+    return libraries & name->library && (name->kind != HW_FUNCTION || hw_is(token + 1, "("));
+}
+
+static bool is_status(const hw_name *name) {
+    static const char *const marks[] = {"cudaError", "_ERROR_", "_STATUS_", "CUFFT_"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (strstr(name->cuda, marks[i]))
+            return name->kind == HW_CONSTANT;
+    return false;
+}
+
+// HIP has one status for several of CUDA's: only the first of them in a switch keeps its label.
+static bool repeats_label(const hw_token *label) {
+    const hw_token *open = hw_parent(label);
+    const char *hip = hw_names[label->name].hip;
+    for (const hw_token *t = label - 2; open && t > open; t--)
+        if (t->name && t->name != label->name && hw_parent(t) == open && hw_is(t - 1, "case") &&
+            !(t->flags & HW_DEAD) && g_strcmp0(hw_names[t->name].hip, hip) == 0)
+            return true;
+    return false;
+}
+
+// HIP never returns a status that it lacks, so its case is simply never taken. The label becomes
+// a number that no status has.
+static bool port_status_label(hw_source *source, const hw_token *token, const hw_name *name) {
+    if (!hw_is(token - 1, "case") || !hw_is(token + 1, ":") || !is_status(name) ||
+        (name->hip && !repeats_label(token)))
+        return false;
+    g_autofree char *text = g_strdup_printf("0x%x /* %s: not returned by HIP */",
+                                            0x40000000 | g_str_hash(name->cuda) >> 2, name->cuda);
+    hw_replace(source, token, text);
+    return true;
+}
+
+static void port_name(hw_source *source, const hw_token *token, const hw_name *name) {
+    if (port_status_label(source, token, name) || !hw_use_name(source, token, name))
+        return;
+    if (name->calls && !(token->flags & HW_DECLARED) && hw_port_call(source, token))
+        return;
+    if (!hw_is(token, name->hip))
+        hw_replace(source, token, name->hip);
+}
+
+void hw_port_names(hw_source *source) {
+    for (const hw_token *token = source->tokens; token < source->tokens_end; token++) {
+        const hw_name *name = &hw_names[token->name];
+        if (!token->name || token->flags & HW_OWN)
+            continue;
+        if (name->kind == HW_NAMESPACE)
+            token = hw_port_namespace(source, token);
+        else if (!is_cudas(source, token, name))
+            continue;
+        else if (name->kind == HW_GUARD)
+            hw_port_guard(source, token);
+        else
+            port_name(source, token, name);
+    }
+}

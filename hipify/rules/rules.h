@@ -1,0 +1,39 @@
+// The rules. Each reads one file's tokens and yields edits, findings and the support headers that
+// the edits need. Only hw_port_pastes changes more than the file that it is given.
+#ifndef HW_HIPIFY_RULES_RULES_H
+#define HW_HIPIFY_RULES_RULES_H
+
+#include "hipify/edits.h"
+#include "hipify/syntax.h"
+
+// While scanning: notes the libraries that a file has without including them.
+void hw_note_libraries(hw_source *source);
+// Toolkit headers, moved local headers, and the header that nvcc includes by itself.
+void hw_port_includes(hw_source *source);
+// Has the port include a ROCm header before anything else. `header` must outlive the source.
+void hw_include_first(hw_source *source, const char *header);
+
+// Chevrons that are split by spaces, comments or line breaks.
+void hw_port_launches(hw_source *source);
+
+// Every name of the tables.
+void hw_port_names(hw_source *source);
+// Reports what there is to say about using `name` at `at`, and notes the headers that it needs.
+// False if it has no counterpart.
+bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name);
+
+// __CUDA_ARCH__ and the other macros that describe the compiler or a library.
+void hw_port_guard(hw_source *source, const hw_token *token);
+// Whether the name is only tested for being defined, or made undefined.
+bool hw_is_tested(const hw_token *token);
+
+// A namespace of CUDA's, and the name after it. Returns the last token dealt with.
+const hw_token *hw_port_namespace(hw_source *source, const hw_token *token);
+
+// A call whose HIP form differs. False if the function only needs its new name.
+bool hw_port_call(hw_source *source, const hw_token *token);
+
+// The pieces of the CUDA names that ## makes anywhere in the tree.
+void hw_port_pastes(GPtrArray *sources);
+
+#endif

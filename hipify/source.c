@@ -1,0 +1,97 @@
+#include "hipify/source.h"
+
+#include "hipify/declarations.h"
+#include "hipify/edits.h"
+
+static void clear_include(void *data) {
+    hw_include *include = data;
+    g_free(include->spelling);
+    g_free(include->new_path);
+}
+
+hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_options *options) {
+    hw_source *source = g_new(hw_source, 1);
+    *source = (hw_source){
+        .name = g_strdup(name),
+        .text = text,
+        .size = size,
+        .options = options,
+        .directives = g_array_new(false, false, sizeof(hw_directive)),
+        .includes = g_array_new(false, false, sizeof(hw_include)),
+        .declarations = g_array_new(false, false, sizeof(hw_declaration)),
+        .pasters = g_ptr_array_new(),
+        .includers = g_ptr_array_new(),
+        .related = g_ptr_array_new(),
+        .edits = hw_edits_new(),
+        .extra_includes = g_ptr_array_new(),
+        .findings = hw_findings_new(),
+    };
+    g_array_set_clear_func(source->includes, clear_include);
+    return source;
+}
+
+void hw_source_free(hw_source *source) {
+    g_free(source->name);
+    g_free(source->text);
+    g_free(source->way_to_root);
+    g_free(source->tokens ? source->tokens - HW_LOOKAROUND : NULL);
+    g_array_unref(source->directives);
+    g_array_unref(source->includes);
+    g_array_unref(source->declarations);
+    g_ptr_array_unref(source->pasters);
+    g_ptr_array_unref(source->includers);
+    g_ptr_array_unref(source->related);
+    g_array_unref(source->edits);
+    g_ptr_array_unref(source->extra_includes);
+    g_array_unref(source->findings);
+    if (source->port)
+        g_string_free(source->port, true);
+    g_free(source);
+}
+
+// `suffixes` are lower case, without dots, between spaces. A template such as config.h.in counts
+// as what it becomes.
+bool hw_has_suffix(const char *name, const char *suffixes) {
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    if (g_str_has_suffix(lower, ".in"))
+        lower[strlen(lower) - 3] = '\0';
+    const char *dot = strrchr(lower, '.');
+    return dot && hw_is_one_of(&(hw_token){.text = dot + 1, .length = strlen(dot + 1)}, suffixes);
+}
+
+bool hw_is_source_name(const char *name) {
+    return hw_has_suffix(name, "cu cuh c cc cpp cxx c++ h hh hpp hxx h++ inc inl ipp tpp tcc txx "
+                               "hdl cuinc cuinl hcu");
+}
+
+bool hw_is_cuda_file(const hw_source *source) {
+    return hw_has_suffix(source->name, "cu cuh");
+}
+
+const char *hw_source_start(const hw_source *source) {
+    return g_str_has_prefix(source->text, "\xEF\xBB\xBF") ? source->text + 3 : source->text;
+}
+
+void hw_report_at(hw_source *source, const char *at, size_t length, hw_severity severity,
+                  hw_code code, const char *advice, const char *message) {
+    hw_finding finding = {
+        code, severity, at - source->text, length, g_strdup(message), g_strdup(advice),
+    };
+    g_array_append_val(source->findings, finding);
+}
+
+void hw_report(hw_source *source, const hw_token *at, hw_severity severity, hw_code code,
+               const char *advice, const char *format, ...) {
+    bool dead = at->flags & HW_DEAD;
+    if (at->flags & HW_NVIDIA || (dead && severity == HW_WARNING))
+        return;
+    g_autoptr(GString) message = g_string_new(NULL);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(message, format, arguments);
+    va_end(arguments);
+    if (dead)
+        g_string_append(message, ", in a branch that is not compiled");
+    hw_report_at(source, at->text, at->length, dead ? HW_WARNING : severity, code, advice,
+                 message->str);
+}

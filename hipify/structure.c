@@ -1,0 +1,223 @@
+#include "hipify/structure.h"
+
+static const hw_token end_token = {.text = ""};
+
+static hw_directive_kind kind_of(const hw_token *name) {
+    if (hw_is_one_of(name, "if ifdef ifndef"))
+        return HW_IF;
+    if (hw_is_one_of(name, "elif elifdef elifndef"))
+        return HW_ELIF;
+    if (hw_is_one_of(name, "include include_next import"))
+        return HW_INCLUDE;
+    return hw_is(name, "else")     ? HW_ELSE
+           : hw_is(name, "endif")  ? HW_ENDIF
+           : hw_is(name, "define") ? HW_DEFINE
+                                   : HW_OTHER_DIRECTIVE;
+}
+
+static bool starts_directive(const hw_token *token) {
+    return token->flags & HW_STARTS_LINE && hw_is(token, "#");
+}
+
+static void separate_directives(hw_source *source, const GArray *lexed) {
+    size_t code_count = 0, directive_count = 0;
+    bool in_directive = false;
+    HW_EACH (hw_token, token, lexed) {
+        if (token->flags & HW_STARTS_LINE)
+            directive_count += in_directive = starts_directive(token);
+        code_count += !in_directive;
+    }
+    size_t total = lexed->len + directive_count + 2 * (size_t)HW_LOOKAROUND;
+    hw_token *all = g_new(hw_token, total);
+    source->tokens = all + HW_LOOKAROUND;
+    hw_token *code = source->tokens, *rest = code + code_count;
+    HW_EACH (hw_token, token, lexed) {
+        if (token->flags & HW_STARTS_LINE && (in_directive = starts_directive(token))) {
+            *rest++ = end_token;
+            g_array_append_val(source->directives, ((hw_directive){.hash = rest, .code = code}));
+        }
+        hw_token *copy = in_directive ? rest++ : code++;
+        *copy = *token;
+        copy->flags |= in_directive ? HW_IN_DIRECTIVE : 0;
+        copy->name = token->kind == HW_IDENTIFIER ? hw_name_of_token(token) : 0;
+    }
+    source->tokens_end = rest;
+    for (int i = 0; i < HW_LOOKAROUND; i++)
+        all[i] = rest[i] = end_token;
+    HW_EACH (hw_directive, directive, source->directives)
+        directive->kind = kind_of(directive->hash + 1);
+}
+
+static bool too_deep(hw_source *source, const hw_token *at) {
+    hw_report_at(source, at->text, 1, HW_ERROR, HW_TOO_DEEP, "simplify the code",
+                 "more than 1024 levels of nesting; the file was not translated");
+    return false;
+}
+
+static void report_unbalanced(hw_source *source, const hw_directive *directive, const char *text) {
+    const hw_token *hash = directive->hash;
+    hw_report_at(source, hash->text, hw_end(hash + 1) - hash->text, HW_ERROR, HW_UNBALANCED_IF,
+                 "give every #if one #endif", text);
+}
+
+static bool link_chains(hw_source *source) {
+    hw_directive *all = (hw_directive *)source->directives->data;
+    struct {
+        hw_directive *first, *last;
+    } open[HW_MAX_NESTING];
+    int depth = 0;
+    HW_EACH (hw_directive, directive, source->directives) {
+        if (directive->kind == HW_IF) {
+            if (depth == HW_MAX_NESTING)
+                return too_deep(source, directive->hash);
+            open[depth].first = open[depth].last = directive;
+            depth++;
+        } else if (directive->kind >= HW_ELIF && directive->kind <= HW_ENDIF) {
+            if (!depth) {
+                report_unbalanced(source, directive, "this directive has no #if");
+                directive->kind = HW_OTHER_DIRECTIVE;
+                continue;
+            }
+            open[depth - 1].last->next_branch = directive - all;
+            open[depth - 1].last = directive;
+            depth -= directive->kind == HW_ENDIF;
+        }
+    }
+    while (depth--)
+        report_unbalanced(source, open[depth].first, "this #if has no #endif");
+    return true;
+}
+
+// The innermost open bracket. The others are found through the tokens' parents.
+typedef struct {
+    hw_token *top;
+    int depth;
+} brackets;
+
+static void pop(brackets *open) {
+    open->top = open->top->parent ? open->top + open->top->parent : NULL;
+    open->depth--;
+}
+
+// A closing brace also closes the parentheses left open inside it; other strays are passed over.
+static void close_bracket(brackets *open, hw_token *token) {
+    char opener = "([{"[strchr(")]}", token->text[0]) - ")]}"];
+    while (opener == '{' && open->top && open->top->text[0] != '{')
+        pop(open);
+    if (open->top && open->top->text[0] == opener) {
+        open->top->partner = token - open->top;
+        token->partner = open->top - token;
+        pop(open);
+    }
+}
+
+static bool match_run(hw_source *source, brackets *open, hw_token *token, const hw_token *stop) {
+    for (; token != stop && token->kind != HW_END; token++) {
+        char c = token->length == 1 ? token->text[0] : '\0';
+        if (c == ')' || c == ']' || c == '}')
+            close_bracket(open, token);
+        token->parent = open->top ? open->top - token : 0;
+        if (c == '(' || c == '[' || c == '{') {
+            open->top = token;
+            if (++open->depth > HW_MAX_NESTING)
+                return too_deep(source, token);
+        }
+    }
+    return true;
+}
+
+// The branches of a chain are alternatives: each starts from the brackets that were open at its
+// #if, and the code after the chain continues the first branch that is not `#if 0`.
+static bool match_brackets(hw_source *source) {
+    struct {
+        brackets before, after;
+        bool chosen, disabled;
+    } chains[HW_MAX_NESTING], *chain = chains;
+    brackets open = {0};
+    hw_token *code = source->tokens;
+    HW_EACH (hw_directive, directive, source->directives) {
+        if (!match_run(source, &open, code, directive->code) ||
+            !match_run(source, &(brackets){0}, directive->hash, NULL))
+            return false;
+        code = directive->code;
+        if (directive->kind == HW_IF) {
+            chain->before = chain->after = open;
+            chain->chosen = false;
+            chain++->disabled = hw_is(directive->hash + 2, "0");
+        } else if (directive->kind >= HW_ELIF && directive->kind <= HW_ENDIF && chain > chains) {
+            if (!chain[-1].chosen && !chain[-1].disabled) {
+                chain[-1].after = open;
+                chain[-1].chosen = true;
+            }
+            chain[-1].disabled = false;
+            open = directive->kind == HW_ENDIF ? (--chain)->after : chain[-1].before;
+        }
+    }
+    return match_run(source, &open, code, NULL);
+}
+
+// Records the header name that starts at `at`, if there is one.
+static void add_include(hw_source *source, hw_token *at, const hw_token *code, bool only_tested) {
+    bool angled = at->text[0] == '<';
+    if (!angled && at->text[0] != '"')
+        return;
+    size_t length = strcspn(at->text + 1, angled ? ">\r\n" : "\"\r\n");
+    if (!length || at->text[1 + length] != (angled ? '>' : '"'))
+        return;
+    // A toolkit header may be named by its full path.
+    const char *first = at->text + 1, *end = first + length;
+    const char *folder = *first == '/' ? g_strrstr_len(first, length, "/include/") : NULL;
+    if (folder && g_strstr_len(first, folder - first, "/cuda"))
+        first = folder + strlen("/include/");
+    hw_include include = {
+        .spelling = g_strndup(first, end - first),
+        .angled = angled,
+        .only_tested = only_tested,
+        .at = at,
+        .length = length + 2,
+        .code = code,
+    };
+    include.header = hw_header_of(include.spelling);
+    g_array_append_val(source->includes, include);
+    for (hw_token *inside = at; inside->kind != HW_END && inside->text <= at->text + length;)
+        inside++->name = 0;
+}
+
+// For `#define NAME <header>`, where the file has `#include NAME`.
+static void find_named_includes(hw_source *source, GHashTable *names) {
+    HW_EACH (hw_directive, directive, source->directives)
+        if (directive->kind == HW_DEFINE && g_hash_table_contains(names, directive->hash + 2))
+            add_include(source, directive->hash + 3, directive->code, false);
+}
+
+static void find_includes(hw_source *source) {
+    g_autoptr(GHashTable) names = g_hash_table_new(hw_token_hash, hw_token_equal);
+    HW_EACH (hw_directive, directive, source->directives) {
+        hw_token *first = directive->hash + 2;
+        if (directive->kind == HW_INCLUDE && first->kind == HW_IDENTIFIER)
+            g_hash_table_add(names, first);
+        else if (directive->kind == HW_INCLUDE)
+            add_include(source, first, directive->code, false);
+        bool is_prose = hw_is_one_of(first - 1, "error warning") ||
+                        (hw_is(first - 1, "pragma") && hw_is_one_of(first, "mark region"));
+        for (hw_token *token = first - 1; token->kind != HW_END; token++)
+            if (is_prose)
+                token->name = 0;
+            else if (hw_is(token, "__has_include") && hw_is(token + 1, "("))
+                add_include(source, token + 2, directive->code, true);
+    }
+    if (g_hash_table_size(names))
+        find_named_includes(source, names);
+}
+
+bool hw_structure(hw_source *source, const GArray *lexed) {
+    separate_directives(source, lexed);
+    if (link_chains(source) && match_brackets(source)) {
+        find_includes(source);
+        return true;
+    }
+    g_free(source->tokens - HW_LOOKAROUND);
+    source->tokens = source->tokens_end = NULL;
+    g_array_set_size(source->directives, 0);
+    return false;
+}

@@ -1,0 +1,140 @@
+#include "hipify/syntax.h"
+
+// No declaration head or template argument list is longer than this many tokens and brackets.
+enum { REACH = 400 };
+
+const hw_token *hw_next(const hw_token *token) {
+    return token + MAX(token->partner, 0) + 1;
+}
+
+static bool cannot_be_in_template(const hw_token *token) {
+    return token->kind == HW_END || hw_is_char(token, ";?") || hw_is_one_of(token, "|| <= >=");
+}
+
+const hw_token *hw_template_close(const hw_token *less) {
+    if (!hw_is(less, "<") || !hw_is_word(less - 1))
+        return NULL;
+    int depth = 0, steps = 0;
+    for (const hw_token *t = less; steps++ < REACH; t = hw_next(t)) {
+        if (cannot_be_in_template(t) || hw_is_char(t, ")]}"))
+            return NULL;
+        depth += hw_is(t, "<") ? 1 : hw_is(t, ">") ? -1 : hw_is(t, ">>") ? -2 : 0;
+        if (depth <= 0)
+            return t;
+    }
+    return NULL;
+}
+
+const hw_token *hw_template_open(const hw_token *greater) {
+    int depth = 0, steps = 0;
+    for (const hw_token *t = greater; steps++ < REACH; t += MIN(t->partner, 0) - 1) {
+        if (cannot_be_in_template(t) || hw_is_char(t, "([{}"))
+            return NULL;
+        depth += hw_is(t, ">") ? 1 : hw_is(t, ">>") ? 2 : hw_is(t, "<") ? -1 : 0;
+        if (depth <= 0)
+            return hw_is(t, "<") && hw_is_word(t - 1) ? t : NULL;
+    }
+    return NULL;
+}
+
+// In `f(a < b, c > d)` an operand follows the >, which cannot happen after a template's name.
+static const hw_token *skip_template(const hw_token *less) {
+    const hw_token *close = hw_template_close(less);
+    return close && (hw_is_char(close + 1, ",(){") || hw_is(close + 1, "::")) ? close : less;
+}
+
+int hw_split_arguments(const hw_token *open, hw_range *arguments, bool of_macro) {
+    const hw_token *close = hw_partner(open), *first = open + 1;
+    if (!close || close < open)
+        return -1;
+    if (first == close)
+        return 0;
+    int count = 0;
+    for (const hw_token *t = first; t <= close; t = hw_next(of_macro ? t : skip_template(t))) {
+        if (t != close && !hw_is(t, ","))
+            continue;
+        if (count == HW_MAX_ARGUMENTS)
+            return -1;
+        arguments[count++] = (hw_range){first, t - 1};
+        first = t + 1;
+    }
+    return first == close + 1 ? count : -1;
+}
+
+const hw_token *hw_statement_start(const hw_token *token) {
+    for (int steps = 0; steps < REACH; steps++) {
+        const hw_token *before = token - 1;
+        if (before->kind == HW_END || hw_is_char(before, ";{}(["))
+            break;
+        if (hw_is(before, ":") && hw_is_one_of(before - 1, "public private protected"))
+            break;
+        token = before + MIN(before->partner, 0);
+    }
+    return token;
+}
+
+hw_brace hw_brace_kind(const hw_token *open) {
+    const hw_token *before = open - 1;
+    if (hw_is_char(before, "=,([") || hw_is(before, "return"))
+        return HW_INITIALIZER_BRACE;
+    if (hw_is(before, "{"))
+        return hw_brace_kind(before) == HW_INITIALIZER_BRACE ? HW_INITIALIZER_BRACE : HW_BODY_BRACE;
+    if (before->kind == HW_LITERAL && hw_is(before - 1, "extern"))
+        return HW_NAMESPACE_BRACE;
+    if (hw_is_char(before, ");}:") || before->kind == HW_END ||
+        hw_is_one_of(before, "else do try const noexcept override mutable"))
+        return HW_BODY_BRACE;
+    bool has_parentheses = false;
+    for (const hw_token *t = hw_statement_start(open); t < open; t = hw_next(t)) {
+        if (hw_is(t, "template") && hw_template_close(t + 1))
+            t = hw_template_close(t + 1);
+        else if (hw_is(t, "namespace"))
+            return HW_NAMESPACE_BRACE;
+        else if (hw_is(t, "enum"))
+            return HW_ENUM_BRACE;
+        else if (hw_is_one_of(t, "struct class union"))
+            return HW_CLASS_BRACE;
+        has_parentheses |= hw_is(t, "(");
+    }
+    bool is_lambda = hw_is(before, "]") && before->partner && !hw_is_word(hw_partner(before) - 1);
+    return has_parentheses || is_lambda ? HW_BODY_BRACE : HW_INITIALIZER_BRACE;
+}
+
+bool hw_in_body(const hw_token *token) {
+    for (const hw_token *open = hw_parent(token); open; open = hw_parent(open)) {
+        hw_brace kind = hw_is(open, "{") ? hw_brace_kind(open) : HW_INITIALIZER_BRACE;
+        if (kind == HW_BODY_BRACE || kind == HW_CLASS_BRACE)
+            return kind == HW_BODY_BRACE;
+    }
+    return false;
+}
+
+bool hw_is_member_access(const hw_token *token) {
+    // After a parameter list, -> introduces a return type.
+    bool is_return_type = hw_is(token - 2, ")") && hw_names[token->name].kind == HW_TYPE &&
+                          token->name && (hw_is_char(token + 1, "{*&") || !hw_in_body(token));
+    return hw_is(token - 1, ".") || (hw_is(token - 1, "->") && !is_return_type);
+}
+
+const hw_token *hw_qualifier(const hw_token *token) {
+    const hw_token *colons = token - 1, *before = token - 2;
+    if (!hw_is(colons, "::"))
+        return NULL;
+    // `MACRO ::name` and `a > ::name` start from the global scope.
+    if (hw_end(before) != colons->text && hw_end(colons) == token->text)
+        return NULL;
+    if (hw_is_one_of(before, "> >>"))
+        return hw_template_open(before) ? hw_template_open(before) - 1 : NULL;
+    return before->kind == HW_IDENTIFIER ? before : NULL;
+}
+
+const hw_token *hw_macro_parameters(const hw_directive *define) {
+    const hw_token *name = define->hash + 2, *open = name + 1;
+    bool has = name->kind != HW_END && hw_is(open, "(") && open->text == hw_end(name);
+    return has && open->partner ? open : NULL;
+}
+
+const hw_token *hw_macro_body(const hw_directive *define) {
+    const hw_token *name = define->hash + 2, *open = hw_macro_parameters(define);
+    return open ? hw_partner(open) + 1 : name + (name->kind != HW_END);
+}

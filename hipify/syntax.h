@@ -1,0 +1,50 @@
+// Reads the shape of C++ from tokens alone, so that it works in every #if branch and macro body
+// and with no header at hand. Each function looks a bounded distance.
+#ifndef HW_HIPIFY_SYNTAX_H
+#define HW_HIPIFY_SYNTAX_H
+
+#include "hipify/source.h"
+
+enum { HW_MAX_ARGUMENTS = 40 };
+
+// The next token at the same level: after the partner of an opening bracket, else the following.
+const hw_token *hw_next(const hw_token *token);
+
+// The > or >> that closes the template arguments opened by `less`, or NULL if it is no such <.
+const hw_token *hw_template_close(const hw_token *less);
+// The < that `greater`, a > or >>, closes, or NULL.
+const hw_token *hw_template_open(const hw_token *greater);
+
+// Splits what stands between `open` and its partner at the commas, and returns the number of
+// parts; -1 if the bracket is not closed or holds more than HW_MAX_ARGUMENTS. The preprocessor
+// does not know templates, so `of_macro` splits inside them too.
+int hw_split_arguments(const hw_token *open, hw_range *arguments, bool of_macro);
+
+// The first token of the statement or declaration that holds `token`, within its bracket.
+const hw_token *hw_statement_start(const hw_token *token);
+
+typedef enum {
+    HW_NAMESPACE_BRACE, // also extern "C"
+    HW_CLASS_BRACE,
+    HW_ENUM_BRACE,
+    HW_BODY_BRACE, // of a function, or a block in one
+    HW_INITIALIZER_BRACE,
+} hw_brace;
+
+hw_brace hw_brace_kind(const hw_token *open);
+
+// Whether the token is in a function's body.
+bool hw_in_body(const hw_token *token);
+
+// Whether the token follows `.` or `->`.
+bool hw_is_member_access(const hw_token *token);
+
+// The name before the `::` that precedes the token, or NULL if there is none.
+const hw_token *hw_qualifier(const hw_token *token);
+
+// The parameter list of a #define, or NULL if the macro has none.
+const hw_token *hw_macro_parameters(const hw_directive *define);
+// The first token of a macro's body.
+const hw_token *hw_macro_body(const hw_directive *define);
+
+#endif

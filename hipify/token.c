@@ -1,0 +1,44 @@
+#include "hipify/token.h"
+
+#include <glib.h>
+#include <xxhash.h>
+
+bool hw_is_one_of(const hw_token *token, const char *words) {
+    while (*words) {
+        const char *end = strchrnul(words, ' ');
+        if (end - words == token->length && memcmp(words, token->text, token->length) == 0)
+            return true;
+        words = *end ? end + 1 : end;
+    }
+    return false;
+}
+
+size_t hw_splice_length(const char *p) {
+    if (*p != '\\')
+        return 0;
+    size_t length = 1 + strspn(p + 1, " \t");
+    if (p[length] == '\r')
+        return length + (p[length + 1] == '\n' ? 2 : 1);
+    return p[length] == '\n' ? length + 1 : 0;
+}
+
+char *hw_spelling(const hw_token *token) {
+    GString *spelling = g_string_sized_new(token->length);
+    for (const char *p = token->text; p < hw_end(token);) {
+        size_t splice = hw_splice_length(p);
+        if (splice)
+            p += splice;
+        else
+            g_string_append_c(spelling, *p++);
+    }
+    return g_string_free(spelling, false);
+}
+
+unsigned hw_token_hash(const void *token) {
+    const hw_token *t = token;
+    return (unsigned)XXH3_64bits(t->text, t->length);
+}
+
+int hw_token_equal(const void *a, const void *b) {
+    return hw_same(a, b);
+}

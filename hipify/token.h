@@ -1,0 +1,83 @@
+// Tokens. A file's code is one run of tokens, with the directives taken out, and each directive is
+// a run of its own. HW_END tokens stand around every run, so that a rule may look up to
+// HW_LOOKAROUND tokens either way from any token without a bounds check.
+#ifndef HW_HIPIFY_TOKEN_H
+#define HW_HIPIFY_TOKEN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { HW_LOOKAROUND = 8 };
+
+typedef enum { HW_END, HW_IDENTIFIER, HW_KEYWORD, HW_LITERAL, HW_PUNCTUATION } hw_token_kind;
+
+enum {
+    HW_STARTS_LINE = 1 << 0,
+    HW_IN_DIRECTIVE = 1 << 1,
+    HW_CONDITIONAL = 1 << 2, // inside some #if
+    HW_DEAD = 1 << 3,        // in a branch that no build of the port compiles
+    HW_NATIVE = 1 << 4,      // in a branch, or a file, that was written for HIP
+    HW_NVIDIA = 1 << 5,      // dead because the project has a HIP branch beside it
+    HW_OWN = 1 << 6,         // spelled like a CUDA name, but not to be renamed
+    HW_DECLARED = 1 << 7,    // a CUDA name where the program declares it
+};
+
+typedef struct {
+    const char *text; // in the file's bytes; line splices inside it are still there
+    uint32_t length;
+    int32_t partner; // distance to the matching bracket, or 0
+    int32_t parent;  // distance to the bracket that is open here, or 0
+    uint16_t name;   // index into hw_names, or 0
+    uint8_t kind;
+    uint8_t flags;
+} hw_token;
+
+// The tokens from `first` to `last`, both included. Empty when last < first.
+typedef struct {
+    const hw_token *first, *last;
+} hw_range;
+
+static inline bool hw_is(const hw_token *token, const char *text) {
+    return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
+}
+
+// Whether the token is one of the given single characters.
+static inline bool hw_is_char(const hw_token *token, const char *characters) {
+    return token->length == 1 && token->text[0] && strchr(characters, token->text[0]);
+}
+
+static inline bool hw_same(const hw_token *a, const hw_token *b) {
+    return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
+}
+
+static inline bool hw_is_word(const hw_token *token) {
+    return token->kind == HW_IDENTIFIER || token->kind == HW_KEYWORD;
+}
+
+static inline const char *hw_end(const hw_token *token) {
+    return token->text + token->length;
+}
+
+static inline const hw_token *hw_partner(const hw_token *token) {
+    return token->partner ? token + token->partner : NULL;
+}
+
+static inline const hw_token *hw_parent(const hw_token *token) {
+    return token->parent ? token + token->parent : NULL;
+}
+
+// Whether the token is one of `words`, which are separated by single spaces.
+bool hw_is_one_of(const hw_token *token, const char *words);
+
+// The token without line splices. The caller frees it.
+char *hw_spelling(const hw_token *token);
+
+// The length of the line splice at `p`, or 0. The text ends in a NUL.
+size_t hw_splice_length(const char *p);
+
+// Hash table functions for keys that are tokens, compared by their text.
+unsigned hw_token_hash(const void *token);
+int hw_token_equal(const void *a, const void *b);
+
+#endif
