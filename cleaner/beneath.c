@@ -1,0 +1,178 @@
+#include "cleaner/beneath.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+hw_hash hw_hash_of(const char *bytes, size_t size) {
+    XXH128_hash_t sum = XXH3_128bits(bytes, size);
+    hw_hash hash;
+    g_snprintf(hash.hex, sizeof hash.hex, "%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x",
+               sum.high64, sum.low64);
+    return hash;
+}
+
+bool hw_same_hash(const hw_hash *a, const hw_hash *b) {
+    return strcmp(a->hex, b->hex) == 0;
+}
+
+bool hw_fail(GError **error, const char *action, const char *path) {
+    int code = errno;
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(code), "cannot %s %s: %s", action,
+                path, g_strerror(code));
+    return false;
+}
+
+bool hw_is_beneath(const char *path) {
+    g_autofree char *framed = g_strconcat("/", path, "/", NULL);
+    return !strstr(framed, "//") && !strstr(framed, "/./") && !strstr(framed, "/../");
+}
+
+static void close_descriptor(const int *descriptor) {
+    int code = errno;
+    if (*descriptor >= 0)
+        close(*descriptor);
+    errno = code;
+}
+#define CLOSED_AT_EXIT __attribute__((cleanup(close_descriptor)))
+
+static const char *last_part(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+// Opens the folder that holds `path`, one part at a time. Returns -1 with errno set on failure.
+static int open_parent(int root, const char *path, bool create) {
+    int folder = fcntl(root, F_DUPFD_CLOEXEC, 0);
+    for (const char *slash; folder >= 0 && (slash = strchr(path, '/')); path = slash + 1) {
+        CLOSED_AT_EXIT int parent = folder;
+        g_autofree char *name = g_strndup(path, slash - path);
+        int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+        folder = openat(parent, name, flags);
+        if (folder < 0 && errno == ENOENT && create &&
+            (mkdirat(parent, name, 0777) == 0 || errno == EEXIST))
+            folder = openat(parent, name, flags);
+    }
+    return folder;
+}
+
+static GBytes *read_at(int folder, const char *path, GError **error) {
+    CLOSED_AT_EXIT int file =
+        openat(folder, last_part(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) {
+        hw_fail(error, "read", path);
+        return NULL;
+    }
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, error);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+GBytes *hw_read_beneath(int root, const char *path, GError **error) {
+    CLOSED_AT_EXIT int folder = open_parent(root, path, false);
+    if (folder >= 0)
+        return read_at(folder, path, error);
+    hw_fail(error, "read", path);
+    return NULL;
+}
+
+bool hw_inspect(int root, const char *path, hw_state *state, GError **error) {
+    CLOSED_AT_EXIT int folder = open_parent(root, path, false);
+    struct stat status;
+    if (folder < 0 || fstatat(folder, last_part(path), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+        *state = (hw_state){.kind = errno == ENOENT ? HW_ABSENT : HW_OBSTACLE};
+        return errno == ENOENT || errno == ENOTDIR || errno == ELOOP ||
+               hw_fail(error, "read", path);
+    }
+    *state = (hw_state){.kind = HW_OBSTACLE, .mode = status.st_mode & 07777};
+    if (S_ISDIR(status.st_mode)) {
+        state->kind = HW_FOLDER;
+        state->hash = hw_hash_of("", 0);
+    } else if (S_ISLNK(status.st_mode)) {
+        char target[PATH_MAX];
+        ssize_t size = readlinkat(folder, last_part(path), target, sizeof target);
+        if (size < 0)
+            return hw_fail(error, "read", path);
+        state->kind = HW_LINK;
+        state->hash = hw_hash_of(target, size);
+    } else if (S_ISREG(status.st_mode)) {
+        g_autoptr(GBytes) bytes = read_at(folder, path, error);
+        if (!bytes)
+            return false;
+        state->kind = HW_FILE;
+        state->hash = hw_hash_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    }
+    return true;
+}
+
+// The name follows from the path, so that the next run can find it.
+static char *temporary_name(const char *path) {
+    return g_strconcat(".hipwright-", hw_hash_of(path, strlen(path)).hex, NULL);
+}
+
+static bool create_file(int folder, const char *name, const hw_content *content) {
+    int file = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, content->mode);
+    if (file < 0)
+        return false;
+    bool ok = true;
+    for (size_t done = 0; ok && done < content->size;) {
+        ssize_t written = write(file, content->bytes + done, content->size - done);
+        ok = written >= 0;
+        done += written;
+    }
+    if (ok && content->is_precious)
+        ok = fchmod(file, content->mode) == 0 && fsync(file) == 0;
+    if (ok)
+        return close(file) == 0;
+    close_descriptor(&file);
+    return false;
+}
+
+static bool create(int folder, const char *name, const hw_content *content) {
+    return content->kind == HW_LINK ? symlinkat(content->bytes, folder, name) == 0
+                                    : create_file(folder, name, content);
+}
+
+bool hw_write_beneath(int root, const char *path, const hw_content *content, GError **error) {
+    CLOSED_AT_EXIT int folder = open_parent(root, path, true);
+    if (folder < 0)
+        return hw_fail(error, "write", path);
+    if (content->kind == HW_FOLDER)
+        return mkdirat(folder, last_part(path), 0777) == 0 || hw_fail(error, "create", path);
+    g_autofree char *temporary = temporary_name(path);
+    bool created = create(folder, temporary, content) ||
+                   (errno == EEXIST && unlinkat(folder, temporary, 0) == 0 &&
+                    create(folder, temporary, content));
+    if (created && renameat(folder, temporary, folder, last_part(path)) == 0)
+        return true;
+    hw_fail(error, "write", path);
+    unlinkat(folder, temporary, 0);
+    return false;
+}
+
+static bool remove_one(int root, const char *path, bool only_folder) {
+    CLOSED_AT_EXIT int folder = open_parent(root, path, false);
+    return folder >= 0 && ((!only_folder && unlinkat(folder, last_part(path), 0) == 0) ||
+                           ((only_folder || errno == EISDIR) &&
+                            unlinkat(folder, last_part(path), AT_REMOVEDIR) == 0));
+}
+
+bool hw_remove_beneath(int root, const char *path, GError **error) {
+    if (!remove_one(root, path, false) && errno != ENOENT)
+        return errno == ENOTEMPTY || hw_fail(error, "remove", path);
+    g_autofree char *parent = g_strdup(path);
+    for (char *slash; (slash = strrchr(parent, '/'));) {
+        *slash = '\0';
+        if (!remove_one(root, parent, true) && errno != ENOENT)
+            break;
+    }
+    return true;
+}
+
+void hw_remove_temporary(int root, const char *path) {
+    g_autofree char *name = temporary_name(path);
+    g_autofree char *beside = g_strdup_printf("%.*s%s", (int)(last_part(path) - path), path, name);
+    hw_remove_beneath(root, beside, NULL);
+}

@@ -1,0 +1,60 @@
+// File operations confined to one folder. Paths are relative to the descriptor `root`, and no
+// symbolic link in them is ever followed.
+#ifndef HW_CLEANER_BENEATH_H
+#define HW_CLEANER_BENEATH_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+typedef enum {
+    HW_ABSENT,
+    HW_FILE,
+    HW_LINK,
+    HW_FOLDER,
+    HW_OBSTACLE, // a device or pipe, or a link or file where a parent folder should be
+} hw_file_kind;
+
+// XXH3-128 in hexadecimal. It detects edits, and is not meant to withstand forgery.
+typedef struct {
+    char hex[33];
+} hw_hash;
+
+typedef struct {
+    hw_file_kind kind;
+    const char *bytes; // a file's contents, or a link's target followed by a NUL
+    size_t size;
+    mode_t mode;      // of a file; the umask applies unless `is_precious`
+    bool is_precious; // holds the only copy of something: reaches the disk before it is renamed
+} hw_content;
+
+typedef struct {
+    hw_file_kind kind;
+    hw_hash hash;
+    mode_t mode;
+} hw_state;
+
+hw_hash hw_hash_of(const char *bytes, size_t size);
+bool hw_same_hash(const hw_hash *a, const hw_hash *b);
+
+// Whether `path` names something strictly inside a folder: relative, with no empty, . or .. part.
+bool hw_is_beneath(const char *path);
+
+bool hw_inspect(int root, const char *path, hw_state *state, GError **error);
+GBytes *hw_read_beneath(int root, const char *path, GError **error);
+
+// Creates missing parents, writes beside the destination and renames. On failure what was at
+// `path` is still whole.
+bool hw_write_beneath(int root, const char *path, const hw_content *content, GError **error);
+
+// Removes what a killed hw_write_beneath may have left.
+void hw_remove_temporary(int root, const char *path);
+
+// Removes a file, a link or an empty folder, then the parents that this leaves empty. A folder
+// with something in it stays, and that is no error.
+bool hw_remove_beneath(int root, const char *path, GError **error);
+
+// Sets `error` from errno, and returns false.
+bool hw_fail(GError **error, const char *action, const char *path);
+
+#endif
