@@ -8,4 +8,12 @@ enum {
     HW_EXIT_TROUBLE = 2,  // wrong usage or an I/O failure
 };
 
+#define HW_VERSION "0.1.0"
+
+int hw_translate_command(int argc, char **argv);
+int hw_check_command(int argc, char **argv);
+int hw_clean_command(int argc, char **argv);
+int hw_explain_command(int argc, char **argv);
+int hw_doctor_command(int argc, char **argv);
+
 #endif

@@ -13,6 +13,11 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"translate", hw_translate_command, "port CUDA files or folders to HIP"},
+    {"check", hw_check_command, "report what would not port, and write nothing"},
+    {"clean", hw_clean_command, "remove what was generated, or restore originals"},
+    {"explain", hw_explain_command, "say what a diagnostic means, or what a CUDA name becomes"},
+    {"doctor", hw_doctor_command, "show which compilers and libraries this machine has"},
     {"help", help, "show this text, or the options of a command"},
 };
 
@@ -20,6 +25,13 @@ static void usage(FILE *to) {
     fputs("hipwright ports CUDA to HIP.\n\nUsage: hipwright COMMAND [OPTION...]\n\n", to);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(to, "  %-11s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nExamples:\n"
+          "  hipwright translate src -o hip      port a folder\n"
+          "  hipwright translate kernel.cu       print one file's port\n"
+          "  hipwright check src --compile       see whether the port would build\n"
+          "\nExit status: 0 all is well; 1 findings; 2 wrong usage or an I/O failure.\n"
+          "'hipwright COMMAND --help' lists a command's options; --version prints the version.\n",
+          to);
 }
 
 static int dispatch(int argc, char **argv) {
@@ -45,5 +57,9 @@ int main(int argc, char **argv) {
     }
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
         return help(1, argv);
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("hipwright " HW_VERSION);
+        return HW_EXIT_OK;
+    }
     return dispatch(argc - 1, argv + 1);
 }

@@ -1,0 +1,135 @@
+#include "cli/commands.h"
+
+#include "cleaner/generated.h"
+#include "cli/console.h"
+#include "cli/paths.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: hipwright clean DIR... [--dry-run] [--force]\n"
+    "\n"
+    "Removes what hipwright generated in DIR and in the outputs below it, and the folders that\n"
+    "this empties. Files ported in place get their originals back. Edited files, and files that\n"
+    "hipwright did not write, are kept and named.\n"
+    "\n"
+    "Options:\n"
+    "  -n, --dry-run   list what would be done\n"
+    "  --force         also remove or restore edited files; others' files always stay\n"
+    "\n"
+    "Example:\n"
+    "  hipwright clean hip\n";
+
+typedef struct {
+    hw_output_options options;
+    hw_tally tally;
+    GHashTable *listed; // every path that a manifest had
+} cleaning;
+
+static bool is_real_folder(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+}
+
+// Returns whether the folder was made for ports, as opposed to holding sources ported in place.
+static bool undo_all(cleaning *c, const char *folder) {
+    g_autoptr(GError) error = NULL;
+    hw_output *output = hw_output_open(folder, c->options, &error);
+    if (!output)
+        return !hw_trouble(&c->tally, "%s: %s", folder, error->message);
+    g_autoptr(GPtrArray) paths = hw_manifest_paths(hw_output_manifest(output));
+    bool holds_sources = false;
+    for (guint i = paths->len; i-- > 0;) {
+        g_autofree char *path = g_strdup(paths->pdata[i]);
+        holds_sources |= hw_is_in_place(g_hash_table_lookup(hw_output_manifest(output), path));
+        hw_outcome outcome = hw_output_undo(output, path, &error);
+        char *file = g_build_filename(folder, path, NULL);
+        if (c->options.dry_run && outcome < HW_KEPT_EDITED)
+            printf("would %s %s\n", outcome == HW_RESTORED ? "restore" : "remove", file);
+        g_hash_table_add(c->listed, file);
+        hw_note_outcome(&c->tally, folder, path, outcome, error);
+        g_clear_error(&error);
+    }
+    if (!hw_output_close(output, &error))
+        hw_trouble(&c->tally, "%s: %s", folder, error->message);
+    return !holds_sources;
+}
+
+static void name_foreign_files(cleaning *c, const char *folder) {
+    g_autoptr(GPtrArray) names = hw_list_folder(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_str_has_prefix(name, HW_BOOKKEEPING) || hw_is_version_control(name))
+            continue;
+        if (is_real_folder(path))
+            name_foreign_files(c, path);
+        else if (g_hash_table_add(c->listed, g_strdup(path)))
+            hw_file_error(&c->tally, path, HW_FOREIGN, "kept, because hipwright did not write it",
+                          "remove it yourself if it is not needed");
+    }
+}
+
+// Returns whether the folder itself is gone. Inner outputs go first, so that outer ones can empty.
+static bool clean_below(cleaning *c, const char *folder) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) names = hw_list_folder(folder, &error);
+    if (!names)
+        return !hw_trouble(&c->tally, "%s", error->message);
+    bool removed_something = false;
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (!hw_is_version_control(names->pdata[i]) && is_real_folder(path))
+            removed_something |= clean_below(c, path);
+    }
+    if (hw_is_output_folder(folder)) {
+        if (undo_all(c, folder) && !c->options.force)
+            name_foreign_files(c, folder);
+        removed_something = true;
+    }
+    g_autofree char *real = realpath(folder, NULL), *here = realpath(".", NULL);
+    return removed_something && !c->options.dry_run && g_strcmp0(real, here) != 0 &&
+           rmdir(folder) == 0;
+}
+
+static void summarize(const cleaning *c) {
+    const unsigned *outcomes = c->tally.outcomes;
+    bool dry = c->options.dry_run;
+    g_autoptr(GString) text = g_string_new("hipwright: ");
+    hw_append_count(text, outcomes[HW_REMOVED], dry ? "file to remove" : "file removed",
+                    dry ? "files to remove" : "files removed");
+    hw_append_count(text, outcomes[HW_RESTORED], dry ? "original to restore" : "original restored",
+                    dry ? "originals to restore" : "originals restored");
+    hw_append_count(text, c->tally.errors, "file kept", "files kept");
+    if (g_str_has_suffix(text->str, " "))
+        g_string_append(text, c->tally.troubles ? "nothing was removed" : "nothing to clean");
+    fflush(stdout);
+    hw_say(g_string_append_c(text, '\n')->str);
+}
+
+int hw_clean_command(int argc, char **argv) {
+    enum { FORCE = 256 };
+    static const struct option options[] = {
+        {"dry-run", no_argument, NULL, 'n'},
+        {"force", no_argument, NULL, FORCE},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    cleaning c = {.listed = listed};
+    for (int option; (option = getopt_long(argc, argv, ":nh", options, NULL)) != -1;) {
+        if (option == 'h')
+            return fputs(help, stdout) < 0;
+        if (option != 'n' && option != FORCE)
+            return hw_bad_option(option, argv);
+        *(option == 'n' ? &c.options.dry_run : &c.options.force) = true;
+    }
+    if (optind == argc)
+        return hw_misuse(argv[0], "name the folder to clean");
+    for (int i = optind; i < argc; i++)
+        clean_below(&c, argv[i]);
+    summarize(&c);
+    return hw_exit_status(&c.tally);
+}

@@ -1,0 +1,106 @@
+#include "cli/compiling.h"
+
+#include "hipify/parallel.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+typedef struct {
+    const hw_input *input;
+    bool compiles;
+    char *messages;
+} unit;
+
+typedef struct {
+    const hw_inputs *inputs;
+    const char *hipcc, *folder;
+    unsigned unit_count;
+} compilation;
+
+char *hw_find_hipcc(void) {
+    const char *root = g_getenv("ROCM_PATH");
+    char *on_path = root && *root ? NULL : g_find_program_in_path("hipcc");
+    g_autofree char *path = g_build_filename(root && *root ? root : "/opt/rocm", "bin/hipcc", NULL);
+    return on_path ? on_path : g_find_program_in_path(path);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED) {
+    return remove(path);
+}
+
+void hw_remove_scratch(const char *folder) {
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+// hipcc hands its arguments to a shell, so it gets no name of the user's: it compiles a one-line
+// file that includes the port, and finds the -I folders through the environment.
+static void compile(void *item, void *context) {
+    unit *u = item;
+    const compilation *c = context;
+    const char *arch = g_getenv("HIPWRIGHT_ARCH");
+    g_autofree char *target = g_strconcat("--offload-arch=", arch && *arch ? arch : "gfx90a", NULL);
+    g_autofree char *stub = g_strdup_printf(HW_BOOKKEEPING "-%u.hip", u->input->source->number);
+    g_autofree char *object = g_strconcat(stub, ".o", NULL);
+    g_autofree char *path = g_build_filename(c->folder, stub, NULL);
+    g_autofree char *line = g_strdup_printf("#include \"%s\"\n", u->input->place);
+    g_autoptr(GString) search = g_string_new(g_getenv("CPATH"));
+    const GPtrArray *include_dirs = c->inputs->request->include_dirs;
+    for (guint i = 0; i < include_dirs->len; i++) {
+        g_autofree char *folder = g_canonicalize_filename(include_dirs->pdata[i], NULL);
+        g_string_append_printf(search, "%s%s", search->len ? ":" : "", folder);
+    }
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CPATH", search->str, true);
+    const char *argv[] = {c->hipcc, target, "-std=c++17", "-w", "-c", stub, "-o", object, NULL};
+    g_autoptr(GError) error = NULL;
+    int status;
+    if (g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) &&
+        g_spawn_sync(c->folder, (char **)argv, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                     NULL, &u->messages, &status, &error))
+        u->compiles = g_spawn_check_wait_status(status, NULL);
+    else
+        u->messages = g_strconcat(error->message, "\n", NULL);
+    if (!c->inputs->request->quiet)
+        hw_progress("compiling", c->unit_count);
+}
+
+// Shows hipcc's messages from the first about a source on, with the originals' names.
+static void report(const hw_inputs *inputs, const unit *u) {
+    const char *first = strstr(u->messages, "In file included from " HW_BOOKKEEPING);
+    g_autoptr(GString) text = g_string_new(first ? first : u->messages);
+    g_autoptr(GRegex) stub_lines = g_regex_new("^In file included from \\" HW_BOOKKEEPING ".*\n",
+                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) places =
+        g_regex_new("(^|from )\\./", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autofree char *lines = g_regex_replace_literal(stub_lines, text->str, -1, 0, "", 0, NULL);
+    g_autofree char *root = g_strescape(u->input->root->name, NULL);
+    g_autofree char *replacement = g_strconcat("\\g<1>", root, "/", NULL);
+    g_autofree char *renamed = g_regex_replace(places, lines, -1, 0, replacement, 0, NULL);
+    hw_say(renamed ? renamed : lines);
+    hw_file_error(inputs->tally, u->input->name, HW_DOES_NOT_COMPILE, "the port does not compile",
+                  "see hipcc's messages above");
+}
+
+void hw_compile_ports(hw_inputs *inputs, const char *folder) {
+    g_autofree char *hipcc = hw_find_hipcc();
+    if (!hipcc) {
+        hw_trouble(inputs->tally, "--compile needs hipcc: install ROCm, or set ROCM_PATH");
+        return;
+    }
+    g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < inputs->all->len; i++) {
+        const hw_input *input = inputs->all->pdata[i];
+        if (input->is_wanted && input->root && input->source && !input->source->includers->len &&
+            (hw_has_suffix(input->name, "cu") ||
+             (input->source->port && hw_has_suffix(input->name, "cc cpp cxx"))))
+            g_ptr_array_add(units, g_memdup2(&(unit){.input = input}, sizeof(unit)));
+    }
+    compilation c = {inputs, hipcc, folder, units->len};
+    hw_parallel_for(units, inputs->request->options.jobs, compile, &c);
+    for (guint i = 0; i < units->len; i++) {
+        unit *u = units->pdata[i];
+        if (!u->compiles)
+            report(inputs, u);
+        g_free(u->messages);
+    }
+}

@@ -1,0 +1,63 @@
+// The files of a run: finding them, reading them, and giving each its place in the output.
+#ifndef HW_CLI_INPUTS_H
+#define HW_CLI_INPUTS_H
+
+#include "cleaner/generated.h"
+#include "cli/console.h"
+#include "cli/request.h"
+#include "hipify/hipify.h"
+
+// Where local headers from outside the sources go, at the top of an output.
+#define HW_OUTSIDE_FOLDER "hipwright_outside"
+
+// A source folder, or the folder that holds the files named on the command line.
+typedef struct {
+    char *name;    // as the user wrote it
+    char *real;    // canonical
+    bool is_whole; // everything in it was asked for
+} hw_root;
+
+typedef struct {
+    char *name;          // for messages
+    char *real;          // canonical, but for the last part of a link
+    const hw_root *root; // NULL for a header from outside
+    char *place;         // below the root, or below HW_OUTSIDE_FOLDER
+    hw_file_kind kind;
+    mode_t mode;
+    size_t size;
+    bool is_wanted;    // gets an output and has its findings shown; else it is only consulted
+    bool is_edited;    // was ported in place and changed since
+    hw_source *source; // NULL for what is only copied
+} hw_input;
+
+typedef struct {
+    const hw_request *request;
+    const char *output; // the canonical output folder, or NULL
+    hw_tally *tally;
+    hw_tree *tree;
+    GPtrArray *roots;
+    GPtrArray *all;      // hw_input, in a fixed order
+    GHashTable *by_real; // a canonical path → the first input that has it
+    hw_generated *generated;
+} hw_inputs;
+
+// Finds what the request names. Problems are printed and counted in `tally`.
+hw_inputs *hw_inputs_find(const hw_request *request, const char *output, hw_tally *tally);
+void hw_inputs_free(hw_inputs *inputs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(hw_inputs, hw_inputs_free)
+
+// Adds a file, a link or an empty folder. `root` and `place` may be NULL.
+hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, const hw_root *root,
+                        const char *place);
+
+// Reads a file into the tree, unless it is there. One ported in place is read as its original.
+void hw_inputs_read(hw_inputs *inputs, hw_input *input);
+
+// Whether a path below a root matches one of the globs.
+bool hw_matches_any(const GPtrArray *globs, const char *place);
+
+// Reads and scans the sources with all the local headers that they include, links each include to
+// its file, and settles where everything goes.
+void hw_inputs_resolve(hw_inputs *inputs);
+
+#endif

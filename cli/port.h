@@ -1,0 +1,20 @@
+// Carries out a request, for `translate`, `check` and the commands that need a port.
+#ifndef HW_CLI_PORT_H
+#define HW_CLI_PORT_H
+
+#include "cli/request.h"
+
+// Prints the findings to standard error, and returns the exit status. To port files into a folder:
+//
+//     g_auto(hw_request) request;
+//     hw_request_init(&request);
+//     hw_request_set(&request, "source", file);       // for each file
+//     hw_request_set(&request, "include-dir", dir);   // for each -I
+//     hw_request_set(&request, "output", folder);
+//     int status = hw_port(&request);
+//
+// Each file lands at its path below the deepest folder that holds them all, and the ports need no
+// -I for the local headers, which come along.
+int hw_port(const hw_request *request);
+
+#endif

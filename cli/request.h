@@ -1,0 +1,42 @@
+// What `translate` and `check` are asked to do.
+#ifndef HW_CLI_REQUEST_H
+#define HW_CLI_REQUEST_H
+
+#include "hipify/source.h"
+
+typedef enum { HW_TO_STDOUT, HW_TO_FOLDER, HW_IN_PLACE, HW_NOWHERE } hw_destination;
+
+typedef struct {
+    GPtrArray *sources;      // files and folders; all four arrays own their strings
+    GPtrArray *include_dirs; // -I
+    GPtrArray *includes;     // globs
+    GPtrArray *excludes;
+    hw_destination destination;
+    char *output; // for HW_TO_FOLDER; owned
+    bool force;
+    bool compile; // give the ports to hipcc
+    bool quiet;   // no progress line and no summary
+    hw_options options;
+} hw_request;
+
+// A request with no sources and the default options.
+void hw_request_init(hw_request *request);
+void hw_request_clear(hw_request *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_request, hw_request_clear)
+
+// Sets the option that the command line spells --NAME. Returns NULL, or what the value should be.
+const char *hw_request_set(hw_request *request, const char *name, const char *value);
+
+enum { HW_PROCEED = -1 };
+
+// Reads a command line, over ./hipwright.json if it names no sources. Returns HW_PROCEED, or the
+// exit status after printing `help` or a complaint.
+int hw_request_parse(hw_request *request, int argc, char **argv, const char *help);
+
+// Reads a project file into the request. False after a complaint.
+bool hw_read_project(hw_request *request, const char *path);
+
+// The options that both commands have, for their help.
+extern const char hw_request_help[];
+
+#endif

@@ -1,0 +1,211 @@
+#include "cli/writing.h"
+
+#include "cli/paths.h"
+#include "hipify/parallel.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+typedef struct {
+    const hw_input *input;
+    hw_outcome outcome;
+    GError *error;
+} job;
+
+typedef struct {
+    hw_inputs *inputs;
+    const hw_target *target;
+    GPtrArray *jobs;
+    GHashTable *by_place; // → the input that goes there
+} writer;
+
+static char *support_path(size_t header) {
+    return g_strconcat(HW_SUPPORT_FOLDER "/", hw_support_headers[header].name, NULL);
+}
+
+static char **support_paths(uint64_t support) {
+    GPtrArray *paths = g_ptr_array_new();
+    for (size_t i = 0; i < hw_support_header_count; i++)
+        if (support >> i & 1)
+            g_ptr_array_add(paths, support_path(i));
+    g_ptr_array_add(paths, NULL);
+    return (char **)g_ptr_array_free(paths, false);
+}
+
+static GBytes *bytes_to_write(const hw_input *input, GError **error) {
+    const hw_source *source = input->source;
+    if (source && source->port)
+        return g_bytes_new_static(source->port->str, source->port->len);
+    if (source && source->size <= HW_MAX_SOURCE_SIZE)
+        return g_bytes_new_static(source->text, source->size);
+    if (input->kind == HW_FOLDER)
+        return g_bytes_new_static("", 0);
+    if (input->kind == HW_LINK) {
+        char *text = g_file_read_link(input->real, error);
+        return text ? g_bytes_new_take(text, strlen(text)) : NULL;
+    }
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(input->real, false, error);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+static hw_outcome put(const writer *w, const hw_input *input, GError **error) {
+    const hw_source *source = input->source;
+    bool in_place = w->target->in_place;
+    if (in_place && input->is_edited && !w->inputs->request->force)
+        return HW_KEPT_EDITED;
+    g_autoptr(GBytes) bytes = bytes_to_write(input, error);
+    if (!bytes)
+        return HW_FAILED;
+    mode_t mode = in_place ? input->mode : input->mode & 0100 ? 0777 : 0666;
+    hw_content content = {input->kind, .mode = mode, .is_precious = in_place};
+    content.bytes = g_bytes_get_data(bytes, &content.size);
+    g_autofree char *way = hw_relative_path(w->target->real, input->real);
+    g_auto(GStrv) uses = support_paths(source ? hw_support_closure(source->support) : 0);
+    hw_entry entry = {.path = input->place, .source = way, .uses = uses};
+    if (!in_place || !source)
+        return hw_output_put(w->target->output, entry, &content, NULL, error);
+    hw_content original = {HW_FILE, source->text, source->size, input->mode, true};
+    return hw_output_put(w->target->output, entry, &content, &original, error);
+}
+
+static void run_job(void *item, void *context) {
+    job *j = item;
+    const writer *w = context;
+    j->outcome = put(w, j->input, &j->error);
+    if (!w->inputs->request->quiet)
+        hw_progress("writing", w->jobs->len);
+}
+
+// In place, only files that change are touched, and none that another folder's manifest records.
+static bool goes_in_place(const writer *w, const hw_input *input) {
+    const char *folder;
+    const hw_entry *entry = hw_generated_find(w->inputs->generated, input->real, &folder, NULL);
+    if (input->root != w->target->in_place || !input->source)
+        return false;
+    return entry ? g_str_equal(folder, w->target->real) && input->size <= HW_MAX_SOURCE_SIZE
+                 : input->source->port != NULL;
+}
+
+static bool claim_place(writer *w, const hw_input *input) {
+    const hw_input *rival = g_hash_table_lookup(w->by_place, input->place);
+    g_autofree char *destination = g_build_filename(w->target->real, input->place, NULL);
+    const hw_input *victim = g_hash_table_lookup(w->inputs->by_real, destination);
+    if (!rival && (w->target->in_place || !victim || !victim->is_wanted))
+        return g_hash_table_insert(w->by_place, input->place, (void *)input);
+    if (rival && (g_str_equal(rival->real, input->real) || rival->kind == HW_FOLDER))
+        return false;
+    g_autofree char *message =
+        rival ? g_strdup_printf("not written, because %s has the same output", rival->name)
+              : g_strdup_printf("not written, because its output would replace %s", victim->name);
+    hw_file_error(w->inputs->tally, input->name, HW_COLLISION, message,
+                  "translate their common parent, or choose another output folder");
+    return false;
+}
+
+// A port that is translated again brings its support headers as inputs. Fresh ones take over.
+static bool is_replaced_support(const hw_input *input, char **fresh) {
+    return g_strv_contains((const char *const *)fresh, input->place) && input->source &&
+           strstr(input->source->text, "#ifndef HW_SUPPORT_");
+}
+
+static uint64_t support_needed(const writer *w) {
+    uint64_t support = 0;
+    for (guint i = 0; i < w->inputs->all->len; i++) {
+        const hw_input *input = w->inputs->all->pdata[i];
+        if (input->is_wanted && input->source && (!w->target->in_place || goes_in_place(w, input)))
+            support |= input->source->support;
+    }
+    return hw_support_closure(support);
+}
+
+static void plan(writer *w, uint64_t support) {
+    g_auto(GStrv) fresh = support_paths(support);
+    for (guint i = 0; i < w->inputs->all->len; i++) {
+        const hw_input *input = w->inputs->all->pdata[i];
+        if (input->is_wanted && (!w->target->in_place || goes_in_place(w, input)) &&
+            !is_replaced_support(input, fresh) && claim_place(w, input))
+            g_ptr_array_add(w->jobs, g_memdup2(&(job){.input = input}, sizeof(job)));
+    }
+}
+
+static void undo(const writer *w, const char *recorded_path) {
+    g_autofree char *path = g_strdup(recorded_path);
+    g_autoptr(GError) error = NULL;
+    hw_outcome outcome = hw_output_undo(w->target->output, path, &error);
+    hw_note_outcome(w->inputs->tally, w->target->name, path, outcome, error);
+}
+
+// Other runs may have put files of other sources here. An output is stale only if its source is
+// gone, or lies in a folder that this run has gone through without taking it.
+static bool is_stale(const writer *w, const hw_entry *entry) {
+    if (!entry->source || hw_is_in_place(entry) || g_hash_table_contains(w->by_place, entry->path))
+        return false;
+    g_autofree char *source = g_canonicalize_filename(entry->source, w->target->real);
+    struct stat status;
+    if (lstat(source, &status) != 0)
+        return errno == ENOENT || errno == ENOTDIR;
+    for (guint i = 0; i < w->inputs->roots->len && !w->target->in_place; i++) {
+        const hw_root *root = w->inputs->roots->pdata[i];
+        if (root->is_whole && hw_path_below(root->real, source))
+            return !w->inputs->tally->troubles;
+    }
+    return false;
+}
+
+static void remove_stale(const writer *w) {
+    hw_manifest *manifest = hw_output_manifest(w->target->output);
+    g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
+    for (guint i = paths->len; i-- > 0;)
+        if (is_stale(w, g_hash_table_lookup(manifest, paths->pdata[i])))
+            undo(w, paths->pdata[i]);
+}
+
+static void write_support(const writer *w, uint64_t support) {
+    for (size_t i = 0; i < hw_support_header_count; i++) {
+        if (!(support >> i & 1))
+            continue;
+        const char *text = hw_support_headers[i].text;
+        g_autofree char *path = support_path(i);
+        g_autoptr(GError) error = NULL;
+        hw_content content = {HW_FILE, text, strlen(text), 0666, false};
+        hw_outcome outcome = g_hash_table_contains(w->by_place, path)
+                                 ? HW_KEPT_OBSTACLE
+                                 : hw_output_put(w->target->output, (hw_entry){.path = path},
+                                                 &content, NULL, &error);
+        hw_note_outcome(w->inputs->tally, w->target->name, path, outcome, error);
+    }
+}
+
+static void remove_unused_support(const writer *w) {
+    hw_manifest *manifest = hw_output_manifest(w->target->output);
+    g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
+    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < paths->len; i++) {
+        const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
+        for (char **path = entry->uses; path && *path; path++)
+            g_hash_table_add(used, *path);
+    }
+    for (guint i = 0; i < paths->len; i++) {
+        const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
+        if (!entry->source && !(entry->uses && *entry->uses) &&
+            !g_hash_table_contains(used, entry->path))
+            undo(w, entry->path);
+    }
+}
+
+void hw_write_outputs(hw_inputs *inputs, const hw_target *target) {
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) by_place = g_hash_table_new(g_str_hash, g_str_equal);
+    writer w = {inputs, target, jobs, by_place};
+    uint64_t support = support_needed(&w);
+    plan(&w, support);
+    remove_stale(&w);
+    write_support(&w, support);
+    hw_parallel_for(jobs, inputs->request->options.jobs, run_job, &w);
+    for (guint i = 0; i < jobs->len; i++) {
+        job *j = jobs->pdata[i];
+        hw_note_outcome(inputs->tally, target->name, j->input->place, j->outcome, j->error);
+        g_clear_error(&j->error);
+    }
+    remove_unused_support(&w);
+}

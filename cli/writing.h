@@ -1,0 +1,17 @@
+// Brings an output folder up to date with the ports.
+#ifndef HW_CLI_WRITING_H
+#define HW_CLI_WRITING_H
+
+#include "cli/inputs.h"
+
+typedef struct {
+    hw_output *output;
+    const char *name; // of the folder, for messages
+    const char *real;
+    const hw_root *in_place; // the root that is its own output, or NULL
+} hw_target;
+
+// Writes the wanted inputs and their support headers, and removes outputs whose source is gone.
+void hw_write_outputs(hw_inputs *inputs, const hw_target *target);
+
+#endif
