@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/compiling.h"
+#include "emulator/emulator.h"
 #include "hipify/lexer.h"
 
 #include <stdio.h>
@@ -71,5 +72,7 @@ int hw_doctor_command(int argc, char **argv) {
     g_autofree char *clang = hw_lexer_version();
     row(true, "libclang", clang);
     show_rocm();
+    puts("Running and verifying with no GPU:");
+    hw_emulator_needs(row);
     return HW_EXIT_OK;
 }

@@ -25,9 +25,9 @@
 constexpr bool amd = EITHER(false, true);
 
 // Defines the function that programs link by the name `symbol`. Its C++ name is another, so that
-// it need not repeat the header's declaration to the letter. Hidden, each library has its own.
+// it need not repeat the header's declaration to the letter. Protected, each library has its own.
 #define DEFINE(result, symbol, name, ...)                                                          \
-    __attribute__((visibility("hidden"))) result name(__VA_ARGS__) __asm__(symbol);                \
+    __attribute__((visibility("protected"))) result name(__VA_ARGS__) __asm__(symbol);                \
     result name(__VA_ARGS__)
 
 // cudaNAME or hipNAME, which returns through finish().
@@ -39,10 +39,10 @@ constexpr bool amd = EITHER(false, true);
 
 // Records the outcome of a call as the vendor does. Before HIP 7 a success clears the last error.
 static inline int finish(int status) {
-    if (!amd && hw_lasting_error())
-        status = hw_lasting_error();
+    if (!amd && hw_emu_lasting_error())
+        status = hw_emu_lasting_error();
     if (status || EITHER(false, HIP_VERSION_MAJOR < 7))
-        *hw_last_error(amd) = status;
+        *hw_emu_last_error(amd) = status;
     return status;
 }
 
@@ -55,7 +55,7 @@ template <typename T, typename V> static inline int give(T *place, V value) {
 
 // The default, legacy and per-thread streams are 0, 1 and 2.
 static inline bool is_stream(const void *stream) {
-    return reinterpret_cast<uintptr_t>(stream) <= 2 || hw_handle_is_live(stream);
+    return reinterpret_cast<uintptr_t>(stream) <= 2 || hw_emu_handle_is_live(stream);
 }
 
 #define IN_STREAM(stream, work) (is_stream(stream) ? (work) : finish(HW_INVALID_HANDLE))

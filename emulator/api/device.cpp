@@ -23,12 +23,12 @@ API(RuntimeGetVersion, int *version) { return give(version, EITHER(CUDART_VERSIO
 API(DriverGetVersion, int *version) { return api_RuntimeGetVersion(version); }
 
 API(DeviceSynchronize) {
-    hw_synchronized();
+    hw_emu_synchronized();
     return finish(HW_SUCCESS);
 }
 
 API(DeviceReset) {
-    hw_device_reset();
+    hw_emu_device_reset();
     return finish(HW_SUCCESS);
 }
 
@@ -50,7 +50,7 @@ API(ProfilerStop) { return finish(HW_SUCCESS); }
 // Stack, printf buffer and heap have the numbers 0, 1 and 2 with both vendors.
 static size_t *limit_of(unsigned which) {
     static size_t limits[] = {1024, 1 << 20};
-    return which < 2 ? &limits[which] : which == 2 ? hw_heap_limit() : nullptr;
+    return which < 2 ? &limits[which] : which == 2 ? hw_emu_heap_limit() : nullptr;
 }
 
 API(DeviceSetLimit, unsigned which, size_t value) {
@@ -191,14 +191,14 @@ API(DeviceGetAttribute, int *value, int attribute, int device) {
             return give(value, row.value);
     char what[64];
     snprintf(what, sizeof what, "the device attribute with the number %d", attribute);
-    hw_stop_unmodelled(what);
+    hw_emu_stop_unmodelled(what);
 }
 
-API(PeekAtLastError) { return !amd && hw_lasting_error() ? hw_lasting_error() : *hw_last_error(amd); }
+API(PeekAtLastError) { return !amd && hw_emu_lasting_error() ? hw_emu_lasting_error() : *hw_emu_last_error(amd); }
 
 API(GetLastError) {
     int error = api_PeekAtLastError();
-    *hw_last_error(amd) = HW_SUCCESS;
+    *hw_emu_last_error(amd) = HW_SUCCESS;
     return error;
 }
 

@@ -8,21 +8,21 @@ struct Binary {
     const char *key;
 };
 
-HOOK(void *, RegisterFatBinary, const Binary *binary) { return hw_module_find(binary->key); }
+HOOK(void *, RegisterFatBinary, const Binary *binary) { return hw_emu_module_find(binary->key); }
 HOOK(void, RegisterFatBinaryEnd, void *) {}
-HOOK(void, UnregisterFatBinary, void *module) { hw_module_release(module); }
+HOOK(void, UnregisterFatBinary, void *module) { hw_emu_module_release(module); }
 
 HOOK(int, RegisterFunction, void *module, const void *stub, char *, const char *name) {
-    hw_module_bind_kernel(module, stub, name);
+    hw_emu_module_bind_kernel(module, stub, name);
     return 0;
 }
 
 HOOK(void, RegisterVar, void *module, void *shadow, char *, const char *name) {
-    hw_module_bind_variable(module, shadow, name);
+    hw_emu_module_bind_variable(module, shadow, name);
 }
 
 HOOK(void, RegisterManagedVar, void *module, void **pointer, void *initial, const char *name, size_t size) {
-    hw_module_bind_managed(module, pointer, initial, name, size);
+    hw_emu_module_bind_managed(module, pointer, initial, name, size);
 }
 
 struct Configuration {
@@ -43,7 +43,7 @@ HOOK(int, PushCallConfiguration, dim3 grid, dim3 block, size_t shared, void *str
 
 HOOK(int, PopCallConfiguration, dim3 *grid, dim3 *block, size_t *shared, void **stream) {
     if (pending_count == 0)
-        hw_stop_unmodelled("a call of a kernel without a launch configuration");
+        hw_emu_stop_unmodelled("a call of a kernel without a launch configuration");
     Configuration last = pending[--pending_count % most_nested];
     *grid = last.grid, *block = last.block, *shared = last.shared, *stream = last.stream;
     return 0;
@@ -66,7 +66,7 @@ static hw_status check_shape(const hw_launch_shape &shape, const hw_kernel_limit
         return amd ? HW_LAUNCH_FAILURE : HW_INVALID_VALUE;
     if (shape.dynamic_shared > limits.max_dynamic_shared || limits.static_shared > block_shared)
         return HW_INVALID_VALUE;
-    uint64_t room = HW_MULTIPROCESSORS * hw_occupancy(&limits, threads, shape.dynamic_shared);
+    uint64_t room = HW_MULTIPROCESSORS * hw_emu_occupancy(&limits, threads, shape.dynamic_shared);
     return shape.cooperative && blocks > room ? HW_TOO_LARGE_TO_COOPERATE : HW_SUCCESS;
 }
 
@@ -75,12 +75,12 @@ static int launch(const void *stub, Configuration how, void **arguments, bool co
                              {how.block.x, how.block.y, how.block.z},
                              how.shared,
                              cooperative};
-    const hw_kernel_limits *limits = hw_limits_of(stub);
+    const hw_kernel_limits *limits = hw_emu_limits_of(stub);
     int status = finish(!limits                  ? HW_INVALID_FUNCTION
                         : !is_stream(how.stream) ? HW_INVALID_HANDLE
                                                  : check_shape(shape, *limits));
     if (status == HW_SUCCESS)
-        hw_launch(stub, &shape, arguments);
+        hw_emu_launch(stub, &shape, arguments);
     return status;
 }
 
@@ -101,7 +101,7 @@ API(LaunchKernelExC, const GPU(LaunchConfig_t) * config, const void *stub, void 
         if (id == GPU(LaunchAttributeCooperative))
             cooperative = config->attrs[i].val.cooperative;
         else if (EITHER(id == cudaLaunchAttributeClusterDimension, false))
-            hw_stop_unmodelled("a launch in clusters");
+            hw_emu_stop_unmodelled("a launch in clusters");
     }
     return launch(stub, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},
                   arguments, cooperative);
@@ -109,7 +109,7 @@ API(LaunchKernelExC, const GPU(LaunchConfig_t) * config, const void *stub, void 
 #endif
 
 API(FuncGetAttributes, GPU(FuncAttributes) * result, const void *stub) {
-    const hw_kernel_limits *limits = hw_limits_of(stub);
+    const hw_kernel_limits *limits = hw_emu_limits_of(stub);
     if (!limits || !result)
         return finish(limits ? HW_INVALID_VALUE : HW_INVALID_FUNCTION);
     memset(result, 0, sizeof *result);
@@ -124,7 +124,7 @@ API(FuncGetAttributes, GPU(FuncAttributes) * result, const void *stub) {
 
 // AMD's kernels may use all shared memory without asking.
 API(FuncSetAttribute, const void *stub, int attribute, int value) {
-    hw_kernel_limits *limits = hw_limits_of(stub);
+    hw_kernel_limits *limits = hw_emu_limits_of(stub);
     if (!limits || attribute != GPU(FuncAttributeMaxDynamicSharedMemorySize))
         return finish(limits ? HW_SUCCESS : HW_INVALID_FUNCTION);
     if (value < 0 || value + limits->static_shared > most_shared)
@@ -133,14 +133,14 @@ API(FuncSetAttribute, const void *stub, int attribute, int value) {
 }
 
 API(FuncSetCacheConfig, const void *stub, int) {
-    return finish(hw_limits_of(stub) ? HW_SUCCESS : HW_INVALID_FUNCTION);
+    return finish(hw_emu_limits_of(stub) ? HW_SUCCESS : HW_INVALID_FUNCTION);
 }
 
 API(FuncSetSharedMemConfig, const void *stub, int) { return api_FuncSetCacheConfig(stub, 0); }
 
 API(OccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const void *stub, int threads, size_t shared) {
-    const hw_kernel_limits *limits = hw_limits_of(stub);
-    return limits ? give(blocks, hw_occupancy(limits, threads, shared)) : finish(HW_INVALID_FUNCTION);
+    const hw_kernel_limits *limits = hw_emu_limits_of(stub);
+    return limits ? give(blocks, hw_emu_occupancy(limits, threads, shared)) : finish(HW_INVALID_FUNCTION);
 }
 
 API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void *stub, int threads,
@@ -151,14 +151,14 @@ API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void 
 // CUDA's header works this out from the function above: the largest block of the best occupancy.
 #ifdef __HIP_PLATFORM_AMD__
 API(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *stub, size_t shared, int limit) {
-    const hw_kernel_limits *limits = hw_limits_of(stub);
+    const hw_kernel_limits *limits = hw_emu_limits_of(stub);
     if (!limits || !grid || !block)
         return finish(limits ? HW_INVALID_VALUE : HW_INVALID_FUNCTION);
     int largest = limit > 0 && limit < limits->max_threads ? limit : limits->max_threads;
     *grid = *block = 0;
     for (int aligned = (largest + 31) / 32 * 32, best = 0; aligned > 0; aligned -= 32) {
         int threads = aligned < largest ? aligned : largest;
-        int blocks = hw_occupancy(limits, threads, shared);
+        int blocks = hw_emu_occupancy(limits, threads, shared);
         if (blocks * threads > best)
             best = blocks * threads, *block = threads, *grid = blocks * HW_MULTIPROCESSORS;
     }

@@ -1,25 +1,25 @@
 // Allocation, copies, symbols and pointer attributes. Follows device.cpp.
 #include "emulator/api/api.h"
 
-API(Malloc, void **address, size_t size) { return finish(hw_memory_allocate(address, size, HW_MEMORY_DEVICE)); }
-API(MallocHost, void **address, size_t size) { return finish(hw_memory_allocate(address, size, HW_MEMORY_PINNED)); }
+API(Malloc, void **address, size_t size) { return finish(hw_emu_memory_allocate(address, size, HW_MEMORY_DEVICE)); }
+API(MallocHost, void **address, size_t size) { return finish(hw_emu_memory_allocate(address, size, HW_MEMORY_PINNED)); }
 API(HostAlloc, void **address, size_t size, unsigned) { return api_MallocHost(address, size); }
 
 API(MallocManaged, void **address, size_t size, unsigned) {
-    return finish(amd && !size ? HW_INVALID_VALUE : hw_memory_allocate(address, size, HW_MEMORY_MANAGED));
+    return finish(amd && !size ? HW_INVALID_VALUE : hw_emu_memory_allocate(address, size, HW_MEMORY_MANAGED));
 }
 
-API(FreeHost, void *address) { return finish(hw_memory_free(address, true)); }
+API(FreeHost, void *address) { return finish(hw_emu_memory_free(address, true)); }
 
 // HIP frees pinned memory here too.
 API(Free, void *address) {
-    return finish(hw_memory_free(address, amd && hw_memory_kind_of(address) == HW_MEMORY_PINNED));
+    return finish(hw_emu_memory_free(address, amd && hw_emu_memory_kind_of(address) == HW_MEMORY_PINNED));
 }
 
 API(MallocAsync, void **address, size_t size, void *stream) { return IN_STREAM(stream, api_Malloc(address, size)); }
 API(FreeAsync, void *address, void *stream) { return IN_STREAM(stream, api_Free(address)); }
-API(HostRegister, void *address, size_t size, unsigned) { return finish(hw_memory_register(address, size)); }
-API(HostUnregister, void *address) { return finish(hw_memory_unregister(address)); }
+API(HostRegister, void *address, size_t size, unsigned) { return finish(hw_emu_memory_register(address, size)); }
+API(HostUnregister, void *address) { return finish(hw_emu_memory_unregister(address)); }
 
 #ifdef __HIP_PLATFORM_AMD__
 API(HostMalloc, void **address, size_t size, unsigned) { return api_MallocHost(address, size); }
@@ -30,7 +30,7 @@ API(ExtMallocWithFlags, void **address, size_t size, unsigned) { return api_Mall
 static bool is_pinned(hw_memory_kind kind) { return kind == HW_MEMORY_PINNED || kind == HW_MEMORY_REGISTERED; }
 
 API(HostGetDevicePointer, void **device, void *host, unsigned) {
-    return is_pinned(hw_memory_kind_of(host)) ? give(device, host) : finish(HW_INVALID_VALUE);
+    return is_pinned(hw_emu_memory_kind_of(host)) ? give(device, host) : finish(HW_INVALID_VALUE);
 }
 
 // The same pitch on every device, so that pitched buffers can be compared.
@@ -52,7 +52,7 @@ API(Malloc3D, GPU(PitchedPtr) * result, GPU(Extent) extent) {
 
 API(MemGetInfo, size_t *free, size_t *total) {
     if (free)
-        *free = HW_DEVICE_BYTES - hw_memory_in_use();
+        *free = HW_DEVICE_BYTES - hw_emu_memory_in_use();
     if (total)
         *total = HW_DEVICE_BYTES;
     return finish(HW_SUCCESS);
@@ -63,14 +63,14 @@ API(Memcpy2D, void *to, size_t to_pitch, const void *from, size_t from_pitch, si
     size_t height, unsigned kind) {
     if (kind > GPU(MemcpyDefault))
         return finish(HW_INVALID_DIRECTION);
-    if (!amd && hw_lasting_error())
+    if (!amd && hw_emu_lasting_error())
         return finish(HW_SUCCESS);
     if (width > to_pitch || width > from_pitch)
         return finish(HW_INVALID_PITCH);
     bool within = kind == GPU(MemcpyDeviceToDevice);
     hw_rows target = {to, to_pitch, !amd && (within || kind == GPU(MemcpyHostToDevice))};
     hw_rows source = {const_cast<void *>(from), from_pitch, !amd && (within || kind == GPU(MemcpyDeviceToHost))};
-    return finish(hw_memory_copy(target, source, width, height));
+    return finish(hw_emu_memory_copy(target, source, width, height));
 }
 
 API(Memcpy, void *to, const void *from, size_t size, unsigned kind) {
@@ -113,7 +113,7 @@ DIRECTED_COPY(MemcpyDtoD)
 #endif
 
 API(Memset2D, void *to, size_t pitch, int value, size_t width, size_t height) {
-    return finish(hw_memory_set({to, pitch, true}, value, width, height));
+    return finish(hw_emu_memory_set({to, pitch, true}, value, width, height));
 }
 
 API(Memset, void *to, int value, size_t size) { return api_Memset2D(to, size, value, size, 1); }
@@ -138,7 +138,7 @@ API(Memset3DAsync, GPU(PitchedPtr) to, int value, GPU(Extent) extent, void *stre
 static int copy_symbol(const void *symbol, size_t offset, void *other, size_t count, unsigned kind, bool to_symbol) {
     void *address;
     size_t size;
-    if (hw_symbol_find(symbol, &address, &size))
+    if (hw_emu_symbol_find(symbol, &address, &size))
         return finish(HW_INVALID_SYMBOL);
     if (offset > size || count > size - offset)
         return finish(HW_INVALID_VALUE);
@@ -166,17 +166,17 @@ API(MemcpyFromSymbolAsync, void *to, const void *symbol, size_t count, size_t of
 
 API(GetSymbolAddress, void **address, const void *symbol) {
     size_t size;
-    return finish(address ? hw_symbol_find(symbol, address, &size) : HW_INVALID_VALUE);
+    return finish(address ? hw_emu_symbol_find(symbol, address, &size) : HW_INVALID_VALUE);
 }
 
 API(GetSymbolSize, size_t *size, const void *symbol) {
     void *address;
-    return finish(size ? hw_symbol_find(symbol, &address, size) : HW_INVALID_VALUE);
+    return finish(size ? hw_emu_symbol_find(symbol, &address, size) : HW_INVALID_VALUE);
 }
 
 // Advice on managed memory changes no result.
 static int advise(const void *address) {
-    return finish(hw_memory_kind_of(address) == HW_MEMORY_MANAGED ? HW_SUCCESS : HW_INVALID_VALUE);
+    return finish(hw_emu_memory_kind_of(address) == HW_MEMORY_MANAGED ? HW_SUCCESS : HW_INVALID_VALUE);
 }
 
 API(MemPrefetchAsync, const void *address) { return advise(address); }
@@ -187,7 +187,7 @@ API(StreamAttachMemAsync, void *stream, const void *address) { return IN_STREAM(
 
 // Before ROCm 6, a pointer that HIP does not know is an error, and managed memory has no type.
 API(PointerGetAttributes, EITHER(cudaPointerAttributes, hipPointerAttribute_t) * result, void *address) {
-    hw_memory_kind kind = hw_memory_kind_of(address);
+    hw_memory_kind kind = hw_emu_memory_kind_of(address);
     if (!result || (kind == HW_MEMORY_NONE && EITHER(false, HIP_VERSION_MAJOR < 6)))
         return finish(HW_INVALID_VALUE);
     memset(result, 0, sizeof *result);

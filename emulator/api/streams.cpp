@@ -16,13 +16,13 @@ struct Event {
 
 template <typename T> static int create(T **handle, T value) {
     if (handle)
-        *(*handle = static_cast<T *>(hw_handle_new(sizeof value))) = value;
+        *(*handle = static_cast<T *>(hw_emu_handle_new(sizeof value))) = value;
     return finish(handle ? HW_SUCCESS : HW_INVALID_VALUE);
 }
 
-static int destroy(void *handle) { return finish(hw_handle_free(handle) ? HW_SUCCESS : HW_INVALID_HANDLE); }
+static int destroy(void *handle) { return finish(hw_emu_handle_free(handle) ? HW_SUCCESS : HW_INVALID_HANDLE); }
 
-static int check_event(const Event *event) { return finish(hw_handle_is_live(event) ? HW_SUCCESS : HW_INVALID_HANDLE); }
+static int check_event(const Event *event) { return finish(hw_emu_handle_is_live(event) ? HW_SUCCESS : HW_INVALID_HANDLE); }
 
 API(StreamCreateWithPriority, Stream **stream, unsigned flags, int priority) {
     return flags > GPU(StreamNonBlocking) ? finish(HW_INVALID_VALUE) : create(stream, {flags, priority < 0 ? -1 : 0});
@@ -38,11 +38,11 @@ API(StreamIsCapturing, Stream *stream, int *status) { return IN_STREAM(stream, g
 API(StreamGetDevice, Stream *stream, int *device) { return IN_STREAM(stream, give(device, 0)); }
 
 API(StreamGetFlags, Stream *stream, unsigned *flags) {
-    return IN_STREAM(stream, give(flags, hw_handle_is_live(stream) ? stream->flags : 0));
+    return IN_STREAM(stream, give(flags, hw_emu_handle_is_live(stream) ? stream->flags : 0));
 }
 
 API(StreamGetPriority, Stream *stream, int *priority) {
-    return IN_STREAM(stream, give(priority, hw_handle_is_live(stream) ? stream->priority : 0));
+    return IN_STREAM(stream, give(priority, hw_emu_handle_is_live(stream) ? stream->priority : 0));
 }
 
 API(DeviceGetStreamPriorityRange, int *least, int *greatest) {
@@ -87,7 +87,7 @@ API(EventRecord, Event *event, Stream *stream) {
 API(EventRecordWithFlags, Event *event, Stream *stream, unsigned) { return api_EventRecord(event, stream); }
 
 API(EventElapsedTime, float *milliseconds, Event *start, Event *end) {
-    if (!hw_handle_is_live(start) || !hw_handle_is_live(end) || !start->recorded || !end->recorded ||
+    if (!hw_emu_handle_is_live(start) || !hw_emu_handle_is_live(end) || !start->recorded || !end->recorded ||
         ((start->flags | end->flags) & GPU(EventDisableTiming)))
         return finish(HW_INVALID_HANDLE);
     return give(milliseconds, (end->time.tv_sec - start->time.tv_sec) * 1e3 +

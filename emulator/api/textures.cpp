@@ -28,7 +28,7 @@ API(Malloc3DArray, Array **array, const Format *format, Extent extent, unsigned 
     if (!array || !format || !extent.width)
         return finish(HW_INVALID_VALUE);
     if (!is_modelled(*format))
-        hw_stop_unmodelled("an array of this channel format");
+        hw_emu_stop_unmodelled("an array of this channel format");
     size_t width = extent.width * texel_bytes(*format), height = at_least_one(extent.height);
     Array made = {*format, extent, flags, {nullptr, width, width, height}};
     return api_Malloc(&made.memory.ptr, width * height * at_least_one(extent.depth)) ?: create(array, made);
@@ -39,13 +39,13 @@ API(MallocArray, Array **array, const Format *format, size_t width, size_t heigh
 }
 
 API(FreeArray, Array *array) {
-    if (!hw_handle_is_live(array))
+    if (!hw_emu_handle_is_live(array))
         return finish(array ? HW_INVALID_VALUE : HW_SUCCESS);
     return api_Free(array->memory.ptr) ?: destroy(array);
 }
 
 API(GetChannelDesc, Format *format, Array *array) {
-    return hw_handle_is_live(array) ? give(format, array->format) : finish(HW_INVALID_HANDLE);
+    return hw_emu_handle_is_live(array) ? give(format, array->format) : finish(HW_INVALID_HANDLE);
 }
 
 static char *place_in(const GPU(PitchedPtr) & memory, size_t x, size_t y, size_t z) {
@@ -54,7 +54,7 @@ static char *place_in(const GPU(PitchedPtr) & memory, size_t x, size_t y, size_t
 
 static int copy_array(Array *array, size_t x, size_t y, void *other, size_t pitch, size_t width,
                       size_t height, unsigned kind, bool to_array) {
-    if (!hw_handle_is_live(array))
+    if (!hw_emu_handle_is_live(array))
         return finish(HW_INVALID_HANDLE);
     size_t own_pitch = array->memory.pitch;
     if (x + width > own_pitch || y + height > array->memory.ysize)
@@ -78,17 +78,17 @@ API(Memcpy2DFromArray, void *to, size_t pitch, Array *array, size_t x, size_t y,
 }
 
 API(MemcpyToArray, Array *array, size_t x, size_t y, const void *from, size_t size, unsigned kind) {
-    return hw_handle_is_live(array) ? api_Memcpy(place_in(array->memory, x, y, 0), from, size, kind) : finish(HW_INVALID_HANDLE);
+    return hw_emu_handle_is_live(array) ? api_Memcpy(place_in(array->memory, x, y, 0), from, size, kind) : finish(HW_INVALID_HANDLE);
 }
 
 API(MemcpyFromArray, void *to, Array *array, size_t x, size_t y, size_t size, unsigned kind) {
-    return hw_handle_is_live(array) ? api_Memcpy(to, place_in(array->memory, x, y, 0), size, kind) : finish(HW_INVALID_HANDLE);
+    return hw_emu_handle_is_live(array) ? api_Memcpy(to, place_in(array->memory, x, y, 0), size, kind) : finish(HW_INVALID_HANDLE);
 }
 
 // Widths and x are in texels where an array takes part, else in bytes.
 API(Memcpy3D, const GPU(Memcpy3DParms) * copy) {
     auto *to_array = reinterpret_cast<Array *>(copy->dstArray), *from_array = reinterpret_cast<Array *>(copy->srcArray);
-    if ((to_array && !hw_handle_is_live(to_array)) || (from_array && !hw_handle_is_live(from_array)))
+    if ((to_array && !hw_emu_handle_is_live(to_array)) || (from_array && !hw_emu_handle_is_live(from_array)))
         return finish(HW_INVALID_HANDLE);
     size_t to_unit = to_array ? texel_bytes(to_array->format) : 1;
     size_t from_unit = from_array ? texel_bytes(from_array->format) : 1;
@@ -105,7 +105,7 @@ API(Memcpy3DAsync, const GPU(Memcpy3DParms) * copy, void *stream) { return IN_ST
 
 static hw_texture over(const void *texels, const Format &format, Extent extent, size_t pitch) {
     if (!is_modelled(format))
-        hw_stop_unmodelled("a texture of this channel format");
+        hw_emu_stop_unmodelled("a texture of this channel format");
     hw_texture texture = {};
     texture.texels = static_cast<const char *>(texels);
     texture.size[0] = extent.width;
@@ -124,13 +124,13 @@ static hw_texture over(const GPU(ResourceDesc) & resource) {
     auto *array = reinterpret_cast<Array *>(resource.res.array.array);
     switch (resource.resType) {
     case GPU(ResourceTypeArray):
-        return hw_handle_is_live(array) ? over(array->memory.ptr, array->format, array->extent, array->memory.pitch) : hw_texture{};
+        return hw_emu_handle_is_live(array) ? over(array->memory.ptr, array->format, array->extent, array->memory.pitch) : hw_texture{};
     case GPU(ResourceTypeLinear):
         return over(linear.devPtr, linear.desc, {linear.sizeInBytes / at_least_one(texel_bytes(linear.desc)), 0, 0}, 0);
     case GPU(ResourceTypePitch2D):
         return over(pitched.devPtr, pitched.desc, {pitched.width, pitched.height, 0}, pitched.pitchInBytes);
     default:
-        hw_stop_unmodelled("a mipmapped texture");
+        hw_emu_stop_unmodelled("a mipmapped texture");
     }
 }
 
@@ -138,7 +138,7 @@ API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource
     if (!resource || !how)
         return finish(HW_INVALID_VALUE);
     if (view || how->sRGB)
-        hw_stop_unmodelled(view ? "a texture with a resource view" : "an sRGB texture");
+        hw_emu_stop_unmodelled(view ? "a texture with a resource view" : "an sRGB texture");
     hw_texture texture = over(*resource);
     texture.interpolates = how->filterMode == GPU(FilterModeLinear);
     texture.normalized_coordinates = how->normalizedCoords;
@@ -147,7 +147,7 @@ API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource
         texture.edges[axis] = static_cast<hw_edge>(how->addressMode[axis]);
     memcpy(texture.border, how->borderColor, sizeof texture.border);
     bool gives_floats = texture.kind == HW_TEXEL_FLOAT || texture.normalized_values;
-    if (hw_memory_kind_of(texture.texels) == HW_MEMORY_NONE || !texture.size[0] ||
+    if (hw_emu_memory_kind_of(texture.texels) == HW_MEMORY_NONE || !texture.size[0] ||
         (texture.interpolates && !gives_floats && resource->resType != GPU(ResourceTypeLinear)))
         return finish(HW_INVALID_VALUE);
     return create(object, texture);

@@ -167,12 +167,12 @@ typedef struct {
     uint64_t kernel_count, variable_count;
 } hw_module;
 
-extern __thread hw_lane *hw_self __attribute__((tls_model("initial-exec")));
+extern __thread hw_lane *hw_emu_self __attribute__((tls_model("initial-exec")));
 
-// Suspends `from` and resumes `to`, which becomes hw_self. Inline, and with every register named
+// Suspends `from` and resumes `to`, which becomes hw_emu_self. Inline, and with every register named
 // as changed, a switch saves only what is live and leaves the return predictor in step.
 static inline __attribute__((always_inline)) void hw_switch(hw_lane *from, hw_lane *to) {
-    hw_lane **self = &hw_self;
+    hw_lane **self = &hw_emu_self;
     __asm__ volatile("leaq 1f(%%rip), %%rax\n\t"
                      "movq %%rsp, (%0)\n\tmovq %%rbp, 8(%0)\n\t"
                      "movq %%rbx, 16(%0)\n\tmovq %%rax, 24(%0)\n\t"
@@ -195,40 +195,40 @@ static inline hw_lane *hw_take_pending(hw_warp_view *warp) {
 
 // The runtime's side.
 
-void hw_register_module(const hw_module *module);
+void hw_emu_register_module(const hw_module *module);
 // Called when the whole running group waits again; returns the lane to run.
-hw_lane *hw_schedule(hw_lane *last);
+hw_lane *hw_emu_schedule(hw_lane *last);
 // Returns if the access is sound, else ends the program.
-void hw_check_access(const hw_site *site, const void *address, uint64_t size);
-_Noreturn void hw_unmodelled(const hw_site *site, const char *what);
-_Noreturn void hw_trap(const hw_site *site);
-_Noreturn void hw_assertion_failed(const char *condition, const char *file, uint32_t line,
+void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size);
+_Noreturn void hw_emu_unmodelled(const hw_site *site, const char *what);
+_Noreturn void hw_emu_trap(const hw_site *site);
+_Noreturn void hw_emu_assertion_failed(const char *condition, const char *file, uint32_t line,
                                    const char *function);
-int hw_is_private(const void *address);
-int hw_is_constant(const void *address);
-void *hw_device_malloc(uint64_t size);
-void hw_device_free(const hw_site *site, void *address);
+int hw_emu_is_private(const void *address);
+int hw_emu_is_constant(const void *address);
+void *hw_emu_device_malloc(uint64_t size);
+void hw_emu_device_free(const hw_site *site, void *address);
 
 // CUDA's printf, whose arguments lie in a structure; HIP's, which collects them piece by piece.
-int hw_print_packed(const char *format, const char *arguments);
-uint64_t hw_print_begin(int to_standard_error);
-uint64_t hw_print_append(uint64_t message, uint64_t value, const char *text, int last);
+int hw_emu_print_packed(const char *format, const char *arguments);
+uint64_t hw_emu_print_begin(int to_standard_error);
+uint64_t hw_emu_print_append(uint64_t message, uint64_t value, const char *text, int last);
 
 typedef enum {
     HW_FETCH_BY_INDEX = 4, // coordinates are integers; the two lowest bits hold their number
     HW_FETCH_LAYERED = 8,
 } hw_fetch;
-void hw_texture_fetch(const hw_site *site, uint64_t texture, uint32_t how, uint32_t layer,
+void hw_emu_texture_fetch(const hw_site *site, uint64_t texture, uint32_t how, uint32_t layer,
                       const uint32_t coordinates[3], uint32_t texel[4]);
 
 // With these, code that was built to be observed checks its accesses, looks for races, and keeps
 // the tag of each byte. Tags travel eight to a word, the first byte's lowest.
-void hw_observe_read(hw_site *site, const void *address, uint64_t size);
-void hw_observe_write(hw_site *site, void *address, uint64_t size, uint64_t tags);
-void hw_observe_fill(hw_site *site, void *address, uint64_t size);
-void hw_observe_copy(hw_site *site, void *to, const void *from, uint64_t size);
-void hw_observe_local(void *address, uint64_t size);
-void hw_observe_fence(void);
-uint64_t hw_tags_at(const void *address, uint64_t size);
+void hw_emu_observe_read(hw_site *site, const void *address, uint64_t size);
+void hw_emu_observe_write(hw_site *site, void *address, uint64_t size, uint64_t tags);
+void hw_emu_observe_fill(hw_site *site, void *address, uint64_t size);
+void hw_emu_observe_copy(hw_site *site, void *to, const void *from, uint64_t size);
+void hw_emu_observe_local(void *address, uint64_t size);
+void hw_emu_observe_fence(void);
+uint64_t hw_emu_tags_at(const void *address, uint64_t size);
 
 #endif

@@ -95,7 +95,7 @@ double AMDGCN(trig_preop_f64)(double x, u32 segment) {
 void AMDGCN(s_setreg)(u32 field, u32 value) {
     u32 offset = field >> 6 & 31, size = (field >> 11 & 31) + 1;
     if ((field & 63) != 1 || offset + size > 4)
-        hw_unmodelled(&hw_here, "s_setreg of anything but the rounding mode");
+        hw_emu_unmodelled(&hw_here, "s_setreg of anything but the rounding mode");
     u64 bits = ((1u << size) - 1) << offset;
     hw_set_state(HW_STATE_ROUNDING,
                  (hw_get_state(HW_STATE_ROUNDING) & ~bits) | (value << offset & bits));

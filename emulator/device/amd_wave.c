@@ -24,7 +24,7 @@ void *AMDGCN(implicitarg_ptr)(void) { return &hw_fixed_workspace()->implicit; }
 u32 AMDGCN(wavefrontsize)(void) { return hw_lane_count; }
 u32 AMDGCN(groupstaticsize)(void) { return HW_BLOCK(static_shared); }
 u32 AMDGCN(is_shared)(const void *address) { return hw_is_shared(address); }
-u32 AMDGCN(is_private)(const void *address) { return hw_is_private(address); }
+u32 AMDGCN(is_private)(const void *address) { return hw_emu_is_private(address); }
 
 u64 AMDGCN(s_memtime)(void) { return hw_tick(); }
 u64 AMDGCN(s_memrealtime)(void) { return hw_tick(); }
@@ -36,7 +36,7 @@ u32 AMDGCN(s_getreg)(u32 field) {
     enum { HW_ID = 4, HW_ID1 = 23, CU_ID_OFFSET = 8, WGP_ID_OFFSET = 10 };
     u32 which = field & 63, offset = field >> 6 & 31;
     if (which != HW_ID && which != HW_ID1)
-        hw_unmodelled(&hw_here, "s_getreg of this hardware register");
+        hw_emu_unmodelled(&hw_here, "s_getreg of this hardware register");
     return offset == CU_ID_OFFSET || offset == WGP_ID_OFFSET ? HW_BLOCK(index[0]) % HW_PROCESSORS
                                                              : 0;
 }
@@ -95,7 +95,7 @@ u32 AMDGCN(ds_permute)(u32 address, u32 value) {
 u32 AMDGCN(ds_swizzle)(u32 value, u32 pattern) {
     u32 lane = hw_lane_number();
     if ((pattern & 0xffff) >= 0xc000)
-        hw_unmodelled(&hw_here, "ds_swizzle in its rotate or FFT mode");
+        hw_emu_unmodelled(&hw_here, "ds_swizzle in its rotate or FFT mode");
     if (pattern & 0x8000)
         return read_from((lane & ~3u) | (pattern >> 2 * (lane & 3) & 3), value);
     u32 within = ((lane & pattern) | pattern >> 5) ^ pattern >> 10;
@@ -123,7 +123,7 @@ HW_INLINE i32 dpp_source(u32 control, i32 lane) {
     i32 row = lane & ~15, place = lane & 15, count = (i32)control & 15;
     int whole_wave = control >= 0x130 && control != 0x140 && control != 0x141 && control < 0x150;
     if (whole_wave ? hw_lane_count == 32 : control >= 0x160 && hw_lane_count == 64)
-        hw_unmodelled(&hw_here, "a DPP control that this GPU does not have");
+        hw_emu_unmodelled(&hw_here, "a DPP control that this GPU does not have");
     if (control < 0x100)
         return (lane & ~3) | (i32)(control >> 2 * (lane & 3) & 3);
     switch (control < 0x130 || control >= 0x150 ? control & ~15u : control) {
@@ -154,7 +154,7 @@ HW_INLINE i32 dpp_source(u32 control, i32 lane) {
     case 0x160: // row_xmask
         return lane ^ count;
     default:
-        hw_unmodelled(&hw_here, "this DPP control");
+        hw_emu_unmodelled(&hw_here, "this DPP control");
     }
 }
 
@@ -190,7 +190,7 @@ u32 OCKL(grid_is_valid)(void) { return HW_BLOCK(cooperative); }
 
 void OCKL(grid_sync)(void) {
     if (!HW_BLOCK(cooperative))
-        hw_trap(&hw_here);
+        hw_emu_trap(&hw_here);
     AMDGCN(s_barrier)();
     if (hw_flat_index() == 0) {
         u32 *arrivals = &hw_fixed_workspace()->barrier;
@@ -202,37 +202,37 @@ void OCKL(grid_sync)(void) {
     AMDGCN(s_barrier)();
 }
 
-void *OCKL(dm_alloc)(u64 size) { return hw_device_malloc(size); }
-void OCKL(dm_dealloc)(void *address) { hw_device_free(&hw_here, address); }
+void *OCKL(dm_alloc)(u64 size) { return hw_emu_device_malloc(size); }
+void OCKL(dm_dealloc)(void *address) { hw_emu_device_free(&hw_here, address); }
 
-u64 OCKL(printf_begin)(void) { return hw_print_begin(0); }
-u64 OCKL(fprintf_stdout_begin)(void) { return hw_print_begin(0); }
-u64 OCKL(fprintf_stderr_begin)(void) { return hw_print_begin(1); }
+u64 OCKL(printf_begin)(void) { return hw_emu_print_begin(0); }
+u64 OCKL(fprintf_stdout_begin)(void) { return hw_emu_print_begin(0); }
+u64 OCKL(fprintf_stderr_begin)(void) { return hw_emu_print_begin(1); }
 
 #define APPENDERS(family)                                                                          \
     u64 OCKL(family##_append_string_n)(u64 message, const char *text,                              \
                                        __attribute__((unused)) u64 length, u32 last) {             \
-        return hw_print_append(message, (uintptr_t)text, text, (int)last);                         \
+        return hw_emu_print_append(message, (uintptr_t)text, text, (int)last);                         \
     }                                                                                              \
     u64 OCKL(family##_append_args)(u64 message, u32 count, u64 a, u64 b, u64 c, u64 d, u64 e,      \
                                    u64 f, u64 g, u32 last) {                                       \
         u64 values[] = {a, b, c, d, e, f, g};                                                      \
         for (u32 i = 0; i < count; i++)                                                            \
-            message = hw_print_append(message, values[i], NULL, last && i + 1 == count);           \
+            message = hw_emu_print_append(message, values[i], NULL, last && i + 1 == count);           \
         return message;                                                                            \
     }
 
 APPENDERS(printf)
 APPENDERS(fprintf)
 
-void hw_model_llvm_trap(void) { hw_trap(&hw_here); }
-void hw_model_llvm_debugtrap(void) { hw_trap(&hw_here); }
+void hw_model_llvm_trap(void) { hw_emu_trap(&hw_here); }
+void hw_model_llvm_debugtrap(void) { hw_emu_trap(&hw_here); }
 
 typedef u32 texel __attribute__((vector_size(16)));
 
 HW_INLINE texel fetch(u64 texture, u32 how, u32 layer, u32 x, u32 y, u32 z) {
     u32 coordinates[3] = {x, y, z}, out[4];
-    hw_texture_fetch(&hw_here, texture, how, layer, coordinates, out);
+    hw_emu_texture_fetch(&hw_here, texture, how, layer, coordinates, out);
     return (texel){out[0], out[1], out[2], out[3]};
 }
 

@@ -2,17 +2,17 @@
 // Loads in the functions named hw_fixed_* are marked as giving the same value all through a block.
 #include "emulator/device/hooks.h"
 
-__attribute__((noinline)) hw_lane *hw_fixed_lane(void) { return hw_self; }
+__attribute__((noinline)) hw_lane *hw_fixed_lane(void) { return hw_emu_self; }
 
-u32 hw_fixed_field(u32 offset) { return *(const u32 *)((const char *)hw_self->block + offset); }
+u32 hw_fixed_field(u32 offset) { return *(const u32 *)((const char *)hw_emu_self->block + offset); }
 
-char *hw_fixed_window(void) { return hw_self->block->window; }
+char *hw_fixed_window(void) { return hw_emu_self->block->window; }
 
-hw_workspace *hw_fixed_workspace(void) { return hw_self->block->workspace; }
+hw_workspace *hw_fixed_workspace(void) { return hw_emu_self->block->workspace; }
 
 // How many bytes may be touched from `base` on; 0 where the runtime has to be asked.
 u64 hw_fixed_room(const void *base) {
-    uintptr_t end = hw_self->block->ends[HW_GRANULE_OF(base)];
+    uintptr_t end = hw_emu_self->block->ends[HW_GRANULE_OF(base)];
     return __builtin_elementwise_sub_sat(end, (uintptr_t)base);
 }
 
@@ -27,14 +27,14 @@ u64 hw_wait(const hw_site *site, u32 kind, u64 mask, u64 value) {
         warp->masks[number] = mask;
     warp->offered[number] = kind == HW_WAIT_POLL ? value + lane->effects : value;
     hw_switch(lane, __builtin_expect(warp->pending != 0, 1) ? hw_take_pending(warp)
-                                                            : hw_schedule(lane));
+                                                            : hw_emu_schedule(lane));
     return hw_fixed_lane()->warp->active;
 }
 
 u64 hw_value(u32 lane) { return hw_fixed_lane()->warp->values[lane]; }
 
 __attribute__((noinline)) u64 hw_lanes_with(u64 lanes, u64 value) {
-    const u64 *values = hw_self->warp->values;
+    const u64 *values = hw_emu_self->warp->values;
     u64 found = 0;
     for (u32 lane = 0; lane < hw_lane_count; lane++)
         found |= (u64)(values[lane] == value) << lane;
@@ -56,7 +56,7 @@ void hw_guard(const hw_site *site, const char *base, u64 room, const char *addre
     if (__builtin_expect(offset >= __builtin_elementwise_sub_sat(room, size - 1) ||
                              ((uintptr_t)address & (alignment - 1)),
                          0))
-        hw_check_access(site, address, size);
+        hw_emu_check_access(site, address, size);
 }
 
 // The entry of a kernel that never waits.

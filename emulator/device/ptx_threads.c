@@ -47,8 +47,8 @@ INSTRUCTION(cvta) { return hw_address_in(form, a); }
 INSTRUCTION(isspacep) {
     const void *address = (const void *)a;
     ptx_space space = hw_is_shared(address)     ? PTX_SHARED
-                      : hw_is_private(address)  ? PTX_LOCAL
-                      : hw_is_constant(address) ? PTX_CONST
+                      : hw_emu_is_private(address)  ? PTX_LOCAL
+                      : hw_emu_is_constant(address) ? PTX_CONST
                                                 : PTX_GLOBAL;
     return space == PTX_SPACE(form);
 }
@@ -147,8 +147,8 @@ INSTRUCTION(bar_red) {
 
 STATEMENT(fence) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 STATEMENT(membar) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-STATEMENT(trap) { hw_trap(&hw_here); }
-STATEMENT(brkpt) { hw_trap(&hw_here); }
+STATEMENT(trap) { hw_emu_trap(&hw_here); }
+STATEMENT(brkpt) { hw_emu_trap(&hw_here); }
 STATEMENT(exit) { hw_wait(&hw_here, HW_WAIT_EXIT, 0, 0); }
 
 // Hints, which change no result.
@@ -165,21 +165,21 @@ STATEMENT(cp) {
 }
 
 int hw_model_vprintf(const char *format, const char *arguments) {
-    return hw_print_packed(format, arguments);
+    return hw_emu_print_packed(format, arguments);
 }
 
 void hw_model___assertfail(const char *condition, const char *file, u32 line,
                            const char *function) {
-    hw_assertion_failed(condition, file, line, function);
+    hw_emu_assertion_failed(condition, file, line, function);
 }
 
-void *hw_model_malloc(u64 size) { return hw_device_malloc(size); }
+void *hw_model_malloc(u64 size) { return hw_emu_device_malloc(size); }
 
-void hw_model_free(void *address) { hw_device_free(&hw_here, address); }
+void hw_model_free(void *address) { hw_emu_device_free(&hw_here, address); }
 
-void hw_model_llvm_trap(void) { hw_trap(&hw_here); }
+void hw_model_llvm_trap(void) { hw_emu_trap(&hw_here); }
 
-void hw_model_llvm_debugtrap(void) { hw_trap(&hw_here); }
+void hw_model_llvm_debugtrap(void) { hw_emu_trap(&hw_here); }
 
 // tex: `operands` holds the texture, then the layer if there is one, then the coordinates.
 void hw_ptx_tex(u64 how, const u64 *operands, u64 *results) {
@@ -187,7 +187,7 @@ void hw_ptx_tex(u64 how, const u64 *operands, u64 *results) {
     u32 coordinates[3] = {0}, texel[4];
     for (u32 i = 0; i < (how & 3); i++)
         coordinates[i] = given[i];
-    hw_texture_fetch(&hw_here, operands[0], how, how & HW_FETCH_LAYERED ? operands[1] : 0,
+    hw_emu_texture_fetch(&hw_here, operands[0], how, how & HW_FETCH_LAYERED ? operands[1] : 0,
                      coordinates, texel);
     for (u32 i = 0; i < 4; i++)
         results[i] = texel[i];

@@ -80,7 +80,7 @@ static void observe_part(checker *c, LLVMValueRef access, LLVMValueRef site, LLV
                                 : hw_tags_of(c->tagger, written_by(access), offset + at, count);
         hw_ir_before(ir, access);
         LLVMValueRef place = hw_ir_u64(ir, offset + at);
-        hw_ir_call(ir, ir->none, "hw_observe_write", site,
+        hw_ir_call(ir, ir->none, "hw_emu_observe_write", site,
                    LLVMBuildGEP2(ir->builder, ir->i8, hw_ir_accessed(access), &place, 1, ""),
                    hw_ir_u64(ir, count), tags);
     }
@@ -107,10 +107,10 @@ static void check_access(checker *c, LLVMValueRef access, uint32_t kind) {
         guard(c, access, pointer, size, kind, alignment);
     } else if (kind & HW_ACCESS_WRITE) {
         if (releases(ir, access))
-            hw_ir_call_with(ir, ir->none, "hw_observe_fence", NULL, 0);
+            hw_ir_call_with(ir, ir->none, "hw_emu_observe_fence", NULL, 0);
         observe_part(c, access, hw_ir_site(ir, access, kind, 1, 0), type, 0);
     } else if (!is_local) {
-        hw_ir_call(ir, ir->none, "hw_observe_read", hw_ir_site(ir, access, kind, alignment, 0),
+        hw_ir_call(ir, ir->none, "hw_emu_observe_read", hw_ir_site(ir, access, kind, alignment, 0),
                    pointer, size);
     }
     // AMD's GPUs take misaligned vectors, and x86's aligned moves would not.
@@ -139,13 +139,13 @@ static void check_block_operation(checker *c, LLVMValueRef call) {
         if (!ir->job->observed)
             guard(c, call, pointer, size, kind, alignment);
         else if (i)
-            hw_ir_call(ir, ir->none, "hw_observe_read", hw_ir_site(ir, call, kind, alignment, 0),
+            hw_ir_call(ir, ir->none, "hw_emu_observe_read", hw_ir_site(ir, call, kind, alignment, 0),
                        pointer, size);
         else if (copies)
-            hw_ir_call(ir, ir->none, "hw_observe_copy", hw_ir_site(ir, call, kind, alignment, 0),
+            hw_ir_call(ir, ir->none, "hw_emu_observe_copy", hw_ir_site(ir, call, kind, alignment, 0),
                        pointer, LLVMGetOperand(call, 1), size);
         else
-            hw_ir_call(ir, ir->none, "hw_observe_fill", hw_ir_site(ir, call, kind, alignment, 0),
+            hw_ir_call(ir, ir->none, "hw_emu_observe_fill", hw_ir_site(ir, call, kind, alignment, 0),
                        pointer, size);
     }
 }
@@ -154,10 +154,10 @@ static void observe_other(checker *c, LLVMValueRef instruction) {
     hw_ir *ir = c->ir;
     if (LLVMIsAFenceInst(instruction)) {
         hw_ir_before(ir, instruction);
-        hw_ir_call_with(ir, ir->none, "hw_observe_fence", NULL, 0);
+        hw_ir_call_with(ir, ir->none, "hw_emu_observe_fence", NULL, 0);
     } else if (LLVMIsAAllocaInst(instruction)) {
         hw_ir_after(ir, instruction, c->function);
-        hw_ir_call(ir, ir->none, "hw_observe_local", instruction,
+        hw_ir_call(ir, ir->none, "hw_emu_observe_local", instruction,
                    hw_ir_u64(ir, hw_ir_size(ir, LLVMGetAllocatedType(instruction))));
     }
 }

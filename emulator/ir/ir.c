@@ -155,7 +155,7 @@ bool hw_ir_is_library(const hw_ir *ir, const char *file) {
     for (const char *const *folder = ir->job->library_folders; *folder; folder++)
         if (g_str_has_prefix(file, *folder))
             return true;
-    return strstr(file, "hipwright_") != NULL;
+    return strstr(file, "hipwright_support/") != NULL;
 }
 
 static char *file_of(LLVMMetadataRef scope) {
@@ -211,7 +211,7 @@ void hw_ir_replace(LLVMValueRef instruction, LLVMValueRef value) {
 
 void hw_ir_unmodelled(hw_ir *ir, LLVMValueRef call, const char *what) {
     hw_ir_before(ir, call);
-    hw_ir_call(ir, ir->none, "hw_unmodelled", hw_ir_here(ir), hw_ir_string(ir, what));
+    hw_ir_call(ir, ir->none, "hw_emu_unmodelled", hw_ir_here(ir), hw_ir_string(ir, what));
     hw_ir_replace(call, LLVMTypeOf(call) == ir->none ? NULL : LLVMConstNull(LLVMTypeOf(call)));
 }
 

@@ -254,7 +254,7 @@ static void add_variables(hw_ir *ir, GPtrArray *table) {
 // It runs before the constructor with which the host code asks for the module.
 static void register_at_start(hw_ir *ir, LLVMValueRef module) {
     LLVMValueRef start = hw_ir_new_function(ir, "hw.start", LLVMFunctionType(ir->none, NULL, 0, 0));
-    hw_ir_call(ir, ir->none, "hw_register_module", module);
+    hw_ir_call(ir, ir->none, "hw_emu_register_module", module);
     LLVMBuildRetVoid(ir->builder);
     LLVMValueRef pointer = hw_ir_private(ir, start);
     LLVMSetSection(pointer, ".init_array.00101");

@@ -158,7 +158,7 @@ static LLVMValueRef from_memory(hw_tagger *t, bytes b) {
     hw_ir_before(t->ir, b.value);
     LLVMValueRef offset = hw_ir_u64(ir, b.offset);
     LLVMValueRef address = LLVMBuildGEP2(ir->builder, ir->i8, hw_ir_accessed(b.value), &offset, 1, "");
-    return hw_ir_call(ir, ir->i64, "hw_tags_at", address, hw_ir_u64(ir, b.size));
+    return hw_ir_call(ir, ir->i64, "hw_emu_tags_at", address, hw_ir_u64(ir, b.size));
 }
 
 // What another lane offered is taken to be of the same type as what this one did.

@@ -36,7 +36,7 @@ typedef enum {
 // Answered with `size` bytes of the buffer, then with their tags.
 typedef struct {
     uint64_t buffer, offset, size;
-} hw_request;
+} hw_excerpt;
 
 #define HW_GO_ON UINT64_MAX // as the buffer of a request
 

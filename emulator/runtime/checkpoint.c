@@ -37,7 +37,7 @@ static void transfer(void *data, size_t size, bool sends) {
 }
 
 static void serve(const GArray *parts) {
-    for (hw_request request; transfer(&request, sizeof request, false), request.buffer != HW_GO_ON;) {
+    for (hw_excerpt request; transfer(&request, sizeof request, false), request.buffer != HW_GO_ON;) {
         const shown *part = &g_array_index(parts, shown, request.buffer);
         size_t offset = part->start + request.offset;
         transfer(part->region->base + offset, request.size, true);
@@ -169,7 +169,7 @@ void hw_checkpoint_copy(const void *from, size_t size) {
 }
 
 // The host reads these without a copy.
-void hw_synchronized(void) {
+void hw_emu_synchronized(void) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     g_ptr_array_sort(unseen, by_age);
     for (guint i = 0; i < unseen->len; i++) {

@@ -21,11 +21,11 @@ static hw_status check(hw_rows rows, size_t width, size_t count) {
 }
 
 static bool is_on_host(const void *address) {
-    hw_memory_kind kind = hw_memory_kind_of(address);
+    hw_memory_kind kind = hw_emu_memory_kind_of(address);
     return kind == HW_MEMORY_NONE || kind == HW_MEMORY_PINNED || kind == HW_MEMORY_REGISTERED;
 }
 
-hw_status hw_memory_copy(hw_rows to, hw_rows from, size_t width, size_t rows) {
+hw_status hw_emu_memory_copy(hw_rows to, hw_rows from, size_t width, size_t rows) {
     if (!width || !rows)
         return HW_SUCCESS;
     hw_status status = check(to, width, rows);
@@ -46,7 +46,7 @@ hw_status hw_memory_copy(hw_rows to, hw_rows from, size_t width, size_t rows) {
     return HW_SUCCESS;
 }
 
-hw_status hw_memory_set(hw_rows to, int value, size_t width, size_t rows) {
+hw_status hw_emu_memory_set(hw_rows to, int value, size_t width, size_t rows) {
     hw_status status = width && rows ? check(to, width, rows) : HW_SUCCESS;
     for (size_t row = 0; !status && width && row < rows; row++) {
         memset((char *)to.start + row * to.pitch, value, width);

@@ -44,12 +44,12 @@ enum {
 #define HW_DEVICE_BYTES (UINT64_C(16) << 30)
 
 // Ends the program with "... is not modelled".
-__attribute__((noreturn)) void hw_stop_unmodelled(const char *what);
+__attribute__((noreturn)) void hw_emu_stop_unmodelled(const char *what);
 
 // The calling thread's last error, for CUDA (false) or HIP (true).
-int *hw_last_error(bool amd);
+int *hw_emu_last_error(bool amd);
 // The error with which a kernel has put CUDA's device out of use, or HW_SUCCESS.
-hw_status hw_lasting_error(void);
+hw_status hw_emu_lasting_error(void);
 
 typedef enum {
     HW_MEMORY_NONE, // not known to the device
@@ -65,16 +65,16 @@ typedef enum {
     HW_MEMORY_INTERNAL,
 } hw_memory_kind;
 
-hw_status hw_memory_allocate(void **address, size_t size, hw_memory_kind kind);
+hw_status hw_emu_memory_allocate(void **address, size_t size, hw_memory_kind kind);
 // `on_host` chooses between pinned memory, and device or managed memory.
-hw_status hw_memory_free(void *address, bool on_host);
-hw_status hw_memory_register(void *address, size_t size);
-hw_status hw_memory_unregister(void *address);
-hw_memory_kind hw_memory_kind_of(const void *address);
-size_t hw_memory_in_use(void);
-size_t *hw_heap_limit(void);
+hw_status hw_emu_memory_free(void *address, bool on_host);
+hw_status hw_emu_memory_register(void *address, size_t size);
+hw_status hw_emu_memory_unregister(void *address);
+hw_memory_kind hw_emu_memory_kind_of(const void *address);
+size_t hw_emu_memory_in_use(void);
+size_t *hw_emu_heap_limit(void);
 // Frees all that the program allocated, and forgets a lasting error.
-void hw_device_reset(void);
+void hw_emu_device_reset(void);
 
 // `rows` runs of `width` bytes.
 typedef struct {
@@ -83,19 +83,19 @@ typedef struct {
     bool must_be_on_device;
 } hw_rows;
 
-hw_status hw_memory_copy(hw_rows to, hw_rows from, size_t width, size_t rows);
-hw_status hw_memory_set(hw_rows to, int value, size_t width, size_t rows);
+hw_status hw_emu_memory_copy(hw_rows to, hw_rows from, size_t width, size_t rows);
+hw_status hw_emu_memory_set(hw_rows to, int value, size_t width, size_t rows);
 // The host has waited for the device, and may now read managed memory.
-void hw_synchronized(void);
+void hw_emu_synchronized(void);
 
 // `key` is the GPU binary of a file's host code. The result is the handle for the others.
-void *hw_module_find(const char *key);
-void hw_module_release(void *module);
-void hw_module_bind_kernel(void *module, const void *stub, const char *name);
-void hw_module_bind_variable(void *module, void *shadow, const char *name);
-void hw_module_bind_managed(void *module, void **pointer, const void *initial, const char *name,
+void *hw_emu_module_find(const char *key);
+void hw_emu_module_release(void *module);
+void hw_emu_module_bind_kernel(void *module, const void *stub, const char *name);
+void hw_emu_module_bind_variable(void *module, void *shadow, const char *name);
+void hw_emu_module_bind_managed(void *module, void **pointer, const void *initial, const char *name,
                             size_t size);
-hw_status hw_symbol_find(const void *shadow, void **address, size_t *size);
+hw_status hw_emu_symbol_find(const void *shadow, void **address, size_t *size);
 
 typedef struct {
     size_t static_shared, max_dynamic_shared;
@@ -103,9 +103,9 @@ typedef struct {
 } hw_kernel_limits;
 
 // The limits of a kernel, which the caller may change; NULL if `stub` is no kernel.
-hw_kernel_limits *hw_limits_of(const void *stub);
+hw_kernel_limits *hw_emu_limits_of(const void *stub);
 // How many blocks fit on one multiprocessor.
-int hw_occupancy(const hw_kernel_limits *limits, int threads, size_t dynamic_shared);
+int hw_emu_occupancy(const hw_kernel_limits *limits, int threads, size_t dynamic_shared);
 
 typedef struct {
     uint32_t grid[3], block[3];
@@ -114,17 +114,17 @@ typedef struct {
 } hw_launch_shape;
 
 // The shape must be within the device's limits.
-void hw_launch(const void *stub, const hw_launch_shape *shape, void **arguments);
+void hw_emu_launch(const void *stub, const hw_launch_shape *shape, void **arguments);
 
 // Streams, events and arrays are zeroed blocks of memory that can be told from stray pointers.
-void *hw_handle_new(size_t size);
-bool hw_handle_is_live(const void *handle);
-bool hw_handle_free(void *handle);
+void *hw_emu_handle_new(size_t size);
+bool hw_emu_handle_is_live(const void *handle);
+bool hw_emu_handle_free(void *handle);
 
 typedef enum { HW_TEXEL_SIGNED, HW_TEXEL_UNSIGNED, HW_TEXEL_FLOAT } hw_texel_kind;
 typedef enum { HW_EDGE_WRAP, HW_EDGE_CLAMP, HW_EDGE_MIRROR, HW_EDGE_BORDER } hw_edge;
 
-// A texture object is the address of one of these, from hw_handle_new.
+// A texture object is the address of one of these, from hw_emu_handle_new.
 typedef struct {
     const char *texels;
     size_t size[3], pitch; // the last size of a layered texture counts its layers

@@ -15,7 +15,7 @@ enum {
 
 _Static_assert(HW_MULTIPROCESSORS == HW_PROCESSORS, "host and device must agree");
 
-__thread hw_lane *hw_self;
+__thread hw_lane *hw_emu_self;
 uint64_t hw_seed;
 hw_running *hw_current;
 
@@ -76,7 +76,7 @@ static void run_rows(hw_block *block) {
 
 // Runs on the block's first stack, where a kernel's local variables are known to the device.
 static void run_plain_blocks(void) {
-    hw_block *block = hw_block_of(hw_self);
+    hw_block *block = hw_block_of(hw_emu_self);
     hw_running *launch = hw_current;
     uint64_t share = CLAMP(launch->blocks / 256, 1, MAX(THREADS_TO_CLAIM / launch->threads, 1));
     while (!launch->failure) {
@@ -88,7 +88,7 @@ static void run_plain_blocks(void) {
             (hw_seed ? run_threads_one_by_one : run_rows)(block);
         }
     }
-    hw_switch(hw_self, block->home);
+    hw_switch(hw_emu_self, block->home);
 }
 
 static void work_plainly(hw_running *launch, hw_lane *home) {
@@ -181,7 +181,7 @@ static void work(hw_running *launch) {
     _mm_setcsr(IEEE_DEFAULTS);
     hw_catch_crashes();
     (launch->kernel->waits ? work_with_waits : work_plainly)(launch, &home);
-    hw_self = NULL;
+    hw_emu_self = NULL;
     _mm_setcsr(host_control);
     g_mutex_lock(&lock);
     __atomic_fetch_add(&launch->epoch, 1, __ATOMIC_SEQ_CST);
@@ -258,13 +258,13 @@ static void upload(hw_running *launch, void **arguments) {
         size_t size = launch->kernel->argument_sizes[i], alignment = size >= 64 ? 64 : 16;
         used = (used + alignment - 1) & ~(alignment - 1);
         if (used + size > ARGUMENT_BYTES)
-            hw_stop_unmodelled("a launch with more than 64 KiB of arguments");
+            hw_emu_stop_unmodelled("a launch with more than 64 KiB of arguments");
         launch->arguments[i] = memcpy(region->base + used, arguments[i], size);
         used += size;
     }
 }
 
-void hw_launch(const void *stub, const hw_launch_shape *shape, void **arguments) {
+void hw_emu_launch(const void *stub, const hw_launch_shape *shape, void **arguments) {
     static uint64_t launches;
     const hw_function *function = hw_function_of(stub);
     g_autofree void **places = g_new(void *, function->kernel->argument_count + 1);
@@ -278,7 +278,7 @@ void hw_launch(const void *stub, const hw_launch_shape *shape, void **arguments)
         .blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2],
         .epoch = 1,
     };
-    launch.most_resident = HW_MULTIPROCESSORS * MAX(1, hw_occupancy(&function->limits, (int)launch.threads, shape->dynamic_shared));
+    launch.most_resident = HW_MULTIPROCESSORS * MAX(1, hw_emu_occupancy(&function->limits, (int)launch.threads, shape->dynamic_shared));
     g_mutex_lock(&device);
     launch.serial = ++launches;
     upload(&launch, arguments);
@@ -300,10 +300,10 @@ void hw_abandon(hw_status failure) {
     hw_status none = HW_SUCCESS;
     __atomic_compare_exchange_n(&hw_current->failure, &none, failure, false, __ATOMIC_SEQ_CST,
                                 __ATOMIC_SEQ_CST);
-    hw_switch(hw_self, hw_block_of(hw_self)->home);
+    hw_switch(hw_emu_self, hw_block_of(hw_emu_self)->home);
     abort();
 }
 
-hw_status hw_lasting_error(void) { return lasting_error; }
+hw_status hw_emu_lasting_error(void) { return lasting_error; }
 
 void hw_clear_lasting_error(void) { lasting_error = HW_SUCCESS; }

@@ -163,7 +163,7 @@ hw_region *hw_region_near(const void *address) {
     return at - (before->base + before->size) <= after->base - at ? before : after;
 }
 
-hw_memory_kind hw_memory_kind_of(const void *address) {
+hw_memory_kind hw_emu_memory_kind_of(const void *address) {
     hw_region *region = hw_region_holding(address, 1);
     return region ? region->kind : HW_MEMORY_NONE;
 }
@@ -172,7 +172,7 @@ static size_t *usage_of(hw_memory_kind kind) {
     return kind == HW_MEMORY_DEVICE ? &device_bytes : kind == HW_MEMORY_HEAP ? &heap_bytes : NULL;
 }
 
-hw_status hw_memory_allocate(void **address, size_t size, hw_memory_kind kind) {
+hw_status hw_emu_memory_allocate(void **address, size_t size, hw_memory_kind kind) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     if (!address)
         return HW_INVALID_VALUE;
@@ -208,13 +208,13 @@ static bool free_if(void *address, hw_memory_kind kind, hw_memory_kind other_kin
     return true;
 }
 
-hw_status hw_memory_free(void *address, bool on_host) {
+hw_status hw_emu_memory_free(void *address, bool on_host) {
     bool freed = !address || (on_host ? free_if(address, HW_MEMORY_PINNED, HW_MEMORY_PINNED)
                                       : free_if(address, HW_MEMORY_DEVICE, HW_MEMORY_MANAGED));
     return freed ? HW_SUCCESS : HW_INVALID_VALUE;
 }
 
-hw_status hw_memory_register(void *address, size_t size) {
+hw_status hw_emu_memory_register(void *address, size_t size) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     if (!address || !size || in_arena(address))
         return HW_INVALID_VALUE;
@@ -227,15 +227,15 @@ hw_status hw_memory_register(void *address, size_t size) {
     return HW_SUCCESS;
 }
 
-hw_status hw_memory_unregister(void *address) {
+hw_status hw_emu_memory_unregister(void *address) {
     return free_if(address, HW_MEMORY_REGISTERED, HW_MEMORY_REGISTERED) ? HW_SUCCESS : HW_NOT_REGISTERED;
 }
 
-size_t hw_memory_in_use(void) { return device_bytes; }
+size_t hw_emu_memory_in_use(void) { return device_bytes; }
 
-size_t *hw_heap_limit(void) { return &heap_limit; }
+size_t *hw_emu_heap_limit(void) { return &heap_limit; }
 
-void hw_device_reset(void) {
+void hw_emu_device_reset(void) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     GHashTableIter each;
     g_hash_table_iter_init(&each, allocated);
@@ -244,19 +244,19 @@ void hw_device_reset(void) {
     hw_clear_lasting_error();
 }
 
-void *hw_device_malloc(uint64_t size) {
+void *hw_emu_device_malloc(uint64_t size) {
     void *address;
-    hw_memory_allocate(&address, size, HW_MEMORY_HEAP);
+    hw_emu_memory_allocate(&address, size, HW_MEMORY_HEAP);
     return address;
 }
 
-void hw_device_free(const hw_site *site, void *address) {
+void hw_emu_device_free(const hw_site *site, void *address) {
     if (address && !free_if(address, HW_MEMORY_HEAP, HW_MEMORY_HEAP))
-        hw_fail(HW_STATUS_FAULT, site, hw_self, "free of %p, which malloc did not return", address);
+        hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "free of %p, which malloc did not return", address);
 }
 
-int hw_is_private(const void *address) { return hw_memory_kind_of(address) == HW_MEMORY_STACK; }
+int hw_emu_is_private(const void *address) { return hw_emu_memory_kind_of(address) == HW_MEMORY_STACK; }
 
-int hw_is_constant(const void *address) { return hw_memory_kind_of(address) == HW_MEMORY_CONSTANT; }
+int hw_emu_is_constant(const void *address) { return hw_emu_memory_kind_of(address) == HW_MEMORY_CONSTANT; }
 
 void hw_guard_page(void *address) { mprotect(address, 16 << 10, PROT_NONE); }

@@ -25,7 +25,7 @@ __attribute__((constructor)) static void create_tables(void) {
 
 #define LOCKED g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock)
 
-void hw_register_module(const hw_module *module) {
+void hw_emu_register_module(const hw_module *module) {
     if (module->abi_version != HW_ABI_VERSION)
         hw_fail(HW_STATUS_UNMODELLED, NULL, NULL,
                 "this program was built by another version of hipwright; build it again");
@@ -34,11 +34,11 @@ void hw_register_module(const hw_module *module) {
     g_hash_table_replace(unclaimed, (void *)module->key, (void *)module);
 }
 
-void *hw_module_find(const char *key) {
+void *hw_emu_module_find(const char *key) {
     LOCKED;
     const hw_module *module = g_hash_table_lookup(unclaimed, key);
     if (!module)
-        hw_stop_unmodelled("device code that hipwright did not build");
+        hw_emu_stop_unmodelled("device code that hipwright did not build");
     g_hash_table_remove(unclaimed, key);
     loaded_module *loaded = g_new(loaded_module, 1);
     *loaded = (loaded_module){module, g_hash_table_new(g_str_hash, g_str_equal),
@@ -59,7 +59,7 @@ static gboolean belongs_to(G_GNUC_UNUSED void *stub, void *function, void *modul
     return ((hw_function *)function)->module == module;
 }
 
-void hw_module_release(void *module) {
+void hw_emu_module_release(void *module) {
     LOCKED;
     loaded_module *loaded = module;
     g_hash_table_foreach_remove(functions, belongs_to, (void *)loaded->module);
@@ -82,7 +82,7 @@ static hw_kernel_limits limits_for(const hw_module *module, const hw_kernel *ker
     return limits;
 }
 
-void hw_module_bind_kernel(void *module, const void *stub, const char *name) {
+void hw_emu_module_bind_kernel(void *module, const void *stub, const char *name) {
     LOCKED;
     const loaded_module *loaded = module;
     const hw_kernel *kernel = g_hash_table_lookup(loaded->kernels, name);
@@ -93,7 +93,7 @@ void hw_module_bind_kernel(void *module, const void *stub, const char *name) {
 }
 
 // The host's shadow of a managed variable is the variable.
-void hw_module_bind_variable(void *module, void *shadow, const char *name) {
+void hw_emu_module_bind_variable(void *module, void *shadow, const char *name) {
     LOCKED;
     loaded_module *loaded = module;
     const hw_variable *variable = g_hash_table_lookup(loaded->variables, name);
@@ -108,7 +108,7 @@ void hw_module_bind_variable(void *module, void *shadow, const char *name) {
     g_hash_table_replace(symbols, shadow, region);
 }
 
-void hw_module_bind_managed(void *module, void **pointer, const void *initial, const char *name,
+void hw_emu_module_bind_managed(void *module, void **pointer, const void *initial, const char *name,
                             size_t size) {
     LOCKED;
     loaded_module *loaded = module;
@@ -123,7 +123,7 @@ void hw_module_bind_managed(void *module, void **pointer, const void *initial, c
     g_hash_table_replace(symbols, region->base, region);
 }
 
-hw_status hw_symbol_find(const void *shadow, void **address, size_t *size) {
+hw_status hw_emu_symbol_find(const void *shadow, void **address, size_t *size) {
     LOCKED;
     const hw_region *region = g_hash_table_lookup(symbols, shadow);
     if (!region || region->freed)
@@ -138,13 +138,13 @@ hw_function *hw_function_of(const void *stub) {
     return g_hash_table_lookup(functions, stub);
 }
 
-hw_kernel_limits *hw_limits_of(const void *stub) {
+hw_kernel_limits *hw_emu_limits_of(const void *stub) {
     hw_function *function = hw_function_of(stub);
     return function ? &function->limits : NULL;
 }
 
 // The same on every device, so that grids sized by it are too.
-int hw_occupancy(const hw_kernel_limits *limits, int threads, size_t dynamic_shared) {
+int hw_emu_occupancy(const hw_kernel_limits *limits, int threads, size_t dynamic_shared) {
     if (threads < 1 || threads > limits->max_threads || dynamic_shared > limits->max_dynamic_shared)
         return 0;
     size_t by_memory = HW_AMD_SHARED_BYTES / MAX(limits->static_shared + dynamic_shared, 1);
@@ -152,24 +152,24 @@ int hw_occupancy(const hw_kernel_limits *limits, int threads, size_t dynamic_sha
     return (int)CLAMP(by_memory, 1, (size_t)MIN(by_threads, HW_BLOCKS_PER_PROCESSOR));
 }
 
-void *hw_handle_new(size_t size) {
+void *hw_emu_handle_new(size_t size) {
     LOCKED;
     void *handle = g_malloc0(size);
     g_hash_table_add(handles, handle);
     return handle;
 }
 
-bool hw_handle_is_live(const void *handle) {
+bool hw_emu_handle_is_live(const void *handle) {
     LOCKED;
     return g_hash_table_contains(handles, handle);
 }
 
-bool hw_handle_free(void *handle) {
+bool hw_emu_handle_free(void *handle) {
     LOCKED;
     return g_hash_table_remove(handles, handle);
 }
 
-int *hw_last_error(bool amd) {
+int *hw_emu_last_error(bool amd) {
     static __thread int errors[2];
     return &errors[amd];
 }

@@ -51,7 +51,7 @@ void hw_copy_tags(void *to, const void *from, size_t size) {
 static hw_region *observe(hw_site *site, const void *address, uint64_t size) {
     hw_region *region = hw_region_holding(address, size);
     if (!region || ((uintptr_t)address & (site->order - 1)))
-        hw_check_access(site, address, size);
+        hw_emu_check_access(site, address, size);
     if (!region || !size)
         return NULL;
     size_t offset = (const char *)address - region->base;
@@ -63,14 +63,14 @@ static hw_region *observe(hw_site *site, const void *address, uint64_t size) {
     return region;
 }
 
-void hw_observe_read(hw_site *site, const void *address, uint64_t size) { observe(site, address, size); }
+void hw_emu_observe_read(hw_site *site, const void *address, uint64_t size) { observe(site, address, size); }
 
 static uint8_t as_stored(uint8_t tag) {
     return tag == HW_TAG(HW_TYPE_HOST, 0) ? HW_TAG(HW_TYPE_RAW, 0) : tag;
 }
 
 // A computed integer arrives tagged as bytes, and is as wide as the store.
-void hw_observe_write(hw_site *site, void *address, uint64_t size, uint64_t tags) {
+void hw_emu_observe_write(hw_site *site, void *address, uint64_t size, uint64_t tags) {
     hw_region *region = observe(site, address, size);
     if (!region)
         return;
@@ -83,12 +83,12 @@ void hw_observe_write(hw_site *site, void *address, uint64_t size, uint64_t tags
     }
 }
 
-void hw_observe_fill(hw_site *site, void *address, uint64_t size) {
+void hw_emu_observe_fill(hw_site *site, void *address, uint64_t size) {
     observe(site, address, size);
     hw_set_tags(address, size, HW_TYPE_RAW);
 }
 
-void hw_observe_copy(hw_site *site, void *to, const void *from, uint64_t size) {
+void hw_emu_observe_copy(hw_site *site, void *to, const void *from, uint64_t size) {
     observe(site, to, size);
     hw_copy_tags(to, from, size);
     uint8_t *tags = tags_for(to, size);
@@ -96,9 +96,9 @@ void hw_observe_copy(hw_site *site, void *to, const void *from, uint64_t size) {
         tags[i] = as_stored(tags[i]);
 }
 
-void hw_observe_local(void *address, uint64_t size) { hw_set_tags(address, size, HW_TYPE_UNWRITTEN); }
+void hw_emu_observe_local(void *address, uint64_t size) { hw_set_tags(address, size, HW_TYPE_UNWRITTEN); }
 
-uint64_t hw_tags_at(const void *address, uint64_t size) {
+uint64_t hw_emu_tags_at(const void *address, uint64_t size) {
     const uint8_t *tags = tags_for(address, size);
     uint64_t word = 0;
     for (unsigned i = 0; tags && i < size; i++)

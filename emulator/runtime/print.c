@@ -94,21 +94,21 @@ static void print(FILE *stream, const char *format, arguments *from) {
     has_printed = true;
 }
 
-int hw_print_packed(const char *format, const char *packed) {
+int hw_emu_print_packed(const char *format, const char *packed) {
     arguments from = {.packed = packed};
     if (format)
         print(stdout, format, &from);
     return format ? from.count : -1;
 }
 
-uint64_t hw_print_begin(int to_standard_error) {
+uint64_t hw_emu_print_begin(int to_standard_error) {
     message *m = g_new(message, 1);
     *m = (message){to_standard_error ? stderr : stdout, g_array_new(false, false, sizeof(uint64_t)),
                    g_ptr_array_new_with_free_func(g_free)};
     return (uintptr_t)m;
 }
 
-uint64_t hw_print_append(uint64_t handle, uint64_t value, const char *text, int last) {
+uint64_t hw_emu_print_append(uint64_t handle, uint64_t value, const char *text, int last) {
     message *m = (message *)handle;
     g_array_append_val(m->words, value);
     g_ptr_array_add(m->texts, g_strdup(text));

@@ -55,7 +55,7 @@ void hw_races_note_meeting(hw_warp *warp, uint64_t lanes) {
             warp->met[lane][__builtin_ctzll(others)] = hw_now;
 }
 
-void hw_observe_fence(void) { fenced_at[hw_block_of(hw_self)->number % FENCE_SLOTS] = ++hw_now; }
+void hw_emu_observe_fence(void) { fenced_at[hw_block_of(hw_emu_self)->number % FENCE_SLOTS] = ++hw_now; }
 
 static uint32_t flat_index(const hw_lane *lane) {
     const uint32_t *size = lane->block->size;
@@ -74,7 +74,7 @@ static bool is_ordered(const access_record *earlier, const hw_block *block, uint
         return true;
     if (other < threads && block->launch->kernel->waits && other / width == (thread - first) / width) {
         const hw_warp *warp = &block->warps[other / width];
-        if (follows(warp->all_met, earlier) || follows(warp->met[hw_self->number][other % width], earlier))
+        if (follows(warp->all_met, earlier) || follows(warp->met[hw_emu_self->number][other % width], earlier))
             return true;
     }
     return follows(fenced_at[earlier->thread / threads % FENCE_SLOTS], earlier) &&
@@ -139,7 +139,7 @@ static inline void compare(const access_record *earlier, const access_record *la
 }
 
 void hw_races_check(hw_site *site, hw_region *region, size_t offset, size_t size) {
-    hw_block *block = hw_block_of(hw_self);
+    hw_block *block = hw_block_of(hw_emu_self);
     if (site->kind & HW_ACCESS_WATCHES)
         block->acquired_at = ++hw_now;
     if (region->kind == HW_MEMORY_INTERNAL || block->launch->kernel->from_library)
@@ -150,7 +150,7 @@ void hw_races_check(hw_site *site, hw_region *region, size_t offset, size_t size
     }
     if (!region->history)
         region->history = hw_map(hw_history_size(region));
-    access_record now = {hw_now, block->number * block->launch->threads + flat_index(hw_self), site->id, 0};
+    access_record now = {hw_now, block->number * block->launch->threads + flat_index(hw_emu_self), site->id, 0};
     for (size_t at = offset, end = offset + size; at < end; at = (at / WORD + 1) * WORD) {
         word_history *word = (word_history *)region->history + at / WORD;
         now.bytes = ((1u << MIN(end - at, WORD)) - 1) << at % WORD;

@@ -79,11 +79,11 @@ void hw_fail(int status, const hw_site *site, const hw_lane *lane, const char *f
     _exit(status);
 }
 
-void hw_unmodelled(const hw_site *site, const char *what) {
-    hw_fail(HW_STATUS_UNMODELLED, site, hw_self, "%s is not modelled", what);
+void hw_emu_unmodelled(const hw_site *site, const char *what) {
+    hw_fail(HW_STATUS_UNMODELLED, site, hw_emu_self, "%s is not modelled", what);
 }
 
-void hw_stop_unmodelled(const char *what) {
+void hw_emu_stop_unmodelled(const char *what) {
     hw_fail(HW_STATUS_UNMODELLED, NULL, NULL, "%s is not modelled", what);
 }
 
@@ -98,27 +98,27 @@ static char *describe_place(const char *address) {
                            near->freed ? "has been freed and had" : "has", near->size);
 }
 
-void hw_check_access(const hw_site *site, const void *address, uint64_t size) {
+void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size) {
     bool aligned = !((uintptr_t)address & (site->order - 1));
     if (!size || (aligned && hw_region_holding(address, size)))
         return;
-    hw_fail(HW_STATUS_FAULT, site, hw_self, "%s %s of %" G_GUINT64_FORMAT " bytes %s",
+    hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "%s %s of %" G_GUINT64_FORMAT " bytes %s",
             hw_region_holding(address, size) ? "misaligned" : "out-of-bounds",
             site->kind & HW_ACCESS_WRITE ? "write" : "read", size, describe_place(address));
 }
 
 // HIP ends the process; CUDA ends the kernel, and every later call fails.
-void hw_trap(const hw_site *site) {
+void hw_emu_trap(const hw_site *site) {
     if (hw_current->module->lockstep)
-        hw_fail(128 + SIGABRT, site, hw_self, "the kernel trapped");
-    g_autofree char *message = located(site, hw_self, "the kernel trapped");
+        hw_fail(128 + SIGABRT, site, hw_emu_self, "the kernel trapped");
+    g_autofree char *message = located(site, hw_emu_self, "the kernel trapped");
     fprintf(stderr, "%s\n", message);
     hw_abandon(HW_LAUNCH_FAILURE);
 }
 
-void hw_assertion_failed(const char *condition, const char *file, uint32_t line,
+void hw_emu_assertion_failed(const char *condition, const char *file, uint32_t line,
                          const char *function) {
-    const uint32_t *block = hw_self->block->index, *thread = hw_self->index;
+    const uint32_t *block = hw_emu_self->block->index, *thread = hw_emu_self->index;
     fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file,
             line, function, block[0], block[1], block[2], thread[0], thread[1], thread[2], condition);
     hw_abandon(HW_ASSERTION_FAILED);
@@ -129,7 +129,7 @@ static struct sigaction earlier[NSIG];
 // The process is about to end, so this takes the risk of calls that a handler should not make.
 static void on_signal(int number) {
     const hw_running *launch = hw_current;
-    const hw_lane *lane = hw_self && hw_self->block ? hw_self : NULL;
+    const hw_lane *lane = hw_emu_self && hw_emu_self->block ? hw_emu_self : NULL;
     if (number == SIGXCPU && launch)
         hw_fail(HW_STATUS_TIMEOUT, launch->kernel->site, lane, "time ran out while kernel %s ran",
                 hw_readable_name(launch->kernel->name));

@@ -261,7 +261,7 @@ static hw_lane *next_lane(hw_block *block) {
     return block->home;
 }
 
-hw_lane *hw_schedule(hw_lane *last) {
+hw_lane *hw_emu_schedule(hw_lane *last) {
     hw_warp *warp = (hw_warp *)last->warp;
     settle(warp);
     return next_lane(warp->block);
@@ -269,11 +269,11 @@ hw_lane *hw_schedule(hw_lane *last) {
 
 static void run_thread(void) {
     static const hw_site end = {.kind = HW_WAIT_EXIT};
-    hw_lane *lane = hw_self;
+    hw_lane *lane = hw_emu_self;
     const hw_running *launch = hw_block_of(lane)->launch;
     launch->kernel->entry(launch->arguments, 0, 0);
     lane->warp->sites[lane->number] = &end;
-    hw_switch(lane, lane->warp->pending ? hw_take_pending(lane->warp) : hw_schedule(lane));
+    hw_switch(lane, lane->warp->pending ? hw_take_pending(lane->warp) : hw_emu_schedule(lane));
 }
 
 void hw_block_start(hw_block *block) {

@@ -79,12 +79,12 @@ static void interpolate(const hw_texture *texture, int dimensions, const uint32_
         out[i].real = (float)sums[i];
 }
 
-void hw_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, uint32_t layer,
+void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, uint32_t layer,
                       const uint32_t coordinates[3], uint32_t texel[4]) {
     static __thread uint64_t known_handle, known_in;
     const hw_texture *texture = (const hw_texture *)handle;
-    if ((handle != known_handle || known_in != hw_current->serial) && !hw_handle_is_live(texture))
-        hw_fail(HW_STATUS_FAULT, site, hw_self, "fetch from a texture object that does not exist");
+    if ((handle != known_handle || known_in != hw_current->serial) && !hw_emu_handle_is_live(texture))
+        hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "fetch from a texture object that does not exist");
     known_handle = handle;
     known_in = hw_current->serial;
 

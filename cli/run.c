@@ -1,0 +1,128 @@
+#include "cli/commands.h"
+
+#include "cli/console.h"
+#include "cli/emulating.h"
+#include "emulator/runtime/channel.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+static const char help[] =
+    "Usage: hipwright run [--device cuda|wave64|wave32] FILE... [OPTION...] [-- ARGUMENT...]\n"
+    "\n"
+    "Builds a CUDA program for this machine's processors and runs it: as it is (cuda), or ported,\n"
+    "on an emulated gfx90a (wave64) or RDNA GPU (wave32). A .hip file is not translated.\n"
+    "The exit status is the program's, or 66 for a race, 69 for something that is not modelled,\n"
+    "70 for a fault in a kernel and 124 when the time is up.\n"
+    "\n"
+    "Options:\n"
+    "  --device NAME       cuda by default\n"
+    "  --hip               all files are HIP already, whatever their names\n"
+    "  --races             report conflicting accesses; slower, and on one processor\n"
+    "  --seed N            pick another legal schedule\n"
+    "  --threads N         run blocks on N processors instead of all\n"
+    "  -o FILE             write the executable, and do not run it\n"
+    "  --shared, -c        with -o: write a shared library, or one object, instead\n"
+    "%s"
+    "\n"
+    "Example:\n"
+    "  hipwright run --device wave64 main.cu kernels.cu -I include -- 1000\n";
+
+enum { DEVICE = HW_OWN_OPTION, HIP, RACES, SEED, THREADS, SHARED };
+
+static const struct option options[] = {
+    {"device", required_argument, NULL, DEVICE},
+    {"hip", no_argument, NULL, HIP},
+    {"races", no_argument, NULL, RACES},
+    {"seed", required_argument, NULL, SEED},
+    {"threads", required_argument, NULL, THREADS},
+    {"shared", no_argument, NULL, SHARED},
+    {0},
+};
+
+typedef struct {
+    hw_program *program;
+    hw_run_options *run;
+    bool are_hip;
+    char *output;
+} settings;
+
+static const char *take(void *state, int option, const char *value) {
+    settings *s = state;
+    guint64 number = 0;
+    switch (option) {
+    case DEVICE:
+        for (s->program->device = 0; s->program->device < HW_DEVICE_COUNT; s->program->device++)
+            if (g_str_equal(value, hw_device_names[s->program->device]))
+                return NULL;
+        return "the devices are cuda, wave64 and wave32";
+    case SEED:
+        return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &s->run->seed, NULL) ? NULL : "give a whole number";
+    case THREADS:
+        g_ascii_string_to_unsigned(value, 10, 1, 256, &number, NULL);
+        return (s->run->threads = number) ? NULL : "give a number from 1 to 256";
+    case 'o':
+        g_free(s->output);
+        s->output = g_strdup(value);
+        return hw_is_unit_name(value) ? "that is the name of a source file" : NULL;
+    case 'c':
+    case SHARED:
+        s->program->product = option == 'c' ? HW_OBJECT : HW_SHARED_LIBRARY;
+        return NULL;
+    default:
+        *(option == HIP ? &s->are_hip : &s->program->observed) = true;
+        return NULL;
+    }
+}
+
+static int deliver(const char *product, const char *output, bool is_executable) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *contents = NULL;
+    size_t size;
+    if (!g_file_get_contents(product, &contents, &size, &error) ||
+        !g_file_set_contents_full(output, contents, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
+                                  is_executable ? 0777 : 0666, &error))
+        return hw_trouble(NULL, "%s", error->message);
+    return HW_EXIT_OK;
+}
+
+static int execute(const char *executable, const hw_run_options *run) {
+    g_autoptr(GError) error = NULL;
+    int status = hw_emulator_run(executable, run, &error);
+    if (status < 0)
+        return hw_trouble(NULL, "%s", error->message);
+    if (status == HW_STATUS_TIMEOUT && run->timeout > 0)
+        fprintf(stderr, "hipwright: the program timed out after %g seconds\n", run->timeout);
+    else if (status == 128 + SIGSEGV || status == 128 + SIGBUS || status == 128 + SIGILL || status == 128 + SIGFPE)
+        fprintf(stderr, "hipwright: the host code crashed: %s\n", g_strsignal(status - 128));
+    return status;
+}
+
+static int build_and_run(const hw_emulation *emulation, const settings *s) {
+    int status = hw_emulation_prepare(emulation, emulation->sources, s->are_hip, s->program);
+    if (status == HW_EXIT_FINDINGS)
+        fputs("hipwright: the port has errors, so it was not built\n", stderr);
+    if (status != HW_EXIT_OK)
+        return status;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *product = hw_emulator_build(s->program, &error);
+    if (!product)
+        return hw_build_failure(s->program, error);
+    return s->output ? deliver(product, s->output, s->program->product != HW_OBJECT)
+                     : execute(product, &emulation->run);
+}
+
+int hw_run_command(int argc, char **argv) {
+    g_auto(hw_emulation) emulation;
+    g_auto(hw_program) program;
+    hw_emulation_init(&emulation);
+    hw_program_init(&program, HW_CUDA);
+    settings s = {&program, &emulation.run, false, NULL};
+    int status = hw_emulation_parse(&emulation, argc, argv, &(hw_emulating_command){help, options, take, &s});
+    if (status == HW_PROCEED && program.product != HW_EXECUTABLE && !s.output)
+        status = hw_misuse(argv[0], "--shared and -c need -o FILE");
+    if (status == HW_PROCEED)
+        status = build_and_run(&emulation, &s);
+    g_free(s.output);
+    return status;
+}

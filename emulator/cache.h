@@ -1,0 +1,40 @@
+// Build products, kept under the digest of all that went into them. Entries appear whole or not
+// at all, so any number of processes may share the folder.
+#ifndef HW_EMULATOR_CACHE_H
+#define HW_EMULATOR_CACHE_H
+
+#include "emulator/emulator.h"
+
+// A key is built up as text, and digested when it is used.
+void hw_key_add(GString *key, const char *text);
+void hw_key_add_all(GString *key, const GPtrArray *texts);
+// Adds a file's contents; those of a missing file count as special contents.
+void hw_key_add_file(GString *key, const char *path);
+char *hw_key_digest(const GString *key);
+
+// The path of the entry for `key`, which may not exist yet.
+char *hw_cache_entry(const GString *key, const char *suffix);
+
+// Returns the path of the entry, after having `make` write it to `scratch` if it is missing.
+typedef bool hw_maker(const char *scratch, const void *data, GError **error);
+char *hw_cache_make(const GString *key, const char *suffix, hw_maker *make, const void *data,
+                    GError **error);
+
+// An entry with these contents.
+char *hw_cache_store(const void *contents, size_t size, const char *suffix, GError **error);
+
+// Runs clang's `command`, which ends with its source file, unless it ran before on the same files.
+char *hw_cache_compile(const GPtrArray *command, const char *suffix, GError **error);
+
+// Runs a tool with "-o output" added. Its messages go into `error` if it fails, else to `messages`
+// if that is given.
+bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, GError **error);
+
+// Adds copies of the texts to an array that owns them.
+#define hw_add(array, ...) hw_add_list(array, (const char *const[]){__VA_ARGS__, NULL})
+void hw_add_list(GPtrArray *array, const char *const *texts);
+void hw_add_all(GPtrArray *array, const GPtrArray *texts);
+#define hw_add_printf(array, ...) g_ptr_array_add(array, g_strdup_printf(__VA_ARGS__))
+#define hw_texts_new() g_ptr_array_new_with_free_func(g_free)
+
+#endif

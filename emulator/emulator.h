@@ -1,0 +1,68 @@
+// Builds CUDA and HIP programs for this machine's processors, and runs them.
+#ifndef HW_EMULATOR_EMULATOR_H
+#define HW_EMULATOR_EMULATOR_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define HW_EMULATOR_ERROR g_quark_from_static_string("hw-emulator")
+
+typedef enum {
+    HW_EMULATOR_MISSING,  // a tool, a header or a file that it needs
+    HW_EMULATOR_REJECTED, // the program does not compile or link
+} hw_emulator_error;
+
+typedef enum { HW_CUDA, HW_WAVE64, HW_WAVE32, HW_DEVICE_COUNT } hw_device;
+
+extern const char *const hw_device_names[HW_DEVICE_COUNT];
+
+typedef enum { HW_GPU_SOURCE, HW_CXX_SOURCE, HW_C_SOURCE } hw_language;
+typedef enum { HW_EXECUTABLE, HW_SHARED_LIBRARY, HW_OBJECT } hw_product;
+
+typedef struct {
+    char *path;
+    hw_language language; // a GPU source is CUDA for HW_CUDA, else HIP
+} hw_unit;
+
+// All arrays own what they hold.
+typedef struct {
+    hw_device device;
+    hw_product product;
+    GArray *units;            // of hw_unit
+    GPtrArray *compile_flags; // clang's, with -I and -isystem joined to their folders
+    GPtrArray *link_inputs;   // objects, libraries and the linker's flags
+    bool observed;            // look for races and keep the types of memory; runs on one thread
+    bool same_clock;          // clocks and random seeds give the same in every run
+} hw_program;
+
+void hw_program_init(hw_program *program, hw_device device);
+void hw_program_add(hw_program *program, const char *path, hw_language language);
+void hw_program_clear(hw_program *program);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_program, hw_program_clear)
+
+// Returns the path of the product, in the cache, or NULL with `error` holding the compiler's
+// messages. The product needs the runtime library where this hipwright has it.
+char *hw_emulator_build(const hw_program *program, GError **error);
+
+// $HIPWRIGHT_CACHE, or hipwright in the user's cache folder.
+const char *hw_cache_folder(void);
+
+typedef struct {
+    const char *const *arguments; // ends with NULL; the first is the name that the program sees
+    uint64_t seed;
+    unsigned threads; // 0 for all processors
+    double timeout;   // in seconds; 0 for none
+} hw_run_options;
+
+// Runs an executable on the standard streams. Returns its exit status, 128 plus the signal that
+// ended it, HW_STATUS_TIMEOUT, or -1 with `error` set.
+int hw_emulator_run(const char *executable, const hw_run_options *options, GError **error);
+
+// Calls `row` for each thing that the emulator needs, with where it is or how to get it.
+void hw_emulator_needs(void (*row)(bool found, const char *thing, const char *detail));
+
+// The release of the ROCm headers that wave64 and wave32 use, such as "6.4", or NULL.
+const char *hw_emulator_rocm_release(void);
+
+#endif

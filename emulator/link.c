@@ -1,0 +1,107 @@
+#include "emulator/link.h"
+
+#include "emulator/cache.h"
+#include "emulator/toolchain.h"
+
+#include <string.h>
+
+#define VENDOR_FUNCTION "^(__)?(cuda|cu[A-Z]|cu(blas|rand|fft|sparse|solver|dnn|pti)|nv(rtc|ml|tx)|nccl|hip|roc|miopen)"
+#define VENDOR_LIBRARY "^-l(cuda|cudart(_static)?|cudadevrt|cu(blas|blasLt|rand|fft|sparse|solver|dnn)|nv(rtc|ToolsExt)|amdhip64|(hip|roc)(blas|rand|fft|sparse|solver)|roctx64)$"
+
+typedef struct {
+    const hw_program *program;
+    GPtrArray *command;
+} linking;
+
+static GPtrArray *link_command(const hw_program *program, const GPtrArray *objects) {
+    const hw_toolchain *tools = hw_toolchain_get();
+    GPtrArray *command = hw_texts_new();
+    hw_add(command, tools->clang, "-w");
+    hw_add_printf(command, "--ld-path=%s", tools->linker);
+    hw_add_all(command, objects);
+    for (guint i = 0; i < program->link_inputs->len; i++)
+        if (!g_regex_match_simple(VENDOR_LIBRARY, program->link_inputs->pdata[i], G_REGEX_RAW, 0))
+            hw_add(command, program->link_inputs->pdata[i]);
+    if (program->product == HW_OBJECT) {
+        hw_add(command, "-r", "-nostdlib");
+        return command;
+    }
+    if (program->product == HW_SHARED_LIBRARY)
+        hw_add(command, "-shared");
+    if (program->same_clock)
+        hw_add(command, "-Wl,--wrap=getpid,--wrap=getrandom");
+    hw_add(command, "-pthread", "-ldl", "-L", tools->own, "-l:" HW_RUNTIME_LIBRARY, "-Xlinker",
+           "-rpath", "-Xlinker", tools->own);
+    return command;
+}
+
+// C for the vendors' functions among the symbols that the linker missed. `others` tells whether
+// it missed more.
+static GString *stand_ins_for(const char *messages, bool *others) {
+    GString *source = g_string_new(NULL);
+    g_auto(GStrv) parts = g_regex_split_simple("undefined (?:hidden )?symbol: (\\S+)", messages, G_REGEX_RAW, 0);
+    for (guint i = 1; i < g_strv_length(parts); i += 2) {
+        if (!g_regex_match_simple(VENDOR_FUNCTION "\\w*$", parts[i], G_REGEX_RAW, 0))
+            *others = true;
+        else
+            g_string_append_printf(source, "void %s(void) { hw_emu_stop_unmodelled(\"the function '%s'\"); }\n",
+                                   parts[i], parts[i]);
+    }
+    return source;
+}
+
+static bool add_stand_ins(GPtrArray *command, GString *source, GError **error) {
+    g_string_prepend(source, "void hw_emu_stop_unmodelled(const char *);\n");
+    g_autofree char *path = hw_cache_store(source->str, source->len, ".c", error);
+    if (path)
+        hw_add(command, "-fPIC", "-x", "c", path);
+    return path != NULL;
+}
+
+static bool run_linker(const char *scratch, const void *data, GError **error) {
+    const linking *job = data;
+    if (job->program->product == HW_OBJECT)
+        return hw_run_tool(job->command, scratch, NULL, error);
+    g_autoptr(GPtrArray) probe = hw_texts_new();
+    hw_add_all(probe, job->command);
+    hw_add(probe, "-Wl,-z,defs,--warn-unresolved-symbols,--no-demangle,--error-limit=0");
+    g_autofree char *messages = NULL;
+    if (!hw_run_tool(probe, scratch, &messages, error))
+        return false;
+    bool others = false;
+    g_autoptr(GString) source = stand_ins_for(messages, &others);
+    if (!source->len && (!others || job->program->product == HW_SHARED_LIBRARY))
+        return true;
+    return add_stand_ins(job->command, source, error) && hw_run_tool(job->command, scratch, NULL, error);
+}
+
+// Libraries that -l names are looked up in the -L folders; the system's are taken to stay.
+static void add_libraries(GString *key, const GPtrArray *inputs, const char *name) {
+    for (guint i = 0; i < inputs->len; i++) {
+        const char *flag = inputs->pdata[i];
+        if (!g_str_has_prefix(flag, "-L"))
+            continue;
+        g_autofree char *archive = g_strdup_printf("%s/lib%s.a", flag + 2, name);
+        g_autofree char *shared = g_strdup_printf("%s/lib%s.so", flag + 2, name);
+        g_autofree char *exact = g_strdup_printf("%s/%s", flag + 2, name + (name[0] == ':'));
+        hw_key_add_file(key, archive);
+        hw_key_add_file(key, shared);
+        hw_key_add_file(key, exact);
+    }
+}
+
+char *hw_link(const hw_program *program, const GPtrArray *objects, GError **error) {
+    g_autoptr(GPtrArray) command = link_command(program, objects);
+    g_autoptr(GString) key = g_string_new(NULL);
+    hw_key_add_all(key, command);
+    g_autofree char *runtime = g_build_filename(hw_toolchain_get()->own, HW_RUNTIME_LIBRARY, NULL);
+    hw_key_add_file(key, runtime);
+    for (guint i = 0; i < program->link_inputs->len; i++) {
+        const char *input = program->link_inputs->pdata[i];
+        if (g_str_has_prefix(input, "-l"))
+            add_libraries(key, program->link_inputs, input + 2);
+        else if (input[0] != '-')
+            hw_key_add_file(key, input);
+    }
+    return hw_cache_make(key, ".out", run_linker, &(linking){program, command}, error);
+}
