@@ -18,7 +18,7 @@ static const char common_help[] =
     "                      as for a compiler; objects and libraries may stand among the files\n"
     "  -x cu               C and C++ files hold device code too\n"
     "  --flag FLAG         pass FLAG to clang, for compiling and linking\n"
-    "  --warp 32|native, --cuda-arch N\n"
+    "  --warp 32|native, --rocm X.Y\n"
     "                      as for translate\n"
     "  --timeout SECONDS   end a run that takes longer\n";
 
@@ -30,7 +30,7 @@ static const struct option common_options[] = {
     {"std", required_argument, NULL, STANDARD},
     {"flag", required_argument, NULL, FLAG},
     {"warp", required_argument, NULL, PORTING},
-    {"cuda-arch", required_argument, NULL, PORTING},
+    {"rocm", required_argument, NULL, PORTING},
     {"timeout", required_argument, NULL, TIMEOUT},
     {"help", no_argument, NULL, 'h'},
 };
@@ -197,8 +197,6 @@ static char *port_into_cache(const hw_emulation *e, const GPtrArray *sources, in
     hw_request_init(&request);
     request.options = e->porting.options;
     request.quiet = true;
-    if (hw_emulator_rocm_release())
-        hw_request_set(&request, "rocm", hw_emulator_rocm_release());
     hw_add_all(request.sources, sources);
     hw_add_all(request.include_dirs, e->porting.include_dirs);
     hw_request_set(&request, "output", scratch);
@@ -275,7 +273,14 @@ int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources
 int hw_build_failure(const hw_program *program, const GError *error) {
     if (!g_error_matches(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED))
         return hw_trouble(NULL, "%s", error->message);
-    fprintf(stderr, "%s\nhipwright: the program does not build for %s\n", error->message,
+    g_autoptr(GString) text = g_string_new(error->message);
+    for (guint i = 0; i < program->compile_flags->len; i++) {
+        const char *flag = program->compile_flags->pdata[i];
+        g_auto(GStrv) parts = g_strsplit(flag, "=", 3);
+        if (g_str_has_prefix(flag, "-ffile-prefix-map=") && parts[2])
+            g_string_replace(text, parts[1], parts[2], 0);
+    }
+    fprintf(stderr, "%s\nhipwright: the program does not build for %s\n", text->str,
             hw_device_names[program->device]);
     return HW_EXIT_FINDINGS;
 }

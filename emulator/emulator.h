@@ -62,7 +62,4 @@ int hw_emulator_run(const char *executable, const hw_run_options *options, GErro
 // Calls `row` for each thing that the emulator needs, with where it is or how to get it.
 void hw_emulator_needs(void (*row)(bool found, const char *thing, const char *detail));
 
-// The release of the ROCm headers that wave64 and wave32 use, such as "6.4", or NULL.
-const char *hw_emulator_rocm_release(void);
-
 #endif

@@ -91,8 +91,6 @@ const hw_toolchain *hw_toolchain_get(void) {
     return tools;
 }
 
-const char *hw_emulator_rocm_release(void) { return hw_toolchain_get()->rocm_release; }
-
 typedef struct {
     const char *thing, *found, *remedy;
     bool for_cuda, for_amd;

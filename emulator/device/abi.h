@@ -16,6 +16,8 @@
 // Each shared variable has one granule (its slot) in a window that belongs to the block.
 #define HW_SHARED_SLOTS 4096
 #define HW_DYNAMIC_SHARED_SLOT 1
+#define HW_RESERVED_SHARED_SLOT 2 // what CUDA keeps for cooperative groups
+#define HW_RESERVED_SHARED_BYTES 1024
 
 #define HW_MAX_LANES 64
 

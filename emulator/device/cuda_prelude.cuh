@@ -12,7 +12,42 @@
 #define __managed__ __device__
 #endif
 
-// nvcc gives these to host code too.
-#define HW_EXTREMES(Result, A, B)                                                                  \
-    static inline __host__ Result min(A a, B b) { return (Result)a < (Result)b ? a : b; }          \
-    static inline __host__ Result max(A a, B b) { return (Result)a > (Result)b ? a : b; }
+// nvcc gives the rest to host code too.
+#define HW_HOST static inline __host__
+#define HW_EXTREMES(low, high, Result, A, B)                                                       \
+    HW_HOST Result low(A a, B b) { return (Result)a < (Result)b || b != b ? (Result)a : (Result)b; } \
+    HW_HOST Result high(A a, B b) { return (Result)a > (Result)b || b != b ? (Result)a : (Result)b; }
+#define HW_EXTREMES_OF_PAIR(Narrow, Wide)                                                          \
+    HW_EXTREMES(min, max, Narrow, Narrow, Narrow)                                                  \
+    HW_EXTREMES(min, max, Wide, Wide, Wide)                                                        \
+    HW_EXTREMES(min, max, Wide, Narrow, Wide)                                                      \
+    HW_EXTREMES(min, max, Wide, Wide, Narrow)
+
+HW_EXTREMES_OF_PAIR(int, unsigned)
+HW_EXTREMES_OF_PAIR(long, unsigned long)
+HW_EXTREMES_OF_PAIR(long long, unsigned long long)
+HW_EXTREMES_OF_PAIR(float, double)
+HW_EXTREMES(umin, umax, unsigned, unsigned, unsigned)
+HW_EXTREMES(llmin, llmax, long long, long long, long long)
+HW_EXTREMES(ullmin, ullmax, unsigned long long, unsigned long long, unsigned long long)
+
+#define HW_REAL_FUNCTION(name, expression)                                                         \
+    HW_HOST double name(double x) { return expression; }                                           \
+    HW_HOST float name(float x) { return (float)name((double)x); }                                 \
+    HW_HOST float name##f(float x) { return name(x); }
+
+HW_REAL_FUNCTION(rcbrt, 1 / cbrt(x))
+HW_REAL_FUNCTION(normcdf, erfc(-x * M_SQRT1_2) / 2)
+// C23 has these, and the GNU C library from 2.41 and 2.42 on.
+#if !__GLIBC_PREREQ(2, 41)
+HW_REAL_FUNCTION(sinpi, sin(M_PI * remainder(x, 2.0)))
+HW_REAL_FUNCTION(cospi, cos(M_PI * remainder(x, 2.0)))
+#endif
+#if !__GLIBC_PREREQ(2, 42)
+HW_REAL_FUNCTION(rsqrt, 1 / sqrt(x))
+#endif
+
+#undef HW_HOST
+#undef HW_EXTREMES
+#undef HW_EXTREMES_OF_PAIR
+#undef HW_REAL_FUNCTION

@@ -30,6 +30,9 @@ REGISTER(clock64) { return hw_tick(); }
 REGISTER(globaltimer) { return hw_tick(); }
 REGISTER(dynamic_smem_size) { return HW_BLOCK(dynamic_shared); }
 REGISTER(total_smem_size) { return HW_BLOCK(dynamic_shared) + HW_BLOCK(static_shared); }
+REGISTER(reserved_smem_offset_1) {
+    return (uintptr_t)hw_fixed_window() + (HW_RESERVED_SHARED_SLOT << HW_GRANULE_BITS);
+}
 // Cooperative groups find the workspace of a cooperative launch in these two.
 REGISTER(envreg2) { return HW_BLOCK(cooperative) ? (uintptr_t)hw_fixed_workspace() : 0; }
 REGISTER(envreg1) { return hw_register_envreg2() >> 32; }

@@ -95,7 +95,7 @@ static void resolve_declaration(hw_ir *ir, LLVMValueRef variable) {
 }
 
 void hw_ir_move_variables(hw_ir *ir) {
-    size_t next_slot = HW_DYNAMIC_SHARED_SLOT + 1;
+    size_t next_slot = HW_RESERVED_SHARED_SLOT + 1;
     HW_EACH_GLOBAL (variable, ir) {
         if (hw_ir_space(variable) == HW_SPACE_SHARED) {
             size_t slot = LLVMIsDeclaration(variable) ? HW_DYNAMIC_SHARED_SLOT : next_slot++;
@@ -110,7 +110,7 @@ void hw_ir_move_variables(hw_ir *ir) {
     }
     if (next_slot > HW_SHARED_SLOTS)
         g_string_append_printf(ir->errors, "it has more than %d shared variables\n",
-                               HW_SHARED_SLOTS - 2);
+                               HW_SHARED_SLOTS - HW_RESERVED_SHARED_SLOT - 1);
     HW_EACH_FUNCTION (function, ir)
         if (!LLVMIsDeclaration(function))
             move_in(ir, function);

@@ -65,6 +65,7 @@ hw_block *hw_block_acquire(const hw_running *launch, hw_lane *home) {
     block->view.cooperative = launch->shape.cooperative;
     block->view.workspace = launch->workspace;
     place_shared(block, NULL, HW_DYNAMIC_SHARED_SLOT, launch->shape.dynamic_shared);
+    place_shared(block, "reserved by CUDA", HW_RESERVED_SHARED_SLOT, HW_RESERVED_SHARED_BYTES);
     for (uint64_t i = 0; i < launch->kernel->shared_count; i++) {
         const hw_shared_variable *variable = &launch->kernel->shared[i];
         place_shared(block, variable->name, variable->slot, variable->size);
