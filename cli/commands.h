@@ -14,6 +14,7 @@ int hw_translate_command(int argc, char **argv);
 int hw_check_command(int argc, char **argv);
 int hw_clean_command(int argc, char **argv);
 int hw_run_command(int argc, char **argv);
+int hw_verify_command(int argc, char **argv);
 int hw_explain_command(int argc, char **argv);
 int hw_doctor_command(int argc, char **argv);
 

@@ -17,6 +17,7 @@ static const struct {
     {"check", hw_check_command, "report what would not port, and write nothing"},
     {"clean", hw_clean_command, "remove what was generated, or restore originals"},
     {"run", hw_run_command, "run a CUDA program, or its port, with no GPU"},
+    {"verify", hw_verify_command, "compare a program with its port, with no GPU"},
     {"explain", hw_explain_command, "say what a diagnostic means, or what a CUDA name becomes"},
     {"doctor", hw_doctor_command, "show which compilers and libraries this machine has"},
     {"help", help, "show this text, or the options of a command"},

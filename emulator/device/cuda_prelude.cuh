@@ -31,23 +31,6 @@ HW_EXTREMES(umin, umax, unsigned, unsigned, unsigned)
 HW_EXTREMES(llmin, llmax, long long, long long, long long)
 HW_EXTREMES(ullmin, ullmax, unsigned long long, unsigned long long, unsigned long long)
 
-#define HW_REAL_FUNCTION(name, expression)                                                         \
-    HW_HOST double name(double x) { return expression; }                                           \
-    HW_HOST float name(float x) { return (float)name((double)x); }                                 \
-    HW_HOST float name##f(float x) { return name(x); }
-
-HW_REAL_FUNCTION(rcbrt, 1 / cbrt(x))
-HW_REAL_FUNCTION(normcdf, erfc(-x * M_SQRT1_2) / 2)
-// C23 has these, and the GNU C library from 2.41 and 2.42 on.
-#if !__GLIBC_PREREQ(2, 41)
-HW_REAL_FUNCTION(sinpi, sin(M_PI * remainder(x, 2.0)))
-HW_REAL_FUNCTION(cospi, cos(M_PI * remainder(x, 2.0)))
-#endif
-#if !__GLIBC_PREREQ(2, 42)
-HW_REAL_FUNCTION(rsqrt, 1 / sqrt(x))
-#endif
-
 #undef HW_HOST
 #undef HW_EXTREMES
 #undef HW_EXTREMES_OF_PAIR
-#undef HW_REAL_FUNCTION

@@ -119,12 +119,18 @@ static char *label_of(const hw_region *region, const hw_running *launch, unsigne
                         : g_strdup_printf("indirectly reached buffer %u", ++*indirect);
 }
 
+static void note_unseen(hw_region *region) {
+    bool host_can_read = is_compared(region) && region->kind != HW_MEMORY_DEVICE && region->kind != HW_MEMORY_VARIABLE;
+    if (host_can_read && !g_ptr_array_find(unseen, region, NULL))
+        g_ptr_array_add(unseen, region);
+}
+
 static void note_library_launch(void) {
     library_launches++;
     for (guint i = 0; i < touched->len; i++) {
         hw_region *region = touched->pdata[i];
-        if (region->kind != HW_MEMORY_DEVICE && region->written_to && !g_ptr_array_find(unseen, region, NULL))
-            g_ptr_array_add(unseen, region);
+        if (region->written_to)
+            note_unseen(region);
     }
 }
 
@@ -188,4 +194,10 @@ void hw_checkpoint_stop(const char *reason) {
     send_checkpoint(HW_CHECKPOINT_STOP, reason, "", &buffers);
 }
 
-void hw_note_library_call(void) { library_launches++; }
+void hw_note_library_write(const void *address) {
+    if (channel < 0)
+        return;
+    g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
+    library_launches++;
+    note_unseen(hw_region_holding(address, 1));
+}

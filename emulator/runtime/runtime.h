@@ -190,8 +190,8 @@ void hw_note_race(const hw_region *region, const char *description);
 void hw_checkpoint_launch(const hw_running *launch);
 void hw_checkpoint_copy(const void *from, size_t size);
 void hw_checkpoint_stop(const char *reason);
-// A library has done work on the device without a launch.
-void hw_note_library_call(void);
+// A library has written to memory without a launch.
+void hw_note_library_write(const void *address);
 
 #pragma GCC visibility pop
 
