@@ -1,0 +1,122 @@
+"""How `hipwright run` takes files and options, and what it keeps."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from emulator.support import needs_cuda
+
+KERNEL = """#include <cuda_runtime.h>
+#include <step.h>
+__global__ void add(int *v) { atomicAdd(v, STEP * SCALE); }
+extern "C" int total(int blocks) {
+    int *v, sum;
+    cudaMalloc(&v, sizeof sum);
+    cudaMemset(v, 0, sizeof sum);
+    add<< <blocks, 256>> >(v);
+    cudaMemcpy(&sum, v, sizeof sum, cudaMemcpyDeviceToHost);
+    return sum;
+}
+"""
+MAIN = """#include <cstdio>
+#include <cstdlib>
+extern "C" int total(int), seven(void);
+int main(int, char **argv) { printf("%d %c", total(atoi(argv[1])), getchar()); return seven(); }
+"""
+FLAGS = ["-I", "my headers", "-DSCALE=2"]
+
+
+@pytest.fixture
+def project(tmp_path):
+    for name, text in {
+        "src/kernel.cu": KERNEL,
+        "src/main.cpp": MAIN,
+        "seven.c": "int seven(void) { int class = 7; return class; }\n",
+        "my headers/step.h": "#define STEP 3\n",
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("device", [pytest.param("cuda", marks=needs_cuda), "wave32"])
+def test_a_program_of_several_files_is_rebuilt_only_for_a_change(
+    hipwright, project, device, monkeypatch
+):
+    monkeypatch.setenv("HIPWRIGHT_CACHE", str(project / "cache"))
+    command = ["run", "--device", device, "src/kernel.cu", "src/main.cpp", "seven.c", *FLAGS]
+
+    def run():
+        printed = hipwright(*command, "-lcudart", "--", 100, input="x", status=7).stdout
+        return printed, {p: p.stat().st_mtime_ns for p in (project / "cache").glob("*/*.o*")}
+
+    printed, products = run()
+    assert printed == "153600 x"
+    os.utime(project / "src/kernel.cu")
+    assert run() == (printed, products)
+    (project / "my headers/step.h").write_text("#define STEP 4\n")
+    assert run()[0] == "204800 x"
+
+
+@pytest.mark.slow
+def test_objects_and_libraries_are_written_and_linked(hipwright, project):
+    wave = ["run", "--device", "wave64"]
+    hipwright(*wave, "src/kernel.cu", *FLAGS, "-c", "-o", "kernel.o")
+    subprocess.run(["ar", "rcs", "libkernel.a", "kernel.o"], cwd=project, check=True)
+    hipwright(*wave, "src/main.cpp", "seven.c", "-L.", "-lkernel", "-o", "program")
+    ran = subprocess.run([project / "program", "2"], input=b"y", capture_output=True)
+    assert (ran.returncode, ran.stdout) == (7, b"3072 y")
+
+    hipwright(*wave, "kernel.o", "--shared", "-o", "libtotal.so")
+    script = "import ctypes; print(ctypes.CDLL('./libtotal.so').total(50))"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=project) == b"76800\n"
+
+
+@pytest.mark.slow
+@needs_cuda
+def test_cuda_sees_nvccs_macros(hipwright, tmp_path):
+    (tmp_path / "guard.h").write_bytes(b"// caf\xe9\r\n#ifdef __NVCC__\r\n#define OK 1\r\n#endif")
+    (tmp_path / "a.cu").write_text(
+        '#include "guard.h"\n#include <cstring>\n'
+        'int main() { return OK + (__CUDACC_VER_MAJOR__ > 10) + strlen("<< <__NVCC__"); }\n'
+    )
+    hipwright("run", "a.cu", status=14)
+
+
+@pytest.mark.slow
+def test_a_failed_build_names_the_original(hipwright, project):
+    said = hipwright("run", "--device", "wave64", "src/kernel.cu", "-I", "my headers", status=1)
+    assert said.stderr.startswith("src/kernel.cu:3:")
+    assert "does not build for wave64" in said.stderr
+    said = hipwright("run", "--device", "wave64", "src/main.cpp", status=1)
+    assert "undefined symbol: total" in said.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        (["run"], "name the program's files"),
+        (["run", "--device", "gpu", "seven.c"], "the devices are cuda, wave64 and wave32"),
+        (["run", "absent.cu"], "cannot read absent.cu"),
+        (["run", "notes.txt"], "give .cu, .hip"),
+        (["run", "seven.c", "--timeout", "-1"], "give a number of seconds"),
+        (["run", "seven.c", "--shared"], "need -o FILE"),
+        (["run", "seven.c", "-o", "seven.c"], "that is the name of a source file"),
+        (["run", "--hip", "seven.c"], "not as cuda"),
+        (["verify", "seven.c", "--tolerance", "int=1"], "the types are"),
+        (["verify", "seven.c", "--report", "r.txt"], "must end in .json or .xml"),
+        (["verify", "seven.c", "--port", "absent.hip"], "cannot read absent.hip"),
+    ],
+)
+def test_wrong_usage_is_explained(hipwright, project, arguments, text):
+    assert text in hipwright(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(("device", "variable"), [("cuda", "CUDA_PATH"), ("wave64", "ROCM_PATH")])
+def test_a_missing_toolkit_is_named(hipwright, project, monkeypatch, device, variable):
+    monkeypatch.setenv(variable, str(project))
+    assert f"set {variable}" in hipwright("run", "--device", device, "seven.c", status=2).stderr
+    rows = hipwright("doctor").stdout.split("with no GPU:")[1].splitlines()
+    assert any(row.split()[:1] == ["missing"] and variable in row for row in rows)
