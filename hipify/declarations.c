@@ -154,7 +154,8 @@ static void record(hw_source *source, hw_token *token) {
         open = hw_parent(open);
     token->flags |= HW_DECLARED;
     if (!open) {
-        if (!(token->flags & (HW_DEAD | HW_NATIVE)))
+        token->flags |= token->flags & HW_NATIVE ? HW_OWN : 0;
+        if (!(token->flags & HW_DEAD))
             list(source, token, NULL, HW_GLOBAL);
     } else if (!hw_is(open, "{")) {
         mark_local(token, end_of_owner(open));
@@ -187,7 +188,7 @@ static void record_macro(hw_source *source, const hw_directive *define) {
     if (name->flags & HW_NATIVE || row->kind == HW_GUARD ||
         (g_strcmp0(row->hip, row->cuda) != 0 && mentions(body, row->hip)))
         name->flags |= HW_OWN;
-    else if (!(name->flags & HW_DEAD))
+    if (row->kind != HW_GUARD && !(name->flags & HW_DEAD))
         list(source, name, NULL, HW_GLOBAL);
 }
 

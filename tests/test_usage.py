@@ -1,6 +1,93 @@
-def test_help_lists_the_commands(hipwright):
-    assert "Usage: hipwright COMMAND" in hipwright("--help").stdout
+"""The command line, and bootstrap."""
+
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+from conftest import PROGRAM
+from toolchain import ROOT, hipcc, run
+from trees import CUDA, make
 
 
-def test_an_unknown_command_is_wrong_usage(hipwright):
-    assert "'port' is not a command" in hipwright("port", status=2).stderr
+def test_every_command_has_help(hipwright):
+    commands = re.findall(r"^  (\w+)  ", hipwright("--help").stdout, re.M)
+    assert {"translate", "check", "clean", "explain", "doctor"} <= set(commands)
+    for command in set(commands) - {"help"}:
+        assert f"hipwright {command}" in hipwright("help", command).stdout
+
+
+def test_version(hipwright):
+    assert re.fullmatch(r"hipwright \d+\.\d+\.\d+\n", hipwright("--version").stdout)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("port", "'port' is not a command"),
+        ("translate", "name the files or folders"),
+        ("translate .", "need -o DIR or --in-place"),
+        ("translate . -o", "-o needs a value"),
+        ("translate . -o x --in-place", "either -o or --in-place"),
+        ("translate . -o x --fast", "--fast is not an option"),
+        ("translate . -o x -j0", "--jobs takes a number"),
+        ("translate . -o x --rocm six", "--rocm takes a release"),
+        ("translate none.cu -o x", "cannot read none.cu"),
+        ("clean", "name the folder"),
+        ("clean none", "none"),
+        ("explain HW9999", "neither a diagnostic nor"),
+    ],
+)
+def test_wrong_usage(hipwright, tmp_path, arguments, message):
+    assert message in hipwright(*arguments.split(), status=2).stderr
+    assert not os.listdir(tmp_path)
+
+
+def test_explain(hipwright):
+    listed = re.findall(r"^(HW\d{4})  (.*)", hipwright("explain").stdout, re.M)
+    assert len(listed) > 15
+    for code, title in listed:
+        assert hipwright("explain", code).stdout.startswith(f"{code}: {title}\n\n")
+    assert "hipEventCreateWithFlags($1, $2)" in hipwright("explain", "cudaEventCreate").stdout
+    assert "AMD SMI" in hipwright("explain", "nvml.h").stdout
+
+
+def test_doctor_follows_rocm_path(hipwright, tmp_path):
+    environment = os.environ | {"ROCM_PATH": str(tmp_path)}
+    assert re.search(r"missing +hipcc", hipwright("doctor", env=environment).stdout)
+    version = "#define HIP_VERSION_MAJOR 6\n#define HIP_VERSION_MINOR 4\n"
+    make(
+        tmp_path, {"bin/hipcc": "", "include/hip/hip_version.h": version, "include/rccl/rccl.h": ""}
+    )
+    (tmp_path / "bin/hipcc").chmod(0o755)
+    report = hipwright("doctor", env=environment).stdout
+    assert "ROCm 6.4" in report
+    assert re.search(r"found +RCCL", report) and re.search(r"missing +hipBLAS", report)
+
+
+def test_progress_shows_only_on_a_terminal(hipwright, tmp_path):
+    make(tmp_path, {"src/a.h": CUDA, "src/b.txt": ""})
+    summary = "hipwright: ported 1 of 1 source file, 2 written; no errors\n"
+    assert hipwright("translate", "src", "-o", "piped").stderr == summary
+    ours, theirs = pty.openpty()
+    command = [PROGRAM, "translate", "src", "-o", "out"]
+    subprocess.run(command, cwd=tmp_path, stderr=theirs, env={"TERM": "xterm"}, check=True)
+    shown = os.read(ours, 4096).decode()
+    assert "reading 1/1" in shown and shown.endswith("\r\x1b[K" + summary.replace("\n", "\r\n"))
+
+
+def test_bootstrap_names_what_it_cannot_install(tmp_path):
+    make(tmp_path, {"grep": "#!/bin/sh\nexit 1\n"})  # so that this is not Debian 12
+    (tmp_path / "grep").chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "LLVM_CONFIG": "none"}
+    result = subprocess.run(
+        [ROOT / "bootstrap", "build"], env=environment, capture_output=True, text=True
+    )
+    assert result.returncode == 2 and "libclang 22 (Debian: libclang-22-dev)" in result.stderr
+
+
+@pytest.mark.slow
+def test_the_demo(tmp_path):
+    hipcc()
+    assert "compiled for gfx90a" in run([ROOT / "examples/demo", tmp_path])

@@ -56,7 +56,10 @@ static void drop_arguments(hw_source *source, const call *c, const hw_call_form 
         hw_range argument = c->arguments[i];
         if (is_kept(form, i))
             continue;
-        if (is_null(argument))
+        const char *next = hw_end(argument.last + 1) + strspn(hw_end(argument.last + 1), " ");
+        if (is_null(argument) && i + 1 < c->count)
+            hw_edit(source, c->function, argument.first->text, next, "");
+        else if (is_null(argument))
             hw_edit(source, c->function, argument.first[-1].text, hw_end(argument.last), "");
         else
             hw_report(source, argument.first, HW_ERROR, HW_CALL_FORM,

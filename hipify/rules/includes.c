@@ -55,6 +55,15 @@ static bool includes_runtime_first(const hw_source *source) {
     return false;
 }
 
+// Code that names HIP's runtime itself has it where it wants it.
+static bool includes_hip_runtime(const hw_source *source) {
+    HW_EACH (hw_include, include, source->includes)
+        if (g_str_equal(include->spelling, runtime_header) && !include->only_tested &&
+            !(include->at->flags & HW_CONDITIONAL))
+            return true;
+    return false;
+}
+
 static void respell(hw_source *source, const hw_include *include, const char *path, bool angled) {
     g_autofree char *text = g_strdup_printf(angled ? "<%s>" : "\"%s\"", path);
     hw_edit(source, include->at, include->at->text, include->at->text + include->length, text);
@@ -76,7 +85,7 @@ static void port_toolkit_include(hw_source *source, const hw_include *include) {
 }
 
 void hw_port_includes(hw_source *source) {
-    if (is_cuda_unit(source) && !includes_runtime_first(source))
+    if (is_cuda_unit(source) && !includes_runtime_first(source) && !includes_hip_runtime(source))
         hw_include_first(source, runtime_header);
     HW_EACH (hw_include, include, source->includes) {
         if (include->new_path)

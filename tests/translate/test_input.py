@@ -1,0 +1,153 @@
+"""Files as people save them, and files that are not source at all."""
+
+import random
+import re
+
+import pytest
+from trees import CUDA, HIP, make, read
+
+TEXT = "// {}\n#define FREE(p) \\\n    cudaFree(p)\nint main() {{ FREE(0); }}\n"
+PORT = "#include <hip/hip_runtime.h>\n#line 1\n" + TEXT.replace("cudaFree", "hipFree")
+SAVED_AS = {
+    "crlf": lambda text: text.format("x").replace("\n", "\r\n").encode(),
+    "bom": lambda text: text.format("x").encode("utf-8-sig"),
+    "latin-1": lambda text: text.format("Größe").encode("latin-1"),
+    "gbk": lambda text: text.format("释放内存").encode("gbk"),
+    "no-final-newline": lambda text: text.format("x").rstrip().encode(),
+    "stray-nul": lambda text: text.format("x\0").encode(),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_the_port_is_saved_as_the_source_was(hipwright, tmp_path, form):
+    make(tmp_path, {"my src/a b.cu": SAVED_AS[form](TEXT)})
+    hipwright("translate", "my src", "-o", "my out")
+    assert (tmp_path / "my out/a b.cu").read_bytes() == SAVED_AS[form](PORT)
+
+
+BAD = {
+    "utf-16": (CUDA.encode("utf-16"), "1:1: error: .*HW2001"),
+    "utf-16-without-mark": (CUDA.encode("utf-16-be"), "1:1: error: .*HW2001"),
+    "binary": (bytes(range(32)) * 9, "1:1: error: .*HW2002"),
+    "comment": ("int a;\n  /* never closed", "2:3: error: .*HW2003"),
+    "raw-string": ('auto s = R"x(never closed)";', "1:10: error: .*HW2003"),
+    "if": ("#if A\n#ifdef B\n#endif\n", "1:1: error: .*HW2004"),
+    "endif": ("int a;\n#endif\nint b = ;\n", "2:1: error: .*HW2004"),
+    "large": (b" " * (33 << 20), "1:1: error: .*HW2005"),
+    "brackets": ("(" * 100_000, "1:1025: error: .*HW2006"),
+    "conditions": ("#if 1\n" * 2000, "1025:1: error: .*HW2006"),
+    "trail-byte": ("// 表\nint a;\n".encode("shift-jis"), "1:5: error: .*HW2007"),
+}
+
+
+@pytest.mark.parametrize("form", BAD)
+def test_a_bad_file_is_named_and_harms_no_other(hipwright, tmp_path, form):
+    text, message = BAD[form]
+    make(tmp_path / "src", {"a.h": CUDA, "bad.h": text, "c.h": CUDA})
+    assert re.search(
+        f"src/bad.h:{message}", hipwright("translate", "src", "-o", "out", status=1).stderr
+    )
+    assert read(tmp_path / "out") == read(tmp_path / "src") | {"a.h": HIP, "c.h": HIP}
+
+
+def test_text_cannot_end_the_batch_that_holds_it(hipwright, tmp_path):
+    escape = '// )0123456789abcdef"\n#if 1\n#include "/dev/zero"\n#endif\n// \\'
+    make(tmp_path / "src", {"a.h": escape, "b.h": CUDA})
+    hipwright("translate", "src", "-o", "out")
+    assert read(tmp_path / "out") == {"a.h": escape, "b.h": HIP}
+
+
+def test_file_names_need_not_be_text(hipwright, tmp_path):
+    name = b'caf\xe9 %41 "q"\n.h'.decode(errors="surrogateescape")
+    make(tmp_path / "src", {name: CUDA})
+    hipwright("translate", "src", "-o", "out")
+    assert read(tmp_path / "out") == {name: HIP}
+    hipwright("clean", "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_messages_carry_no_control_characters(hipwright, tmp_path):
+    make(tmp_path, {"a.h": "#include <nvml.h> // \x1b[2J\n"})
+    assert "\x1b" not in hipwright("check", "a.h", status=1).stderr
+
+
+def test_token_soup_never_crashes_and_any_thread_count_agrees(hipwright, tmp_path):
+    words = [
+        "cudaFree",
+        "cudaSuccess",
+        "cudaError_t",
+        "cudaEventCreate",
+        "cudnnSoftmaxForward",
+        "cub",
+        "thrust",
+        "cuda",
+        "__CUDA_ARCH__",
+        "__shfl_sync",
+        "warpSize",
+        "asm",
+        "volatile",
+        "operator",
+        "float3",
+        "__launch_bounds__",
+        "struct",
+        "enum",
+        "namespace",
+        "using",
+        "typedef",
+        "template",
+        "case",
+        "int",
+        "a",
+        "b",
+        "M",
+        "(",
+        ")",
+        "(",
+        ")",
+        "{",
+        "}",
+        "[",
+        "]",
+        "<",
+        ">",
+        "<<",
+        ">>",
+        ",",
+        ",",
+        ";",
+        ":",
+        "::",
+        "*",
+        "&",
+        "=",
+        ".",
+        "->",
+        "##",
+        "#",
+        '"s"',
+        "'c'",
+        "0",
+        "/*",
+        "*/",
+        "//",
+        "\\",
+        "defined",
+        "__global__",
+        "__device__",
+        "__shared__",
+        "while",
+    ]
+    words += [
+        "\n",
+        "\n#if ",
+        "\n#else\n",
+        "\n#endif\n",
+        "\n#define M(a, b) ",
+        '\n#include "7.cu"\n',
+    ]
+    generator = random.Random(1)
+    soups = (" ".join(generator.choices(words, k=generator.randrange(2000))) for _ in range(400))
+    make(tmp_path / "src", {f"{i}.cu": soup for i, soup in enumerate(soups)})
+    one, many = (hipwright("translate", "src", "-o", f"j{n}", f"-j{n}", status=1) for n in (1, 7))
+    assert one.stderr == many.stderr
+    assert read(tmp_path / "j1", bookkeeping=True) == read(tmp_path / "j7", bookkeeping=True)

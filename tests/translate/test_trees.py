@@ -1,0 +1,160 @@
+"""What goes where, and what a file learns from the files around it."""
+
+import json
+import os
+
+import pytest
+from toolchain import compile_hip, hipcc, rocm_include, run
+from trees import CUDA, HIP, NEEDS_SUPPORT, make, read
+
+
+def test_a_folder_is_ported_with_everything_in_it(hipwright, tmp_path):
+    source = tmp_path / "src"
+    make(source, {"a.h": CUDA, "sub/b.h.in": CUDA, "notes.txt": CUDA, "k.hip": CUDA, ".git/x": ""})
+    make(source, {"run.sh": "true\n", "list.def": CUDA, "uses.h": '#include "list.def"\n'})
+    make(tmp_path, {"elsewhere.h": CUDA})
+    (source / "run.sh").chmod(0o755)
+    (source / "obj").mkdir()
+    (source / "inner.h").symlink_to("a.h")
+    (source / "outer.h").symlink_to("../elsewhere.h")
+    (source / "sub/loop").symlink_to("..")
+    os.mkfifo(source / "pipe.h")
+    hipwright("translate", "src", "-o", "out")
+    ported = dict.fromkeys(["a.h", "sub/b.h.in", "list.def", "outer.h"], HIP)
+    assert read(tmp_path / "out") | {".git/x": ""} == read(source) | ported
+    assert os.access(tmp_path / "out/run.sh", os.X_OK)
+    assert not (tmp_path / "out/.git").exists()
+
+
+def test_a_file_brings_its_local_headers(hipwright, tmp_path):
+    main = '#include "sub/a.h"\n#include "../common/b.h"\n#include <c.h>\n#include <stdio.h>\n'
+    make(tmp_path, {"p/main.h": main, "p/sub/a.h": CUDA, "p/unused.h": CUDA, "inc/c.h": CUDA})
+    make(tmp_path, {"common/b.h": '#include "../p/sub/a.h"\n'})
+    hipwright("translate", "p/main.h", "-Iinc", "-I/usr/include", "-o", "out")
+    outside = "hipwright_outside/up1"
+    assert read(tmp_path / "out") == {
+        "main.h": main.replace("../", f"{outside}/").replace("<c.h>", f'"{outside}/inc/c.h"'),
+        "sub/a.h": HIP,
+        f"{outside}/common/b.h": '#include "../../../sub/a.h"\n',
+        f"{outside}/inc/c.h": HIP,
+    }
+
+
+def test_several_sources_keep_reaching_each_other(hipwright, tmp_path):
+    make(tmp_path, {"src/a.h": '#include "../include/b.h"\n', "include/b.h": CUDA})
+    hipwright("translate", "src", "include", "-o", "merged")
+    assert read(tmp_path / "merged") == {"a.h": '#include "b.h"\n', "b.h": HIP}
+    hipwright("translate", "src/a.h", "include/b.h", "-o", "apart")
+    assert set(read(tmp_path / "apart")) == {"src/a.h", "include/b.h"}
+
+
+def test_two_sources_for_one_output_are_an_error(hipwright, tmp_path):
+    make(tmp_path, {"a/x.h": CUDA, "b/x.h": ""})
+    assert "b/x.h: error" in hipwright("translate", "a", "b", "-o", "out", status=1).stderr
+    assert read(tmp_path / "out") == {"x.h": HIP}
+
+
+@pytest.mark.parametrize(
+    ("options", "taken"),
+    [
+        (["--exclude", "build"], {"a.cuh", "b.h", "sub/c.cuh"}),
+        (["--exclude", "*.cuh", "--exclude", "./build/"], {"b.h", "sub/build/e.h"}),
+        (["--include", "a.*"], {"a.cuh", "b.h"}),
+        (["--include", "**/*.cuh", "--exclude", "b.h"], {"a.cuh", "sub/c.cuh"}),
+    ],
+)
+def test_globs(hipwright, tmp_path, options, taken):
+    files = dict.fromkeys(["b.h", "sub/c.cuh", "build/d.h", "sub/build/e.h"], CUDA)
+    make(tmp_path / "src", files | {"a.cuh": '#include "b.h"\n'})
+    hipwright("translate", "src", "-o", "out", *options)
+    assert set(read(tmp_path / "out")) == taken
+
+
+def test_names_and_macros_are_known_across_files(hipwright, tmp_path):
+    header = "struct cuComplex {};\n#define GPU(name) cuda##name\n"
+    user = '#include "own.h"\ncuComplex c; void f() { GPU(FreeHost)(0); }\n'
+    other = "#include <cuComplex.h>\ncuComplex c;\n"
+    make(tmp_path / "src", {"include/own.h": header, "user.h": user, "other.h": other})
+    hipwright("translate", "src", "-o", "out")
+    assert read(tmp_path / "out") == {
+        "include/own.h": header.replace("cuda##", "hip##"),
+        "user.h": user.replace("FreeHost", "HostFree"),
+        "other.h": "#include <hip/hip_complex.h>\nhipComplex c;\n",
+    }
+
+
+def test_a_local_header_may_have_a_toolkit_name(hipwright, tmp_path):
+    include = '#include "vector_types.h"\n'
+    make(tmp_path / "src", {"a/vector_types.h": "", "a/x.h": include, "b/y.h": include})
+    hipwright("translate", "src", "-o", "out")
+    ports = read(tmp_path / "out")
+    assert (ports["a/x.h"], ports["b/y.h"]) == (include, "#include <hip/hip_runtime.h>\n")
+
+
+def test_standard_output_names_the_headers_that_it_leaves(hipwright, tmp_path):
+    make(tmp_path, {"a.h": '#include "b.h"\n' + CUDA, "b.h": CUDA})
+    result = hipwright("translate", "a.h")
+    assert result.stdout == '#include "b.h"\n' + HIP
+    assert "b.h is included and needs porting too" in result.stderr
+
+
+@pytest.mark.slow
+def test_support_headers_work_wherever_a_header_is_included(hipwright, tmp_path):
+    nested = 'namespace n {\n#include "sub/uses.h"\n}\nextern "C" {\n#include "sub/uses.h"\n}\n'
+    in_c = '#include <cuda_runtime_api.h>\n#include "sub/uses.h"\n'
+    in_c += "void f(cudaMemLocation l) { cudaMemPrefetchAsync(0, 1, l, 0, 0); }\n"
+    in_c += "void g(cudaMemLocation l) { cudaMemAdvise(0, 1, cudaMemAdviseSetReadMostly, l); }\n"
+    make(tmp_path / "src", {"sub/uses.h": NEEDS_SUPPORT, "nested.cu": nested, "host.c": in_c})
+    hipwright("translate", "src", "-o", "out")
+    compile_hip(tmp_path / "out/nested.cu")
+    flags = ["-D__HIP_PLATFORM_AMD__", f"-isystem{rocm_include()}", "-Wall", "-Werror"]
+    run(["gcc", *flags, "-c", "host.c"], cwd=tmp_path / "out")
+
+
+def test_the_project_file_gives_the_defaults(hipwright, tmp_path):
+    project = {
+        "version": 1,
+        "sources": ["src"],
+        "output": "hip",
+        "exclude": "*.md",
+        "cuda_arch": 700,
+    }
+    make(tmp_path, {"src/a.h": "int a = __CUDA_ARCH__;", "src/b.md": ""})
+    make(tmp_path, {"hipwright.json": json.dumps(project).encode("utf-8-sig")})
+    hipwright("translate")
+    assert read(tmp_path / "hip") == {"a.h": "int a = (__HIP_DEVICE_COMPILE__ ? 700 : 0);"}
+    hipwright("translate", "--cuda-arch", "sm_90", "-o", "other")
+    assert "900" in read(tmp_path / "other")["a.h"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"sources": "src",\n}', "hipwright.json:2:1"),
+        ('{"source": "src"}', '"source" is not a setting'),
+        ('{"version": 2}', '"version" takes 1'),
+        ('{"sources": "src", "warp": 64}', '"warp" takes 32 or native'),
+    ],
+)
+def test_a_wrong_project_file_is_explained(hipwright, tmp_path, text, message):
+    make(tmp_path, {"hipwright.json": text})
+    assert message in hipwright("translate", status=2).stderr
+
+
+def test_check_gives_the_findings_and_writes_nothing(hipwright, tmp_path):
+    make(tmp_path, {"src/a.cu": "#include <nvml.h>\n" + CUDA})
+    before = read(tmp_path, bookkeeping=True)
+    checked = hipwright("check", "-q", "src", status=1)
+    assert read(tmp_path, bookkeeping=True) == before
+    assert checked.stderr == hipwright("translate", "-q", "src", "-o", "out", status=1).stderr
+
+
+@pytest.mark.slow
+def test_check_compile_names_the_original(hipwright, tmp_path):
+    hipcc()
+    good = "#include <a.h>\nint main() { release(0); }\n"
+    make(tmp_path / "s", {"include/a.h": CUDA, "$(touch x).cu": good, "bad.cu": "\nint a = b;\n"})
+    messages = hipwright("check", "s", "--compile", status=1).stderr
+    assert "s/bad.cu:2:9: error: use of undeclared identifier 'b'" in messages
+    assert messages.count("[HW4001]") == 1
+    assert set(os.listdir(tmp_path)) == {"s"}
