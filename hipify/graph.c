@@ -63,7 +63,7 @@ void hw_link_sources(GPtrArray *sources) {
     for (guint i = 0; i < sources->len; i++) {
         hw_source *source = sources->pdata[i];
         source->unit_libraries = libraries[i];
-        if (source->declarations->len || source->pasters->len)
+        if (source->declarations->len || source->pasters->len || source->vector_aliases->len)
             relate(source, seen);
     }
 }
@@ -79,8 +79,10 @@ void hw_hoist_support(GPtrArray *sources) {
     spread(sources, support, true);
     for (guint i = 0; i < sources->len; i++) {
         hw_source *source = sources->pdata[i];
+        bool is_unit = hw_has_suffix(source->name, "cu");
         HW_EACH (hw_include, include, source->includes)
-            if (include->target && is_nested(include))
+            if (include->target &&
+                (is_nested(include) || (is_unit && !(include->at->flags & HW_DEAD))))
                 source->support |= support[include->target->number];
     }
 }

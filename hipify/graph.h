@@ -8,7 +8,8 @@
 void hw_link_sources(GPtrArray *sources);
 
 // A header that is included inside a namespace, a function or extern "C" cannot bring in support
-// headers there. This gives them to each such includer, whose include then comes first.
+// headers there, nor should one that follows the program's macros. This gives them to each such
+// includer and to each .cu file, whose include then comes first.
 void hw_hoist_support(GPtrArray *sources);
 
 #endif

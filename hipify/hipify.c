@@ -45,7 +45,9 @@ static void scan_source(hw_source *source, const GArray *lexed) {
     hw_mark_branches(source);
     hw_find_declarations(source);
     hw_find_pasters(source);
+    hw_find_vector_aliases(source);
     hw_note_libraries(source);
+    hw_note_lost_errors(source);
 }
 
 static void scan_batch(void *batch, void *tree) {
@@ -78,7 +80,14 @@ static void apply_rules(void *source, void *tree) {
     if (((hw_source *)source)->tokens) {
         hw_port_includes(source);
         hw_port_launches(source);
+        hw_port_dialect(source);
+        hw_port_assembly(source);
+        hw_port_overloads(source);
+        hw_port_warps(source);
+        hw_port_last_error(source);
+        hw_port_open_cub(source);
         hw_port_names(source);
+        hw_report_limits(source);
     }
     advance(tree, "porting");
 }

@@ -39,6 +39,11 @@ typedef struct {
     uint64_t support;   // needed wherever the header is included
 } hw_header;
 
+// A row of ptx.tsv.
+typedef struct {
+    const char *key, *types, *code;
+} hw_ptx_row;
+
 // Support header number i has the bit 1 << i, and comes after those that it includes.
 typedef struct {
     const char *name;
@@ -51,6 +56,8 @@ extern const hw_name hw_names[];
 extern const size_t hw_name_count;
 extern const hw_header hw_headers[];
 extern const size_t hw_header_count;
+extern const hw_ptx_row hw_ptx_rows[];
+extern const size_t hw_ptx_row_count;
 extern const hw_support_header hw_support_headers[];
 extern const size_t hw_support_header_count;
 

@@ -65,15 +65,16 @@ struct hw_source {
     // After scanning:
     hw_token *tokens; // the code, then each directive; NULL if the file was refused
     hw_token *tokens_end;
-    GArray *directives;   // hw_directive
-    GArray *includes;     // hw_include
-    GArray *declarations; // hw_declaration: names of the program's own that others can see
-    GPtrArray *pasters;   // macros that use ##
-    uint64_t libraries;   // those that the file includes itself
+    GArray *directives;        // hw_directive
+    GArray *includes;          // hw_include
+    GArray *declarations;      // hw_declaration: names of the program's own that others can see
+    GPtrArray *pasters;        // macros that use ##
+    GPtrArray *vector_aliases; // tokens that name float4 and its like
+    uint64_t libraries;        // those that the file includes itself
 
     // After indexing:
     GPtrArray *includers;
-    GPtrArray *related;      // files with declarations or pasters that share a unit with this one
+    GPtrArray *related;      // files with any of those three that share a unit with this one
     uint64_t unit_libraries; // those included by any translation unit that has this file
 
     // After porting:

@@ -109,6 +109,36 @@ bool hw_in_body(const hw_token *token) {
     return false;
 }
 
+const hw_token *hw_function_body(const hw_token *token) {
+    const hw_token *body = NULL;
+    for (const hw_token *open = hw_parent(token); open; open = hw_parent(open))
+        if (hw_is(open, "{") && open->partner && hw_brace_kind(open) == HW_BODY_BRACE)
+            body = open;
+    return body;
+}
+
+hw_space hw_function_space(const hw_token *token) {
+    const hw_token *body = hw_function_body(token);
+    bool on_host = false, on_device = false;
+    for (const hw_token *t = body ? hw_statement_start(body) : NULL; t < body; t = hw_next(t)) {
+        if (hw_is(t, "__global__"))
+            return HW_KERNEL;
+        on_host |= hw_is(t, "__host__");
+        on_device |= hw_is(t, "__device__");
+    }
+    return !on_device ? HW_HOST_ONLY : on_host ? HW_HOST_AND_DEVICE : HW_DEVICE_ONLY;
+}
+
+bool hw_has_directive_inside(const hw_source *source, const hw_token *open) {
+    const hw_token *close = hw_partner(open);
+    if (open->flags & HW_IN_DIRECTIVE || !memchr(open->text, '#', close->text - open->text))
+        return false;
+    HW_EACH (hw_directive, directive, source->directives)
+        if (directive->code > open && directive->code <= close)
+            return true;
+    return false;
+}
+
 bool hw_is_member_access(const hw_token *token) {
     // After a parameter list, -> introduces a return type.
     bool is_return_type = hw_is(token - 2, ")") && hw_names[token->name].kind == HW_TYPE &&

@@ -36,6 +36,16 @@ hw_brace hw_brace_kind(const hw_token *open);
 // Whether the token is in a function's body.
 bool hw_in_body(const hw_token *token);
 
+// The opening brace of the outermost function around the token, or NULL.
+const hw_token *hw_function_body(const hw_token *token);
+
+// Where that function runs, as its head says.
+typedef enum { HW_HOST_ONLY, HW_HOST_AND_DEVICE, HW_DEVICE_ONLY, HW_KERNEL } hw_space;
+hw_space hw_function_space(const hw_token *token);
+
+// Whether a directive stands between the bracket and its partner.
+bool hw_has_directive_inside(const hw_source *source, const hw_token *open);
+
 // Whether the token follows `.` or `->`.
 bool hw_is_member_access(const hw_token *token);
 

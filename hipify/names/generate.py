@@ -13,8 +13,11 @@ from table import Row
 
 SUPPORT_FOLDER = table.FOLDER.parent / "support"
 
-# Bits beside the libraries: a unit includes libcu++, or names cudaMemLocation.
-LIBRARY_BITS = [*table.LIBRARIES, "libcudacxx", "location"]
+# Facts about a translation unit that spread as libraries do: it includes libcu++; names
+# cudaMemLocation, or the warp size attribute; has `unsigned short`; opens or aliases namespace cub;
+# or puts errors aside.
+FACTS = ["libcudacxx", "location", "warp_size", "short", "open_cub", "kept_errors"]
+LIBRARY_BITS = [*table.LIBRARIES, *FACTS]
 
 
 def string(text: str | None) -> str:
@@ -127,6 +130,7 @@ def c_source() -> str:
     for name, rows in (
         ("name", name_rows()),
         ("header", header_rows()),
+        ("ptx_row", [f"{{{', '.join(map(string, row))}}}" for row in table.cells("ptx")]),
         ("support_header", support_rows()),
     ):
         text += f"const hw_{name} hw_{name}s[] = {{\n" + ",\n".join(rows) + "};\n"

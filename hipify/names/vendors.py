@@ -65,7 +65,8 @@ class Declaration:
 def members(cursor: Any, prefix: str) -> Iterator[tuple[str, Any]]:
     for child in cursor.get_children():
         kind = child.kind.name
-        if kind in ("LINKAGE_SPEC", "UNEXPOSED_DECL"):
+        is_anonymous = kind == "NAMESPACE" and not child.spelling
+        if is_anonymous or kind in ("LINKAGE_SPEC", "UNEXPOSED_DECL"):
             yield from members(child, prefix)
         elif kind == "NAMESPACE" and not prefix and child.spelling in NAMESPACES:
             yield from members(child, f"{child.spelling}::")

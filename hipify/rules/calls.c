@@ -29,24 +29,17 @@ static bool is_null(hw_range argument) {
 
 // Arguments that come from a variadic macro, or differ between #if branches, cannot be counted.
 static bool is_countable(const hw_source *source, const hw_token *open) {
-    const hw_token *close = hw_partner(open);
-    if (open->flags & HW_IN_DIRECTIVE) {
-        for (const hw_token *t = open + 1; t < close; t = hw_next(t))
-            if (hw_is(t, "__VA_ARGS__"))
-                return false;
-        return true;
-    }
-    if (!memchr(open->text, '#', close->text - open->text))
-        return true;
-    HW_EACH (hw_directive, directive, source->directives)
-        if (directive->code > open && directive->code <= close)
+    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
+        if (hw_is(t, "__VA_ARGS__"))
             return false;
-    return true;
+    return !hw_has_directive_inside(source, open);
 }
 
 static const hw_call_form *form_for(const hw_source *source, const call *c) {
+    uint64_t facts =
+        source->unit_libraries & ~(source->options->native_warp ? HW_LIBRARY_WARP_SIZE : 0);
     for (const hw_call_form *form = hw_names[c->function->name].calls; form->arguments; form++)
-        if (form->arguments == c->count && (!form->when || source->unit_libraries & form->when))
+        if (form->arguments == c->count && (!form->when || facts & form->when))
             return form;
     return NULL;
 }
@@ -96,7 +89,7 @@ static void rewrite(hw_source *source, const call *c, const hw_call_form *form) 
     }
     drop_arguments(source, c, form);
     hw_replace(source, c->function, form->function);
-    source->support |= c->function->flags & HW_DEAD ? 0 : form->support;
+    hw_need_support(source, c->function, form->support);
 }
 
 bool hw_port_call(hw_source *source, const hw_token *token) {
@@ -109,6 +102,8 @@ bool hw_port_call(hw_source *source, const hw_token *token) {
         if (c.arguments[i].last < c.arguments[i].first)
             return false;
     if (!is_countable(source, open)) {
+        if (hw_names[token->name].calls->when)
+            return false;
         hw_report(source, token, HW_WARNING, HW_CALL_FORM, "write the arguments out",
                   "some calls of '%s' differ in HIP, and the arguments of this one cannot be seen",
                   hw_names[token->name].cuda);

@@ -17,10 +17,25 @@ static bool is_cuda_unit(const hw_source *source) {
 void hw_note_libraries(hw_source *source) {
     if (hw_is_cuda_file(source) || is_cuda_unit(source))
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE;
-    uint16_t location = hw_name_of("cudaMemLocation");
-    HW_EACH_TOKEN (token, source)
-        if (token->name == location)
+    HW_EACH_TOKEN (token, source) {
+        if (hw_is(token, "__device__") || hw_is(token, "__global__") || hw_is(token, "threadIdx"))
+            source->libraries |= HW_LIBRARY_DEVICE;
+        else if (hw_is(token, "short") || hw_is(token, "uint16_t"))
+            source->libraries |= HW_LIBRARY_SHORT;
+        else if (!token->name)
+            continue;
+        else if (hw_is_one_of(token, "cudaMemLocation CUmemLocation"))
             source->libraries |= HW_LIBRARY_LOCATION;
+        else if (hw_is_one_of(token, "cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE"))
+            source->libraries |= HW_LIBRARY_WARP_SIZE;
+        else if (hw_is(token, "cub") && hw_is(token + 1, ";"))
+            source->libraries |= HW_LIBRARY_OPEN_CUB;
+    }
+}
+
+void hw_need_support(hw_source *source, const hw_token *at, uint64_t support) {
+    if (!(at->flags & HW_DEAD))
+        source->support |= support;
 }
 
 void hw_include_first(hw_source *source, const char *header) {
@@ -28,14 +43,13 @@ void hw_include_first(hw_source *source, const char *header) {
         g_ptr_array_add(source->extra_includes, (char *)header);
 }
 
-// A row for `cub/*` with `hipcub/*` carries the rest of the path over; CUB's .cuh becomes .hpp.
+// A * in the counterpart stands for what the * of the row matched.
 static char *counterpart(const hw_include *include) {
     const hw_header *header = include->header;
     if (include->is_own || !header || !header->hip)
         return NULL;
     GString *path = g_string_new(header->hip);
-    if (g_string_replace(path, "*", include->spelling + strcspn(header->cuda, "*"), 1))
-        g_string_replace(path, ".cuh", ".hpp", 1);
+    g_string_replace(path, "*", include->spelling + strcspn(header->cuda, "*"), 1);
     return g_string_free(path, false);
 }
 
@@ -75,8 +89,7 @@ static void port_toolkit_include(hw_source *source, const hw_include *include) {
         respell(source, include, path, true);
     if (include->only_tested)
         return;
-    if (!(include->at->flags & HW_DEAD))
-        source->support |= include->header->support;
+    hw_need_support(source, include->at, include->header->support);
     hw_token whole = *include->at;
     whole.length = include->length;
     if (!path)

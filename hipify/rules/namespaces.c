@@ -30,11 +30,14 @@ const hw_token *hw_port_namespace(hw_source *source, const hw_token *token) {
     const hw_name *outer = &hw_names[token->name];
     // Many projects have a namespace `cuda` of their own, or open `cub` inside another.
     bool is_doubtful = g_str_equal(outer->cuda, "cuda");
-    if (!is_namespace_use(token) || (token->flags & HW_NATIVE && outer->library & HW_LIBRARY_CG) ||
+    if (!is_namespace_use(token) || (token->flags & HW_NATIVE && outer->support) ||
         (is_doubtful && !(source->unit_libraries & (HW_LIBRARY_LIBCUDACXX | HW_LIBRARY_CUB))))
         return token;
     const hw_token *last;
     const hw_name *row = longest_row(token, &last);
+    // With --warp native, hipCUB's own width is what was asked for.
+    if (source->options->native_warp && row->support == HW_SUPPORT_CUB)
+        row = outer, last = token;
     if (is_doubtful && row == outer)
         return token;
     hw_token whole = *token;
@@ -47,4 +50,34 @@ const hw_token *hw_port_namespace(hw_source *source, const hw_token *token) {
         hw_replace_range(source, (hw_range){token, last}, row->hip);
     }
     return last;
+}
+
+void hw_port_open_cub(hw_source *source) {
+    if (!(source->unit_libraries & HW_LIBRARY_OPEN_CUB) || source->options->native_warp)
+        return;
+    g_autoptr(GHashTable) own = g_hash_table_new(hw_token_hash, hw_token_equal);
+    g_autoptr(GHashTable) aliases = g_hash_table_new(hw_token_hash, hw_token_equal);
+    HW_EACH_TOKEN (token, source) {
+        if (hw_is(token, "cub") && hw_is(token - 3, "namespace"))
+            g_hash_table_add(aliases, token - 2);
+        if (token->kind != HW_IDENTIFIER || !g_ascii_isupper(*token->text) ||
+            token->flags & HW_NATIVE || hw_is_member_access(token))
+            continue;
+        g_autofree char *full = g_strdup_printf("cub::%.*s", (int)token->length, token->text);
+        const hw_name *row = &hw_names[hw_name_of(full)];
+        const hw_token *qualifier = hw_qualifier(token);
+        if (!row->hip ||
+            (g_str_has_prefix(row->hip, "hipcub") && g_str_has_suffix(row->hip, full) &&
+             !row->note) ||
+            (qualifier ? !g_hash_table_contains(aliases, qualifier)
+                       : g_hash_table_contains(own, token)))
+            continue;
+        // A name that the file declares is its own, but `typedef WarpScan<int> WarpScan;` does not
+        // hide the template from other functions.
+        bool is_declared = hw_is_one_of(token - 1, "struct class void int float double unsigned");
+        if (is_declared && !qualifier)
+            g_hash_table_add(own, token);
+        else if ((row->kind != HW_TYPE || hw_is(token + 1, "<")) && hw_use_name(source, token, row))
+            hw_replace_range(source, (hw_range){qualifier ? qualifier : token, token}, row->hip);
+    }
 }

@@ -3,6 +3,7 @@
 #ifndef HW_HIPIFY_RULES_RULES_H
 #define HW_HIPIFY_RULES_RULES_H
 
+#include "hipify/declarations.h"
 #include "hipify/edits.h"
 #include "hipify/syntax.h"
 
@@ -12,6 +13,30 @@ void hw_note_libraries(hw_source *source);
 void hw_port_includes(hw_source *source);
 // Has the port include a ROCm header before anything else. `header` must outlive the source.
 void hw_include_first(hw_source *source, const char *header);
+
+// Has the port include support headers, unless `at` is never compiled.
+void hw_need_support(hw_source *source, const hw_token *at, uint64_t support);
+
+// The warp size that the host sees, and with --warp native the warp functions.
+void hw_port_warps(hw_source *source);
+
+// Inline PTX.
+void hw_port_assembly(hw_source *source);
+
+// While scanning: lists the file's other names for vector types.
+void hw_find_vector_aliases(hw_source *source);
+// Overloads that only one of CUDA, HIP and the program has.
+void hw_port_overloads(hw_source *source);
+
+// Launch bounds, `register`, and the standard headers that nvcc includes by itself.
+void hw_port_dialect(hw_source *source);
+
+// While scanning: notes whether the file reads an error that HIP would have overwritten.
+void hw_note_lost_errors(hw_source *source);
+void hw_port_last_error(hw_source *source);
+
+// Spin locks and dynamic parallelism.
+void hw_report_limits(hw_source *source);
 
 // Chevrons that are split by spaces, comments or line breaks.
 void hw_port_launches(hw_source *source);
@@ -29,6 +54,9 @@ bool hw_is_tested(const hw_token *token);
 
 // A namespace of CUDA's, and the name after it. Returns the last token dealt with.
 const hw_token *hw_port_namespace(hw_source *source, const hw_token *token);
+
+// Members of namespace cub that are named through `using namespace` or an alias.
+void hw_port_open_cub(hw_source *source);
 
 // A call whose HIP form differs. False if the function only needs its new name.
 bool hw_port_call(hw_source *source, const hw_token *token);

@@ -1,0 +1,146 @@
+// An asm statement with PTX becomes a block that binds its operands, which stay where they are,
+// and then does in C++ what the PTX did.
+#include "hipify/rules/ptx.h"
+#include "hipify/rules/rules.h"
+
+typedef struct {
+    const hw_token *keyword, *open;
+    bool is_volatile;
+    const hw_token *constraints[HW_MAX_ARGUMENTS]; // each followed by its operand in parentheses
+    int count;
+    GString *text;
+    bool is_plain; // the text is string literals alone, and every operand was understood
+} statement;
+
+typedef struct {
+    hw_source *source;
+    const hw_token *carry_home; // the function body that has a carry flag declared
+} context;
+
+static void append_literal(GString *text, const hw_token *literal) {
+    g_autofree char *spelling = hw_spelling(literal);
+    size_t length = strlen(spelling);
+    if (spelling[0] == 'R' && strchr(spelling, '(')) {
+        size_t frame = strchr(spelling, '(') + 1 - spelling;
+        g_string_append_len(text, spelling + frame, MAX((gssize)(length - 2 * frame + 1), 0));
+        return;
+    }
+    g_autofree char *inside = g_strndup(spelling + 1, length > 1 ? length - 2 : 0);
+    g_autofree char *plain = g_strcompress(inside);
+    g_string_append(text, plain);
+}
+
+static bool is_string(const hw_token *token) {
+    return token->kind == HW_LITERAL && hw_end(token)[-1] == '"';
+}
+
+static void read_statement(statement *s) {
+    const hw_token *t = s->open + 1, *close = hw_partner(s->open);
+    for (; t < close && !hw_is_one_of(t, ": ::"); t = hw_next(t))
+        if (is_string(t))
+            append_literal(s->text, t);
+        else
+            s->is_plain = false;
+    g_string_replace(s->text, "%%", "%", 0);
+    for (; t < close; t = hw_next(t))
+        if (is_string(t) && hw_is(t + 1, "(") && s->count < HW_MAX_ARGUMENTS)
+            s->constraints[s->count++] = t++;
+        else if (!is_string(t) && !hw_is_one_of(t, ": :: ,"))
+            s->is_plain = false;
+}
+
+static void rewrite(hw_source *source, const statement *s, const char *opening, const char *code) {
+    const hw_token *from = s->keyword;
+    g_autoptr(GString) text = g_string_new(opening);
+    for (int i = 0; i < s->count; i++) {
+        const hw_token *constraint = s->constraints[i];
+        bool is_output = strchr("=+", constraint->text[1]);
+        g_string_append_printf(text, "auto %shw_%d = ", is_output ? "&&" : "", i);
+        hw_edit(source, from, from == s->keyword ? from->text : hw_end(from), constraint[1].text,
+                text->str);
+        from = hw_partner(constraint + 1);
+        g_string_assign(text, "; ");
+    }
+    g_string_append_printf(text, "%s } while (0)", code);
+    hw_edit(source, from, from == s->keyword ? from->text : hw_end(from),
+            hw_end(hw_partner(s->open)), text->str);
+}
+
+// The flag lives from one asm statement to the next, so it is a variable of the whole function.
+// False if it is read where nothing in the function has set it.
+static bool provide_carry(context *c, const statement *s, const hw_ptx_port *port, bool *is_local) {
+    const hw_token *body =
+        s->keyword->flags & HW_IN_DIRECTIVE ? NULL : hw_function_body(s->keyword);
+    *is_local = port->sets_carry && !body;
+    if (body && body == c->carry_home)
+        return true;
+    if (body && port->sets_carry && !port->needs_carry) {
+        hw_insert_after(c->source, body, " bool hw_carry = false;");
+        c->carry_home = body;
+    }
+    return !port->needs_carry;
+}
+
+static void refuse(hw_source *source, const statement *s, const char *problem) {
+    hw_report(
+        source, s->keyword, HW_ERROR, HW_PTX_NOT_PORTED,
+        "write it in C++, under #ifdef __HIP_PLATFORM_AMD__ if NVIDIA builds should keep the PTX",
+        "%s", problem);
+}
+
+static void port_ptx(context *c, const statement *s, const GArray *statements) {
+    g_autoptr(GString) code = g_string_new(NULL);
+    hw_ptx_port port = {.operand_count = s->count, .is_volatile = s->is_volatile, .code = code};
+    hw_port_ptx(&port, statements);
+    g_autofree char *problem = port.problem;
+    bool has_local_carry;
+    if (!s->is_plain || hw_has_directive_inside(c->source, s->open)) {
+        refuse(c->source, s, "PTX that macros or #if put together is not ported");
+    } else if (problem) {
+        refuse(c->source, s, problem);
+    } else if (!provide_carry(c, s, &port, &has_local_carry)) {
+        refuse(c->source, s, "this PTX reads a carry flag that another function or macro sets");
+    } else {
+        rewrite(c->source, s, has_local_carry ? "do { bool hw_carry; " : "do { ", code->str);
+        hw_need_support(c->source, s->keyword, HW_SUPPORT_PTX);
+        if (port.uses_matrices)
+            hw_report(c->source, s->keyword, HW_WARNING, HW_SLOW_PORT, "use rocWMMA for speed",
+                      "this matrix instruction is done with shuffles, not on matrix cores");
+    }
+}
+
+// An empty statement only hides its operands from the optimiser. "v" is any vector register.
+static void port_constraints(hw_source *source, const statement *s) {
+    for (int i = 0; i < s->count; i++) {
+        g_autofree char *text = hw_spelling(s->constraints[i]);
+        if (strpbrk(text, "hrlfd"))
+            hw_replace(source, s->constraints[i], g_strdelimit(text, "hrlfd", 'v'));
+    }
+}
+
+static void port_statement(context *c, statement *s) {
+    read_statement(s);
+    g_autoptr(GArray) statements = hw_ptx_split(s->text->str);
+    bool on_device = hw_function_space(s->keyword) >= HW_DEVICE_ONLY;
+    if (!statements->len && s->is_plain) {
+        if (on_device)
+            port_constraints(c->source, s);
+    } else if (on_device || hw_is_ptx(statements)) {
+        port_ptx(c, s, statements);
+    }
+}
+
+void hw_port_assembly(hw_source *source) {
+    context c = {source, NULL};
+    HW_EACH_TOKEN (token, source) {
+        if (token->kind != HW_KEYWORD || !hw_is_one_of(token, "asm __asm __asm__") ||
+            token->flags & (HW_NATIVE | HW_NVIDIA))
+            continue;
+        bool is_volatile = hw_is_one_of(token + 1, "volatile __volatile __volatile__");
+        const hw_token *open = token + 1 + is_volatile;
+        g_autoptr(GString) text = g_string_new(NULL);
+        statement s = {token, open, is_volatile, .text = text, .is_plain = true};
+        if (hw_is(open, "(") && open->partner)
+            port_statement(&c, &s);
+    }
+}

@@ -1,0 +1,166 @@
+// Overloads that CUDA has and HIP lacks, and the program's own where HIP has one too.
+#include "hipify/rules/rules.h"
+
+// float4 and its like, and the number types for which HIP has more operators than CUDA.
+static bool is_hips_class(const hw_token *token) {
+    const hw_name *name = &hw_names[token->name];
+    if (token->kind != HW_IDENTIFIER)
+        return false;
+    if (token->name && name->kind == HW_TYPE && !(token->flags & HW_OWN))
+        return name->library & (HW_LIBRARY_HALF | HW_LIBRARY_BF16) ||
+               strstr(name->cuda, "Complex") || strstr(name->cuda, "4_");
+    hw_token element = {.text = token->text, .length = token->length - 1};
+    return strchr("1234", hw_end(token)[-1]) &&
+           hw_is_one_of(&element, "char uchar short ushort int uint long ulong longlong ulonglong "
+                                  "float double");
+}
+
+void hw_find_vector_aliases(hw_source *source) {
+    HW_EACH_TOKEN (token, source) {
+        const hw_token *alias = NULL;
+        if (hw_is(token - 1, "typedef") && hw_is(token + 2, ";"))
+            alias = token + 1;
+        else if (hw_is(token - 3, "using") && hw_is(token - 1, "="))
+            alias = token - 2;
+        else if (hw_is(token - 2, "define") && token[1].kind == HW_END)
+            alias = token - 1;
+        if (alias && is_hips_class(token))
+            g_ptr_array_add(source->vector_aliases, (void *)alias);
+    }
+}
+
+static bool is_vector_type(const hw_source *source, const hw_token *token) {
+    for (guint i = 0; token->kind == HW_IDENTIFIER && i < source->related->len; i++) {
+        GPtrArray *aliases = ((hw_source *)source->related->pdata[i])->vector_aliases;
+        if (g_ptr_array_find_with_equal_func(aliases, token, hw_token_equal, NULL))
+            return true;
+    }
+    return is_hips_class(token);
+}
+
+static void prefer(hw_source *source, const hw_token *parameters) {
+    const hw_token *last = hw_partner(parameters);
+    if (hw_is(last + 1, "noexcept"))
+        last = hw_is(last + 2, "(") && last[2].partner ? hw_partner(last + 2) : last + 1;
+    if (!hw_is_char(last + 1, "{;") && !hw_is(last + 1, "->"))
+        return;
+    hw_insert_after(source, last, " HW_PREFERRED");
+    source->support |= HW_SUPPORT_PREFERRED;
+}
+
+// HIP's `vector + scalar` takes any scalar type as it is, and so beats an overload that would have
+// to convert it. That only matters if the program's does not add to every component.
+static void check_scalar_operator(hw_source *source, const hw_token *keyword) {
+    hw_range parameters[HW_MAX_ARGUMENTS];
+    const hw_token *body = hw_next(keyword + 2);
+    if (!strchr("+-", keyword[1].text[0]) || !hw_is(body, "{") ||
+        hw_split_arguments(keyword + 2, parameters, false) != 2)
+        return;
+    for (int i = 0; i < 2; i++) {
+        const hw_token *name = parameters[i].last;
+        int uses = 0;
+        for (const hw_token *t = body; t < body + body->partner; t++)
+            uses += hw_same(t, name);
+        bool is_scalar = hw_is_one_of(name - 1, "float double") ||
+                         (hw_is(name - 1, "&") && hw_is_one_of(name - 2, "float double"));
+        if (is_scalar && uses == 1 && !hw_is(body + 2, "operator") && body->partner > 10)
+            hw_report(source, keyword, HW_WARNING, HW_SHADOWED_OPERATOR,
+                      "pass exactly that type, or make the operator a named function",
+                      "with a scalar of another type, HIP's own operator is chosen, and applies it "
+                      "to every component");
+    }
+}
+
+static void port_operator(hw_source *source, const hw_token *keyword) {
+    const hw_token *open = keyword + 2, *outer = hw_parent(keyword);
+    if (keyword[1].kind != HW_PUNCTUATION || !hw_is(open, "(") || !open->partner ||
+        hw_is_one_of(keyword - 1, ":: . ->") ||
+        (outer && (!hw_is(outer, "{") || hw_brace_kind(outer) != HW_NAMESPACE_BRACE)))
+        return;
+    for (const hw_token *t = open; t < hw_partner(open); t++)
+        if (is_vector_type(source, t) && !hw_is_one_of(t + 1, "> >>")) {
+            prefer(source, open);
+            check_scalar_operator(source, keyword);
+            return;
+        }
+}
+
+// Whether the token declares a function in the global namespace.
+static bool declares_global_function(const hw_token *token) {
+    const hw_token *last = token - 1;
+    if (token->parent || token->flags & HW_IN_DIRECTIVE ||
+        !(hw_is_word(last) || hw_is_char(last, "*&>")))
+        return false;
+    const hw_token *first = hw_statement_start(token);
+    for (const hw_token *t = first; t < token; t++)
+        if (hw_is_one_of(t, "= template"))
+            return false;
+    return token[1].partner;
+}
+
+static bool is_free_call(const hw_token *token) {
+    return !hw_is_member_access(token) && !hw_qualifier(token);
+}
+
+static void port_function(hw_source *source, const hw_token *token) {
+    const hw_name *name = &hw_names[token->name];
+    uint64_t libraries = source->unit_libraries;
+    bool is_extreme = hw_is_one_of(token, "min max");
+    bool is_math = hw_is_one_of(token, "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff");
+    bool hip_has_it =
+        is_extreme || is_math ||
+        (token->name && name->kind == HW_FUNCTION && g_strcmp0(name->hip, name->cuda) == 0 &&
+         name->library & (HW_LIBRARY_DEVICE | HW_LIBRARY_HALF | HW_LIBRARY_BF16));
+    if (!hip_has_it || !(libraries & HW_LIBRARY_DEVICE) || !is_free_call(token) ||
+        hw_is(token - 1, "define"))
+        return;
+    if (declares_global_function(token))
+        prefer(source, token + 1);
+    else if (is_extreme || (is_math && hw_function_space(token) < HW_DEVICE_ONLY))
+        hw_need_support(source, token, HW_SUPPORT_IMPLICIT);
+    else if (hw_is(token, "atomicAdd") && libraries & (HW_LIBRARY_HALF | HW_LIBRARY_BF16))
+        hw_need_support(source, token,
+                        libraries & HW_LIBRARY_BF16 ? HW_SUPPORT_BFLOAT16 : HW_SUPPORT_HALF);
+    else if (hw_is(token, "atomicCAS") && libraries & HW_LIBRARY_SHORT)
+        hw_need_support(source, token, HW_SUPPORT_MEMORY);
+}
+
+// `pair.x` and `pairs[i].y`, for the names that the file declares as __half2.
+static void port_half_members(hw_source *source) {
+    g_autoptr(GHashTable) pairs = g_hash_table_new(hw_token_hash, hw_token_equal);
+    HW_EACH_TOKEN (token, source) {
+        if (token->name && hw_is_one_of(token, "half2 __half2")) {
+            const hw_token *name = token + 1;
+            while (hw_is_one_of(name, "* & const __restrict__"))
+                name++;
+            for (; name->kind == HW_IDENTIFIER; name += 2)
+                if (g_hash_table_add(pairs, (void *)name),
+                    !hw_is(name + 1, ",") || !hw_is_char(name + 3, ",;"))
+                    break;
+        } else if (g_hash_table_size(pairs) && token->kind == HW_IDENTIFIER &&
+                   !(token->flags & HW_NATIVE) && g_hash_table_contains(pairs, token) &&
+                   is_free_call(token)) {
+            const hw_token *last = token;
+            while (hw_is(last + 1, "[") && last[1].partner)
+                last = hw_partner(last + 1);
+            if (!hw_is(last + 1, ".") || !hw_is_char(last + 2, "xy"))
+                continue;
+            hw_insert_before(source, token, "hw_halves(");
+            hw_insert_after(source, last, ")");
+            hw_need_support(source, token, HW_SUPPORT_HALF);
+        }
+    }
+}
+
+void hw_port_overloads(hw_source *source) {
+    HW_EACH_TOKEN (token, source) {
+        if (token->flags & HW_NATIVE)
+            continue;
+        if (token->kind == HW_KEYWORD && hw_is(token, "operator"))
+            port_operator(source, token);
+        else if (token->kind == HW_IDENTIFIER && hw_is(token + 1, "("))
+            port_function(source, token);
+    }
+    if (!source->options->rocm || source->options->rocm < 600)
+        port_half_members(source);
+}

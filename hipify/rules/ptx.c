@@ -1,0 +1,359 @@
+// Placeholders in a row's C++:
+//   $1         operand 1 as the instruction's last type; $d1 as its first; $b1 unsigned; $w1 twice
+//              as wide; $u1 as u32; $p1 as a predicate; $v1 as a list of words
+//   $a1 $g1    an address: in the instruction's state space, and in global memory
+//   $T $D $B $W $X $Y   those types, and the second and third
+//   $R $o      the rounding mode, and the comparison
+//   $L $S $F   the load, store and fence that the modifiers ask for
+//   $c $C      the carry flag, to set and to read
+//   $q $m $? $l $s   the predicate after |; a vote's mask; cp.async's source size; a label;
+//              whether the state space is shared memory
+//   $Z         nothing, but the operands must name the barrier of the whole block
+#include "hipify/rules/ptx.h"
+
+#include "hipify/rules/ptx_instruction.h"
+#include "hipify/source.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    hw_ptx_port *port;
+    GString *out;
+    GHashTable *names; // registers and labels declared in this asm statement
+    hw_ptx_instruction in;
+    char **operands;
+    int count;
+    bool used_second; // the predicate after | was dealt with
+} writer;
+
+static void refuse(writer *w, const char *format, const char *what) {
+    if (!w->port->problem) {
+        g_autoptr(GString) text = g_string_new(format);
+        g_string_replace(text, "%s", what, 1);
+        w->port->problem = g_strdup(text->str);
+    }
+}
+
+static void write_name(writer *w, const char *name) {
+    g_autofree char *plain = g_strdup(name);
+    g_strcanon(plain, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    g_string_append_printf(w->out, "hw_ptx_%s", plain);
+}
+
+static bool write_special_register(writer *w, const char *name) {
+    static const char *const registers[][2] = {
+        {"%laneid", "hw_lane_id()"},
+        {"%warpid", "hw_warp_id()"},
+        {"%lanemask_eq", "hw_lanemask_eq()"},
+        {"%lanemask_lt", "hw_lanemask_lt()"},
+        {"%lanemask_le", "hw_lanemask_le()"},
+        {"%lanemask_gt", "hw_lanemask_gt()"},
+        {"%lanemask_ge", "hw_lanemask_ge()"},
+        {"%clock", "(unsigned)clock64()"},
+        {"%clock64", "clock64()"},
+        {"%smid", "__smid()"},
+        {"WARP_SZ", "32"},
+        {"%nwarpid", "32"},
+    };
+    static const char *const vectors[][2] = {
+        {"%tid.", "threadIdx"},
+        {"%ntid.", "blockDim"},
+        {"%ctaid.", "blockIdx"},
+        {"%nctaid.", "gridDim"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(registers); i++)
+        if (g_str_equal(name, registers[i][0]))
+            return g_string_append(w->out, registers[i][1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
+        if (g_str_has_prefix(name, vectors[i][0]) && hw_word_in(strchr(name, '.'), ".x .y .z")) {
+            g_string_append_printf(w->out, "(unsigned)%s%s", vectors[i][1], strchr(name, '.'));
+            return true;
+        }
+    return false;
+}
+
+// A register or a number, as it is.
+static void write_plain(writer *w, const char *text) {
+    guint64 index;
+    if (text[0] == '%' && g_ascii_string_to_unsigned(text + 1, 10, 0, 99, &index, NULL) &&
+        (int)index < w->port->operand_count)
+        g_string_append_printf(w->out, "hw_%d", (int)index);
+    else if (g_hash_table_contains(w->names, text))
+        write_name(w, text);
+    else if (g_str_equal(text, "_"))
+        g_string_append(w->out, "px::u64()");
+    else if (g_regex_match_simple("^0([fF][[:xdigit:]]{8}|[dD][[:xdigit:]]{16})$", text,
+                                  G_REGEX_RAW, 0))
+        g_string_append_printf(w->out, "0x%s%s", text + 2, strlen(text) > 10 ? "ull" : "u");
+    else if (g_regex_match_simple("^[-~(]*\\d[\\w.]*\\)*([-+*|&^]\\(*\\d\\w*\\)*)*$", text,
+                                  G_REGEX_RAW, 0))
+        g_string_append(w->out, text);
+    else if (!write_special_register(w, text))
+        refuse(w, "the PTX operand '%s' is not ported", text);
+}
+
+static void write_list(writer *w, const char *text) {
+    g_autofree char *inside = g_strndup(text + 1, strcspn(text + 1, "}"));
+    g_auto(GStrv) parts = g_strsplit(inside, ",", -1);
+    for (char **part = parts; *part; part++) {
+        g_string_append(w->out, part == parts ? "" : ", ");
+        write_plain(w, *part);
+    }
+}
+
+static void write_value(writer *w, const char *text, const char *type) {
+    bool is_negated = text[0] == '!', flushes = w->in.flushes && g_str_equal(type, "px::f32");
+    bool is_decimal = strchr(text, '.') && (g_ascii_isdigit(text[0]) || text[0] == '-');
+    g_string_append_printf(w->out, "%s%s%s<%s>(", is_negated ? "!" : "",
+                           flushes ? "px::flushed(" : "",
+                           text[0] == '{' ? "px::pack"
+                           : is_decimal   ? "static_cast"
+                                          : "px::get",
+                           type);
+    if (text[0] == '{')
+        write_list(w, text);
+    else
+        write_plain(w, text + is_negated);
+    g_string_append(w->out, flushes ? "))" : ")");
+}
+
+static void write_address(writer *w, const char *text, bool is_shared) {
+    if (text[0] != '[') {
+        refuse(w, "the PTX address '%s' is not ported", text);
+        return;
+    }
+    size_t length = strcspn(text + 1, "+-]");
+    g_autofree char *base = g_strndup(text + 1, length);
+    const char *rest = text + 1 + length + (text[1 + length] == '+');
+    g_autofree char *offset = g_strndup(rest, strcspn(rest, "]"));
+    g_string_append(w->out, is_shared ? "(char *)hw_cvta_shared_to_generic(" : "(char *)(");
+    write_value(w, base, "px::u64");
+    g_string_append(w->out, *offset ? " + " : "");
+    if (*offset)
+        write_plain(w, offset);
+    g_string_append(w->out, ")");
+}
+
+static char *type_for(const hw_ptx_instruction *in, char letter) {
+    const char *last = in->types[MAX(in->type_count - 1, 0)];
+    switch (g_ascii_tolower(letter)) {
+    case 'd':
+        return g_strconcat("px::", in->types[0], NULL);
+    case 'x':
+    case 'y':
+        return g_strconcat("px::", in->types[1 + letter - 'X'], NULL);
+    case 'b':
+        return g_strconcat("px::u", last + 1, NULL);
+    case 'w':
+        return g_strdup_printf("px::%c%ld", last[0], 2 * strtol(last + 1, NULL, 10));
+    case 'u':
+        return g_strdup("px::u32");
+    case 'p':
+        return g_strdup("bool");
+    default:
+        return in->lanes ? g_strdup_printf("px::vec<px::%s, %d>", last, in->lanes)
+                         : g_strconcat("px::", last, NULL);
+    }
+}
+
+static void write_operand(writer *w, char letter, int index) {
+    if (index >= w->count) {
+        refuse(w, "the PTX instruction '%s' lacks an operand", w->in.key);
+    } else if (letter == 'a' || letter == 'g') {
+        write_address(w, w->operands[index], letter == 'a' && w->in.is_shared);
+    } else if (letter == 'v') {
+        g_string_append(w->out, "px::words(");
+        write_list(w, w->operands[index]);
+        g_string_append(w->out, ")");
+    } else {
+        g_autofree char *type = type_for(&w->in, letter);
+        write_value(w, w->operands[index], type);
+    }
+}
+
+static void write_second_result(writer *w) {
+    const char *bar = w->count ? strchr(w->operands[0], '|') : NULL;
+    w->used_second = true;
+    if (bar)
+        write_plain(w, bar + 1);
+    else
+        g_string_append(w->out, "hw_unused");
+}
+
+static const char *fixed_text(writer *w, char letter) {
+    bool is_coherent = w->in.is_coherent || w->port->is_volatile;
+    switch (letter) {
+    case 'R':
+        return w->in.rounding;
+    case 'o':
+        return w->in.comparison;
+    case 'L':
+        return is_coherent ? "hw_ldcg" : "hw_ldca";
+    case 'S':
+        return is_coherent ? "hw_stcg" : "hw_stwb";
+    case 'F':
+        return w->in.fence;
+    case 's':
+        return w->in.is_shared ? "true" : "false";
+    case 'c':
+        w->port->sets_carry = true;
+        return "hw_carry";
+    case 'C':
+        w->port->needs_carry |= !w->port->sets_carry;
+        return "hw_carry";
+    case 'Z':
+        if (w->count != 1 || !g_str_equal(w->operands[0], "0"))
+            refuse(w, "AMD GPUs have one barrier per block, so this '%s' is not ported", w->in.key);
+        return "";
+    case 'm':
+        return w->count > 2 ? NULL : "~0u";
+    default:
+        return NULL;
+    }
+}
+
+// Returns the position after the placeholder, whose $ is just before `p`.
+static const char *write_placeholder(writer *w, const char *p) {
+    const char *text = fixed_text(w, *p);
+    if (text) {
+        g_string_append(w->out, text);
+    } else if (g_ascii_isdigit(*p)) {
+        write_operand(w, 'T', *p - '0');
+    } else if (*p == 'm' || *p == '?') {
+        write_operand(w, 'u', *p == 'm' ? 2 : MAX(w->count - 1, 2));
+    } else if (*p == 'q') {
+        write_second_result(w);
+    } else if (*p == 'l') {
+        write_plain(w, w->count ? w->operands[0] : "");
+    } else if (g_ascii_isupper(*p)) {
+        g_autofree char *type = type_for(&w->in, *p);
+        g_string_append(w->out, type);
+    } else {
+        write_operand(w, *p, p[1] - '0');
+        p++;
+    }
+    return p + 1;
+}
+
+static void write_effect(writer *w) {
+    const char *code = w->in.row->code;
+    bool has_result = code[0] != '!', is_list = has_result && w->count && w->operands[0][0] == '{';
+    g_autofree char *result =
+        w->count ? g_strndup(w->operands[0], strcspn(w->operands[0], "|")) : NULL;
+    if (has_result && !result) {
+        refuse(w, "the PTX instruction '%s' lacks an operand", w->in.key);
+        return;
+    }
+    g_string_append(w->out, is_list ? "px::unpack(" : has_result ? "px::put(" : "");
+    if (has_result && !is_list) {
+        write_plain(w, result);
+        g_string_append(w->out, w->in.flushes ? ", px::flushed(" : ", ");
+    }
+    for (const char *p = code + !has_result; *p;)
+        if (*p == '$')
+            p = write_placeholder(w, p + 1);
+        else
+            g_string_append_c(w->out, *p++);
+    if (is_list) {
+        g_string_append(w->out, ", ");
+        write_list(w, result);
+    }
+    g_string_append(w->out, !has_result ? ";" : w->in.flushes && !is_list ? "));" : ");");
+    if (result && strchr(w->operands[0], '|') && !w->used_second)
+        refuse(w, "a second result of the PTX instruction '%s' is not ported", w->in.key);
+}
+
+static void write_instruction(writer *w, const hw_ptx_statement *statement) {
+    w->used_second = false;
+    if (!w->in.row ||
+        (g_str_equal(w->in.key, "cp.async") && strstr(statement->opcode, "cache_hint"))) {
+        refuse(w, "the PTX instruction '%s' is not ported", statement->opcode);
+        return;
+    }
+    w->port->uses_matrices |=
+        g_str_has_prefix(w->in.key, "mma") || g_str_has_prefix(w->in.key, "ldmatrix");
+    bool orders = !g_str_equal(w->in.key, "fence");
+    if (statement->guard) {
+        g_string_append(w->out, "if (");
+        write_value(w, statement->guard, "bool");
+        g_string_append(w->out, ") { ");
+    }
+    if (orders && w->in.releases)
+        g_string_append_printf(w->out, "%s; ", w->in.fence);
+    write_effect(w);
+    if (orders && w->in.acquires)
+        g_string_append_printf(w->out, " %s;", w->in.fence);
+    g_string_append(w->out, statement->guard ? " } " : " ");
+}
+
+// `.reg .u32 a, r<3>` declares a, r0, r1 and r2.
+static void write_registers(writer *w, const hw_ptx_statement *statement) {
+    if (!g_str_equal(w->in.key, ".reg") || w->in.type_count != 1 || w->in.lanes) {
+        refuse(w, "the PTX directive '%s' is not ported", statement->opcode);
+        return;
+    }
+    for (char **operand = statement->operands; *operand; operand++) {
+        const char *angle = strchr(*operand, '<');
+        long count = angle ? CLAMP(strtol(angle + 1, NULL, 10), 0, 256) : 1;
+        for (long i = 0; i < count; i++) {
+            char *name = angle ? g_strdup_printf("%.*s%ld", (int)(angle - *operand), *operand, i)
+                               : g_strdup(*operand);
+            g_string_append_printf(w->out, "px::%s ", w->in.types[0]);
+            write_name(w, name);
+            g_string_append(w->out, "; ");
+            g_hash_table_add(w->names, name);
+        }
+    }
+}
+
+static void write_statement(writer *w, const hw_ptx_statement *statement) {
+    if (statement->kind == HW_PTX_LABEL) {
+        write_name(w, statement->opcode);
+        g_string_append(w->out, ":; ");
+    } else if (statement->kind != HW_PTX_INSTRUCTION) {
+        g_string_append(w->out, statement->kind == HW_PTX_OPEN ? "{ " : "} ");
+    } else {
+        w->in = hw_ptx_decode(statement->opcode);
+        w->operands = statement->operands;
+        w->count = g_strv_length(statement->operands);
+        (statement->opcode[0] == '.' ? write_registers : write_instruction)(w, statement);
+    }
+}
+
+void hw_port_ptx(hw_ptx_port *port, const GArray *statements) {
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) body = g_string_new(NULL);
+    writer w = {.port = port, .out = port->code, .names = names};
+    int depth = 0;
+    g_string_append(port->code, "{ ");
+    HW_EACH (hw_ptx_statement, statement, statements) {
+        depth += (statement->kind == HW_PTX_OPEN) - (statement->kind == HW_PTX_CLOSE);
+        if (statement->kind == HW_PTX_LABEL &&
+            g_hash_table_add(names, g_strdup(statement->opcode))) {
+            g_string_append(port->code, "__label__ ");
+            write_name(&w, statement->opcode);
+            g_string_append(port->code, "; ");
+        }
+    }
+    if (depth)
+        refuse(&w, "a PTX %s that spans several asm statements is not ported", "block");
+    w.out = body;
+    HW_EACH (hw_ptx_statement, statement, statements)
+        write_statement(&w, statement);
+    g_string_append_printf(port->code, "namespace px = hw::ptx; %s%s}",
+                           strstr(body->str, "hw_unused") ? "bool hw_unused; " : "", body->str);
+}
+
+// The host's instruction sets have no type suffixes, but for NEON, whose opcodes start with v.
+bool hw_is_ptx(const GArray *statements) {
+    HW_EACH (hw_ptx_statement, statement, statements) {
+        if (statement->kind != HW_PTX_INSTRUCTION)
+            continue;
+        hw_ptx_instruction in = hw_ptx_decode(statement->opcode);
+        in.key[strcspn(in.key, ".")] = '\0';
+        if (hw_word_in(in.key, "trap brkpt membar bar barrier cp mbarrier wgmma tcgen05") ||
+            (in.type_count && (in.row || statement->opcode[0] != 'v')))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,28 @@
+// One PTX instruction, taken apart and matched with its row of names/ptx.tsv.
+#ifndef HW_HIPIFY_RULES_PTX_INSTRUCTION_H
+#define HW_HIPIFY_RULES_PTX_INSTRUCTION_H
+
+#include "hipify/names.h"
+
+#include <glib.h>
+
+enum { HW_PTX_MAX_TYPES = 4 };
+
+typedef struct {
+    char key[64];                    // the opcode and the modifiers that choose the row
+    char types[HW_PTX_MAX_TYPES][8]; // b32 is given as u32
+    int type_count;
+    int lanes;              // 2 for .v2
+    const char *rounding;   // a hw::rounding
+    const char *comparison; // a C++ operator
+    const char *fence;      // the call that orders memory at its scope
+    bool is_shared, is_coherent, acquires, releases, flushes;
+    const hw_ptx_row *row; // NULL if there is none
+} hw_ptx_instruction;
+
+hw_ptx_instruction hw_ptx_decode(const char *opcode);
+
+// Whether `word` is one of `words`, which are separated by single spaces.
+bool hw_word_in(const char *word, const char *words);
+
+#endif

@@ -1,0 +1,107 @@
+// What warps need beyond new names: the width that the host sees, and --warp native.
+#include "hipify/rules/rules.h"
+
+// The first token of the postfix expression that ends in `member`.
+static const hw_token *start_of_access(const hw_token *member) {
+    const hw_token *t = member;
+    while (hw_is_one_of(t - 1, ". -> ::")) {
+        t -= 2;
+        while (t->partner < 0 &&
+               (hw_partner(t)[-1].kind == HW_IDENTIFIER || hw_is_char(hw_partner(t) - 1, ")]")))
+            t = hw_partner(t) - 1;
+        if (t->partner < 0)
+            return hw_partner(t);
+        if (t->kind != HW_IDENTIFIER && !hw_is(t, "this"))
+            return hw_is(t + 1, "::") ? t + 1 : NULL;
+    }
+    return t;
+}
+
+static bool has_own_member(const hw_source *source, uint16_t name) {
+    for (guint i = 0; i < source->related->len; i++)
+        HW_EACH (hw_declaration, declaration,
+                 ((hw_source *)source->related->pdata[i])->declarations)
+            if (declaration->token->name == name && declaration->reach == HW_SCOPED)
+                return true;
+    return false;
+}
+
+// A member of the program's own may be anything, so where there is one only variables that are
+// named like device properties count.
+static void port_property(hw_source *source, const hw_token *member) {
+    const hw_token *first = start_of_access(member);
+    if (!first || hw_is_one_of(member + 1, "= (") || hw_is(first - 2, "hw_warp_size_of") ||
+        (hw_is(first - 1, "&") && hw_is_char(first - 2, "(,=")))
+        return;
+    if (has_own_member(source, member->name)) {
+        g_autofree char *object = g_ascii_strdown(first->text, member->text - first->text);
+        if (!strstr(object, "prop"))
+            return;
+    }
+    hw_insert_before(source, first, "hw_warp_size_of(");
+    hw_insert_after(source, member, ")");
+    hw_need_support(source, member, HW_SUPPORT_QUERIES);
+}
+
+static void assumes_32(hw_source *source, const hw_token *at, const char *what) {
+    hw_report(source, at, HW_WARNING, HW_ASSUMES_32,
+              "use warpSize and 64-bit masks, or port with --warp 32",
+              "%s, but a wavefront may have 64", what);
+}
+
+// In a function that works across lanes, these numbers usually stand for the warp's width.
+static void report_numbers(hw_source *source, const hw_token *body) {
+    for (const hw_token *t = body; t < hw_partner(body); t++) {
+        bool is_width = hw_is_one_of(t, "32 32u 32U 31 31u 31U 0x1f 0x1F") && !hw_is(t - 1, "[");
+        bool is_half = hw_is_one_of(t, "16 16u") && hw_is_char(t - 1, "=,");
+        bool is_shift = hw_is(t, "5") && hw_is_one_of(t - 1, ">> <<");
+        if (t->kind == HW_LITERAL && (is_width || is_half || is_shift))
+            assumes_32(source, t, "this number may assume 32 lanes");
+    }
+}
+
+static void report_macros(hw_source *source) {
+    HW_EACH (hw_directive, directive, source->directives) {
+        const hw_token *name = directive->hash + 2;
+        if (directive->kind != HW_DEFINE || !hw_is(hw_macro_body(directive), "32"))
+            continue;
+        g_autofree char *lower = g_ascii_strdown(name->text, name->length);
+        if (strstr(lower, "warp") && !(name->flags & HW_NATIVE))
+            assumes_32(source, name, "this macro fixes a warp at 32 lanes");
+    }
+}
+
+static void port_natively(hw_source *source, hw_token *token, const hw_token **reported_body) {
+    const hw_name *name = &hw_names[token->name];
+    token->flags |= HW_OWN;
+    if (name->kind != HW_FUNCTION)
+        return;
+    g_autofree char *native = g_strconcat("hw_native_", name->hip + strlen("hw_"), NULL);
+    hw_replace(source, token, native);
+    hw_need_support(source, token, HW_SUPPORT_NATIVE_WARP);
+    if (strstr(native, "ballot") || strstr(native, "activemask") || strstr(native, "match"))
+        assumes_32(source, token, "CUDA gives this mask one bit for each of 32 lanes");
+    if (strstr(native, "_sync") && token[2].kind == HW_LITERAL &&
+        g_ascii_strtoull(token[2].text, NULL, 0) != 0xffffffff)
+        assumes_32(source, token + 2, "this mask covers only the first 32 lanes");
+    const hw_token *body = hw_function_body(token);
+    if (body && body != *reported_body)
+        report_numbers(source, *reported_body = body);
+}
+
+void hw_port_warps(hw_source *source) {
+    uint16_t warp_size = hw_name_of("warpSize");
+    bool is_native = source->options->native_warp;
+    const hw_token *reported_body = NULL;
+    HW_EACH_TOKEN (token, source) {
+        const hw_name *name = &hw_names[token->name];
+        if (!token->name || token->flags & HW_NATIVE)
+            continue;
+        if (!is_native && token->name == warp_size && hw_is_member_access(token))
+            port_property(source, token);
+        else if (is_native && name->support == HW_SUPPORT_WARP && !(token->flags & HW_OWN))
+            port_natively(source, token, &reported_body);
+    }
+    if (is_native)
+        report_macros(source);
+}

@@ -1,0 +1,40 @@
+// CUDA's bfloat16 functions that HIP lacks or defines differently. Written by hipwright; MIT
+// licence.
+#ifndef HW_SUPPORT_BFLOAT16_H
+#define HW_SUPPORT_BFLOAT16_H
+#include "half.h"
+#include "old_bfloat16.h"
+#if defined(__HIP__) || (defined(__HIP_PLATFORM_AMD__) && defined(__cplusplus))
+#include <hip/hip_version.h>
+#if HIP_VERSION_MAJOR >= 6
+#include <hip/hip_bf16.h>
+#endif
+#endif
+#ifdef __HIP__
+
+#if HIP_VERSION_MAJOR >= 6
+namespace hw {
+template <> struct format<__hip_bfloat16> {
+    typedef __hip_bfloat162 pair;
+    static HW_ANYWHERE float widen(__hip_bfloat16 a) { return __bfloat162float(a); }
+    static HW_ANYWHERE __hip_bfloat16 nearest(float a) { return __float2bfloat16(a); }
+};
+} // namespace hw
+#endif
+
+HW_NARROW_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16)
+
+// clang-format off
+HW_ANYWHERE __hip_bfloat162 hw_make_bfloat162(__hip_bfloat16 x, __hip_bfloat16 y) { return hw::join(x, y); }
+HW_ANYWHERE __hip_bfloat162 hw_floats2bfloat162_rn(float x, float y) { return hw::join(hw_float2bfloat16_rn(x), hw_float2bfloat16_rn(y)); }
+HW_ANYWHERE __hip_bfloat162 hw_float2bfloat162_rn(float a) { return hw_floats2bfloat162_rn(a, a); }
+
+// In some releases HIP's convert the value where CUDA's keep the bits.
+HW_ANYWHERE short hw_bfloat16_as_short(__hip_bfloat16 a) { return hw::bits<short>(a); }
+HW_ANYWHERE unsigned short hw_bfloat16_as_ushort(__hip_bfloat16 a) { return hw::bits<short>(a); }
+HW_ANYWHERE __hip_bfloat16 hw_short_as_bfloat16(short a) { return hw::bits<__hip_bfloat16>(a); }
+HW_ANYWHERE __hip_bfloat16 hw_ushort_as_bfloat16(unsigned short a) { return hw::bits<__hip_bfloat16>(a); }
+// clang-format on
+
+#endif
+#endif

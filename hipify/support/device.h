@@ -1,0 +1,83 @@
+// Device functions that HIP lacks or defines differently. Written by hipwright; MIT licence.
+#ifndef HW_SUPPORT_DEVICE_H
+#define HW_SUPPORT_DEVICE_H
+#include "base.h"
+#ifdef __HIP__
+
+// HIP's return unsigned, so that `__ffs(x) - 1 < 0` would never hold.
+HW_DEVICE int hw_ffs(int x) {
+    return __builtin_ffs(x);
+}
+HW_DEVICE int hw_ffsll(long long x) {
+    return __builtin_ffsll(x);
+}
+HW_DEVICE int hw_popc(unsigned x) {
+    return __builtin_popcount(x);
+}
+HW_DEVICE int hw_popcll(unsigned long long x) {
+    return __builtin_popcountll(x);
+}
+
+HW_DEVICE unsigned hw_fns(unsigned mask, unsigned base, int offset) {
+    if (offset == 0)
+        return base < 32 && mask >> base & 1 ? base : ~0u;
+    for (int step = offset > 0 ? 1 : -1; base < 32; base += step)
+        if (mask >> base & 1 && (offset -= step) == 0)
+            return base;
+    return ~0u;
+}
+
+// HIP's overflow.
+HW_DEVICE int hw_rhadd(int a, int b) {
+    return (a | b) - ((a ^ b) >> 1);
+}
+HW_DEVICE unsigned hw_uhadd(unsigned a, unsigned b) {
+    return (a & b) + ((a ^ b) >> 1);
+}
+HW_DEVICE unsigned hw_urhadd(unsigned a, unsigned b) {
+    return (a | b) - ((a ^ b) >> 1);
+}
+HW_DEVICE int hw_hadd(int a, int b) {
+    return (a & b) + ((a ^ b) >> 1);
+}
+
+// The same name adds half and bfloat16 numbers.
+template <class Left, class Right,
+          class = typename std::enable_if<std::is_class<Left>::value ||
+                                          std::is_class<Right>::value>::type>
+HW_ANYWHERE auto hw_hadd(Left a, Right b) -> decltype(__hadd(a, b)) {
+    return __hadd(a, b);
+}
+
+// NaN gives 0.
+HW_DEVICE float hw_saturatef(float x) {
+    return x > 0 ? __builtin_fminf(x, 1) : 0;
+}
+
+HW_ANYWHERE unsigned hw_umin(unsigned a, unsigned b) {
+    return hw::lesser(a, b);
+}
+HW_ANYWHERE unsigned hw_umax(unsigned a, unsigned b) {
+    return hw::greater(a, b);
+}
+HW_ANYWHERE long long hw_llmin(long long a, long long b) {
+    return hw::lesser(a, b);
+}
+HW_ANYWHERE long long hw_llmax(long long a, long long b) {
+    return hw::greater(a, b);
+}
+HW_ANYWHERE unsigned long long hw_ullmin(unsigned long long a, unsigned long long b) {
+    return hw::lesser(a, b);
+}
+HW_ANYWHERE unsigned long long hw_ullmax(unsigned long long a, unsigned long long b) {
+    return hw::greater(a, b);
+}
+
+// One s_sleep unit is 64 cycles, or about 40 ns. CUDA promises only 0 to twice the time.
+HW_DEVICE void hw_nanosleep(unsigned nanoseconds) {
+    for (unsigned left = hw::lesser(nanoseconds, 1000000u) / 64 + 1; left; left--)
+        __builtin_amdgcn_s_sleep(1);
+}
+
+#endif
+#endif

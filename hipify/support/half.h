@@ -1,0 +1,52 @@
+// CUDA's half-precision functions that HIP lacks or defines differently. Written by hipwright; MIT
+// licence.
+#ifndef HW_SUPPORT_HALF_H
+#define HW_SUPPORT_HALF_H
+#include "narrow.h"
+#ifdef __HIP__
+#include <hip/hip_fp16.h>
+
+namespace hw {
+template <> struct format<__half> {
+    typedef __half2 pair;
+    static HW_ANYWHERE float widen(__half a) { return __half2float(a); }
+    static HW_ANYWHERE __half nearest(float a) { return __float2half(a); }
+};
+} // namespace hw
+
+HW_NARROW_FUNCTIONS(__half, __half2, half)
+
+// Before ROCm 6 the x and y of a __half2 are its raw bits.
+template <class Other> HW_ANYWHERE Other &&hw_halves(Other &&other) {
+    return static_cast<Other &&>(other);
+}
+#if HIP_VERSION_MAJOR < 6
+HW_ANYWHERE hw::halves<__half> &hw_halves(__half2 &pair) {
+    return (hw::halves<__half> &)pair;
+}
+HW_ANYWHERE const hw::halves<__half> &hw_halves(const __half2 &pair) {
+    return (const hw::halves<__half> &)pair;
+}
+#endif
+
+// CUDA has half arithmetic on the host too.
+#ifndef __HIP_NO_HALF_OPERATORS__
+#define HW_ON_HOST(op)                                                                             \
+    HW_FALLBACK __host__ inline __half operator op(const __half &a, const __half &b) {             \
+        return __float2half(__half2float(a) op __half2float(b));                                   \
+    }                                                                                              \
+    HW_FALLBACK __host__ inline __half &operator op## = (__half & a, const __half &b) {            \
+        return a = a op b;                                                                         \
+    }
+HW_ON_HOST(+)
+HW_ON_HOST(-)
+HW_ON_HOST(*)
+HW_ON_HOST(/)
+#undef HW_ON_HOST
+#endif
+
+#elif defined(__HIP_PLATFORM_AMD__) && defined(__cplusplus)
+#include <hip/hip_fp16.h>
+#define hw_halves(pair) (pair)
+#endif
+#endif

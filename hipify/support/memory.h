@@ -1,0 +1,166 @@
+// Cache hints, address spaces, asynchronous copies and atomics. Written by hipwright; MIT licence.
+#ifndef HW_SUPPORT_MEMORY_H
+#define HW_SUPPORT_MEMORY_H
+#include "base.h"
+#ifdef __HIP__
+
+namespace hw {
+
+// A type that moves `Size` bytes in one access.
+template <size_t Size> struct chunk {
+    typedef unsigned type __attribute__((vector_size(Size), may_alias));
+};
+template <> struct chunk<1> {
+    typedef unsigned char type;
+};
+template <> struct chunk<2> {
+    typedef unsigned short type __attribute__((may_alias));
+};
+template <> struct chunk<4> {
+    typedef unsigned type __attribute__((may_alias));
+};
+
+typedef __attribute__((address_space(3))) char shared_byte;
+
+// Replaces the 16 bits at `address` by change(old), through the word around them. Returns the old.
+template <class Change> HW_DEVICE unsigned short atomic_16(void *address, Change change) {
+    unsigned *word = (unsigned *)((char *)address - ((size_t)address & 2));
+    unsigned shift = ((size_t)address & 2) * 8;
+    unsigned seen = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT), assumed;
+    do {
+        assumed = seen;
+        unsigned changed = (unsigned short)change((unsigned short)(assumed >> shift));
+        seen = atomicCAS(word, assumed, (assumed & ~(0xffffu << shift)) | changed << shift);
+    } while (seen != assumed);
+    return seen >> shift;
+}
+
+} // namespace hw
+
+// Loads and stores that other blocks must see pass the first-level cache, as volatile ones do.
+#define HW_CHUNK typename hw::chunk<sizeof(Value)>::type
+template <class Value> HW_DEVICE Value hw_ldca(const Value *from) {
+    return *from;
+}
+template <class Value> HW_DEVICE Value hw_ldcg(const Value *from) {
+    HW_CHUNK raw = *(const volatile HW_CHUNK *)from;
+    return hw::bits<Value>(raw);
+}
+template <class Value> HW_DEVICE Value hw_ldcs(const Value *from) {
+    return hw::bits<Value>(__builtin_nontemporal_load((const HW_CHUNK *)from));
+}
+template <class Value> HW_DEVICE void hw_stwb(Value *to, typename hw::identity<Value>::type value) {
+    *to = value;
+}
+template <class Value> HW_DEVICE void hw_stcg(Value *to, typename hw::identity<Value>::type value) {
+    *(volatile HW_CHUNK *)to = hw::bits<HW_CHUNK>(value);
+}
+template <class Value> HW_DEVICE void hw_stcs(Value *to, typename hw::identity<Value>::type value) {
+    __builtin_nontemporal_store(hw::bits<HW_CHUNK>(value), (HW_CHUNK *)to);
+}
+#undef HW_CHUNK
+
+HW_DEVICE unsigned hw_isShared(const void *p) {
+    return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void *)p);
+}
+HW_DEVICE unsigned hw_isLocal(const void *p) {
+    return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)p);
+}
+HW_DEVICE unsigned hw_isGlobal(const void *p) {
+    return !hw_isShared(p) && !hw_isLocal(p);
+}
+HW_DEVICE size_t hw_cvta_generic_to_global(const void *p) {
+    return (size_t)p;
+}
+HW_DEVICE void *hw_cvta_global_to_generic(size_t address) {
+    return (void *)address;
+}
+HW_DEVICE size_t hw_cvta_generic_to_shared(const void *p) {
+    return (unsigned)(size_t)(const hw::shared_byte *)p;
+}
+HW_DEVICE void *hw_cvta_shared_to_generic(size_t offset) {
+    return (char *)(hw::shared_byte *)(size_t)(unsigned)offset;
+}
+
+// The copy is done when it returns, so there is nothing to commit or to wait for.
+HW_DEVICE void hw_pipeline_memcpy_async(void *to, const void *from, size_t size, size_t zeros = 0) {
+    if (!zeros && size == 16)
+        *(hw::chunk<16>::type *)to = *(const hw::chunk<16>::type *)from;
+    else if (!zeros && size == 8)
+        *(hw::chunk<8>::type *)to = *(const hw::chunk<8>::type *)from;
+    else if (!zeros && size == 4)
+        *(hw::chunk<4>::type *)to = *(const hw::chunk<4>::type *)from;
+    else
+        for (size_t i = 0; i < size; i++)
+            ((char *)to)[i] = i + zeros < size ? ((const char *)from)[i] : 0;
+}
+HW_DEVICE void hw_pipeline_commit() {}
+HW_DEVICE void hw_pipeline_wait_prior(size_t) {}
+
+HW_FALLBACK HW_DEVICE unsigned short atomicCAS(unsigned short *address, unsigned short expected,
+                                               unsigned short value) {
+    return hw::atomic_16(address,
+                         [=](unsigned short old) { return old == expected ? value : old; });
+}
+
+// nvcc's built-in atomics. The tables map their orders and scopes to clang's.
+#define HW_ATOMIC(name, builtin)                                                                   \
+    template <class Value>                                                                         \
+    HW_DEVICE Value hw_atomic_fetch_##name(Value *address,                                         \
+                                           typename hw::identity<Value>::type value, int order,    \
+                                           int scope = __HIP_MEMORY_SCOPE_SYSTEM) {                \
+        return builtin(address, value, order, scope);                                              \
+    }
+#define HW_SUBTRACT(address, value, ...) __hip_atomic_fetch_add(address, -value, __VA_ARGS__)
+HW_ATOMIC(add, __hip_atomic_fetch_add)
+HW_ATOMIC(sub, HW_SUBTRACT)
+HW_ATOMIC(and, __hip_atomic_fetch_and)
+HW_ATOMIC(or, __hip_atomic_fetch_or)
+HW_ATOMIC(xor, __hip_atomic_fetch_xor)
+HW_ATOMIC(min, __hip_atomic_fetch_min)
+HW_ATOMIC(max, __hip_atomic_fetch_max)
+HW_ATOMIC(exchange, __hip_atomic_exchange)
+#undef HW_ATOMIC
+#undef HW_SUBTRACT
+
+template <class Value>
+HW_DEVICE Value hw_atomic_load_n(Value *address, int order, int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
+    return __hip_atomic_load(address, order, scope);
+}
+template <class Value>
+HW_DEVICE void hw_atomic_store_n(Value *address, typename hw::identity<Value>::type value,
+                                 int order, int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
+    __hip_atomic_store(address, value, order, scope);
+}
+template <class Value>
+HW_DEVICE void hw_atomic_load(Value *address, Value *value, int order,
+                              int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
+    *value = hw_atomic_load_n(address, order, scope);
+}
+template <class Value>
+HW_DEVICE void hw_atomic_store(Value *address, const Value *value, int order,
+                               int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
+    hw_atomic_store_n(address, *value, order, scope);
+}
+template <class Value>
+HW_DEVICE bool hw_atomic_compare_exchange_n(Value *address, Value *expected,
+                                            typename hw::identity<Value>::type value, bool,
+                                            int success, int failure,
+                                            int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
+    return __hip_atomic_compare_exchange_strong(address, expected, value, success, failure, scope);
+}
+template <class Value>
+HW_DEVICE bool hw_atomic_compare_exchange(Value *address, Value *expected, const Value *value,
+                                          bool weak, int success, int failure,
+                                          int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
+    return hw_atomic_compare_exchange_n(address, expected, *value, weak, success, failure, scope);
+}
+HW_DEVICE void hw_atomic_thread_fence(int, int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
+    if (scope == __HIP_MEMORY_SCOPE_SYSTEM)
+        __threadfence_system();
+    else
+        __threadfence();
+}
+
+#endif
+#endif

@@ -1,0 +1,37 @@
+#include "probe.h"
+__global__ void run(Probe probe) {
+    INPUTS;
+    T(a) T(b) T(c) T(A) T(B) T(C)
+    z = id % 3 ? z : -__fmul_rn(x, y);
+    Z = id % 3 ? Z : -__dmul_rn(X, Y);
+    T(__fadd_rn(x, y)) T(__fadd_rz(x, y)) T(__fadd_ru(x, y)) T(__fadd_rd(x, y))
+    T(__fsub_rn(x, y)) T(__fsub_rz(x, y)) T(__fsub_ru(x, y)) T(__fsub_rd(x, y))
+    T(__fmul_rn(x, y)) T(__fmul_rz(x, y)) T(__fmul_ru(x, y)) T(__fmul_rd(x, y))
+    T(__fdiv_rn(x, y)) T(__fdiv_rz(x, y)) T(__fdiv_ru(x, y)) T(__fdiv_rd(x, y))
+    T(__frcp_rn(x)) T(__frcp_rz(x)) T(__frcp_ru(x)) T(__frcp_rd(x))
+    T(__fsqrt_rn(x)) T(__fsqrt_rz(x)) T(__fsqrt_ru(x)) T(__fsqrt_rd(x))
+    T(__dadd_rn(X, Y)) T(__dadd_rz(X, Y)) T(__dadd_ru(X, Y)) T(__dadd_rd(X, Y))
+    T(__dsub_rn(X, Y)) T(__dsub_rz(X, Y)) T(__dsub_ru(X, Y)) T(__dsub_rd(X, Y))
+    T(__dmul_rn(X, Y)) T(__dmul_rz(X, Y)) T(__dmul_ru(X, Y)) T(__dmul_rd(X, Y))
+    T(__ddiv_rn(X, Y)) T(__ddiv_rz(X, Y)) T(__ddiv_ru(X, Y)) T(__ddiv_rd(X, Y))
+    T(__drcp_rn(X)) T(__drcp_rz(X)) T(__drcp_ru(X)) T(__drcp_rd(X))
+    T(__dsqrt_rn(X)) T(__dsqrt_rz(X)) T(__dsqrt_ru(X)) T(__dsqrt_rd(X))
+    T(__fmaf_rn(x, y, z)) T(__fmaf_rz(x, y, z)) T(__fmaf_ru(x, y, z)) T(__fmaf_rd(x, y, z))
+    T(__fma_rn(X, Y, Z)) T(__fma_rz(X, Y, Z)) T(__fma_ru(X, Y, Z)) T(__fma_rd(X, Y, Z))
+    T(__double2float_rn(X)) T(__double2float_rz(X)) T(__double2float_ru(X)) T(__double2float_rd(X))
+    T(__float2int_rn(x)) T(__float2int_rz(x)) T(__float2int_ru(x)) T(__float2int_rd(x))
+    T(__float2uint_rn(x)) T(__float2uint_rz(x)) T(__float2uint_ru(x)) T(__float2uint_rd(x))
+    T(__float2ll_rn(x)) T(__float2ll_rz(x)) T(__float2ll_ru(x)) T(__float2ll_rd(x))
+    T(__float2ull_rn(x)) T(__float2ull_rz(x)) T(__float2ull_ru(x)) T(__float2ull_rd(x))
+    T(__double2int_rn(X)) T(__double2int_rz(X)) T(__double2int_ru(X)) T(__double2int_rd(X))
+    T(__double2uint_rn(X)) T(__double2uint_rz(X)) T(__double2uint_ru(X)) T(__double2uint_rd(X))
+    T(__double2ll_rn(X)) T(__double2ll_rz(X)) T(__double2ll_ru(X)) T(__double2ll_rd(X))
+    T(__double2ull_rn(X)) T(__double2ull_rz(X)) T(__double2ull_ru(X)) T(__double2ull_rd(X))
+    T(__int2float_rn(a)) T(__int2float_rz(a)) T(__int2float_ru(a)) T(__int2float_rd(a))
+    T(__uint2float_rn(a)) T(__uint2float_rz(a)) T(__uint2float_ru(a)) T(__uint2float_rd(a))
+    T(__ll2float_rn(A)) T(__ll2float_rz(A)) T(__ll2float_ru(A)) T(__ll2float_rd(A))
+    T(__ull2float_rn(A)) T(__ull2float_rz(A)) T(__ull2float_ru(A)) T(__ull2float_rd(A))
+    T(__ll2double_rn(A)) T(__ll2double_rz(A)) T(__ll2double_ru(A)) T(__ll2double_rd(A))
+    T(__ull2double_rn(A)) T(__ull2double_rz(A)) T(__ull2double_ru(A)) T(__ull2double_rd(A))
+    T(__fadd_rn(__fmul_rn(x, y), z)) T(__dadd_rn(__dmul_rn(X, Y), Z))
+}
