@@ -27,6 +27,7 @@
 // Why a thread gives up the processor.
 typedef enum {
     HW_WAIT_CONVERGE,      // goes on together with the lanes that wait at the same site
+    HW_WAIT_STEP,          // the same, but the program did not ask for it, so it excuses no race
     HW_WAIT_MASKED,        // goes on once every live lane of its mask waits with that mask
     HW_WAIT_POLL,          // ends a round of a loop that watches memory; offers the loop's state
     HW_WAIT_BARRIER,       // __syncthreads: every thread must come to this very site

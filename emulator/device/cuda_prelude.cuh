@@ -34,3 +34,41 @@ HW_EXTREMES(ullmin, ullmax, unsigned long long, unsigned long long, unsigned lon
 #undef HW_HOST
 #undef HW_EXTREMES
 #undef HW_EXTREMES_OF_PAIR
+
+// Clang declares these and leaves them undefined.
+static inline __device__ double nan(const char *) { return __builtin_nan(""); }
+static inline __device__ float nanf(const char *) { return __builtin_nanf(""); }
+
+// nvcc's atomic builtins, whose last argument, a scope, is optional and changes nothing here.
+#if !__has_builtin(__nv_atomic_load_n) && CUDA_VERSION >= 12080
+enum {
+    __NV_ATOMIC_RELAXED,
+    __NV_ATOMIC_CONSUME,
+    __NV_ATOMIC_ACQUIRE,
+    __NV_ATOMIC_RELEASE,
+    __NV_ATOMIC_ACQ_REL,
+    __NV_ATOMIC_SEQ_CST
+};
+enum {
+    __NV_THREAD_SCOPE_THREAD,
+    __NV_THREAD_SCOPE_BLOCK,
+    __NV_THREAD_SCOPE_CLUSTER,
+    __NV_THREAD_SCOPE_DEVICE,
+    __NV_THREAD_SCOPE_SYSTEM
+};
+#define __nv_atomic_load_n(p, order, ...) __atomic_load_n(p, order)
+#define __nv_atomic_load(p, result, order, ...) __atomic_load(p, result, order)
+#define __nv_atomic_thread_fence(order, ...) __threadfence()
+#define __nv_atomic_compare_exchange_n(p, expected, desired, weak, success, failure, ...) \
+    __atomic_compare_exchange_n(p, expected, desired, weak, success, failure)
+#define __nv_atomic_store_n(p, x, order, ...) __atomic_store_n(p, x, order)
+#define __nv_atomic_store(p, x, order, ...) __atomic_store(p, x, order)
+#define __nv_atomic_exchange_n(p, x, order, ...) __atomic_exchange_n(p, x, order)
+#define __nv_atomic_fetch_add(p, x, order, ...) __atomic_fetch_add(p, x, order)
+#define __nv_atomic_fetch_sub(p, x, order, ...) __atomic_fetch_sub(p, x, order)
+#define __nv_atomic_fetch_and(p, x, order, ...) __atomic_fetch_and(p, x, order)
+#define __nv_atomic_fetch_or(p, x, order, ...) __atomic_fetch_or(p, x, order)
+#define __nv_atomic_fetch_xor(p, x, order, ...) __atomic_fetch_xor(p, x, order)
+#define __nv_atomic_fetch_min(p, x, order, ...) __atomic_fetch_min(p, x, order)
+#define __nv_atomic_fetch_max(p, x, order, ...) __atomic_fetch_max(p, x, order)
+#endif

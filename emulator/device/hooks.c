@@ -23,7 +23,7 @@ u64 hw_wait(const hw_site *site, u32 kind, u64 mask, u64 value) {
     hw_warp_view *warp = lane->warp;
     u32 number = lane->number;
     warp->sites[number] = site;
-    if (kind != HW_WAIT_CONVERGE)
+    if (kind > HW_WAIT_STEP)
         warp->masks[number] = mask;
     warp->offered[number] = kind == HW_WAIT_POLL ? value + lane->effects : value;
     hw_switch(lane, __builtin_expect(warp->pending != 0, 1) ? hw_take_pending(warp)

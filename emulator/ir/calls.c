@@ -166,7 +166,7 @@ static void lower_assembly(hw_ir *ir, LLVMValueRef call, GHashTable *registers) 
     if (!*text || (ir->job->amd && g_regex_match_simple("^(?>" AMD_NOTHING ")$", text, 0, 0))) {
         pass_through(ir, call, ties);
     } else if (!ir->job->amd && !strpbrk(LLVMGetInlineAsmConstraintString(assembly, &length), "*q")) {
-        hw_ptx_lower(ir, call, text, ties, registers);
+        hw_ir_ptx_lower(ir, call, text, ties, registers);
     } else if (!ir->job->amd || !lower_amd_access(ir, call, text)) {
         g_autofree char *what = g_strdup_printf("the inline assembly '%s'", text);
         hw_ir_unmodelled(ir, call, what);
@@ -182,8 +182,8 @@ static bool lower_special(hw_ir *ir, LLVMValueRef call, const char *name, GHashT
     if (strcmp(name, "__nvvm_reflect") == 0 || strcmp(name, "llvm.nvvm.reflect") == 0) {
         lower_reflection(ir, call);
     } else if (g_str_has_prefix(name, "llvm.nvvm.")) {
-        g_autofree char *text = hw_ptx_of_intrinsic(ir, call);
-        hw_ptx_lower(ir, call, text, NULL, registers);
+        g_autofree char *text = hw_ir_ptx_of_intrinsic(ir, call);
+        hw_ir_ptx_lower(ir, call, text, NULL, registers);
     } else if (g_str_has_prefix(name, "llvm.amdgcn.icmp.") ||
                g_str_has_prefix(name, "llvm.amdgcn.fcmp.")) {
         lower_comparison(ir, call, strstr(name, "icmp") != NULL);

@@ -57,7 +57,7 @@ static uint64_t literal_bits(const hw_ptx_operand *operand, uint32_t type) {
     return literal.bits;
 }
 
-LLVMValueRef hw_ptx_read(hw_ptx_compiler *c, const hw_ptx_operand *operand, uint32_t type) {
+LLVMValueRef hw_ir_ptx_read(hw_ptx_compiler *c, const hw_ptx_operand *operand, uint32_t type) {
     hw_ir *ir = c->ir;
     LLVMValueRef cell = cell_of(c, operand);
     if (cell) {
@@ -74,19 +74,19 @@ LLVMValueRef hw_ptx_read(hw_ptx_compiler *c, const hw_ptx_operand *operand, uint
         refuse(c, "operand", "of this shape");
         return hw_ir_u64(ir, 0);
     }
-    LLVMValueRef value = hw_ptx_read(c, operand->parts->pdata[0], type);
+    LLVMValueRef value = hw_ir_ptx_read(c, operand->parts->pdata[0], type);
     if (operand->kind != HW_PTX_SUM)
         return value;
-    return LLVMBuildAdd(ir->builder, value, hw_ptx_read(c, operand->parts->pdata[1], type), "");
+    return LLVMBuildAdd(ir->builder, value, hw_ir_ptx_read(c, operand->parts->pdata[1], type), "");
 }
 
-void hw_ptx_write(hw_ptx_compiler *c, const hw_ptx_operand *operand, LLVMValueRef value) {
+void hw_ir_ptx_write(hw_ptx_compiler *c, const hw_ptx_operand *operand, LLVMValueRef value) {
     LLVMValueRef cell = cell_of(c, operand);
     if (cell) {
         LLVMBuildStore(c->ir->builder, value, cell);
     } else if (operand->kind == HW_PTX_PAIR) {
-        hw_ptx_write(c, operand->parts->pdata[0], value);
-        hw_ptx_write(c, operand->parts->pdata[1],
+        hw_ir_ptx_write(c, operand->parts->pdata[0], value);
+        hw_ir_ptx_write(c, operand->parts->pdata[1],
                      LLVMBuildLShr(c->ir->builder, value, hw_ir_u64(c->ir, 32), ""));
     } else if (g_strcmp0(operand->name, "_") != 0) {
         refuse(c, "destination", operand->name ? operand->name : "of this shape");
@@ -119,14 +119,14 @@ static void compile_instruction(hw_ptx_compiler *c, const hw_ptx_statement *stat
     if (statement->guard) {
         LLVMBasicBlockRef guarded = new_block(c);
         after = new_block(c);
-        LLVMValueRef truth = hw_ir_coerce(ir, hw_ptx_read(c, statement->guard, 1), ir->i1);
+        LLVMValueRef truth = hw_ir_coerce(ir, hw_ir_ptx_read(c, statement->guard, 1), ir->i1);
         LLVMBuildCondBr(ir->builder, truth, guarded, after);
         LLVMPositionBuilderAtEnd(ir->builder, guarded);
     }
     hw_ptx_name name;
-    if (!hw_ptx_decode(statement->name, &name) ||
+    if (!hw_ir_ptx_decode(statement->name, &name) ||
         !(strcmp(name.opcode, "bra") == 0 ? branch(c, statement->operands)
-                                          : hw_ptx_emit(ir, c, &name, statement->operands)))
+                                          : hw_ir_ptx_emit(ir, c, &name, statement->operands)))
         refuse(c, "instruction", statement->name);
     if (after)
         continue_at(c, after);
@@ -265,9 +265,9 @@ static void compile(hw_ptx_compiler *c, LLVMValueRef call, GPtrArray *statements
     hw_ir_replace(call, collect_results(c, LLVMTypeOf(call), results));
 }
 
-void hw_ptx_lower(hw_ir *ir, LLVMValueRef call, const char *text, const int *ties,
+void hw_ir_ptx_lower(hw_ir *ir, LLVMValueRef call, const char *text, const int *ties,
                   GHashTable *registers) {
-    g_autoptr(GPtrArray) statements = hw_ptx_parse(text);
+    g_autoptr(GPtrArray) statements = hw_ir_ptx_parse(text);
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GPtrArray) scopes =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);

@@ -10,11 +10,11 @@
 // arguments. `ties`, if given, holds for each argument the result that starts with its value, or
 // -1. `registers` maps names to the registers that earlier statements in the function declared.
 // PTX that is not modelled becomes a call that says so.
-void hw_ptx_lower(hw_ir *ir, LLVMValueRef call, const char *text, const int *ties,
+void hw_ir_ptx_lower(hw_ir *ir, LLVMValueRef call, const char *text, const int *ties,
                   GHashTable *registers);
 
 // The PTX that a call of an llvm.nvvm intrinsic stands for. The caller frees it.
-char *hw_ptx_of_intrinsic(const hw_ir *ir, LLVMValueRef call);
+char *hw_ir_ptx_of_intrinsic(const hw_ir *ir, LLVMValueRef call);
 
 // An instruction's name, taken apart.
 typedef struct {
@@ -28,16 +28,16 @@ typedef struct {
 } hw_ptx_name;
 
 // False if a modifier is not modelled.
-bool hw_ptx_decode(const char *text, hw_ptx_name *name);
+bool hw_ir_ptx_decode(const char *text, hw_ptx_name *name);
 
 // The state of compiling one piece of PTX, for ptx.c and ptx_emit.c.
 typedef struct hw_ptx_compiler hw_ptx_compiler;
 
 // Operands are 64-bit words. `type` says how a literal is meant.
-LLVMValueRef hw_ptx_read(hw_ptx_compiler *c, const hw_ptx_operand *operand, uint32_t type);
-void hw_ptx_write(hw_ptx_compiler *c, const hw_ptx_operand *operand, LLVMValueRef value);
+LLVMValueRef hw_ir_ptx_read(hw_ptx_compiler *c, const hw_ptx_operand *operand, uint32_t type);
+void hw_ir_ptx_write(hw_ptx_compiler *c, const hw_ptx_operand *operand, LLVMValueRef value);
 
 // Builds any instruction but a branch; false if it is not modelled.
-bool hw_ptx_emit(hw_ir *ir, hw_ptx_compiler *c, const hw_ptx_name *name, GPtrArray *operands);
+bool hw_ir_ptx_emit(hw_ir *ir, hw_ptx_compiler *c, const hw_ptx_name *name, GPtrArray *operands);
 
 #endif

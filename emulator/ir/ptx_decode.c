@@ -110,7 +110,7 @@ static bool decode_modifier(const char *text, hw_ptx_name *name) {
     return true;
 }
 
-bool hw_ptx_decode(const char *text, hw_ptx_name *name) {
+bool hw_ir_ptx_decode(const char *text, hw_ptx_name *name) {
     g_auto(GStrv) words = g_strsplit(text, ".", -1);
     *name = (hw_ptx_name){0};
     if (g_strlcpy(name->opcode, words[0], sizeof name->opcode) >= sizeof name->opcode)

@@ -38,7 +38,7 @@ static leaves leaves_of(const instruction *in, unsigned first, unsigned end) {
 static LLVMValueRef word(const instruction *in, uint64_t value) { return hw_ir_u64(in->ir, value); }
 
 static LLVMValueRef source(const instruction *in, unsigned index) {
-    return index < in->count ? hw_ptx_read(in->compiler, in->operands[index], PTX_SOURCE(in->form))
+    return index < in->count ? hw_ir_ptx_read(in->compiler, in->operands[index], PTX_SOURCE(in->form))
                              : word(in, 0);
 }
 
@@ -62,12 +62,12 @@ static bool emit_move(const instruction *in) {
     LLVMValueRef whole = from.count == 1 ? source(in, 1) : word(in, 0);
     for (unsigned i = 0; from.count > 1 && i < from.count; i++) {
         unsigned width = PTX_BITS(in->type) / from.count;
-        LLVMValueRef part = LLVMBuildAnd(b, hw_ptx_read(in->compiler, from.at[i], width),
+        LLVMValueRef part = LLVMBuildAnd(b, hw_ir_ptx_read(in->compiler, from.at[i], width),
                                          word(in, (UINT64_C(1) << width) - 1), "");
         whole = LLVMBuildOr(b, whole, LLVMBuildShl(b, part, word(in, (uint64_t)width * i), ""), "");
     }
     for (unsigned i = 0; i < to.count; i++)
-        hw_ptx_write(in->compiler, to.at[i],
+        hw_ir_ptx_write(in->compiler, to.at[i],
                      LLVMBuildLShr(b, whole, word(in, PTX_BITS(in->type) / to.count * i), ""));
     return true;
 }
@@ -85,7 +85,7 @@ static LLVMTypeRef memory_type(const instruction *in) {
 
 static LLVMValueRef address_in(const instruction *in, uint64_t form, const hw_ptx_operand *operand) {
     return hw_ir_call(in->ir, in->ir->i64, "hw_address_in", word(in, form),
-                      hw_ptx_read(in->compiler, operand, 64));
+                      hw_ir_ptx_read(in->compiler, operand, 64));
 }
 
 static LLVMValueRef pointer_to(const instruction *in, unsigned index) {
@@ -98,7 +98,7 @@ static LLVMValueRef widened(const instruction *in, LLVMValueRef value) {
 }
 
 static LLVMValueRef narrowed(const instruction *in, const hw_ptx_operand *operand) {
-    return hw_ir_coerce(in->ir, hw_ptx_read(in->compiler, operand, in->type), memory_type(in));
+    return hw_ir_coerce(in->ir, hw_ir_ptx_read(in->compiler, operand, in->type), memory_type(in));
 }
 
 static void fence_if_releasing(const instruction *in) {
@@ -124,7 +124,7 @@ static bool emit_load(const instruction *in) {
     LLVMValueRef load = LLVMBuildLoad2(b, type, pointer_to(in, 1), "");
     set_strength(in, load, to.count, LLVMAtomicOrderingAcquire);
     for (unsigned i = 0; i < to.count; i++)
-        hw_ptx_write(in->compiler, to.at[i],
+        hw_ir_ptx_write(in->compiler, to.at[i],
                      widened(in, to.count > 1 ? LLVMBuildExtractElement(b, load, word(in, i), "")
                                               : load));
     return true;
@@ -191,7 +191,7 @@ static bool emit_atomic(const instruction *in) {
         old = LLVMBuildAtomicRMW(b, atomic_operation(in), pointer, value, ordering, 0);
     }
     if (first)
-        hw_ptx_write(in->compiler, in->operands[0], widened(in, old));
+        hw_ir_ptx_write(in->compiler, in->operands[0], widened(in, old));
     return true;
 }
 
@@ -201,7 +201,7 @@ static bool emit_barrier(const instruction *in) {
         hw_ir_call(ir, ir->none, "hw_ptx_bar", word(in, in->form), source(in, 0), source(in, 1),
                    word(in, 0), word(in, 0));
     } else if (in->count >= 3) {
-        hw_ptx_write(in->compiler, in->operands[0],
+        hw_ir_ptx_write(in->compiler, in->operands[0],
                      hw_ir_call(ir, ir->i64, "hw_ptx_bar_red", word(in, in->form), source(in, 1),
                                 in->count > 3 ? source(in, 2) : word(in, 0),
                                 source(in, in->count - 1), word(in, 0)));
@@ -249,7 +249,7 @@ static bool call_with_arrays(const instruction *in, const char *model, const uin
     arguments[constant_count + 1] = results;
     hw_ir_call_with(ir, ir->none, model, arguments, constant_count + 2);
     for (unsigned i = 0; i < to.count; i++)
-        hw_ptx_write(in->compiler, to.at[i],
+        hw_ir_ptx_write(in->compiler, to.at[i],
                      typed(in, LLVMBuildLoad2(ir->builder, ir->i64, element(in, results, i), "")));
     return true;
 }
@@ -323,11 +323,11 @@ static bool emit_model(const instruction *in) {
     LLVMValueRef result = hw_ir_call_with(ir, NULL, name, arguments, PARAMETERS);
     bool tests = strcmp(in->name->opcode, "setp") == 0 || strcmp(in->name->opcode, "testp") == 0;
     if (first)
-        hw_ptx_write(in->compiler, in->operands[0], tests ? result : typed(in, result));
+        hw_ir_ptx_write(in->compiler, in->operands[0], tests ? result : typed(in, result));
     return true;
 }
 
-bool hw_ptx_emit(hw_ir *ir, hw_ptx_compiler *c, const hw_ptx_name *name, GPtrArray *operands) {
+bool hw_ir_ptx_emit(hw_ir *ir, hw_ptx_compiler *c, const hw_ptx_name *name, GPtrArray *operands) {
     static const struct {
         const char *opcode;
         bool (*emit)(const instruction *in);

@@ -215,7 +215,7 @@ static void instruction_or_label(parser *p, hw_ptx_statement *statement) {
     expect(p, ";");
 }
 
-GPtrArray *hw_ptx_parse(const char *text) {
+GPtrArray *hw_ir_ptx_parse(const char *text) {
     g_autoptr(GPtrArray) statements = g_ptr_array_new_with_free_func(free_statement);
     parser p = {text, false};
     for (skip_blanks(&p); *p.at && !p.failed; skip_blanks(&p)) {

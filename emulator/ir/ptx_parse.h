@@ -43,6 +43,6 @@ typedef struct {
 } hw_ptx_statement;
 
 // Returns an array of hw_ptx_statement that owns them, or NULL if the text is not understood.
-GPtrArray *hw_ptx_parse(const char *text);
+GPtrArray *hw_ir_ptx_parse(const char *text);
 
 #endif

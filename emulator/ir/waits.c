@@ -1,6 +1,7 @@
 // Lanes run one after another until they wait, and those at the earliest wait go on first. That
 // is lockstep as far as a program can tell, provided that there is a wait wherever it could tell:
-// at volatile accesses and fences, and at the end of each round of a loop that holds a wait.
+// at volatile accesses and fences, between writing a shared variable and reading it, and at the
+// end of each round of a loop that holds a wait.
 #include "emulator/ir/flow.h"
 #include "emulator/ir/ir.h"
 
@@ -104,6 +105,61 @@ static hw_flow_block *block_at(const hw_flow *flow, unsigned place) {
     return flow->blocks->pdata[place];
 }
 
+// A bit for the shared variable that a pointer is known to point into; variables may share a bit.
+static uint64_t shared_bit(LLVMValueRef pointer) {
+    LLVMValueRef base = pointer ? hw_ir_base(pointer) : NULL;
+    if (!base || !LLVMIsAGlobalVariable(base) || hw_ir_space(base) != HW_SPACE_SHARED)
+        return 0;
+    return UINT64_C(1) << (LLVMIsDeclaration(base) ? 0 : g_str_hash(hw_ir_name(base)) % 64);
+}
+
+// Follows the shared variables written since the last wait through a block. With `ir`, adds a
+// wait before each read of one.
+static uint64_t follow_writes(hw_ir *ir, LLVMBasicBlockRef block, uint64_t written) {
+    HW_EACH_IN_BLOCK (at, block) {
+        bool copies = LLVMIsAMemCpyInst(at);
+        LLVMValueRef source = copies ? LLVMGetOperand(at, 1) : LLVMIsALoadInst(at) ? hw_ir_accessed(at) : NULL;
+        LLVMValueRef target = copies ? LLVMGetOperand(at, 0) : LLVMIsAStoreInst(at) ? hw_ir_accessed(at) : NULL;
+        bool reads_written = ir && (shared_bit(source) & written);
+        if (reads_written)
+            add_wait(ir, at, HW_WAIT_STEP, NULL);
+        written = (reads_written || is_wait(at) ? 0 : written) | shared_bit(target);
+    }
+    return written;
+}
+
+// What may still be unread when each loop comes around, by the place of its header.
+static uint64_t *writes_carried_by_loops(const hw_flow *flow) {
+    uint64_t *carried = g_new0(uint64_t, flow->blocks->len);
+    for (guint l = 0; l < flow->loops->len; l++) {
+        const hw_loop *loop = flow->loops->pdata[l];
+        g_autofree uint64_t *at_entry = g_new0(uint64_t, loop->end - loop->first);
+        for (unsigned place = loop->first; place < loop->end; place++) {
+            const hw_flow_block *block = block_at(flow, place);
+            uint64_t written = follow_writes(NULL, block->block, at_entry[place - loop->first] | carried[place]);
+            for (guint i = 0; i < block->successors->len; i++) {
+                const hw_flow_block *next = block->successors->pdata[i];
+                if (next->place == loop->first)
+                    carried[loop->first] |= written;
+                else if (hw_loop_holds(loop, next))
+                    at_entry[next->place - loop->first] |= written;
+            }
+        }
+    }
+    return carried;
+}
+
+// Code from before __syncwarp passes values through shared memory with nothing to mark the place.
+static void order_shared_reads(hw_ir *ir, const hw_flow *flow) {
+    g_autofree uint64_t *at_entry = writes_carried_by_loops(flow);
+    for (unsigned place = 0; place < flow->blocks->len; place++) {
+        const hw_flow_block *block = block_at(flow, place);
+        uint64_t written = follow_writes(ir, block->block, at_entry[place]);
+        for (guint i = 0; i < block->successors->len; i++)
+            at_entry[((hw_flow_block *)block->successors->pdata[i])->place] |= written;
+    }
+}
+
 static bool polls(const hw_flow *flow, const hw_loop *loop) {
     for (unsigned place = loop->first; place < loop->end; place++)
         if (block_at(flow, place)->loop == loop)
@@ -124,7 +180,7 @@ static bool rounds_could_merge(const hw_flow *flow, const hw_loop *loop) {
             ways += hw_loop_holds(loop, block->successors->pdata[i]);
         branches |= ways > 1;
         HW_EACH_IN_BLOCK (at, block->block)
-            converges |= is_wait(at) && (kind_of(at) == HW_WAIT_CONVERGE || kind_of(at) == HW_WAIT_POLL);
+            converges |= is_wait(at) && kind_of(at) <= HW_WAIT_POLL && kind_of(at) != HW_WAIT_MASKED;
     }
     return converges && branches;
 }
@@ -188,7 +244,7 @@ static void rejoin_at(hw_ir *ir, LLVMBasicBlockRef exit) {
     while (LLVMIsAPHINode(first))
         first = LLVMGetNextInstruction(first);
     if (!is_wait(first))
-        add_wait(ir, first, HW_WAIT_CONVERGE, NULL);
+        add_wait(ir, first, HW_WAIT_STEP, NULL);
 }
 
 static void order_loop(hw_ir *ir, const hw_flow *flow, const hw_loop *loop) {
@@ -202,7 +258,7 @@ static void order_loop(hw_ir *ir, const hw_flow *flow, const hw_loop *loop) {
             count_effects(ir, block->block);
         if (g_ptr_array_find(block->successors, header, NULL))
             add_wait(ir, LLVMGetBasicBlockTerminator(block->block),
-                     polling ? HW_WAIT_POLL : HW_WAIT_CONVERGE,
+                     polling ? HW_WAIT_POLL : HW_WAIT_STEP,
                      polling ? carried_state(ir, header->block, block->block) : NULL);
         for (guint i = 0; polling && i < block->successors->len; i++)
             if (!hw_loop_holds(loop, block->successors->pdata[i]))
@@ -259,6 +315,7 @@ void hw_ir_order_waits(hw_ir *ir, LLVMValueRef function) {
     g_auto(hw_flow) flow = hw_flow_of(function);
     for (guint place = 0; place < flow.blocks->len; place++)
         order_accesses(ir, block_at(&flow, place)->block);
+    order_shared_reads(ir, &flow);
     for (guint i = 0; i < flow.loops->len; i++)
         order_loop(ir, &flow, flow.loops->pdata[i]);
     // Barriers have their bits kernel by kernel; the rare one that was not inlined has none.

@@ -208,8 +208,11 @@ static uint64_t flipped(uint64_t lanes, uint64_t flip) {
     return result;
 }
 
+static bool is_asked_for(const hw_site *wait) { return wait->kind != HW_WAIT_STEP && wait->kind != HW_WAIT_POLL; }
+
 static hw_lane *release_group(hw_warp *warp) {
-    uint64_t group = warp->ready ? warp->ready : warp->waiting ? choose_group(warp) : 0;
+    bool is_fresh = warp->ready;
+    uint64_t group = is_fresh ? warp->ready : warp->waiting ? choose_group(warp) : 0;
     if (!group)
         return NULL;
     hw_block *block = warp->block;
@@ -223,7 +226,7 @@ static hw_lane *release_group(hw_warp *warp) {
     memcpy(view->values, view->offered, module->lanes * sizeof *view->values);
     view->flip = hw_seed ? hw_random(&block->random) % module->lanes : 0;
     view->pending = view->flip ? flipped(group, view->flip) : group;
-    if (module->observed)
+    if (module->observed && (is_fresh || is_asked_for(view->sites[__builtin_ctzll(group)])))
         hw_races_note_meeting(warp, group);
     return hw_take_pending(view);
 }

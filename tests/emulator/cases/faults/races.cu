@@ -16,6 +16,11 @@ __global__ void across_blocks(int *v) {
     __syncthreads();
     v[256 + THREAD] = v[(THREAD + 128) % 256]; // across_blocks 2
 }
+__global__ void within_a_warp(int *v) {
+    __shared__ int box[128];
+    box[threadIdx.x] = THREAD; // within_a_warp 1
+    v[THREAD] = box[threadIdx.x ^ 1]; // within_a_warp 2
+}
 // These are sound.
 __global__ void with_barrier(int *v) {
     __shared__ int box[128];
@@ -46,7 +51,7 @@ int main(int, char **argv) {
     cudaMallocManaged(&v, 512 * sizeof(int));
 #define RUN(kernel) if (!strcmp(argv[1], #kernel)) kernel<<<2, 128>>>(v);
     RUN(lost_atomic) RUN(lost_barrier) RUN(across_blocks) RUN(with_barrier) RUN(neighbouring_bytes)
-    RUN(swap_loop) RUN(last_block_sums) RUN(in_step) RUN(order)
+    RUN(within_a_warp) RUN(swap_loop) RUN(last_block_sums) RUN(in_step) RUN(order)
     cudaDeviceSynchronize();
     for (int i = 1; i <= 256; i++) printf("%d ", v[i]);
 }

@@ -33,6 +33,7 @@ int main() {
         __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
         return box[threadIdx.x ^ 9];
     }, HOST { return l ^ 9; });
+    check("unmarked exchange", DEVICE { __shared__ int box[128]; box[threadIdx.x] = l; return box[threadIdx.x ^ 9]; }, HOST { return l ^ 9; });
     check("volatile scan", DEVICE {
         __shared__ volatile int box[128];
         box[threadIdx.x] = 1;
