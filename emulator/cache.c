@@ -169,7 +169,8 @@ static char *compile(const GPtrArray *command, GString *key, const char *list, c
     g_autofree char *new_list = g_strconcat(scratch, ".d", NULL), *entry = NULL;
     g_autoptr(GPtrArray) line = hw_texts_new();
     hw_add_all(line, command);
-    hw_add(line, "-MD", "-MT", "product", "-MF", new_list);
+    // The driver's -MD leaves out HIP's device pass.
+    hw_add(line, "-Xclang", "-dependency-file", "-Xclang", new_list, "-Xclang", "-MT", "-Xclang", "product", "-Xclang", "-sys-header-deps");
     gint64 start = g_get_real_time();
     if (hw_run_tool(line, scratch, NULL, error)) {
         g_autoptr(GPtrArray) files = read_dependencies(new_list);

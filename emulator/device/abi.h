@@ -45,6 +45,7 @@ enum {
     HW_ACCESS_VOLATILE = 4,
     HW_ACCESS_ATOMIC = 8,
     HW_ACCESS_WATCHES = 16, // volatile or atomic, and the value that was read is used
+    HW_ACCESS_NAMED = 64, // of a variable that the code names, so it must stay inside that
     HW_ACCESS_POLLS = 32,   // it watches, last in a round of a loop
 };
 
@@ -201,8 +202,8 @@ static inline hw_lane *hw_take_pending(hw_warp_view *warp) {
 void hw_emu_register_module(const hw_module *module);
 // Called when the whole running group waits again; returns the lane to run.
 hw_lane *hw_emu_schedule(hw_lane *last);
-// Returns if the access is sound, else ends the program.
-void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size);
+// Returns if the access is sound, else ends the program. `base` counts for HW_ACCESS_NAMED.
+void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size, const void *base);
 _Noreturn void hw_emu_unmodelled(const hw_site *site, const char *what);
 _Noreturn void hw_emu_trap(const hw_site *site);
 _Noreturn void hw_emu_assertion_failed(const char *condition, const char *file, uint32_t line,

@@ -56,7 +56,7 @@ void hw_guard(const hw_site *site, const char *base, u64 room, const char *addre
     if (__builtin_expect(offset >= __builtin_elementwise_sub_sat(room, size - 1) ||
                              ((uintptr_t)address & (alignment - 1)),
                          0))
-        hw_emu_check_access(site, address, size);
+        hw_emu_check_access(site, address, size, base);
 }
 
 // The entry of a kernel that never waits.

@@ -30,12 +30,15 @@ static unsigned required_alignment(const hw_ir *ir, unsigned alignment, LLVMValu
     return alignment >= 8 ? alignment : 1;
 }
 
+// Variables lie next to each other, so even observed code needs this for those that it names.
 static void guard(checker *c, LLVMValueRef at, LLVMValueRef pointer, LLVMValueRef size,
                   uint32_t kind, unsigned alignment) {
     hw_ir *ir = c->ir;
     LLVMValueRef base = hw_ir_base(pointer);
-    if (LLVMIsAAllocaInst(base))
+    bool is_named = LLVMIsAGlobalVariable(base) && hw_ir_space(base) != HW_SPACE_SHARED;
+    if (LLVMIsAAllocaInst(base) || (ir->job->observed && !is_named))
         return;
+    kind |= is_named ? HW_ACCESS_NAMED : 0;
     LLVMValueRef room = room_after(c, base);
     hw_ir_before(ir, at);
     hw_ir_call(ir, ir->none, "hw_guard", hw_ir_site(ir, at, kind, alignment, 0), base, room, pointer,
@@ -102,14 +105,13 @@ static void check_access(checker *c, LLVMValueRef access, uint32_t kind) {
     LLVMValueRef size = hw_ir_u64(ir, hw_ir_size(ir, type));
     bool is_local = LLVMIsAAllocaInst(hw_ir_base(pointer));
     unsigned alignment = required_alignment(ir, LLVMGetAlignment(access), size);
+    guard(c, access, pointer, size, kind, alignment);
     hw_ir_before(ir, access);
-    if (!ir->job->observed) {
-        guard(c, access, pointer, size, kind, alignment);
-    } else if (kind & HW_ACCESS_WRITE) {
+    if (ir->job->observed && (kind & HW_ACCESS_WRITE)) {
         if (releases(ir, access))
             hw_ir_call_with(ir, ir->none, "hw_emu_observe_fence", NULL, 0);
         observe_part(c, access, hw_ir_site(ir, access, kind, 1, 0), type, 0);
-    } else if (!is_local) {
+    } else if (ir->job->observed && !is_local) {
         hw_ir_call(ir, ir->none, "hw_emu_observe_read", hw_ir_site(ir, access, kind, alignment, 0),
                    pointer, size);
     }
@@ -136,9 +138,10 @@ static void check_block_operation(checker *c, LLVMValueRef call) {
         unsigned alignment = required_alignment(
             ir, take_alignment(call, i, LLVMIsAAllocaInst(hw_ir_base(pointer))), size);
         uint32_t kind = i ? HW_ACCESS_READ : HW_ACCESS_WRITE;
+        guard(c, call, pointer, size, kind, alignment);
         if (!ir->job->observed)
-            guard(c, call, pointer, size, kind, alignment);
-        else if (i)
+            continue;
+        if (i)
             hw_ir_call(ir, ir->none, "hw_emu_observe_read", hw_ir_site(ir, call, kind, alignment, 0),
                        pointer, size);
         else if (copies)

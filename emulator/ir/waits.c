@@ -94,7 +94,7 @@ static void order_accesses(hw_ir *ir, LLVMBasicBlockRef block) {
             order_fence(ir, at);
             since_wait = 0;
         } else if ((access & HW_ACCESS_VOLATILE) && (since_wait & conflicts)) {
-            add_wait(ir, at, HW_WAIT_CONVERGE, NULL);
+            add_wait(ir, at, HW_WAIT_STEP, NULL);
             since_wait = 0;
         }
         since_wait |= access;

@@ -51,7 +51,7 @@ void hw_copy_tags(void *to, const void *from, size_t size) {
 static hw_region *observe(hw_site *site, const void *address, uint64_t size) {
     hw_region *region = hw_region_holding(address, size);
     if (!region || ((uintptr_t)address & (site->order - 1)))
-        hw_emu_check_access(site, address, size);
+        hw_emu_check_access(site, address, size, NULL);
     if (!region || !size)
         return NULL;
     size_t offset = (const char *)address - region->base;

@@ -82,11 +82,11 @@ static bool is_ordered(const access_record *earlier, const hw_block *block, uint
 }
 
 // Atomics do not race with each other, nor with the plain read that starts a compare-and-swap
-// loop. Volatile accesses to global memory are how programs without atomics signal.
-static bool may_conflict(uint32_t a, uint32_t b, const hw_region *region) {
+// loop. Volatile accesses are how programs signal through global memory, and within a warp.
+static bool may_conflict(uint32_t a, uint32_t b, const hw_region *region, bool in_one_warp) {
     uint32_t strong = HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE;
     if ((a & strong) && (b & strong))
-        return !((a | b) & (HW_ACCESS_ATOMIC | HW_ACCESS_POLLS)) && region->kind == HW_MEMORY_SHARED;
+        return !((a | b) & (HW_ACCESS_ATOMIC | HW_ACCESS_POLLS)) && region->kind == HW_MEMORY_SHARED && !in_one_warp;
     uint32_t plain = a & strong ? b : a, other = a & strong ? a : b;
     return (plain & HW_ACCESS_WRITE) || !(other & HW_ACCESS_ATOMIC);
 }
@@ -134,7 +134,8 @@ static inline void compare(const access_record *earlier, const access_record *la
         earlier->time - since > hw_now - since || is_ordered(earlier, block, later->thread))
         return;
     const hw_site *first = sites->pdata[earlier->site], *second = sites->pdata[later->site];
-    if (may_conflict(first->kind, second->kind, region))
+    uint32_t start = block->number * block->launch->threads, width = block->launch->module->lanes;
+    if (may_conflict(first->kind, second->kind, region, (earlier->thread - start) / width == (later->thread - start) / width))
         report(earlier, later, region, offset);
 }
 

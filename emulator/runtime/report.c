@@ -87,8 +87,7 @@ void hw_emu_stop_unmodelled(const char *what) {
     hw_fail(HW_STATUS_UNMODELLED, NULL, NULL, "%s is not modelled", what);
 }
 
-static char *describe_place(const char *address) {
-    const hw_region *near = hw_region_near(address);
+static char *describe_place(const char *address, const hw_region *near) {
     if (!near && (uintptr_t)address < HW_GRANULE)
         return g_strdup_printf("at address %#zx, through a null pointer", (size_t)address);
     if (!near)
@@ -98,13 +97,15 @@ static char *describe_place(const char *address) {
                            near->freed ? "has been freed and had" : "has", near->size);
 }
 
-void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size) {
-    bool aligned = !((uintptr_t)address & (site->order - 1));
-    if (!size || (aligned && hw_region_holding(address, size)))
+void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size, const void *base) {
+    const hw_region *holder = hw_region_holding(address, size);
+    const hw_region *named = site->kind & HW_ACCESS_NAMED ? hw_region_holding(base, 1) : NULL;
+    bool is_inside = holder && (!named || named == holder);
+    if (!size || (is_inside && !((uintptr_t)address & (site->order - 1))))
         return;
     hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "%s %s of %" G_GUINT64_FORMAT " bytes %s",
-            hw_region_holding(address, size) ? "misaligned" : "out-of-bounds",
-            site->kind & HW_ACCESS_WRITE ? "write" : "read", size, describe_place(address));
+            is_inside ? "misaligned" : "out-of-bounds", site->kind & HW_ACCESS_WRITE ? "write" : "read",
+            size, describe_place(address, named ? named : hw_region_near(address)));
 }
 
 // HIP ends the process; CUDA ends the kernel, and every later call fails.

@@ -271,7 +271,7 @@ static void compare_checkpoint(contest *c) {
     for (guint i = 0; i < original->buffers->len; i++)
         compare_buffer(c, &g_array_index(original->buffers, hw_buffer, i));
     EACH_FOLLOWER (f, c)
-        if (f->result && is_running(f) && f->is_in_step)
+        if (f->result && is_running(f) && f->is_in_step && original->kind != HW_CHECKPOINT_END)
             ++*(original->kind == HW_CHECKPOINT_LAUNCH ? &f->result->launches : &f->result->copies);
 }
 
