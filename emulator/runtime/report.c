@@ -11,7 +11,8 @@ char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *sta
 
 // Cuts the parameters, and the result type that the name of a template carries.
 char *hw_readable_name(const char *mangled) {
-    char *demangled = g_str_has_prefix(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
+    char *demangled =
+        g_str_has_prefix(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
     if (!demangled)
         return g_strdup(mangled);
     size_t end = strlen(demangled);
@@ -97,15 +98,17 @@ static char *describe_place(const char *address, const hw_region *near) {
                            near->freed ? "has been freed and had" : "has", near->size);
 }
 
-void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size, const void *base) {
+void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size,
+                         const void *base) {
     const hw_region *holder = hw_region_holding(address, size);
     const hw_region *named = site->kind & HW_ACCESS_NAMED ? hw_region_holding(base, 1) : NULL;
     bool is_inside = holder && (!named || named == holder);
     if (!size || (is_inside && !((uintptr_t)address & (site->order - 1))))
         return;
     hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "%s %s of %" G_GUINT64_FORMAT " bytes %s",
-            is_inside ? "misaligned" : "out-of-bounds", site->kind & HW_ACCESS_WRITE ? "write" : "read",
-            size, describe_place(address, named ? named : hw_region_near(address)));
+            is_inside ? "misaligned" : "out-of-bounds",
+            site->kind & HW_ACCESS_WRITE ? "write" : "read", size,
+            describe_place(address, named ? named : hw_region_near(address)));
 }
 
 // HIP ends the process; CUDA ends the kernel, and every later call fails.
@@ -118,10 +121,11 @@ void hw_emu_trap(const hw_site *site) {
 }
 
 void hw_emu_assertion_failed(const char *condition, const char *file, uint32_t line,
-                         const char *function) {
+                             const char *function) {
     const uint32_t *block = hw_emu_self->block->index, *thread = hw_emu_self->index;
-    fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file,
-            line, function, block[0], block[1], block[2], thread[0], thread[1], thread[2], condition);
+    fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+            file, line, function, block[0], block[1], block[2], thread[0], thread[1], thread[2],
+            condition);
     hw_abandon(HW_ASSERTION_FAILED);
 }
 
