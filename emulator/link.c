@@ -34,7 +34,7 @@ static GPtrArray *link_command(const hw_program *program, const GPtrArray *objec
         hw_add(command, "-shared");
     if (program->same_clock)
         hw_add(command, "-Wl,--wrap=getpid,--wrap=getrandom");
-    hw_add(command, "-pthread", "-ldl", "-L", tools->own, "-l:" HW_RUNTIME_LIBRARY, "-Xlinker",
+    hw_add(command, "-pthread", "-ldl", "-L", tools->own, ("-l:" HW_RUNTIME_LIBRARY), "-Xlinker",
            "-rpath", "-Xlinker", tools->own);
     return command;
 }

@@ -18,7 +18,7 @@ TURNS = 3
 
 
 def build(folder: Path) -> dict[str, Path]:
-    emulate = [HIPWRIGHT, "run", HERE / "kernels.cu"]
+    emulate: list[str | Path] = [HIPWRIGHT, "run", HERE / "kernels.cu"]
     commands: dict[str, list[str | Path]] = {
         "C at -O2": ["cc", "-O2", HERE / "plain.c"],
         "PoCL": ["c++", "-O2", HERE / "opencl.cpp", "-lOpenCL"],

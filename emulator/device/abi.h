@@ -214,15 +214,15 @@ void *hw_emu_device_malloc(uint64_t size);
 void hw_emu_device_free(const hw_site *site, void *address);
 
 // CUDA's printf, whose arguments lie in a structure; HIP's, which collects them piece by piece.
-int hw_emu_print_packed(const char *format, const char *arguments);
+int hw_emu_print_packed(const char *format, const char *packed);
 uint64_t hw_emu_print_begin(int to_standard_error);
-uint64_t hw_emu_print_append(uint64_t message, uint64_t value, const char *text, int last);
+uint64_t hw_emu_print_append(uint64_t handle, uint64_t value, const char *text, int last);
 
 typedef enum {
     HW_FETCH_BY_INDEX = 4, // coordinates are integers; the two lowest bits hold their number
     HW_FETCH_LAYERED = 8,
 } hw_fetch;
-void hw_emu_texture_fetch(const hw_site *site, uint64_t texture, uint32_t how, uint32_t layer,
+void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, uint32_t layer,
                           const uint32_t coordinates[3], uint32_t texel[4]);
 
 // With these, code that was built to be observed checks its accesses, looks for races, and keeps

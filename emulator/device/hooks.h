@@ -27,7 +27,8 @@ HW_UNCHANGING char *hw_fixed_window(void);
 HW_UNCHANGING hw_workspace *hw_fixed_workspace(void);
 
 #define HW_BLOCK(field) hw_fixed_field(offsetof(hw_block_view, field))
-#define HW_BLOCK_AXIS(field, axis) hw_fixed_field(offsetof(hw_block_view, field) + 4 * (axis))
+#define HW_BLOCK_AXIS(field, axis)                                                                 \
+    hw_fixed_field(offsetof(hw_block_view, field) + sizeof(u32) * (axis))
 
 // Offers `value` and waits as `kind` says. Returns the lanes that go on together; until the next
 // wait, hw_value gives what each of them offered. After a barrier a lane's own value is the sum

@@ -109,9 +109,9 @@ INSTRUCTION(rem) {
 }
 
 HW_INLINE u64 with_sign(u64 form, u64 a, u64 sign) {
-    if (PTX_BITS(TYPE) == 16 && SINGLE(a) != SINGLE(a))
+    if (PTX_BITS(TYPE) == 16 && __builtin_isnan(SINGLE(a)))
         return 0x7fff;
-    u32 place = PTX_BITS(TYPE) - 1;
+    u32 place = (PTX_BITS(TYPE) - 1) % 64;
     if (form & PTX_FTZ)
         a = from_single(form, TYPE, SINGLE(a));
     return low_bits(a, place) | (sign & UINT64_C(1) << place);
@@ -285,7 +285,7 @@ HW_INLINE u64 integer_to_real(u64 form, u64 a) {
 }
 
 HW_INLINE u64 to_tensor_float(u64 form, u64 a) {
-    if (as_float(a) != as_float(a))
+    if (__builtin_isnan(as_float(a)))
         return 0x7fffe000;
     return form & PTX_AWAY ? (a + 0x1000) & 0xffffe000 : narrow(MODE, as_float(a), 8, 10) << 13;
 }

@@ -48,7 +48,8 @@ static void pack(u64 form, u64 *results, u32 index, double value) {
                                       : (u64)(i64)value;
     if (index % count == 0)
         results[index / count] = 0;
-    results[index / count] |= low_bits(bits, PTX_BITS(type)) << PTX_BITS(type) * (index % count);
+    results[index / count] |= low_bits(bits, PTX_BITS(type))
+                              << PTX_BITS(type) * (index % count) % 64;
 }
 
 // The sum over k of A[row][k] * B[k][column], from the fragments of mma's layouts. Each register

@@ -167,7 +167,7 @@ static LLVMValueRef build_thread(hw_ir *ir, LLVMValueRef kernel) {
     LLVMValueRef thread =
         hw_ir_new_function(ir, "hw.thread", LLVMFunctionType(ir->none, &ir->pointer, 1, 0));
     unsigned count = LLVMCountParams(kernel);
-    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count + 1);
+    LLVMValueRef *arguments = g_newa(LLVMValueRef, count + 1);
     for (unsigned i = 0; i < count; i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, i));
         LLVMValueRef index = hw_ir_u64(ir, i);

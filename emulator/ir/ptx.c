@@ -178,11 +178,12 @@ static void begin_function(hw_ptx_compiler *c, GPtrArray *statements) {
             add_cells(c, statement->operands->len);
     }
     unsigned count = c->cells->len + g_hash_table_size(c->registers);
-    g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count + 1);
+    LLVMTypeRef *types = g_new(LLVMTypeRef, count + 1);
     for (unsigned i = 0; i < count; i++)
         types[i] = c->ir->pointer;
     c->function =
         hw_ir_new_function(c->ir, "hw.ptx", LLVMFunctionType(c->ir->none, types, count, 0));
+    g_free(types);
     hw_ir_always_inline(c->ir, c->function);
     c->next_declared = c->operands;
 

@@ -70,8 +70,9 @@ static bool emit_move(const instruction *in) {
         whole = LLVMBuildOr(b, whole, LLVMBuildShl(b, part, word(in, (uint64_t)width * i), ""), "");
     }
     for (unsigned i = 0; i < to.count; i++)
-        hw_ir_ptx_write(in->compiler, to.at[i],
-                        LLVMBuildLShr(b, whole, word(in, PTX_BITS(in->type) / to.count * i), ""));
+        hw_ir_ptx_write(
+            in->compiler, to.at[i],
+            LLVMBuildLShr(b, whole, word(in, (uint64_t)PTX_BITS(in->type) / to.count * i), ""));
     return true;
 }
 

@@ -39,7 +39,7 @@ static LLVMValueRef rebuilt(mover *m, LLVMValueRef constant);
 static LLVMValueRef rebuild_expression(mover *m, LLVMValueRef constant) {
     LLVMBuilderRef b = m->ir->builder;
     int count = LLVMGetNumOperands(constant);
-    LLVMValueRef *operands = g_newa(LLVMValueRef, count);
+    LLVMValueRef *operands = g_newa0(LLVMValueRef, count + 2);
     for (int i = 0; i < count; i++)
         operands[i] = rebuilt(m, LLVMGetOperand(constant, i));
     if (!LLVMIsAConstantExpr(constant)) {

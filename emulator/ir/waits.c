@@ -136,11 +136,12 @@ static uint64_t follow_writes(hw_ir *ir, LLVMBasicBlockRef block, uint64_t writt
 
 // What may still be unread when each loop comes around, by the place of its header.
 static uint64_t *writes_carried_by_loops(const hw_flow *flow) {
-    uint64_t *carried = g_new0(uint64_t, flow->blocks->len);
+    unsigned count = flow->blocks->len;
+    uint64_t *carried = g_new0(uint64_t, count);
     for (guint l = 0; l < flow->loops->len; l++) {
         const hw_loop *loop = flow->loops->pdata[l];
         g_autofree uint64_t *at_entry = g_new0(uint64_t, loop->end - loop->first);
-        for (unsigned place = loop->first; place < loop->end; place++) {
+        for (unsigned place = loop->first; place < MIN(loop->end, count); place++) {
             const hw_flow_block *block = block_at(flow, place);
             uint64_t written =
                 follow_writes(NULL, block->block, at_entry[place - loop->first] | carried[place]);

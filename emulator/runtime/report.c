@@ -138,7 +138,7 @@ static void on_signal(int number) {
     if (number == SIGXCPU && launch)
         hw_fail(HW_STATUS_TIMEOUT, launch->kernel->site, lane, "time ran out while kernel %s ran",
                 hw_readable_name(launch->kernel->name));
-    if (lane)
+    if (lane && launch)
         hw_fail(HW_STATUS_FAULT, launch->kernel->site, lane,
                 "the kernel crashed (%s): it may have overrun a local array or its stack, written "
                 "to a constant, or called through a bad pointer",

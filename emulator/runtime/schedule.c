@@ -295,7 +295,7 @@ void hw_block_start(hw_block *block) {
     }
     for (uint32_t i = 0; i < block->warp_count; i++) {
         hw_warp *warp = &block->warps[i];
-        warp->live = warp->ready = UINT64_MAX >> (64 - MIN(width, threads - i * width));
+        warp->live = warp->ready = UINT64_MAX >> (64 - MIN(width, threads - i * width)) % 64;
         warp->waiting = warp->at_barrier = warp->parked = warp->resumed = 0;
         warp->polls = warp->idle_polls = warp->steps_since_poll = 0;
         warp->barrier = -1;

@@ -214,21 +214,27 @@ hw_differences hw_compare(const hw_snapshot *original, const hw_snapshot *other,
                           const hw_rules *rules, hw_coverage *coverage) {
     pair p = {original, other, rules, {0}};
     hw_differences found = {0};
+    uint64_t compared = 0, inexact = 0;
     element e;
     for (size_t offset = 0; offset < original->size; offset += e.size) {
         e = element_at(&p, offset);
         uint64_t *skipped = skipped_as(&p, &e, coverage);
-        *(skipped ? skipped : &coverage->compared) += e.size;
+        if (skipped)
+            *skipped += e.size;
+        else
+            compared += e.size;
         bool is_written = other->tags[offset] || rules->skips_integers;
         if (skipped || (e.a == e.b && is_written))
             continue;
         if (is_written &&
             (is_real(e.type) ? reals_agree(&p, e.type, real_of(e.type, e.a), real_of(e.type, e.b))
                              : agree_as_floats(&p, &e)))
-            coverage->inexact += e.size;
+            inexact += e.size;
         else
             record(&found, &p, &e);
     }
+    coverage->compared += compared;
+    coverage->inexact += inexact;
     return found;
 }
 
