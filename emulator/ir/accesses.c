@@ -184,6 +184,21 @@ static bool polls(LLVMValueRef access) {
     return false;
 }
 
+// Addresses in shared memory have 32 bits, so a huge unsigned index steps backwards.
+static void wrap_shared_indices(hw_ir *ir, LLVMValueRef offset) {
+    if (hw_ir_space(hw_ir_base(offset)) != HW_SPACE_SHARED)
+        return;
+    hw_ir_before(ir, offset);
+    for (int i = 1; i < LLVMGetNumOperands(offset); i++) {
+        LLVMValueRef index = LLVMGetOperand(offset, i);
+        if (LLVMIsAZExtInst(index) && LLVMTypeOf(LLVMGetOperand(index, 0)) == ir->i32)
+            LLVMSetOperand(
+                offset, i,
+                LLVMBuildSExt(ir->builder, LLVMGetOperand(index, 0), LLVMTypeOf(index), ""));
+    }
+    LLVMGEPSetNoWrapFlags(offset, 0);
+}
+
 void hw_ir_check_accesses(hw_ir *ir, LLVMValueRef function) {
     g_autoptr(GPtrArray) instructions = hw_ir_instructions(function);
     g_autoptr(GHashTable) rooms = g_hash_table_new(NULL, NULL);
@@ -195,6 +210,8 @@ void hw_ir_check_accesses(hw_ir *ir, LLVMValueRef function) {
             check_access(&c, instruction,
                          hw_ir_access_kind(instruction) |
                              (polls(instruction) ? HW_ACCESS_POLLS : 0));
+        else if (LLVMIsAGetElementPtrInst(instruction))
+            wrap_shared_indices(ir, instruction);
         else if (LLVMIsAMemIntrinsic(instruction))
             check_block_operation(&c, instruction);
         else if (ir->job->observed)

@@ -34,6 +34,7 @@ int main() {
         return box[threadIdx.x ^ 9];
     }, HOST { return l ^ 9; });
     check("unmarked exchange", DEVICE { __shared__ int box[128]; box[threadIdx.x] = l; return box[threadIdx.x ^ 9]; }, HOST { return l ^ 9; });
+    check("wrapping index", DEVICE { __shared__ int box[129]; box[threadIdx.x] = l; return (box + threadIdx.x + 1)[~(threadIdx.x / 128)]; }, HOST { return l; });
     check("volatile scan", DEVICE {
         __shared__ volatile int box[128];
         box[threadIdx.x] = 1;
