@@ -313,7 +313,7 @@ static void write_statement(writer *w, const hw_ptx_statement *statement) {
     } else if (statement->kind != HW_PTX_INSTRUCTION) {
         g_string_append(w->out, statement->kind == HW_PTX_OPEN ? "{ " : "} ");
     } else {
-        w->in = hw_ptx_decode(statement->opcode);
+        w->in = hw_ptx_match(statement->opcode);
         w->operands = statement->operands;
         w->count = g_strv_length(statement->operands);
         (statement->opcode[0] == '.' ? write_registers : write_instruction)(w, statement);
@@ -349,7 +349,7 @@ bool hw_is_ptx(const GArray *statements) {
     HW_EACH (hw_ptx_statement, statement, statements) {
         if (statement->kind != HW_PTX_INSTRUCTION)
             continue;
-        hw_ptx_instruction in = hw_ptx_decode(statement->opcode);
+        hw_ptx_instruction in = hw_ptx_match(statement->opcode);
         in.key[strcspn(in.key, ".")] = '\0';
         if (hw_word_in(in.key, "trap brkpt membar bar barrier cp mbarrier wgmma tcgen05") ||
             (in.type_count && (in.row || statement->opcode[0] != 'v')))

@@ -89,7 +89,7 @@ static int compare_words(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-hw_ptx_instruction hw_ptx_decode(const char *opcode) {
+hw_ptx_instruction hw_ptx_match(const char *opcode) {
     hw_ptx_instruction in = {.rounding = "hw::to_nearest", .fence = "__threadfence()"};
     g_auto(GStrv) words = g_strsplit(opcode, ".", -1);
     if (!words[0])

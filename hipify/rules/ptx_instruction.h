@@ -20,7 +20,7 @@ typedef struct {
     const hw_ptx_row *row; // NULL if there is none
 } hw_ptx_instruction;
 
-hw_ptx_instruction hw_ptx_decode(const char *opcode);
+hw_ptx_instruction hw_ptx_match(const char *opcode);
 
 // Whether `word` is one of `words`, which are separated by single spaces.
 bool hw_word_in(const char *word, const char *words);

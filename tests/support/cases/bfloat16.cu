@@ -1,5 +1,5 @@
-#include "probe.h"
 #include <cuda_bf16.h>
+#include "probe.h"
 typedef __nv_bfloat16 One;
 typedef __nv_bfloat162 Two;
 __device__ u64 canonical(One v) { return __hisnan(v) ? 1 : as<unsigned short>(v); }

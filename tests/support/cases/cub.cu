@@ -1,5 +1,5 @@
-#include "probe.h"
 #include <cub/cub.cuh>
+#include "probe.h"
 using namespace cub;
 __global__ void run(Probe probe) {
     INPUTS;

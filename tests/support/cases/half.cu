@@ -1,5 +1,5 @@
-#include "probe.h"
 #include <cuda_fp16.h>
+#include "probe.h"
 typedef __half One;
 typedef __half2 Two;
 __device__ u64 canonical(One v) { return __hisnan(v) ? 1 : as<unsigned short>(v); }

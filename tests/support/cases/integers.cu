@@ -1,5 +1,5 @@
-#include "probe.h"
 #include <cuda_pipeline_primitives.h>
+#include "probe.h"
 __global__ void run(Probe probe) {
     INPUTS;
     b = id % 4 ? b : a ^ (r & 0xff00ff00);

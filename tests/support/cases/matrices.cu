@@ -1,6 +1,6 @@
-#include "probe.h"
 #include <cuda_bf16.h>
 #include <mma.h>
+#include "probe.h"
 using namespace nvcuda;
 // Small whole numbers, so that no sum depends on its order.
 __device__ float number(u64 seed) { return (int)(mix(seed) % 15) - 7; }

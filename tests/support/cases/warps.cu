@@ -1,8 +1,8 @@
-#include "probe.h"
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
+#include "probe.h"
 namespace cg = cooperative_groups;
 #define SOME(...) probe.put(__LINE__, taken ? canonical(__VA_ARGS__) : 0);
 template <class Group> __device__ void collectives(Probe &probe, Group g, u32 r) {
