@@ -4,6 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+// Stands for all that lies below a manifest that cannot be read.
+static char everything[] = "";
+
 hw_generated *hw_generated_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                  (GDestroyNotify)g_hash_table_unref);
@@ -20,10 +23,12 @@ static hw_manifest *read_manifest(const char *folder, GError **error) {
     int root = hw_is_output_folder(folder) ? open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
     if (root < 0)
         return manifest;
-    if (hw_manifest_load(manifest, root, error))
+    if (hw_manifest_load(manifest, root, error)) {
         hw_manifest_replay(manifest, root, false);
-    else
+    } else {
         g_prefix_error(error, "%s/", folder);
+        hw_manifest_set(manifest, &(hw_entry){.path = everything});
+    }
     close(root);
     return manifest;
 }
@@ -39,8 +44,8 @@ const hw_entry *hw_generated_find(hw_generated *cache, const char *path, const c
         hw_manifest *manifest;
         g_hash_table_lookup_extended(cache, above, (void **)folder, (void **)&manifest);
         const hw_entry *entry = g_hash_table_lookup(manifest, path + (slash - above) + 1);
-        if (entry)
-            return entry;
+        if (entry || (entry = g_hash_table_lookup(manifest, everything)))
+ return entry;
     }
     return NULL;
 }

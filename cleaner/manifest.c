@@ -47,6 +47,23 @@ GPtrArray *hw_manifest_paths(hw_manifest *manifest) {
     return paths;
 }
 
+GPtrArray *hw_unused_support(hw_manifest *manifest) {
+    g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
+    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < paths->len; i++) {
+        const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
+        for (char **path = entry->uses; path && *path; path++)
+            g_hash_table_add(used, *path);
+    }
+    GPtrArray *unused = g_ptr_array_new();
+    for (guint i = 0; i < paths->len; i++) {
+        const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
+        if (!entry->source && !g_hash_table_contains(used, entry->path))
+            g_ptr_array_add(unused, entry->path);
+    }
+    return unused;
+}
+
 // File names are bytes and JSON is text, so names are percent-encoded where they are not UTF-8.
 static json_t *path_to_json(const char *path) {
     if (!path)

@@ -4,10 +4,10 @@
 
 #include "cleaner/beneath.h"
 
-#define HW_BOOKKEEPING ".hipwright"
-#define HW_MANIFEST HW_BOOKKEEPING "-manifest.json"
-#define HW_JOURNAL HW_BOOKKEEPING "-journal"
-#define HW_ORIGINALS HW_BOOKKEEPING "-originals"
+#define HW_BOOKKEEPING ".hipwright-"
+#define HW_MANIFEST HW_BOOKKEEPING "manifest.json"
+#define HW_JOURNAL HW_BOOKKEEPING "journal"
+#define HW_ORIGINALS HW_BOOKKEEPING "originals"
 
 typedef struct {
     char *path; // in the output folder
@@ -26,6 +26,9 @@ void hw_manifest_set(hw_manifest *manifest, const hw_entry *entry); // copies th
 
 // The paths in order. They belong to the manifest.
 GPtrArray *hw_manifest_paths(hw_manifest *manifest);
+
+// The support headers that no recorded file includes, in the same way.
+GPtrArray *hw_unused_support(hw_manifest *manifest);
 
 // Adds the entries of the folder's manifest, if it has one. Fails, adding nothing, on one that is
 // damaged, from a newer release, or names a path outside the folder.

@@ -33,25 +33,35 @@ static bool is_real_folder(const char *path) {
     return g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 }
 
+static void undo(cleaning *c, hw_output *output, const char *folder, const char *recorded_path) {
+    g_autofree char *path = g_strdup(recorded_path), *file = g_build_filename(folder, path, NULL);
+    g_autoptr(GError) error = NULL;
+    hw_outcome outcome = hw_output_undo(output, path, &error);
+    if (c->options.dry_run && outcome < HW_KEPT_EDITED)
+        printf("would %s %s\n", outcome == HW_RESTORED ? "restore" : "remove", file);
+    hw_note_outcome(&c->tally, folder, path, outcome, error);
+}
+
 // Returns whether the folder was made for ports, as opposed to holding sources ported in place.
+// A file that is kept keeps its support headers.
 static bool undo_all(cleaning *c, const char *folder) {
     g_autoptr(GError) error = NULL;
     hw_output *output = hw_output_open(folder, c->options, &error);
     if (!output)
         return !hw_trouble(&c->tally, "%s: %s", folder, error->message);
-    g_autoptr(GPtrArray) paths = hw_manifest_paths(hw_output_manifest(output));
+    hw_manifest *manifest = hw_output_manifest(output);
+    g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
     bool holds_sources = false;
     for (guint i = paths->len; i-- > 0;) {
-        g_autofree char *path = g_strdup(paths->pdata[i]);
-        holds_sources |= hw_is_in_place(g_hash_table_lookup(hw_output_manifest(output), path));
-        hw_outcome outcome = hw_output_undo(output, path, &error);
-        char *file = g_build_filename(folder, path, NULL);
-        if (c->options.dry_run && outcome < HW_KEPT_EDITED)
-            printf("would %s %s\n", outcome == HW_RESTORED ? "restore" : "remove", file);
-        g_hash_table_add(c->listed, file);
-        hw_note_outcome(&c->tally, folder, path, outcome, error);
-        g_clear_error(&error);
+        const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
+        holds_sources |= hw_is_in_place(entry);
+        g_hash_table_add(c->listed, g_build_filename(folder, entry->path, NULL));
+        if (entry->source)
+            undo(c, output, folder, entry->path);
     }
+    g_autoptr(GPtrArray) support = hw_unused_support(manifest);
+    for (guint i = 0; i < support->len; i++)
+        undo(c, output, folder, support->pdata[i]);
     if (!hw_output_close(output, &error))
         hw_trouble(&c->tally, "%s: %s", folder, error->message);
     return !holds_sources;

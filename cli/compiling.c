@@ -38,9 +38,10 @@ void hw_remove_scratch(const char *folder) {
 static void compile(void *item, void *context) {
     unit *u = item;
     const compilation *c = context;
-    const char *arch = g_getenv("HIPWRIGHT_ARCH");
+    bool is_c = hw_has_suffix(u->input->name, "c") && !(u->input->source->libraries & HW_LIBRARY_DEVICE && u->input->source->extra_includes->len);
+const char *arch = g_getenv("HIPWRIGHT_ARCH");
     g_autofree char *target = g_strconcat("--offload-arch=", arch && *arch ? arch : "gfx90a", NULL);
-    g_autofree char *stub = g_strdup_printf(HW_BOOKKEEPING "-%u.hip", u->input->source->number);
+    g_autofree char *stub = g_strdup_printf(HW_BOOKKEEPING "%u.%s", u->input->source->number, is_c ? "c" : "hip");
     g_autofree char *object = g_strconcat(stub, ".o", NULL);
     g_autofree char *path = g_build_filename(c->folder, stub, NULL);
     g_autofree char *line = g_strdup_printf("#include \"%s\"\n", u->input->place);
@@ -51,7 +52,7 @@ static void compile(void *item, void *context) {
         g_string_append_printf(search, "%s%s", search->len ? ":" : "", folder);
     }
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CPATH", search->str, true);
-    const char *argv[] = {c->hipcc, target, "-std=c++17", "-w", "-c", stub, "-o", object, NULL};
+    const char *argv[] = {c->hipcc, target, is_c ? "-Werror=implicit-function-declaration" : "-std=c++17", "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument", "-c", stub, "-o", object, NULL};
     g_autoptr(GError) error = NULL;
     int status;
     if (g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) &&
@@ -92,7 +93,7 @@ void hw_compile_ports(hw_inputs *inputs, const char *folder) {
         const hw_input *input = inputs->all->pdata[i];
         if (input->is_wanted && input->root && input->source && !input->source->includers->len &&
             (hw_has_suffix(input->name, "cu") ||
-             (input->source->port && hw_has_suffix(input->name, "cc cpp cxx"))))
+             (input->source->port && hw_has_suffix(input->name, "c cc cpp cxx"))))
             g_ptr_array_add(units, g_memdup2(&(unit){.input = input}, sizeof(unit)));
     }
     compilation c = {inputs, hipcc, folder, units->len};

@@ -59,6 +59,15 @@ int hw_trouble(hw_tally *tally, const char *format, ...) {
     return HW_EXIT_TROUBLE;
 }
 
+void hw_note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autoptr(GString) text = complaint(format, arguments);
+    va_end(arguments);
+    g_string_insert(text, strlen("hipwright: "), "note: ");
+    hw_say(g_string_append_c(text, '\n')->str);
+}
+
 int hw_misuse(const char *command, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -16,6 +16,9 @@ int hw_exit_status(const hw_tally *tally);
 // Prints `hipwright: ...`, and counts it in `tally` unless that is NULL. Returns the exit status.
 int hw_trouble(hw_tally *tally, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// Prints `hipwright: note: ...`.
+void hw_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 // Prints the complaint with a pointer to the command's help. Returns the exit status.
 int hw_misuse(const char *command, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

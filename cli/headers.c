@@ -108,13 +108,12 @@ static hw_input *find(resolver *r, const hw_input *includer, const hw_include *i
                       how_found *how) {
     if (include->spelling[0] == '/')
         return NULL;
-    g_autofree char *folder = hw_folder_of(includer->real);
-    hw_input *header = include->angled ? NULL : find_in(r, includer, folder, include->spelling);
+    hw_input *header = include->angled ? NULL : find_in(r, includer, includer->folder, include->spelling);
     *how = header ? BESIDE_INCLUDER : IN_INCLUDE_DIR;
     for (guint i = 0; !header && i < r->include_dirs->len; i++)
         header = find_in(r, includer, r->include_dirs->pdata[i], include->spelling);
     *how = header ? *how : GUESSED;
-    return header ? header : guess(r, includer, include);
+    return header || (include->header && include->angled) ? header : guess(r, includer, include);
 }
 
 // Whether a header that a wanted file includes is ported along with it.

@@ -19,6 +19,8 @@ static void free_input(void *data) {
     g_free(input->name);
     g_free(input->real);
     g_free(input->place);
+g_free(input->folder);
+g_free(input->link);
     g_free(input);
 }
 
@@ -62,8 +64,9 @@ hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, c
     *input = (hw_input){
         .name = g_strdup(name),
         .real = g_strdup(real),
-        .root = root,
-        .place = g_strdup(place),
+        .folder = hw_folder_of(real),
+.root = root,
+.place = g_strdup(place),
         .kind = S_ISREG(status.st_mode)   ? HW_FILE
                 : S_ISLNK(status.st_mode) ? HW_LINK
                 : S_ISDIR(status.st_mode) ? HW_FOLDER
@@ -87,19 +90,35 @@ typedef struct walk {
 
 static void walk_folder(walk *w, const char *place);
 
-// A link is kept as a link if it is relative and stays inside the root, or leads nowhere.
+// A link stays a link if it leads nowhere, to a folder above it, or to something in the root that
+// is ported just as it would be itself.
 static bool is_followed(const walk *w, const char *link, const char *target) {
-    g_autofree char *text = g_file_read_link(link, NULL);
-    g_autofree char *folder = hw_folder_of(link);
-    g_autofree char *lexical = g_canonicalize_filename(text ? text : "", folder);
-    if (!target || w->inputs->request->destination == HW_IN_PLACE ||
-        (text && text[0] != '/' && hw_path_below(w->root->real, lexical) &&
-         hw_path_below(w->root->real, target)))
+    if (!target || w->inputs->request->destination == HW_IN_PLACE)
         return false;
+    if (hw_path_below(w->root->real, target))
+        return hw_is_source_name(link) && !hw_is_source_name(target);
     for (const walk *above = w; above; above = above->outer)
         if (hw_path_below(target, above->real))
             return false;
     return true;
+}
+
+// A link into the root must lead to the port, however it is spelled. NULL if it is left out.
+static char *link_in_output(const walk *w, const char *link, const char *place) {
+    g_autofree char *target = realpath(link, NULL), *folder = hw_folder_of(place);
+    if (!target)
+        return g_file_read_link(link, NULL);
+    const char *inside = hw_path_below(w->root->real, target);
+    g_autofree char *way = inside ? hw_relative_path(folder, inside) : NULL;
+    if (way && g_str_has_suffix(way, "/"))
+        way[strlen(way) - 1] = '\0';
+    return !way ? NULL : g_strdup(*way ? way : ".");
+}
+
+// A file reached through a link finds its headers beside the link.
+static void set_folder(hw_input *input, const char *folder) {
+    g_free(input->folder);
+    input->folder = g_strdup(folder);
 }
 
 static bool is_output(walk *w, const char *real) {
@@ -138,7 +157,13 @@ static void walk_entry(walk *w, const char *name, const char *place) {
     }
     g_autofree char *shown = g_build_filename(w->root->name, place, NULL);
     hw_input *input = hw_inputs_add(w->inputs, shown, real, w->root, place);
-    if (input && input->kind != HW_OBSTACLE)
+    if (!input || input->kind == HW_OBSTACLE)
+        return;
+    set_folder(input, w->real);
+    input->link = input->kind == HW_LINK ? link_in_output(w, real, place) : NULL;
+    if (input->kind == HW_LINK && !input->link)
+        hw_note("%s is a link that leads out of the sources, and was left alone", shown);
+    else
         input->is_wanted = !request->includes->len || hw_matches_any(request->includes, place);
 }
 
@@ -209,6 +234,8 @@ static void add_files(hw_inputs *inputs, const GPtrArray *names) {
         hw_input *input =
             hw_inputs_add(inputs, names->pdata[i], real, root, hw_path_below(common, path));
         if (input) {
+            g_autofree char *folder = hw_folder_of(path);
+            set_folder(input, folder);
             input->is_wanted = true;
             hw_inputs_read(inputs, input);
         }

@@ -29,13 +29,8 @@ static void show_findings(const hw_inputs *inputs) {
 static void name_headers_left_behind(const hw_inputs *inputs) {
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
-        if (input->is_wanted || !input->source || !input->source->port)
-            continue;
-        g_autofree char *shown = g_strescape(input->name, NULL);
-        g_autofree char *text = g_strdup_printf(
-            "hipwright: note: %s is included and needs porting too, but is not part of this run\n",
-            shown);
-        hw_say(text);
+        if (!input->is_wanted && input->source && input->source->port)
+            hw_note("%s is included and needs porting too, but is not part of this run", input->name);
     }
 }
 

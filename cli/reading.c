@@ -1,25 +1,42 @@
 // Reads a source. For a file that was ported in place, that is the saved original.
 #include "cli/inputs.h"
 
-static bool needs_porting(const hw_inputs *inputs, const hw_input *input, const char *text,
-                          size_t size) {
-    g_autoptr(hw_tree) tree = hw_tree_new(&inputs->request->options);
-    const hw_source *source = hw_tree_add(tree, input->name, g_memdup2(text, size + 1), size);
-    hw_tree_port(tree);
-    return source->port;
+static int count_hip_words(const char *text, size_t size) {
+    g_autoptr(GRegex) word = g_regex_new("\\b(_*(hip[A-Z/_]|HIP)|hw_|miopen|roctx)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int count = 0;
+    for (g_regex_match_full(word, text, (gssize)size, 0, 0, &match, NULL); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        count++;
+    return count;
 }
 
-// A ported file that has changed is either an edited port or new CUDA, say from a checkout. New
-// CUDA is the source from now on, so that not even --force can lose it.
-static bool reads_as_original(hw_inputs *inputs, hw_input *input, const hw_entry *entry,
-                              const char *text, size_t size) {
-    hw_hash hash = hw_hash_of(text, size);
-    if (hw_same_hash(&hash, &entry->hash))
+// A ported file that has changed is either an edited port, or new source from a checkout, say. With
+// no more HIP in it than its original it is new source, which not even --force may lose.
+static bool prefer_original(hw_inputs *inputs, hw_input *input, char **text, size_t *size,
+                            GError **error) {
+    const char *folder;
+    const hw_entry *entry = hw_generated_find(inputs->generated, input->real, &folder, NULL);
+    if (!entry || !hw_is_in_place(entry))
         return true;
+    hw_hash hash = hw_hash_of(*text, *size);
     if (hw_same_hash(&hash, &entry->original))
+        return true;
+    input->is_edited = !hw_same_hash(&hash, &entry->hash);
+    g_autofree char *relative = hw_original_path(entry), *original = NULL;
+    g_autofree char *path = g_build_filename(folder, relative, NULL);
+    size_t original_size;
+    if (!g_file_get_contents(path, &original, &original_size, error)) {
+        g_free(*text);
         return false;
-    input->is_edited = true;
-    return inputs->request->destination == HW_IN_PLACE && !needs_porting(inputs, input, text, size);
+    }
+    if (input->is_edited && (inputs->request->destination != HW_IN_PLACE ||
+                             count_hip_words(*text, *size) <= count_hip_words(original, original_size)))
+        return true;
+    g_free(*text);
+    *text = g_steal_pointer(&original);
+    *size = original_size;
+    return true;
 }
 
 static bool read_text(hw_inputs *inputs, hw_input *input, char **text, size_t *size,
@@ -29,16 +46,8 @@ static bool read_text(hw_inputs *inputs, hw_input *input, char **text, size_t *s
         *size = input->size;
         return true;
     }
-    if (!g_file_get_contents(input->real, text, size, error))
-        return false;
-    const char *folder;
-    const hw_entry *entry = hw_generated_find(inputs->generated, input->real, &folder, NULL);
-    if (!entry || !hw_is_in_place(entry) || !reads_as_original(inputs, input, entry, *text, *size))
-        return true;
-    g_autofree char *relative = hw_original_path(entry);
-    g_autofree char *original = g_build_filename(folder, relative, NULL);
-    g_clear_pointer(text, g_free);
-    return g_file_get_contents(original, text, size, error);
+    return g_file_get_contents(input->real, text, size, error) &&
+           prefer_original(inputs, input, text, size, error);
 }
 
 void hw_inputs_read(hw_inputs *inputs, hw_input *input) {

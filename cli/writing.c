@@ -40,10 +40,8 @@ static GBytes *bytes_to_write(const hw_input *input, GError **error) {
         return g_bytes_new_static(source->text, source->size);
     if (input->kind == HW_FOLDER)
         return g_bytes_new_static("", 0);
-    if (input->kind == HW_LINK) {
-        char *text = g_file_read_link(input->real, error);
-        return text ? g_bytes_new_take(text, strlen(text)) : NULL;
-    }
+    if (input->kind == HW_LINK)
+        return g_bytes_new_static(input->link, strlen(input->link));
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(input->real, false, error);
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
@@ -56,7 +54,7 @@ static hw_outcome put(const writer *w, const hw_input *input, GError **error) {
     g_autoptr(GBytes) bytes = bytes_to_write(input, error);
     if (!bytes)
         return HW_FAILED;
-    mode_t mode = in_place ? input->mode : input->mode & 0100 ? 0777 : 0666;
+    mode_t mode = in_place ? input->mode : (input->mode & 0777) | 0200;
     hw_content content = {input->kind, .mode = mode, .is_precious = in_place};
     content.bytes = g_bytes_get_data(bytes, &content.size);
     g_autofree char *way = hw_relative_path(w->target->real, input->real);
@@ -82,8 +80,39 @@ static bool goes_in_place(const writer *w, const hw_input *input) {
     const hw_entry *entry = hw_generated_find(w->inputs->generated, input->real, &folder, NULL);
     if (input->root != w->target->in_place || !input->source)
         return false;
-    return entry ? g_str_equal(folder, w->target->real) && input->size <= HW_MAX_SOURCE_SIZE
+    return entry ? hw_is_in_place(entry) && g_str_equal(folder, w->target->real) && input->size <= HW_MAX_SOURCE_SIZE
                  : input->source->port != NULL;
+}
+
+// The way to the support headers depends on the folder that a run starts from.
+static bool is_same_but_for_support(GBytes *first, GBytes *second) {
+    size_t sizes[2];
+    const char *texts[] = {g_bytes_get_data(first, &sizes[0]), g_bytes_get_data(second, &sizes[1])};
+    for (int i = 0; i < 2; i++) {
+        const char *rest = sizes[i] ? memmem(texts[i], sizes[i], "#line 1", 7) : NULL;
+        if (!rest)
+            return false;
+        sizes[i] -= rest - texts[i];
+        texts[i] = rest;
+    }
+    return sizes[0] == sizes[1] && memcmp(texts[0], texts[1], sizes[0]) == 0;
+}
+
+// A file that is passed over for that reason must already be what this run would make of it.
+static void check_other_manifest(const writer *w, const hw_input *input) {
+    const char *folder;
+    const hw_entry *entry = hw_generated_find(w->inputs->generated, input->real, &folder, NULL);
+    if (!entry || input->root != w->target->in_place || !input->source)
+        return;
+    g_autoptr(GBytes) port = bytes_to_write(input, NULL);
+    g_autoptr(GMappedFile) now = g_mapped_file_new(input->real, false, NULL);
+    g_autoptr(GBytes) current = now ? g_mapped_file_get_bytes(now) : NULL;
+    if (hw_is_in_place(entry) && port && current && !input->is_edited &&
+        (g_bytes_equal(port, current) || is_same_but_for_support(port, current)))
+        return;
+    g_autofree char *message = g_strdup_printf("left alone, because the manifest in %s records it", folder);
+    hw_file_error(w->inputs->tally, input->name, HW_OTHER_MANIFEST, message,
+                  "translate that folder again, or clean it first");
 }
 
 static bool claim_place(writer *w, const hw_input *input) {
@@ -122,8 +151,9 @@ static void plan(writer *w, uint64_t support) {
     g_auto(GStrv) fresh = support_paths(support);
     for (guint i = 0; i < w->inputs->all->len; i++) {
         const hw_input *input = w->inputs->all->pdata[i];
-        if (input->is_wanted && (!w->target->in_place || goes_in_place(w, input)) &&
-            !is_replaced_support(input, fresh) && claim_place(w, input))
+        if (input->is_wanted && w->target->in_place && !goes_in_place(w, input))
+            check_other_manifest(w, input);
+        else if (input->is_wanted && !is_replaced_support(input, fresh) && claim_place(w, input))
             g_ptr_array_add(w->jobs, g_memdup2(&(job){.input = input}, sizeof(job)));
     }
 }
@@ -141,15 +171,15 @@ static bool is_stale(const writer *w, const hw_entry *entry) {
     if (!entry->source || hw_is_in_place(entry) || g_hash_table_contains(w->by_place, entry->path))
         return false;
     g_autofree char *source = g_canonicalize_filename(entry->source, w->target->real);
-    struct stat status;
-    if (lstat(source, &status) != 0)
-        return errno == ENOENT || errno == ENOTDIR;
     for (guint i = 0; i < w->inputs->roots->len && !w->target->in_place; i++) {
         const hw_root *root = w->inputs->roots->pdata[i];
         if (root->is_whole && hw_path_below(root->real, source))
             return !w->inputs->tally->troubles;
     }
-    return false;
+    // If its folder is missing too, it may be the output that has moved.
+    struct stat status;
+    g_autofree char *folder = hw_folder_of(source);
+    return lstat(source, &status) != 0 && errno == ENOENT && g_file_test(folder, G_FILE_TEST_IS_DIR);
 }
 
 static void remove_stale(const writer *w) {
@@ -177,20 +207,9 @@ static void write_support(const writer *w, uint64_t support) {
 }
 
 static void remove_unused_support(const writer *w) {
-    hw_manifest *manifest = hw_output_manifest(w->target->output);
-    g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
-    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < paths->len; i++) {
-        const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
-        for (char **path = entry->uses; path && *path; path++)
-            g_hash_table_add(used, *path);
-    }
-    for (guint i = 0; i < paths->len; i++) {
-        const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
-        if (!entry->source && !(entry->uses && *entry->uses) &&
-            !g_hash_table_contains(used, entry->path))
-            undo(w, entry->path);
-    }
+    g_autoptr(GPtrArray) paths = hw_unused_support(hw_output_manifest(w->target->output));
+    for (guint i = 0; i < paths->len; i++)
+        undo(w, paths->pdata[i]);
 }
 
 void hw_write_outputs(hw_inputs *inputs, const hw_target *target) {

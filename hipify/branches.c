@@ -20,8 +20,8 @@ typedef struct {
 } chain;
 
 int64_t hw_guard_value(const hw_name *guard, const hw_options *options) {
-    if (!guard->value)
-        return 0;
+    if (!guard->value || g_str_equal(guard->value, "switch"))
+ return 0;
     return g_str_equal(guard->value, "arch") ? options->cuda_arch
                                              : g_ascii_strtoll(guard->value, NULL, 10);
 }

@@ -66,9 +66,9 @@ static bool continues_declaration(const hw_token *comma) {
 
 static bool is_declarator(const hw_token *token) {
     const hw_token *last = token - 1, *open = hw_parent(token);
-    if (hw_is(last, "*") && hw_is(last - 1, "(") && hw_is(token + 1, ")") && hw_is(token + 2, "("))
-        return before_type(last - 2) != NULL;
-    if (!hw_is_char(token + 1, ";,=([){:") || hw_is_one_of(last, "const volatile struct enum"))
+    if (hw_is(last, "*") && open && open >= last - 2 && hw_is(token + 1, ")") && hw_is(token + 2, "("))
+        return before_type(open - 1) != NULL;
+    if (!hw_is_char(token + 1, ";,=([){:") || hw_is_one_of(last, "struct enum"))
         return false;
     const hw_token *undecorated = last;
     while (hw_is_char(undecorated, "*&"))
@@ -97,8 +97,14 @@ static bool is_declarator(const hw_token *token) {
            (!open || hw_is(open, "{")) && !(hw_is(before, ":") && hw_in_body(token));
 }
 
-static bool is_declaration(const hw_token *token) {
+bool hw_is_declaration(const hw_token *token) {
     const hw_token *last = token - 1;
+    if (hw_names[token->name].kind == HW_NAMESPACE)
+        return hw_is(last, "namespace") && hw_is(token + 1, "{") && token->parent;
+    // `using own::name;`
+    if (hw_qualifier(token))
+        return hw_is(hw_statement_start(token), "using") && hw_is(token + 1, ";") &&
+               !hw_qualifier(token)->name && !hw_is(hw_statement_start(token) + 2, "=");
     if (hw_is_one_of(last, "struct class union enum"))
         return hw_is_char(token + 1, "{:") || hw_is(token + 1, "final");
     if (hw_is(last, "using"))
@@ -111,12 +117,11 @@ static bool is_declaration(const hw_token *token) {
 // Marks the uses of a local name, up to `last` or the end of the run.
 static void mark_local(hw_token *declared, const hw_token *last) {
     for (hw_token *t = declared; t->kind != HW_END && (!last || t <= last); t++)
-        if (t->name == declared->name && !hw_is_one_of(t - 1, ":: struct enum"))
+        if (t->name == declared->name && (t == declared || !hw_is_one_of(t - 1, ":: struct enum")))
             t->flags |= HW_OWN;
 }
 
-// The end of the body or statement that a parameter list or a loop's head belongs to.
-static const hw_token *end_of_owner(const hw_token *open) {
+const hw_token *hw_end_of_owner(const hw_token *open) {
     const hw_token *t = hw_next(open);
     while (t->kind != HW_END && !hw_is_char(t, ";)}") &&
            !(hw_is(t, "{") && !hw_is_char(hw_next(t), "{,")))
@@ -137,11 +142,11 @@ static const hw_token *name_of_scope(const hw_token *open) {
 // Whether names declared in this bracket belong to the scope around it.
 static bool is_transparent(const hw_token *open) {
     if (!hw_is(open, "{"))
-        return hw_is(open + 1, "*");
+        return hw_is(hw_next(open), "(") && (hw_is(open + 1, "*") || hw_is(open + 2, "*"));
     hw_brace kind = hw_brace_kind(open);
     if (kind == HW_ENUM_BRACE)
         return !hw_is_one_of(hw_statement_start(open) + 1, "class struct");
-    return kind == HW_NAMESPACE_BRACE && !name_of_scope(open);
+    return kind == HW_NAMESPACE_BRACE && (!name_of_scope(open) || hw_is(hw_statement_start(open), "inline"));
 }
 
 static void list(hw_source *source, const hw_token *token, const hw_token *scope, hw_reach reach) {
@@ -158,7 +163,7 @@ static void record(hw_source *source, hw_token *token) {
         if (!(token->flags & HW_DEAD))
             list(source, token, NULL, HW_GLOBAL);
     } else if (!hw_is(open, "{")) {
-        mark_local(token, end_of_owner(open));
+        mark_local(token, hw_end_of_owner(open));
     } else if (hw_brace_kind(open) == HW_BODY_BRACE) {
         mark_local(token, hw_partner(open));
     } else {
@@ -174,6 +179,11 @@ static bool mentions(const hw_token *token, const char *name) {
     return false;
 }
 
+// A guard that only the compiler may define stays CUDA's, even where an editor is given one.
+static bool is_reserved(const hw_token *token) {
+    return hw_names[token->name].kind == HW_GUARD && token->text[0] == '_';
+}
+
 static void record_macro(hw_source *source, const hw_directive *define) {
     hw_token *name = define->hash + 2;
     const hw_token *body = hw_macro_body(define);
@@ -185,10 +195,12 @@ static void record_macro(hw_source *source, const hw_directive *define) {
     name->flags |= HW_DECLARED;
     // `#define cudaFree hipFree` is the project's own port of the name.
     const hw_name *row = &hw_names[name->name];
+    if (g_strcmp0(row->value, "switch") == 0)
+        return;
     if (name->flags & HW_NATIVE || row->kind == HW_GUARD ||
         (g_strcmp0(row->hip, row->cuda) != 0 && mentions(body, row->hip)))
         name->flags |= HW_OWN;
-    if (row->kind != HW_GUARD && !(name->flags & HW_DEAD))
+    if (!is_reserved(name) && !(name->flags & HW_DEAD))
         list(source, name, NULL, HW_GLOBAL);
 }
 
@@ -197,21 +209,37 @@ static bool starts_macro_body(const hw_token *token) {
     return hw_is(token - 2, "define") || hw_is(token - 2, "#");
 }
 
+// A macro may use a local variable that is named like one of CUDA's types, as in `cudaError != 0`.
+static void mark_locals_in_macros(hw_source *source) {
+    g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
+    HW_EACH_TOKEN (token, source) {
+        void *key = GUINT_TO_POINTER(token->name);
+        if (!token->name || hw_names[token->name].kind != HW_TYPE)
+            continue;
+        bool is_operand = hw_is_one_of(token + 1, "== != = . -> [ ;") ||
+                          (hw_is_char(token + 1, ",)") && !hw_is_char(token + 2, "(") && !hw_is_word(token + 2));
+        if (!(token->flags & HW_IN_DIRECTIVE) && token->flags & HW_DECLARED && token->flags & HW_OWN)
+            g_hash_table_add(variables, key);
+        else if (token->flags & HW_IN_DIRECTIVE && is_operand && g_hash_table_contains(variables, key))
+            token->flags |= HW_OWN;
+    }
+}
+
 void hw_find_declarations(hw_source *source) {
     HW_EACH (hw_directive, directive, source->directives)
         if (directive->kind == HW_DEFINE)
             record_macro(source, directive);
     HW_EACH_TOKEN (token, source) {
-        if (!token->name || token->flags & (HW_OWN | HW_DECLARED) ||
-            hw_names[token->name].kind >= HW_NAMESPACE)
+        if (!token->name || token->flags & (HW_OWN | HW_DECLARED) || is_reserved(token))
             continue;
         bool in_directive = token->flags & HW_IN_DIRECTIVE;
         if (in_directive &&
             (starts_macro_body(token) || (!token->parent && !hw_is(token + 1, "("))))
             continue;
         if (hw_is(token - 1, "::") && hw_is(token - 2, "using"))
-            list(source, token, NULL, HW_IMPORTED);
-        else if (is_declaration(token))
+            list(source, token, token->parent ? name_of_scope(hw_parent(token)) : NULL, HW_IMPORTED);
+        else if (hw_is_declaration(token))
             record(source, token);
     }
+    mark_locals_in_macros(source);
 }

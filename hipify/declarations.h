@@ -16,6 +16,12 @@ typedef struct {
     hw_reach reach;
 } hw_declaration;
 
+// Whether an identifier is being declared where it stands.
+bool hw_is_declaration(const hw_token *token);
+
+// The end of the body or statement that a parameter list or a loop's head belongs to.
+const hw_token *hw_end_of_owner(const hw_token *open);
+
 // Marks parameters and local variables with all their uses as HW_OWN, and lists the declarations
 // that other scopes or files can see.
 void hw_find_declarations(hw_source *source);

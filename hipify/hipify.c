@@ -83,7 +83,9 @@ static void apply_rules(void *source, void *tree) {
         hw_port_dialect(source);
         hw_port_assembly(source);
         hw_port_overloads(source);
-        hw_port_warps(source);
+        hw_port_variables(source);
+hw_avoid_captures(source);
+hw_port_warps(source);
         hw_port_last_error(source);
         hw_port_open_cub(source);
         hw_port_names(source);

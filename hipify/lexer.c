@@ -72,9 +72,8 @@ static bool has_line_break(const char *from, const char *to) {
 }
 
 static void check_trail_byte(hw_source *source, const char *comment, const char *end) {
-    for (const char *p = comment; (p = memchr(p, '\\', end - p)); p++)
-        if ((guchar)p[-1] >= 0x80 && hw_splice_length(p) &&
-            !g_utf8_validate(comment, p - comment, NULL)) {
+    for (const char *from = comment, *p; (p = memchr(from, '\\', end - from)); from = p + 1)
+        if ((guchar)p[-1] >= 0x80 && hw_splice_length(p) && !g_utf8_validate(from, p - from, NULL)) {
             hw_report_at(source, p, 1, HW_ERROR, HW_TRAIL_BYTE, "save the file as UTF-8",
                          "this comment ends in a byte that compilers read as a backslash, which "
                          "makes the next line part of it");

@@ -3,7 +3,7 @@
 #include "hipify/syntax.h"
 
 // How many macros a piece may be handed through, and how many pastes one macro may stand for.
-enum { MAX_FORWARDING = 4, MAX_PASTES_PER_MACRO = 64 };
+enum { MAX_FORWARDING = 4, MAX_PASTES_PER_MACRO = 64, MAX_DEFINITIONS = 4 };
 
 // A macro that pastes, by itself or through others, and the file whose ## it ends in.
 typedef struct {
@@ -17,22 +17,10 @@ typedef struct {
     GArray *forwarders; // pasters found in this round
 } survey;
 
-void hw_find_pasters(hw_source *source) {
-    HW_EACH (hw_directive, directive, source->directives) {
-        if (directive->kind != HW_DEFINE || directive->hash->flags & HW_OWN)
-            continue;
-        for (const hw_token *t = hw_macro_body(directive); t->kind != HW_END; t++)
-            if (hw_is(t, "##") && !hw_is(t - 1, ",")) {
-                g_ptr_array_add(source->pasters, directive);
-                break;
-            }
-    }
-}
-
 static int parameter_index(const hw_directive *define, const hw_token *token) {
     const hw_token *open = define ? hw_macro_parameters(define) : NULL;
     for (const hw_token *t = open; open && t < hw_partner(open); t += 2)
-        if (hw_same(t + 1, token))
+        if (hw_same(t + 1, token) || (hw_is(t + 1, "...") && hw_is(token, "__VA_ARGS__")))
             return (t - open) / 2;
     return -1;
 }
@@ -46,10 +34,27 @@ static bool is_only_pasted(const hw_directive *define, const hw_token *passed) {
     return true;
 }
 
+// Whether `hash` is a # that quotes a parameter which the macro uses for nothing else.
+static bool is_only_quoted(const hw_directive *define, const hw_token *hash) {
+    return hw_is(hash, "#") && parameter_index(define, hash + 1) >= 0 && is_only_pasted(define, hash + 1);
+}
+
+void hw_find_pasters(hw_source *source) {
+    HW_EACH (hw_directive, directive, source->directives) {
+        if (directive->kind != HW_DEFINE || directive->hash->flags & HW_OWN)
+            continue;
+        for (const hw_token *t = hw_macro_body(directive); t->kind != HW_END; t++)
+            if ((hw_is(t, "##") && !hw_is(t - 1, ",")) || is_only_quoted(directive, t)) {
+                g_ptr_array_add(source->pasters, directive);
+                break;
+            }
+    }
+}
+
 static hw_piece piece_in(hw_source *source, const hw_directive *define, const hw_token *token) {
     int parameter = parameter_index(define, token);
     return (hw_piece){source, (hw_token *)token, parameter,
-                      parameter < 0 || is_only_pasted(define, token)};
+                      parameter < 0 || is_only_pasted(define, token), false};
 }
 
 // Files a paste as complete, or under the macro whose arguments it waits for. True if that macro
@@ -81,6 +86,19 @@ static void read_paster(survey *s, hw_source *source, const hw_directive *define
     }
 }
 
+// What a word stands for, if the file defines it as one other word.
+static const hw_token *expansion(const hw_source *source, const hw_token *word) {
+    HW_EACH (hw_directive, directive, source->directives) {
+        const hw_token *name = directive->hash + 2;
+        if (name->text > word->text || directive - (hw_directive *)source->directives->data > 1000)
+            break;
+        if (directive->kind == HW_DEFINE && hw_same(name, word) && hw_is_word(name + 1) &&
+            name[2].kind == HW_END && !(name->flags & HW_DEAD))
+            return name + 1;
+    }
+    return word;
+}
+
 // Fills in the arguments of the use at `at`, which may itself be in the body of `within`.
 static bool substitute(hw_paste *p, hw_source *source, const hw_token *at,
                        const hw_directive *within) {
@@ -97,7 +115,9 @@ static bool substitute(hw_paste *p, hw_source *source, const hw_token *at,
             if (argument.last > argument.first)
                 return false;
             bool was_free = given.is_free;
-            given = piece_in(source, within, argument.first);
+            const hw_token *token = given.is_expanded ? expansion(source, argument.first) : argument.first;
+            given = piece_in(source, within, token);
+            given.is_expanded = true;
             given.is_free &= was_free;
         }
         p->pieces[kept++] = given;
@@ -108,6 +128,33 @@ static bool substitute(hw_paste *p, hw_source *source, const hw_token *at,
     return kept > 0;
 }
 
+// An argument that only becomes a string is text, and stays.
+static void keep_quoted(const hw_directive *define, const hw_token *use) {
+    hw_range arguments[HW_MAX_ARGUMENTS];
+    for (const hw_token *t = hw_macro_body(define); t->kind != HW_END; t++) {
+        int index = is_only_quoted(define, t) ? parameter_index(define, t + 1) : -1;
+        if (index >= 0 && index < hw_split_arguments(use + 1, arguments, true))
+            for (hw_token *word = (hw_token *)arguments[index].first; word <= arguments[index].last; word++)
+                word->flags |= HW_OWN;
+    }
+}
+
+// Of a macro that is defined again and again, only the last few definitions before the use count.
+static const paster *first_relevant(const GArray *pasters, const hw_source *source, const hw_token *use,
+                                    const paster **stop) {
+    const paster *all = (const paster *)pasters->data;
+    guint low = MIN(pasters->len, MAX_DEFINITIONS), high = pasters->len;
+    while (low < high) {
+        guint middle = (low + high) / 2;
+        if (all[middle].origin == source && all[middle].define->hash->text < use->text)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *stop = all + low;
+    return *stop - MIN(low, MAX_DEFINITIONS);
+}
+
 // Applies the pasters in `visible`, by name, to one run.
 static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw_directive *within,
                        GHashTable *visible) {
@@ -115,7 +162,8 @@ static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw
         const GArray *pasters = hw_is(t + 1, "(") ? g_hash_table_lookup(visible, t) : NULL;
         if (!pasters)
             continue;
-        HW_EACH (paster, macro, pasters) {
+        for (const paster *stop, *macro = first_relevant(pasters, source, t, &stop); macro < stop; macro++) {
+            keep_quoted(macro->define, t);
             const GArray *pastes = g_hash_table_lookup(s->macros, macro->define);
             if (!pastes || macro->define == within)
                 continue;

@@ -38,9 +38,17 @@ const hw_token *hw_template_open(const hw_token *greater) {
 }
 
 // In `f(a < b, c > d)` an operand follows the >, which cannot happen after a template's name.
+// And no comparison ends an argument, whatever operators stand before it.
 static const hw_token *skip_template(const hw_token *less) {
     const hw_token *close = hw_template_close(less);
-    return close && (hw_is_char(close + 1, ",(){") || hw_is(close + 1, "::")) ? close : less;
+    if (close && (hw_is_char(close + 1, ",(){") || hw_is(close + 1, "::")))
+        return close;
+    if (!hw_is(less, "<") || less[-1].kind != HW_IDENTIFIER)
+        return less;
+    for (const hw_token *t = less + 1; t < less + REACH && t->kind != HW_END && !hw_is_char(t, ";)<"); t = hw_next(t))
+        if (hw_is(t, ">") && hw_is_char(t + 1, ",)"))
+            return t;
+    return less;
 }
 
 int hw_split_arguments(const hw_token *open, hw_range *arguments, bool of_macro) {
@@ -141,9 +149,12 @@ bool hw_has_directive_inside(const hw_source *source, const hw_token *open) {
 
 bool hw_is_member_access(const hw_token *token) {
     // After a parameter list, -> introduces a return type.
-    bool is_return_type = hw_is(token - 2, ")") && hw_names[token->name].kind == HW_TYPE &&
-                          token->name && (hw_is_char(token + 1, "{*&") || !hw_in_body(token));
-    return hw_is(token - 1, ".") || (hw_is(token - 1, "->") && !is_return_type);
+    token -= hw_is(token - 1, "template");
+    if (!hw_is(token - 1, "->"))
+        return hw_is(token - 1, ".");
+    bool is_type = token->name && hw_names[token->name].kind == HW_TYPE;
+    return !hw_is_one_of(token - 2, "const noexcept mutable constexpr & && __device__ __host__") &&
+           !(is_type && hw_is(token - 2, ")") && (hw_is_char(token + 1, "{*&") || !hw_in_body(token)));
 }
 
 const hw_token *hw_qualifier(const hw_token *token) {

@@ -20,7 +20,7 @@ enum {
     HW_NATIVE = 1 << 4,      // in a branch, or a file, that was written for HIP
     HW_NVIDIA = 1 << 5,      // dead because the project has a HIP branch beside it
     HW_OWN = 1 << 6,         // spelled like a CUDA name, but not to be renamed
-    HW_DECLARED = 1 << 7,    // a CUDA name where the program declares it
+    HW_DECLARED = 1 << 7,    // a CUDA name where the program declares it, or a macro of its own
 };
 
 typedef struct {

@@ -30,7 +30,7 @@ static bool is_null(hw_range argument) {
 // Arguments that come from a variadic macro, or differ between #if branches, cannot be counted.
 static bool is_countable(const hw_source *source, const hw_token *open) {
     for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
-        if (hw_is(t, "__VA_ARGS__"))
+        if (hw_is_one_of(t, "__VA_ARGS__ ..."))
             return false;
     return !hw_has_directive_inside(source, open);
 }
@@ -88,7 +88,7 @@ static void rewrite(hw_source *source, const call *c, const hw_call_form *form) 
         fill_slot(source, c->arguments[slot], c->arguments[argument], *template);
     }
     drop_arguments(source, c, form);
-    hw_replace(source, c->function, form->function);
+    hw_replace_range(source, (hw_range){c->function, c->arguments[0].first - 2}, form->function);
     hw_need_support(source, c->function, form->support);
 }
 
@@ -96,12 +96,13 @@ bool hw_port_call(hw_source *source, const hw_token *token) {
     const hw_token *open =
         hw_template_close(token + 1) ? hw_template_close(token + 1) + 1 : token + 1;
     call c = {.function = token};
-    if (!hw_is(open, "(") || (c.count = hw_split_arguments(open, c.arguments, false)) < 0)
+    bool is_alias = token->flags & HW_IN_DIRECTIVE && hw_is(token - 2, "define") && open->kind == HW_END;
+    if (!is_alias && (!hw_is(open, "(") || (c.count = hw_split_arguments(open, c.arguments, false)) < 0))
         return false;
     for (int i = 0; i < c.count; i++)
         if (c.arguments[i].last < c.arguments[i].first)
             return false;
-    if (!is_countable(source, open)) {
+    if (is_alias || !is_countable(source, open)) {
         if (hw_names[token->name].calls->when)
             return false;
         hw_report(source, token, HW_WARNING, HW_CALL_FORM, "write the arguments out",

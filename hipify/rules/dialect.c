@@ -1,4 +1,5 @@
 // What nvcc accepts and clang does not.
+#include "hipify/graph.h"
 #include "hipify/rules/rules.h"
 
 // HIP's second argument is not a number of blocks, and its macro splits at every comma. The
@@ -75,9 +76,11 @@ void hw_port_dialect(hw_source *source) {
         if (hw_is(token, "__launch_bounds__") && hw_is(token + 1, "(") &&
             !hw_is(token - 1, "define"))
             port_launch_bounds(source, token + 1);
+        else if (hw_is(token, "__maxnreg__") && token[1].partner > 0 && !hw_is(token - 1, "define"))
+            hw_replace_range(source, (hw_range){token, hw_partner(token + 1)}, "");
         else if (is_for_nvcc && hw_is(token, "register"))
             drop_register(source, token);
     }
-    if (hw_is_cuda_file(source))
+    if (hw_is_cuda_file(source) && !hw_is_included_nested(source))
         include_implicit_headers(source);
 }

@@ -30,6 +30,9 @@ const hw_token *hw_port_namespace(hw_source *source, const hw_token *token) {
     const hw_name *outer = &hw_names[token->name];
     // Many projects have a namespace `cuda` of their own, or open `cub` inside another.
     bool is_doubtful = g_str_equal(outer->cuda, "cuda");
+    // What is left here with a qualifier is Thrust's, under an alias.
+    if (is_doubtful && hw_qualifier(token) && source->unit_libraries & HW_LIBRARY_THRUST)
+        hw_replace(source, token, "hip");
     if (!is_namespace_use(token) || (token->flags & HW_NATIVE && outer->support) ||
         (is_doubtful && !(source->unit_libraries & (HW_LIBRARY_LIBCUDACXX | HW_LIBRARY_CUB))))
         return token;

@@ -125,33 +125,6 @@ static void port_function(hw_source *source, const hw_token *token) {
         hw_need_support(source, token, HW_SUPPORT_MEMORY);
 }
 
-// `pair.x` and `pairs[i].y`, for the names that the file declares as __half2.
-static void port_half_members(hw_source *source) {
-    g_autoptr(GHashTable) pairs = g_hash_table_new(hw_token_hash, hw_token_equal);
-    HW_EACH_TOKEN (token, source) {
-        if (token->name && hw_is_one_of(token, "half2 __half2")) {
-            const hw_token *name = token + 1;
-            while (hw_is_one_of(name, "* & const __restrict__"))
-                name++;
-            for (; name->kind == HW_IDENTIFIER; name += 2)
-                if (g_hash_table_add(pairs, (void *)name),
-                    !hw_is(name + 1, ",") || !hw_is_char(name + 3, ",;"))
-                    break;
-        } else if (g_hash_table_size(pairs) && token->kind == HW_IDENTIFIER &&
-                   !(token->flags & HW_NATIVE) && g_hash_table_contains(pairs, token) &&
-                   is_free_call(token)) {
-            const hw_token *last = token;
-            while (hw_is(last + 1, "[") && last[1].partner)
-                last = hw_partner(last + 1);
-            if (!hw_is(last + 1, ".") || !hw_is_char(last + 2, "xy"))
-                continue;
-            hw_insert_before(source, token, "hw_halves(");
-            hw_insert_after(source, last, ")");
-            hw_need_support(source, token, HW_SUPPORT_HALF);
-        }
-    }
-}
-
 void hw_port_overloads(hw_source *source) {
     HW_EACH_TOKEN (token, source) {
         if (token->flags & HW_NATIVE)
@@ -161,6 +134,4 @@ void hw_port_overloads(hw_source *source) {
         else if (token->kind == HW_IDENTIFIER && hw_is(token + 1, "("))
             port_function(source, token);
     }
-    if (!source->options->rocm || source->options->rocm < 600)
-        port_half_members(source);
 }

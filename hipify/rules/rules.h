@@ -28,6 +28,12 @@ void hw_find_vector_aliases(hw_source *source);
 // Overloads that only one of CUDA, HIP and the program has.
 void hw_port_overloads(hw_source *source);
 
+// The members of __half2 variables, and arithmetic on CUdeviceptr ones.
+void hw_port_variables(hw_source *source);
+
+// Qualifies HIP names that one of the program's own would hide.
+void hw_avoid_captures(hw_source *source);
+
 // Launch bounds, `register`, and the standard headers that nvcc includes by itself.
 void hw_port_dialect(hw_source *source);
 

@@ -59,7 +59,10 @@ def test_counterparts_exist(tmp_path, library):
     print(f"\n{library}: {len(rows)} rows checked, {len(ported) - len(rows)} not")
     if not rows:
         pytest.skip(f"this ROCm has no headers for {table.LIBRARIES[library]}")
-    check(tmp_path, library, rows)
+    # ROCm's fp4 and fp6 headers cannot be included together.
+    apart = [row for row in rows if row.header == "hip/hip_fp4.h"]
+    for group in filter(None, (apart, [row for row in rows if row.header != "hip/hip_fp4.h"])):
+        check(tmp_path, library, group)
 
 
 @pytest.mark.slow
