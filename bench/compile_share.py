@@ -54,7 +54,9 @@ def compilations(folder: Path) -> list[list[str]]:
         for word in words:
             if word.endswith(SOURCE_SUFFIXES):
                 flags = kept_flags(words)
-                if word.endswith(".c"):
+                if re.search(r" --?x[ =]?cu ", line):
+                    flags += ["-x", "hip"]
+                elif word.endswith(".c"):
                     flags = [flag for flag in flags if "++" not in flag]
                 found.append([*flags, word])
     return found

@@ -45,7 +45,7 @@ const hw_entry *hw_generated_find(hw_generated *cache, const char *path, const c
         g_hash_table_lookup_extended(cache, above, (void **)folder, (void **)&manifest);
         const hw_entry *entry = g_hash_table_lookup(manifest, path + (slash - above) + 1);
         if (entry || (entry = g_hash_table_lookup(manifest, everything)))
- return entry;
+            return entry;
     }
     return NULL;
 }

@@ -38,10 +38,13 @@ void hw_remove_scratch(const char *folder) {
 static void compile(void *item, void *context) {
     unit *u = item;
     const compilation *c = context;
-    bool is_c = hw_has_suffix(u->input->name, "c") && !(u->input->source->libraries & HW_LIBRARY_DEVICE && u->input->source->extra_includes->len);
-const char *arch = g_getenv("HIPWRIGHT_ARCH");
+    bool is_c =
+        hw_has_suffix(u->input->name, "c") &&
+        !(u->input->source->libraries & HW_LIBRARY_DEVICE && u->input->source->extra_includes->len);
+    const char *arch = g_getenv("HIPWRIGHT_ARCH");
     g_autofree char *target = g_strconcat("--offload-arch=", arch && *arch ? arch : "gfx90a", NULL);
-    g_autofree char *stub = g_strdup_printf(HW_BOOKKEEPING "%u.%s", u->input->source->number, is_c ? "c" : "hip");
+    g_autofree char *stub =
+        g_strdup_printf(HW_BOOKKEEPING "%u.%s", u->input->source->number, is_c ? "c" : "hip");
     g_autofree char *object = g_strconcat(stub, ".o", NULL);
     g_autofree char *path = g_build_filename(c->folder, stub, NULL);
     g_autofree char *line = g_strdup_printf("#include \"%s\"\n", u->input->place);
@@ -52,7 +55,16 @@ const char *arch = g_getenv("HIPWRIGHT_ARCH");
         g_string_append_printf(search, "%s%s", search->len ? ":" : "", folder);
     }
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CPATH", search->str, true);
-    const char *argv[] = {c->hipcc, target, is_c ? "-Werror=implicit-function-declaration" : "-std=c++17", "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument", "-c", stub, "-o", object, NULL};
+    const char *argv[] = {c->hipcc,
+                          target,
+                          is_c ? "-Werror=implicit-function-declaration" : "-std=c++17",
+                          "-D__HIP_PLATFORM_AMD__",
+                          "-Wno-unused-command-line-argument",
+                          "-c",
+                          stub,
+                          "-o",
+                          object,
+                          NULL};
     g_autoptr(GError) error = NULL;
     int status;
     if (g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) &&

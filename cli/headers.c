@@ -17,6 +17,7 @@ typedef struct {
     hw_inputs *inputs;
     GPtrArray *include_dirs; // canonical
     GHashTable *by_name;     // a file name → the inputs that have it
+    GHashTable *tried;       // a path as it was spelled → its input, or NULL
     GArray *connections;
     GPtrArray *pending; // inputs whose includes are to be resolved
 } resolver;
@@ -65,17 +66,24 @@ static hw_input *add_header(resolver *r, const hw_input *includer, const char *r
     return hw_inputs_add(r->inputs, name, real, root, place);
 }
 
+static hw_input *find_on_disk(resolver *r, const hw_input *includer, const char *path) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    g_autofree char *real = realpath(path, NULL);
+    hw_input *known = real ? g_hash_table_lookup(r->inputs->by_real, real) : NULL;
+    return known || !real ? known : add_header(r, includer, real);
+}
+
 static hw_input *find_in(resolver *r, const hw_input *includer, const char *folder,
                          const char *spelling) {
     g_autofree char *path = g_build_filename(folder, spelling, NULL);
     hw_input *known = g_hash_table_lookup(r->inputs->by_real, path);
-    if (known && known->kind == HW_FILE)
+    if ((known && known->kind == HW_FILE) ||
+        g_hash_table_lookup_extended(r->tried, path, NULL, (void **)&known))
         return known;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return NULL;
-    g_autofree char *real = realpath(path, NULL);
-    known = real ? g_hash_table_lookup(r->inputs->by_real, real) : NULL;
-    return known || !real ? known : add_header(r, includer, real);
+    known = find_on_disk(r, includer, path);
+    g_hash_table_insert(r->tried, g_steal_pointer(&path), known);
+    return known;
 }
 
 // Build files give include paths that we do not see. The nearest file whose path ends in the
@@ -108,7 +116,8 @@ static hw_input *find(resolver *r, const hw_input *includer, const hw_include *i
                       how_found *how) {
     if (include->spelling[0] == '/')
         return NULL;
-    hw_input *header = include->angled ? NULL : find_in(r, includer, includer->folder, include->spelling);
+    hw_input *header =
+        include->angled ? NULL : find_in(r, includer, includer->folder, include->spelling);
     *how = header ? BESIDE_INCLUDER : IN_INCLUDE_DIR;
     for (guint i = 0; !header && i < r->include_dirs->len; i++)
         header = find_in(r, includer, r->include_dirs->pdata[i], include->spelling);
@@ -206,7 +215,8 @@ void hw_inputs_resolve(hw_inputs *inputs) {
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GArray) connections = g_array_new(false, false, sizeof(connection));
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    resolver r = {inputs, include_dirs, by_name, connections, pending};
+    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    resolver r = {inputs, include_dirs, by_name, tried, connections, pending};
     prepare(&r);
     for (guint i = 0; i < inputs->all->len; i++) {
         hw_input *input = inputs->all->pdata[i];

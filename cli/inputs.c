@@ -19,8 +19,8 @@ static void free_input(void *data) {
     g_free(input->name);
     g_free(input->real);
     g_free(input->place);
-g_free(input->folder);
-g_free(input->link);
+    g_free(input->folder);
+    g_free(input->link);
     g_free(input);
 }
 
@@ -65,8 +65,8 @@ hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, c
         .name = g_strdup(name),
         .real = g_strdup(real),
         .folder = hw_folder_of(real),
-.root = root,
-.place = g_strdup(place),
+        .root = root,
+        .place = g_strdup(place),
         .kind = S_ISREG(status.st_mode)   ? HW_FILE
                 : S_ISLNK(status.st_mode) ? HW_LINK
                 : S_ISDIR(status.st_mode) ? HW_FOLDER

@@ -20,9 +20,9 @@ typedef struct {
 typedef struct {
     char *name;          // for messages
     char *real;          // canonical, but for the last part of a link
-    char *folder; // where its quoted includes are looked for
-char *link; // what a link holds in the output
-const hw_root *root; // NULL for a header from outside
+    char *folder;        // where its quoted includes are looked for
+    char *link;          // what a link holds in the output
+    const hw_root *root; // NULL for a header from outside
     char *place;         // below the root, or below HW_OUTSIDE_FOLDER
     hw_file_kind kind;
     mode_t mode;

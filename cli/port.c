@@ -30,7 +30,8 @@ static void name_headers_left_behind(const hw_inputs *inputs) {
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
         if (!input->is_wanted && input->source && input->source->port)
-            hw_note("%s is included and needs porting too, but is not part of this run", input->name);
+            hw_note("%s is included and needs porting too, but is not part of this run",
+                    input->name);
     }
 }
 

@@ -2,11 +2,12 @@
 #include "cli/inputs.h"
 
 static int count_hip_words(const char *text, size_t size) {
-    g_autoptr(GRegex) word = g_regex_new("\\b(_*(hip[A-Z/_]|HIP)|hw_|miopen|roctx)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) word =
+        g_regex_new("\\b(_*(hip[A-Z/_]|HIP)|hw_|miopen|roctx)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int count = 0;
-    for (g_regex_match_full(word, text, (gssize)size, 0, 0, &match, NULL); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
+    for (g_regex_match_full(word, text, (gssize)size, 0, 0, &match, NULL);
+         g_match_info_matches(match); g_match_info_next(match, NULL))
         count++;
     return count;
 }
@@ -30,8 +31,9 @@ static bool prefer_original(hw_inputs *inputs, hw_input *input, char **text, siz
         g_free(*text);
         return false;
     }
-    if (input->is_edited && (inputs->request->destination != HW_IN_PLACE ||
-                             count_hip_words(*text, *size) <= count_hip_words(original, original_size)))
+    if (input->is_edited &&
+        (inputs->request->destination != HW_IN_PLACE ||
+         count_hip_words(*text, *size) <= count_hip_words(original, original_size)))
         return true;
     g_free(*text);
     *text = g_steal_pointer(&original);

@@ -12,7 +12,8 @@ static const char help[] =
     "Usage: hipwright verify FILE... [--port FILE]... [OPTION...] [-- ARGUMENT...]\n"
     "\n"
     "Runs a CUDA program and its port, as wave64 and as wave32, with no GPU, and compares device\n"
-    "memory after every launch and copy to the host, and the exit status. Exits with 0 if the port\n"
+    "memory after every launch and copy to the host, and the exit status. Exits with 0 if the "
+    "port\n"
     "agrees, and with 1 if it differs or could not be verified.\n"
     "\n"
     "Options:\n"
@@ -71,21 +72,29 @@ static const char *take(void *state, int option, const char *value) {
         return hw_is_unit_name(value) ? NULL : "give a source file";
     case DEVICE:
         s->chosen[g_str_equal(value, "wave64") ? HW_WAVE64 : HW_WAVE32] = true;
-        return g_str_equal(value, "wave64") || g_str_equal(value, "wave32") ? NULL : "give wave64 or wave32";
+        return g_str_equal(value, "wave64") || g_str_equal(value, "wave32")
+                   ? NULL
+                   : "give wave64 or wave32";
     case TOLERANCE:
         return take_tolerance(&s->verification->tolerance, value);
     case ABSOLUTE:
-        return hw_parse_amount(value, &s->verification->tolerance.absolute) ? NULL : "give a number such as 1e-5";
+        return hw_parse_amount(value, &s->verification->tolerance.absolute)
+                   ? NULL
+                   : "give a number such as 1e-5";
     case INPUT:
         hw_add(s->inputs, value);
         s->comparison.input = s->inputs->pdata[s->inputs->len - 1];
-        return g_file_test(value, G_FILE_TEST_IS_REGULAR) ? NULL : "give a file, which each run can read anew";
+        return g_file_test(value, G_FILE_TEST_IS_REGULAR)
+                   ? NULL
+                   : "give a file, which each run can read anew";
     case SHOW_OUTPUT:
         s->comparison.shows_output = true;
         return NULL;
     case REPORT:
         hw_add(s->reports, value);
-        return g_str_has_suffix(value, ".json") || g_str_has_suffix(value, ".xml") ? NULL : "the name must end in .json or .xml";
+        return g_str_has_suffix(value, ".json") || g_str_has_suffix(value, ".xml")
+                   ? NULL
+                   : "the name must end in .json or .xml";
     default:
         return "it is an option of run";
     }
@@ -122,7 +131,8 @@ static int build_all(const hw_emulation *emulation, settings *s, GPtrArray *buil
     hw_program_init(&port, HW_WAVE64);
     int status = hw_emulation_prepare(emulation, emulation->sources, false, &original);
     if (status == HW_EXIT_OK)
-        status = hw_emulation_prepare(emulation, s->ports->len ? s->ports : emulation->sources, s->ports->len, &port);
+        status = hw_emulation_prepare(emulation, s->ports->len ? s->ports : emulation->sources,
+                                      s->ports->len, &port);
     if (status == HW_EXIT_FINDINGS)
         give_up(s, "the translation has errors");
     if (status == HW_EXIT_OK && (status = build(s, &original, HW_CUDA, built)) == HW_EXIT_FINDINGS)
@@ -143,7 +153,9 @@ static int report(const settings *s, const char *program) {
     for (guint i = 0; i < s->reports->len; i++) {
         const char *path = s->reports->pdata[i];
         g_autoptr(GError) error = NULL;
-        g_autofree char *contents = (g_str_has_suffix(path, ".json") ? hw_report_as_json : hw_report_as_junit)(s->verification, program);
+        g_autofree char *contents =
+            (g_str_has_suffix(path, ".json") ? hw_report_as_json
+                                             : hw_report_as_junit)(s->verification, program);
         if (!g_file_set_contents(path, contents, -1, &error))
             return hw_trouble(NULL, "%s", error->message);
     }
@@ -172,8 +184,10 @@ int hw_verify_command(int argc, char **argv) {
     g_autoptr(GPtrArray) ports = hw_texts_new();
     g_autoptr(GPtrArray) reports = hw_texts_new();
     g_autoptr(GPtrArray) inputs = hw_texts_new();
-    settings s = {.ports = ports, .reports = reports, .inputs = inputs, .verification = &verification};
-    int status = hw_emulation_parse(&emulation, argc, argv, &(hw_emulating_command){help, options, take, &s});
+    settings s = {
+        .ports = ports, .reports = reports, .inputs = inputs, .verification = &verification};
+    int status = hw_emulation_parse(&emulation, argc, argv,
+                                    &(hw_emulating_command){help, options, take, &s});
     if (status == HW_PROCEED && !emulation.sources->len)
         return hw_misuse(argv[0], "name the program's source files");
     return status == HW_PROCEED ? verify(&emulation, &s) : status;

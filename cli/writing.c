@@ -42,6 +42,13 @@ static GBytes *bytes_to_write(const hw_input *input, GError **error) {
         return g_bytes_new_static("", 0);
     if (input->kind == HW_LINK)
         return g_bytes_new_static(input->link, strlen(input->link));
+    // Reading is cheaper than mapping, but for files too large to hold.
+    if (input->size <= HW_MAX_SOURCE_SIZE) {
+        char *text;
+        size_t size;
+        return g_file_get_contents(input->real, &text, &size, error) ? g_bytes_new_take(text, size)
+                                                                     : NULL;
+    }
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(input->real, false, error);
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
@@ -80,7 +87,8 @@ static bool goes_in_place(const writer *w, const hw_input *input) {
     const hw_entry *entry = hw_generated_find(w->inputs->generated, input->real, &folder, NULL);
     if (input->root != w->target->in_place || !input->source)
         return false;
-    return entry ? hw_is_in_place(entry) && g_str_equal(folder, w->target->real) && input->size <= HW_MAX_SOURCE_SIZE
+    return entry ? hw_is_in_place(entry) && g_str_equal(folder, w->target->real) &&
+                       input->size <= HW_MAX_SOURCE_SIZE
                  : input->source->port != NULL;
 }
 
@@ -110,7 +118,8 @@ static void check_other_manifest(const writer *w, const hw_input *input) {
     if (hw_is_in_place(entry) && port && current && !input->is_edited &&
         (g_bytes_equal(port, current) || is_same_but_for_support(port, current)))
         return;
-    g_autofree char *message = g_strdup_printf("left alone, because the manifest in %s records it", folder);
+    g_autofree char *message =
+        g_strdup_printf("left alone, because the manifest in %s records it", folder);
     hw_file_error(w->inputs->tally, input->name, HW_OTHER_MANIFEST, message,
                   "translate that folder again, or clean it first");
 }
@@ -179,7 +188,8 @@ static bool is_stale(const writer *w, const hw_entry *entry) {
     // If its folder is missing too, it may be the output that has moved.
     struct stat status;
     g_autofree char *folder = hw_folder_of(source);
-    return lstat(source, &status) != 0 && errno == ENOENT && g_file_test(folder, G_FILE_TEST_IS_DIR);
+    return lstat(source, &status) != 0 && errno == ENOENT &&
+           g_file_test(folder, G_FILE_TEST_IS_DIR);
 }
 
 static void remove_stale(const writer *w) {

@@ -21,19 +21,25 @@ typedef struct {
 
 int64_t hw_guard_value(const hw_name *guard, const hw_options *options) {
     if (!guard->value || g_str_equal(guard->value, "switch"))
- return 0;
+        return 0;
     return g_str_equal(guard->value, "arch") ? options->cuda_arch
                                              : g_ascii_strtoll(guard->value, NULL, 10);
 }
 
+static bool mentions(const hw_token *token, const char *text) {
+    return memmem(token->text, token->length, text, strlen(text));
+}
+
 static bool is_compilers_hip_macro(const hw_token *token) {
-    return hw_is_one_of(token, "__HIP__ __HIPCC__ __HIP_PLATFORM_AMD__ __HIP_PLATFORM_HCC__ "
+    return token->text[0] == '_' &&
+           hw_is_one_of(token, "__HIP__ __HIPCC__ __HIP_PLATFORM_AMD__ __HIP_PLATFORM_HCC__ "
                                "__HIP_DEVICE_COMPILE__ __AMDGCN__ __AMDGPU__");
 }
 
 // USE_ROCM, WITH_HIP, GGML_USE_HIPBLAS and their like: one word of the name says so.
 static bool is_projects_hip_macro(const hw_token *token) {
-    if (token->kind != HW_IDENTIFIER || is_compilers_hip_macro(token))
+    if (token->kind != HW_IDENTIFIER || !(mentions(token, "HIP") || mentions(token, "ROCM")) ||
+        is_compilers_hip_macro(token))
         return false;
     g_autofree char *spelling = hw_spelling(token);
     g_auto(GStrv) words = g_strsplit(spelling, "_", -1);

@@ -66,7 +66,8 @@ static bool continues_declaration(const hw_token *comma) {
 
 static bool is_declarator(const hw_token *token) {
     const hw_token *last = token - 1, *open = hw_parent(token);
-    if (hw_is(last, "*") && open && open >= last - 2 && hw_is(token + 1, ")") && hw_is(token + 2, "("))
+    if (hw_is(last, "*") && open && open >= last - 2 && hw_is(token + 1, ")") &&
+        hw_is(token + 2, "("))
         return before_type(open - 1) != NULL;
     if (!hw_is_char(token + 1, ";,=([){:") || hw_is_one_of(last, "struct enum"))
         return false;
@@ -146,7 +147,8 @@ static bool is_transparent(const hw_token *open) {
     hw_brace kind = hw_brace_kind(open);
     if (kind == HW_ENUM_BRACE)
         return !hw_is_one_of(hw_statement_start(open) + 1, "class struct");
-    return kind == HW_NAMESPACE_BRACE && (!name_of_scope(open) || hw_is(hw_statement_start(open), "inline"));
+    return kind == HW_NAMESPACE_BRACE &&
+           (!name_of_scope(open) || hw_is(hw_statement_start(open), "inline"));
 }
 
 static void list(hw_source *source, const hw_token *token, const hw_token *scope, hw_reach reach) {
@@ -216,11 +218,14 @@ static void mark_locals_in_macros(hw_source *source) {
         void *key = GUINT_TO_POINTER(token->name);
         if (!token->name || hw_names[token->name].kind != HW_TYPE)
             continue;
-        bool is_operand = hw_is_one_of(token + 1, "== != = . -> [ ;") ||
-                          (hw_is_char(token + 1, ",)") && !hw_is_char(token + 2, "(") && !hw_is_word(token + 2));
-        if (!(token->flags & HW_IN_DIRECTIVE) && token->flags & HW_DECLARED && token->flags & HW_OWN)
+        bool is_operand =
+            hw_is_one_of(token + 1, "== != = . -> [ ;") ||
+            (hw_is_char(token + 1, ",)") && !hw_is_char(token + 2, "(") && !hw_is_word(token + 2));
+        if (!(token->flags & HW_IN_DIRECTIVE) && token->flags & HW_DECLARED &&
+            token->flags & HW_OWN)
             g_hash_table_add(variables, key);
-        else if (token->flags & HW_IN_DIRECTIVE && is_operand && g_hash_table_contains(variables, key))
+        else if (token->flags & HW_IN_DIRECTIVE && is_operand &&
+                 g_hash_table_contains(variables, key))
             token->flags |= HW_OWN;
     }
 }
@@ -237,7 +242,8 @@ void hw_find_declarations(hw_source *source) {
             (starts_macro_body(token) || (!token->parent && !hw_is(token + 1, "("))))
             continue;
         if (hw_is(token - 1, "::") && hw_is(token - 2, "using"))
-            list(source, token, token->parent ? name_of_scope(hw_parent(token)) : NULL, HW_IMPORTED);
+            list(source, token, token->parent ? name_of_scope(hw_parent(token)) : NULL,
+                 HW_IMPORTED);
         else if (hw_is_declaration(token))
             record(source, token);
     }

@@ -43,11 +43,13 @@ static void scan_source(hw_source *source, const GArray *lexed) {
     if (!hw_structure(source, lexed))
         return;
     hw_mark_branches(source);
-    hw_find_declarations(source);
+    if (source->has_names)
+        hw_find_declarations(source);
     hw_find_pasters(source);
     hw_find_vector_aliases(source);
     hw_note_libraries(source);
-    hw_note_lost_errors(source);
+    if (source->has_names || source->has_cuda_syntax)
+        hw_note_lost_errors(source);
 }
 
 static void scan_batch(void *batch, void *tree) {
@@ -73,23 +75,36 @@ void hw_tree_scan(hw_tree *tree) {
 }
 
 static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {
-    hw_mark_own_names(source);
+    if (((hw_source *)source)->has_names)
+        hw_mark_own_names(source);
+}
+
+static void port_syntax(hw_source *source) {
+    hw_port_launches(source);
+    hw_port_dialect(source);
+    hw_port_assembly(source);
+    hw_port_overloads(source);
+    hw_port_open_cub(source);
+    hw_port_last_error(source);
+    hw_report_limits(source);
+}
+
+// The last of these renames whatever the rules before it have not marked as theirs.
+static void port_names(hw_source *source) {
+    hw_port_variables(source);
+    hw_avoid_captures(source);
+    hw_port_warps(source);
+    hw_port_names(source);
 }
 
 static void apply_rules(void *source, void *tree) {
-    if (((hw_source *)source)->tokens) {
-        hw_port_includes(source);
-        hw_port_launches(source);
-        hw_port_dialect(source);
-        hw_port_assembly(source);
-        hw_port_overloads(source);
-        hw_port_variables(source);
-hw_avoid_captures(source);
-hw_port_warps(source);
-        hw_port_last_error(source);
-        hw_port_open_cub(source);
-        hw_port_names(source);
-        hw_report_limits(source);
+    hw_source *s = source;
+    if (s->tokens) {
+        hw_port_includes(s);
+        if (s->has_cuda_syntax || s->unit_libraries & ~HW_FACTS)
+            port_syntax(s);
+        if (s->has_names)
+            port_names(s);
     }
     advance(tree, "porting");
 }

@@ -1,6 +1,7 @@
 #include "hipify/lexer.h"
 
 #include <clang-c/Index.h>
+#include <stddef.h>
 
 // Ends whatever a file leaves open, so that lexing never runs far into the next one.
 static const char separator[] = "\n\n*/\n";
@@ -43,15 +44,31 @@ static bool accept(hw_source *source) {
     return true;
 }
 
+// Tables of numbers can be most of a tree's tokens, and no rule reads them. Of a long stretch that
+// has only numbers and commas, all but the ends is blanked. Line breaks stay.
+static void blank_numbers(char *text, const char *end) {
+    enum { KEPT = 512 };
+    while (end - text > 4 * (ptrdiff_t)KEPT) {
+        size_t length = strspn(text, "0123456789abcdefABCDEFxXuUlL.,+- \t\r\n");
+        char *first = length > 4 * (size_t)KEPT ? memchr(text + KEPT, ',', KEPT) : NULL;
+        const char *last = first ? memchr(text + length - 2 * (size_t)KEPT, ',', KEPT) : NULL;
+        for (; last && first < last; first++)
+            *first = *first == '\n' || *first == '\r' ? *first : ' ';
+        text += length + KEPT;
+    }
+}
+
 // The whole batch lies in `#if 0` and in a raw string, so that the parser sees none of it:
 // clang_tokenize lexes afresh from wherever it is told to start.
 static GString *join(GPtrArray *sources, size_t *offsets) {
-    GString *text = g_string_new("#if 0\nR\"0123456789abcdef(\n");
+    GString *text = g_string_sized_new(sources->len > 1 ? HW_BATCH_SIZE : 0);
+    g_string_append(text, "#if 0\nR\"0123456789abcdef(\n");
     for (guint i = 0; i < sources->len; i++) {
         const hw_source *source = sources->pdata[i];
         const char *start = hw_source_start(source);
         offsets[i] = text->len;
         g_string_append_len(text, start, source->text + source->size - start);
+        blank_numbers(text->str + offsets[i], text->str + text->len);
         g_string_append(text, separator);
     }
     char closer[] = ")0123456789abcdef\"";
@@ -73,7 +90,8 @@ static bool has_line_break(const char *from, const char *to) {
 
 static void check_trail_byte(hw_source *source, const char *comment, const char *end) {
     for (const char *from = comment, *p; (p = memchr(from, '\\', end - from)); from = p + 1)
-        if ((guchar)p[-1] >= 0x80 && hw_splice_length(p) && !g_utf8_validate(from, p - from, NULL)) {
+        if ((guchar)p[-1] >= 0x80 && hw_splice_length(p) &&
+            !g_utf8_validate(from, p - from, NULL)) {
             hw_report_at(source, p, 1, HW_ERROR, HW_TRAIL_BYTE, "save the file as UTF-8",
                          "this comment ends in a byte that compilers read as a backslash, which "
                          "makes the next line part of it");
@@ -100,6 +118,18 @@ static unsigned offset_of(CXSourceLocation location) {
     return offset;
 }
 
+// Asking libclang for each token's extent would double the cost of lexing. A CXToken holds its
+// position and its length, so those are read directly, once that is confirmed on the first token.
+// Returns the position of the start of the batch.
+static unsigned origin_of(CXTranslationUnit unit, CXToken first) {
+    CXSourceRange extent = clang_getTokenExtent(unit, first);
+    unsigned start = offset_of(clang_getRangeStart(extent));
+    if (offset_of(clang_getRangeEnd(extent)) != start + first.int_data[2] ||
+        clang_getRangeStart(extent).int_data != first.int_data[1])
+        g_error("this libclang lays out its tokens in a way that hipwright does not know");
+    return first.int_data[1] - start;
+}
+
 static void lex_one(CXTranslationUnit unit, CXFile file, size_t offset, hw_source *source,
                     GArray *tokens) {
     const char *start = hw_source_start(source), *end = source->text + source->size;
@@ -111,12 +141,11 @@ static void lex_one(CXTranslationUnit unit, CXFile file, size_t offset, hw_sourc
     clang_tokenize(unit, range, &raw, &count);
     g_array_set_size(tokens, count);
 
+    unsigned origin = count ? origin_of(unit, raw[0]) + offset : 0;
     const char *previous = start;
     bool starts_line = true;
     for (unsigned i = 0; i < count; i++) {
-        CXSourceRange extent = clang_getTokenExtent(unit, raw[i]);
-        size_t from = offset_of(clang_getRangeStart(extent)) - offset;
-        size_t to = offset_of(clang_getRangeEnd(extent)) - offset;
+        size_t from = raw[i].int_data[1] - origin, to = from + raw[i].int_data[2];
         if (from >= (size_t)(end - start))
             break;
         const char *text = start + from;

@@ -61,7 +61,8 @@ static bool is_inside(const hw_token *token, const hw_declaration *declaration) 
 static bool may_inherit(const hw_token *token) {
     for (const hw_token *open = hw_parent(token); open; open = hw_parent(open)) {
         bool is_class = hw_is(open, "{") && hw_brace_kind(open) == HW_CLASS_BRACE;
-        for (const hw_token *t = hw_statement_start(open); hw_is(open, "{") && t < open; t = hw_next(t))
+        for (const hw_token *t = hw_statement_start(open); hw_is(open, "{") && t < open;
+             t = hw_next(t))
             if (is_class ? hw_is(t, ":") : t->kind == HW_IDENTIFIER && defines_member(t))
                 return true;
     }
@@ -130,7 +131,8 @@ static void add_declarations(view *v, const hw_source *declarer) {
         if (candidates->len < MAX_CANDIDATES)
             g_array_append_val(candidates, ((candidate){declaration, declarer}));
         else if (declaration->reach == HW_SCOPED)
-            g_hash_table_add(v->homes, home_key(hw_parent(declaration->token), declaration->token->name));
+            g_hash_table_add(v->homes,
+                             home_key(hw_parent(declaration->token), declaration->token->name));
     }
 }
 

@@ -36,7 +36,8 @@ static bool is_only_pasted(const hw_directive *define, const hw_token *passed) {
 
 // Whether `hash` is a # that quotes a parameter which the macro uses for nothing else.
 static bool is_only_quoted(const hw_directive *define, const hw_token *hash) {
-    return hw_is(hash, "#") && parameter_index(define, hash + 1) >= 0 && is_only_pasted(define, hash + 1);
+    return hw_is(hash, "#") && parameter_index(define, hash + 1) >= 0 &&
+           is_only_pasted(define, hash + 1);
 }
 
 void hw_find_pasters(hw_source *source) {
@@ -115,7 +116,8 @@ static bool substitute(hw_paste *p, hw_source *source, const hw_token *at,
             if (argument.last > argument.first)
                 return false;
             bool was_free = given.is_free;
-            const hw_token *token = given.is_expanded ? expansion(source, argument.first) : argument.first;
+            const hw_token *token =
+                given.is_expanded ? expansion(source, argument.first) : argument.first;
             given = piece_in(source, within, token);
             given.is_expanded = true;
             given.is_free &= was_free;
@@ -134,14 +136,15 @@ static void keep_quoted(const hw_directive *define, const hw_token *use) {
     for (const hw_token *t = hw_macro_body(define); t->kind != HW_END; t++) {
         int index = is_only_quoted(define, t) ? parameter_index(define, t + 1) : -1;
         if (index >= 0 && index < hw_split_arguments(use + 1, arguments, true))
-            for (hw_token *word = (hw_token *)arguments[index].first; word <= arguments[index].last; word++)
+            for (hw_token *word = (hw_token *)arguments[index].first; word <= arguments[index].last;
+                 word++)
                 word->flags |= HW_OWN;
     }
 }
 
 // Of a macro that is defined again and again, only the last few definitions before the use count.
-static const paster *first_relevant(const GArray *pasters, const hw_source *source, const hw_token *use,
-                                    const paster **stop) {
+static const paster *first_relevant(const GArray *pasters, const hw_source *source,
+                                    const hw_token *use, const paster **stop) {
     const paster *all = (const paster *)pasters->data;
     guint low = MIN(pasters->len, MAX_DEFINITIONS), high = pasters->len;
     while (low < high) {
@@ -159,10 +162,12 @@ static const paster *first_relevant(const GArray *pasters, const hw_source *sour
 static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw_directive *within,
                        GHashTable *visible) {
     for (; t->kind != HW_END; t++) {
-        const GArray *pasters = hw_is(t + 1, "(") ? g_hash_table_lookup(visible, t) : NULL;
+        const GArray *pasters =
+            t->kind == HW_IDENTIFIER && hw_is(t + 1, "(") ? g_hash_table_lookup(visible, t) : NULL;
         if (!pasters)
             continue;
-        for (const paster *stop, *macro = first_relevant(pasters, source, t, &stop); macro < stop; macro++) {
+        for (const paster *stop, *macro = first_relevant(pasters, source, t, &stop); macro < stop;
+             macro++) {
             keep_quoted(macro->define, t);
             const GArray *pastes = g_hash_table_lookup(s->macros, macro->define);
             if (!pastes || macro->define == within)

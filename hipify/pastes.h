@@ -9,9 +9,9 @@ enum { HW_MAX_PIECES = 8 };
 typedef struct {
     hw_source *source;
     hw_token *token;
-    int parameter; // of the macro, or -1 for a token that is pasted as it stands
-    bool is_free;  // used for nothing but pasting, so that it may be respelled
-bool is_expanded; // handed through another macro, which expands it first
+    int parameter;    // of the macro, or -1 for a token that is pasted as it stands
+    bool is_free;     // used for nothing but pasting, so that it may be respelled
+    bool is_expanded; // handed through another macro, which expands it first
 } hw_piece;
 
 typedef struct {

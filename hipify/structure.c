@@ -40,6 +40,7 @@ static void separate_directives(hw_source *source, const GArray *lexed) {
         *copy = *token;
         copy->flags |= in_directive ? HW_IN_DIRECTIVE : 0;
         copy->name = token->kind == HW_IDENTIFIER ? hw_name_of_token(token) : 0;
+        source->has_names |= copy->name;
     }
     source->tokens_end = rest;
     for (int i = 0; i < HW_LOOKAROUND; i++)

@@ -45,7 +45,8 @@ static const hw_token *skip_template(const hw_token *less) {
         return close;
     if (!hw_is(less, "<") || less[-1].kind != HW_IDENTIFIER)
         return less;
-    for (const hw_token *t = less + 1; t < less + REACH && t->kind != HW_END && !hw_is_char(t, ";)<"); t = hw_next(t))
+    for (const hw_token *t = less + 1;
+         t < less + REACH && t->kind != HW_END && !hw_is_char(t, ";)<"); t = hw_next(t))
         if (hw_is(t, ">") && hw_is_char(t + 1, ",)"))
             return t;
     return less;
@@ -154,7 +155,8 @@ bool hw_is_member_access(const hw_token *token) {
         return hw_is(token - 1, ".");
     bool is_type = token->name && hw_names[token->name].kind == HW_TYPE;
     return !hw_is_one_of(token - 2, "const noexcept mutable constexpr & && __device__ __host__") &&
-           !(is_type && hw_is(token - 2, ")") && (hw_is_char(token + 1, "{*&") || !hw_in_body(token)));
+           !(is_type && hw_is(token - 2, ")") &&
+             (hw_is_char(token + 1, "{*&") || !hw_in_body(token)));
 }
 
 const hw_token *hw_qualifier(const hw_token *token) {

@@ -4,12 +4,11 @@
 #include <xxhash.h>
 
 bool hw_is_one_of(const hw_token *token, const char *words) {
-    while (*words) {
-        const char *end = strchrnul(words, ' ');
-        if (end - words == token->length && memcmp(words, token->text, token->length) == 0)
+    char first = token->length ? token->text[0] : '\0';
+    for (const char *p = words; first && (p = strchr(p, first)); p++)
+        if ((p == words || p[-1] == ' ') && strcspn(p, " ") == token->length &&
+            memcmp(p, token->text, token->length) == 0)
             return true;
-        words = *end ? end + 1 : end;
-    }
     return false;
 }
 

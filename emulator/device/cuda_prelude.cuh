@@ -15,8 +15,12 @@
 // nvcc gives the rest to host code too.
 #define HW_HOST static inline __host__
 #define HW_EXTREMES(low, high, Result, A, B)                                                       \
-    HW_HOST Result low(A a, B b) { return (Result)a < (Result)b || b != b ? (Result)a : (Result)b; } \
-    HW_HOST Result high(A a, B b) { return (Result)a > (Result)b || b != b ? (Result)a : (Result)b; }
+    HW_HOST Result low(A a, B b) {                                                                 \
+        return (Result)a < (Result)b || b != b ? (Result)a : (Result)b;                            \
+    }                                                                                              \
+    HW_HOST Result high(A a, B b) {                                                                \
+        return (Result)a > (Result)b || b != b ? (Result)a : (Result)b;                            \
+    }
 #define HW_EXTREMES_OF_PAIR(Narrow, Wide)                                                          \
     HW_EXTREMES(min, max, Narrow, Narrow, Narrow)                                                  \
     HW_EXTREMES(min, max, Wide, Wide, Wide)                                                        \
@@ -36,8 +40,12 @@ HW_EXTREMES(ullmin, ullmax, unsigned long long, unsigned long long, unsigned lon
 #undef HW_EXTREMES_OF_PAIR
 
 // Clang declares these and leaves them undefined.
-static inline __device__ double nan(const char *) { return __builtin_nan(""); }
-static inline __device__ float nanf(const char *) { return __builtin_nanf(""); }
+static inline __device__ double nan(const char *) {
+    return __builtin_nan("");
+}
+static inline __device__ float nanf(const char *) {
+    return __builtin_nanf("");
+}
 
 // nvcc's atomic builtins, whose last argument, a scope, is optional and changes nothing here.
 #if !__has_builtin(__nv_atomic_load_n) && CUDA_VERSION >= 12080
@@ -59,7 +67,7 @@ enum {
 #define __nv_atomic_load_n(p, order, ...) __atomic_load_n(p, order)
 #define __nv_atomic_load(p, result, order, ...) __atomic_load(p, result, order)
 #define __nv_atomic_thread_fence(order, ...) __threadfence()
-#define __nv_atomic_compare_exchange_n(p, expected, desired, weak, success, failure, ...) \
+#define __nv_atomic_compare_exchange_n(p, expected, desired, weak, success, failure, ...)          \
     __atomic_compare_exchange_n(p, expected, desired, weak, success, failure)
 #define __nv_atomic_store_n(p, x, order, ...) __atomic_store_n(p, x, order)
 #define __nv_atomic_store(p, x, order, ...) __atomic_store(p, x, order)

@@ -87,7 +87,7 @@ void hw_ir_ptx_write(hw_ptx_compiler *c, const hw_ptx_operand *operand, LLVMValu
     } else if (operand->kind == HW_PTX_PAIR) {
         hw_ir_ptx_write(c, operand->parts->pdata[0], value);
         hw_ir_ptx_write(c, operand->parts->pdata[1],
-                     LLVMBuildLShr(c->ir->builder, value, hw_ir_u64(c->ir, 32), ""));
+                        LLVMBuildLShr(c->ir->builder, value, hw_ir_u64(c->ir, 32), ""));
     } else if (g_strcmp0(operand->name, "_") != 0) {
         refuse(c, "destination", operand->name ? operand->name : "of this shape");
     }
@@ -181,7 +181,8 @@ static void begin_function(hw_ptx_compiler *c, GPtrArray *statements) {
     g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count + 1);
     for (unsigned i = 0; i < count; i++)
         types[i] = c->ir->pointer;
-    c->function = hw_ir_new_function(c->ir, "hw.ptx", LLVMFunctionType(c->ir->none, types, count, 0));
+    c->function =
+        hw_ir_new_function(c->ir, "hw.ptx", LLVMFunctionType(c->ir->none, types, count, 0));
     hw_ir_always_inline(c->ir, c->function);
     c->next_declared = c->operands;
 
@@ -266,7 +267,7 @@ static void compile(hw_ptx_compiler *c, LLVMValueRef call, GPtrArray *statements
 }
 
 void hw_ir_ptx_lower(hw_ir *ir, LLVMValueRef call, const char *text, const int *ties,
-                  GHashTable *registers) {
+                     GHashTable *registers) {
     g_autoptr(GPtrArray) statements = hw_ir_ptx_parse(text);
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GPtrArray) scopes =

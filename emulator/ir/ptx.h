@@ -11,7 +11,7 @@
 // -1. `registers` maps names to the registers that earlier statements in the function declared.
 // PTX that is not modelled becomes a call that says so.
 void hw_ir_ptx_lower(hw_ir *ir, LLVMValueRef call, const char *text, const int *ties,
-                  GHashTable *registers);
+                     GHashTable *registers);
 
 // The PTX that a call of an llvm.nvvm intrinsic stands for. The caller frees it.
 char *hw_ir_ptx_of_intrinsic(const hw_ir *ir, LLVMValueRef call);

@@ -9,7 +9,9 @@
 
 enum { BYPASS_BITS = 64 };
 
-static bool is_wait(LLVMValueRef instruction) { return hw_ir_calls(instruction, "hw_wait"); }
+static bool is_wait(LLVMValueRef instruction) {
+    return hw_ir_calls(instruction, "hw_wait");
+}
 
 static hw_wait_kind kind_of(LLVMValueRef wait) {
     return LLVMConstIntGetZExtValue(LLVMGetOperand(wait, 1));
@@ -118,8 +120,12 @@ static uint64_t shared_bit(LLVMValueRef pointer) {
 static uint64_t follow_writes(hw_ir *ir, LLVMBasicBlockRef block, uint64_t written) {
     HW_EACH_IN_BLOCK (at, block) {
         bool copies = LLVMIsAMemCpyInst(at);
-        LLVMValueRef source = copies ? LLVMGetOperand(at, 1) : LLVMIsALoadInst(at) ? hw_ir_accessed(at) : NULL;
-        LLVMValueRef target = copies ? LLVMGetOperand(at, 0) : LLVMIsAStoreInst(at) ? hw_ir_accessed(at) : NULL;
+        LLVMValueRef source = copies                ? LLVMGetOperand(at, 1)
+                              : LLVMIsALoadInst(at) ? hw_ir_accessed(at)
+                                                    : NULL;
+        LLVMValueRef target = copies                 ? LLVMGetOperand(at, 0)
+                              : LLVMIsAStoreInst(at) ? hw_ir_accessed(at)
+                                                     : NULL;
         bool reads_written = ir && (shared_bit(source) & written);
         if (reads_written)
             add_wait(ir, at, HW_WAIT_STEP, NULL);
@@ -136,7 +142,8 @@ static uint64_t *writes_carried_by_loops(const hw_flow *flow) {
         g_autofree uint64_t *at_entry = g_new0(uint64_t, loop->end - loop->first);
         for (unsigned place = loop->first; place < loop->end; place++) {
             const hw_flow_block *block = block_at(flow, place);
-            uint64_t written = follow_writes(NULL, block->block, at_entry[place - loop->first] | carried[place]);
+            uint64_t written =
+                follow_writes(NULL, block->block, at_entry[place - loop->first] | carried[place]);
             for (guint i = 0; i < block->successors->len; i++) {
                 const hw_flow_block *next = block->successors->pdata[i];
                 if (next->place == loop->first)
@@ -180,7 +187,8 @@ static bool rounds_could_merge(const hw_flow *flow, const hw_loop *loop) {
             ways += hw_loop_holds(loop, block->successors->pdata[i]);
         branches |= ways > 1;
         HW_EACH_IN_BLOCK (at, block->block)
-            converges |= is_wait(at) && kind_of(at) <= HW_WAIT_POLL && kind_of(at) != HW_WAIT_MASKED;
+            converges |=
+                is_wait(at) && kind_of(at) <= HW_WAIT_POLL && kind_of(at) != HW_WAIT_MASKED;
     }
     return converges && branches;
 }
@@ -295,7 +303,8 @@ static void number_and_mark(hw_ir *ir, const hw_flow *flow) {
     may_miss[0] = UINT64_MAX;
     for (unsigned place = 0; place < count; place++) {
         const hw_flow_block *block = block_at(flow, place);
-        uint64_t own = number_waits(ir, block->block), bypassed = may_follow[place] & may_miss[place];
+        uint64_t own = number_waits(ir, block->block),
+                 bypassed = may_follow[place] & may_miss[place];
         own = block->loop ? 0 : own;
         if (bypassed && writes(block->block)) {
             hw_ir_before(ir, LLVMGetBasicBlockTerminator(block->block));

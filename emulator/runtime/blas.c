@@ -44,13 +44,15 @@ static void *cblas(const char *name) {
     library = library ? library : dlopen("libopenblas.so.0", RTLD_NOW);
     void *function = library ? dlsym(library, name) : NULL;
     if (!function)
-        hw_fail(HW_STATUS_UNMODELLED, NULL, NULL, "cuBLAS and hipBLAS need OpenBLAS: %s", dlerror());
+        hw_fail(HW_STATUS_UNMODELLED, NULL, NULL, "cuBLAS and hipBLAS need OpenBLAS: %s",
+                dlerror());
     return function;
 }
 
 // From cudaDataType and hipDataType, or from hipblasDatatype_t, which starts at 150.
 static element element_of(int type) {
-    static const int numbers[][2] = {{2, 150}, {14, 168}, {0, 151}, {1, 152}, {4, 154}, {5, 155}, {3, 160}, {10, 162}};
+    static const int numbers[][2] = {{2, 150}, {14, 168}, {0, 151}, {1, 152},
+                                     {4, 154}, {5, 155},  {3, 160}, {10, 162}};
     for (element e = 0; e < G_N_ELEMENTS(numbers); e++)
         if (type == numbers[e][0] || type == numbers[e][1])
             return e;
@@ -61,7 +63,8 @@ static element element_of(int type) {
 static element scalar_of(int compute, element result, bool amd) {
     if (result == DOUBLE || result == COMPLEX || result == DOUBLE_COMPLEX || result == INT32)
         return result;
-    bool in_halves = compute == 150 || (amd ? compute <= 1 : compute == 64 || compute == 65 || compute == 2);
+    bool in_halves =
+        compute == 150 || (amd ? compute <= 1 : compute == 64 || compute == 65 || compute == 2);
     return in_halves ? HALF : FLOAT;
 }
 
@@ -100,16 +103,20 @@ static void write_real(element type, void *data, size_t index, double value) {
 static void check_extent(const char *what, const void *data, size_t size) {
     if (size && !hw_region_holding(data, size))
         hw_fail(HW_STATUS_FAULT, NULL, NULL,
-                "out-of-bounds access in a BLAS call: %s needs %zu bytes of device memory at %p", what, size, data);
+                "out-of-bounds access in a BLAS call: %s needs %zu bytes of device memory at %p",
+                what, size, data);
 }
 
-static matrix member(const product *p, matrix whole, int index, int rows, int columns, const char *name) {
+static matrix member(const product *p, matrix whole, int index, int rows, int columns,
+                     const char *name) {
     if (p->indirect)
         check_extent("an array of matrices", whole.data, p->count * sizeof(char *));
-    whole.data = p->indirect ? ((char **)whole.data)[index]
-                             : whole.data + index * whole.stride * (int64_t)element_sizes[whole.type];
+    whole.data = p->indirect
+                     ? ((char **)whole.data)[index]
+                     : whole.data + index * whole.stride * (int64_t)element_sizes[whole.type];
     if (rows && columns)
-        check_extent(name, whole.data, ((size_t)(columns - 1) * whole.leading + rows) * element_sizes[whole.type]);
+        check_extent(name, whole.data,
+                     ((size_t)(columns - 1) * whole.leading + rows) * element_sizes[whole.type]);
     return whole;
 }
 
@@ -122,11 +129,13 @@ static shape stored_shape(int operation, int rows, int columns) {
 }
 
 static void call_gemm(const product *p, matrix a, matrix b, matrix c) {
-    double complex alpha = read_element(p->scalar, p->alpha, 0), beta = read_element(p->scalar, p->beta, 0);
+    double complex alpha = read_element(p->scalar, p->alpha, 0),
+                   beta = read_element(p->scalar, p->beta, 0);
 #define GEMM(name, Scalar, alpha, beta)                                                            \
-    ((void (*)(int, int, int, int, int, int, Scalar, void *, int, void *, int, Scalar, void *, int))cblas(name))( \
-        CBLAS_COLUMNS, p->a_operation, p->b_operation, p->m, p->n, p->k, alpha, a.data, a.leading, \
-        b.data, b.leading, beta, c.data, c.leading)
+    ((void (*)(int, int, int, int, int, int, Scalar, void *, int, void *, int, Scalar, void *,     \
+               int))cblas(name))(CBLAS_COLUMNS, p->a_operation, p->b_operation, p->m, p->n, p->k,  \
+                                 alpha, a.data, a.leading, b.data, b.leading, beta, c.data,        \
+                                 c.leading)
     if (c.type == FLOAT)
         GEMM("cblas_sgemm", float, (float)creal(alpha), (float)creal(beta));
     else if (c.type == DOUBLE)
@@ -136,21 +145,24 @@ static void call_gemm(const product *p, matrix a, matrix b, matrix c) {
 }
 
 static matrix widened(matrix m, shape size) {
-    double *wide = g_new(double, (size_t)size.rows * size.columns + 1);
+    double *wide = g_new(double, (size_t)size.rows *size.columns + 1);
     for (size_t column = 0; column < (size_t)size.columns; column++)
         for (size_t row = 0; row < (size_t)size.rows; row++)
-            wide[column * size.rows + row] = creal(read_element(m.type, m.data, column * m.leading + row));
+            wide[column * size.rows + row] =
+                creal(read_element(m.type, m.data, column * m.leading + row));
     return (matrix){(char *)wide, DOUBLE, MAX(size.rows, 1), 0};
 }
 
 // Types that OpenBLAS lacks go through doubles, and are rounded once.
 static void multiply_widened(const product *p, matrix a, matrix b, matrix c) {
     matrix wide[] = {widened(a, stored_shape(p->a_operation, p->m, p->k)),
-                     widened(b, stored_shape(p->b_operation, p->k, p->n)), widened(c, (shape){p->m, p->n})};
+                     widened(b, stored_shape(p->b_operation, p->k, p->n)),
+                     widened(c, (shape){p->m, p->n})};
     call_gemm(p, wide[0], wide[1], wide[2]);
     for (size_t column = 0; column < (size_t)p->n; column++)
         for (size_t row = 0; row < (size_t)p->m; row++)
-            write_real(c.type, c.data, column * c.leading + row, ((double *)wide[2].data)[column * p->m + row]);
+            write_real(c.type, c.data, column * c.leading + row,
+                       ((double *)wide[2].data)[column * p->m + row]);
     for (size_t i = 0; i < G_N_ELEMENTS(wide); i++)
         g_free(wide[i].data);
 }
@@ -166,11 +178,13 @@ static int multiply(const blas_handle *handle, product p) {
     int offset = handle->invalid_value == 7 ? CBLAS_PLAIN : 0;
     p.a_operation += offset, p.b_operation += offset;
     shape a = stored_shape(p.a_operation, p.m, p.k), b = stored_shape(p.b_operation, p.k, p.n);
-    if (MIN(p.a_operation, p.b_operation) < CBLAS_PLAIN || MAX(p.a_operation, p.b_operation) > CBLAS_CONJUGATE ||
-        p.m < 0 || p.n < 0 || p.k < 0 || p.count < 0 || p.a.leading < MAX(a.rows, 1) ||
-        p.b.leading < MAX(b.rows, 1) || p.c.leading < MAX(p.m, 1) || !p.alpha || !p.beta)
+    if (MIN(p.a_operation, p.b_operation) < CBLAS_PLAIN ||
+        MAX(p.a_operation, p.b_operation) > CBLAS_CONJUGATE || p.m < 0 || p.n < 0 || p.k < 0 ||
+        p.count < 0 || p.a.leading < MAX(a.rows, 1) || p.b.leading < MAX(b.rows, 1) ||
+        p.c.leading < MAX(p.m, 1) || !p.alpha || !p.beta)
         return handle->invalid_value;
-    bool native = p.a.type == p.c.type && p.b.type == p.c.type && p.c.type >= FLOAT && p.c.type <= DOUBLE_COMPLEX;
+    bool native = p.a.type == p.c.type && p.b.type == p.c.type && p.c.type >= FLOAT &&
+                  p.c.type <= DOUBLE_COMPLEX;
     if (!native && (p.c.type == COMPLEX || p.c.type == DOUBLE_COMPLEX || p.c.type == INT8))
         hw_emu_stop_unmodelled("GEMM on this mix of data types");
     for (int i = 0; p.m && p.n && i < p.count; i++) {
@@ -196,8 +210,19 @@ static int multiply(const blas_handle *handle, product p) {
 #define TYPED_GEMM(letter, type)                                                                   \
     BLAS(letter##gemmStridedBatched, PRODUCT_HEAD, void *a, int lda, int64_t sa, void *b, int ldb, \
          int64_t sb, const void *beta, void *c, int ldc, int64_t sc, int count) {                  \
-        return multiply(h, (product){ta, tb, m, n, k, alpha, beta, type, {a, type, lda, sa},       \
-                                     {b, type, ldb, sb}, {c, type, ldc, sc}, count, false});       \
+        return multiply(h, (product){ta,                                                           \
+                                     tb,                                                           \
+                                     m,                                                            \
+                                     n,                                                            \
+                                     k,                                                            \
+                                     alpha,                                                        \
+                                     beta,                                                         \
+                                     type,                                                         \
+                                     {a, type, lda, sa},                                           \
+                                     {b, type, ldb, sb},                                           \
+                                     {c, type, ldc, sc},                                           \
+                                     count,                                                        \
+                                     false});                                                      \
     }                                                                                              \
     BLAS(letter##gemm, PRODUCT_HEAD, void *a, int lda, void *b, int ldb, const void *beta,         \
          void *c, int ldc) {                                                                       \
@@ -206,8 +231,19 @@ static int multiply(const blas_handle *handle, product p) {
     }                                                                                              \
     BLAS(letter##gemmBatched, PRODUCT_HEAD, void *a, int lda, void *b, int ldb, const void *beta,  \
          void *c, int ldc, int count) {                                                            \
-        return multiply(h, (product){ta, tb, m, n, k, alpha, beta, type, {a, type, lda, 0},        \
-                                     {b, type, ldb, 0}, {c, type, ldc, 0}, count, true});          \
+        return multiply(h, (product){ta,                                                           \
+                                     tb,                                                           \
+                                     m,                                                            \
+                                     n,                                                            \
+                                     k,                                                            \
+                                     alpha,                                                        \
+                                     beta,                                                         \
+                                     type,                                                         \
+                                     {a, type, lda, 0},                                            \
+                                     {b, type, ldb, 0},                                            \
+                                     {c, type, ldc, 0},                                            \
+                                     count,                                                        \
+                                     true});                                                       \
     }
 
 TYPED_GEMM(H, HALF)
@@ -228,33 +264,41 @@ static int multiply_mixed(const blas_handle *handle, product p, int compute) {
             {b, element_of(b_type), ldb, sb}, {c, element_of(c_type), ldc, sc}, count, indirect    \
     }
 
-#define MIXED_MATRICES void *a, int a_type, int lda, void *b, int b_type, int ldb, const void *beta, void *c, int c_type, int ldc
+#define MIXED_MATRICES                                                                             \
+    void *a, int a_type, int lda, void *b, int b_type, int ldb, const void *beta, void *c,         \
+        int c_type, int ldc
 
-BLAS(GemmEx, PRODUCT_HEAD, MIXED_MATRICES, int compute) { return multiply_mixed(h, MIXED_PRODUCT(0, 0, 0, 1, false), compute); }
+BLAS(GemmEx, PRODUCT_HEAD, MIXED_MATRICES, int compute) {
+    return multiply_mixed(h, MIXED_PRODUCT(0, 0, 0, 1, false), compute);
+}
 
-BLAS(SgemmEx, PRODUCT_HEAD, MIXED_MATRICES) { return multiply(h, MIXED_PRODUCT(0, 0, 0, 1, false)); }
+BLAS(SgemmEx, PRODUCT_HEAD, MIXED_MATRICES) {
+    return multiply(h, MIXED_PRODUCT(0, 0, 0, 1, false));
+}
 
 BLAS(GemmBatchedEx, PRODUCT_HEAD, MIXED_MATRICES, int count, int compute) {
     return multiply_mixed(h, MIXED_PRODUCT(0, 0, 0, count, true), compute);
 }
 
-BLAS(GemmStridedBatchedEx, PRODUCT_HEAD, void *a, int a_type, int lda, int64_t sa, void *b, int b_type,
-     int ldb, int64_t sb, const void *beta, void *c, int c_type, int ldc, int64_t sc, int count, int compute) {
+BLAS(GemmStridedBatchedEx, PRODUCT_HEAD, void *a, int a_type, int lda, int64_t sa, void *b,
+     int b_type, int ldb, int64_t sb, const void *beta, void *c, int c_type, int ldc, int64_t sc,
+     int count, int compute) {
     return multiply_mixed(h, MIXED_PRODUCT(sa, sb, sc, count, false), compute);
 }
 
 // y = alpha * op(A) * x + beta * y, as the row y' = alpha * x' * op(A)' + beta * y'.
-static int multiply_vector(const blas_handle *h, element type, int operation, int m, int n, const void *alpha,
-                           matrix a, matrix x, const void *beta, matrix y) {
+static int multiply_vector(const blas_handle *h, element type, int operation, int m, int n,
+                           const void *alpha, matrix a, matrix x, const void *beta, matrix y) {
     if (x.leading < 0 || y.leading < 0)
         hw_emu_stop_unmodelled("gemv with a negative increment");
     int plain = operation < CBLAS_PLAIN ? 0 : CBLAS_PLAIN;
     shape size = operation == plain ? (shape){m, n} : (shape){n, m};
-    return multiply(h, (product){plain, plain + (operation == plain), 1, size.rows, size.columns, alpha,
-                                 beta, type, x, a, y, 1, false});
+    return multiply(h, (product){plain, plain + (operation == plain), 1, size.rows, size.columns,
+                                 alpha, beta, type, x, a, y, 1, false});
 }
 
-static int check_vectors(const blas_handle *h, element type, int n, const void *x, int x_step, const void *y, int y_step) {
+static int check_vectors(const blas_handle *h, element type, int n, const void *x, int x_step,
+                         const void *y, int y_step) {
     if (!hw_emu_handle_is_live(h))
         return NOT_INITIALIZED;
     if (n > 0) {
@@ -276,10 +320,12 @@ static int wrote_vector(element type, void *y, int n, int step) {
         return multiply_vector(h, type, operation, m, n, alpha, (matrix){a, type, lda, 0},         \
                                (matrix){x, type, sx, 0}, beta, (matrix){y, type, sy, 0});          \
     }                                                                                              \
-    BLAS(letter##axpy, const blas_handle *h, int n, const Real *alpha, Real *x, int sx, Real *y, int sy) { \
+    BLAS(letter##axpy, const blas_handle *h, int n, const Real *alpha, Real *x, int sx, Real *y,   \
+         int sy) {                                                                                 \
         if (check_vectors(h, type, n, x, sx, y, sy))                                               \
             return NOT_INITIALIZED;                                                                \
-        ((void (*)(int, Real, Real *, int, Real *, int))cblas("cblas_" #lower "axpy"))(n, *alpha, x, sx, y, sy); \
+        ((void (*)(int, Real, Real *, int, Real *, int))cblas("cblas_" #lower "axpy"))(            \
+            n, *alpha, x, sx, y, sy);                                                              \
         return wrote_vector(type, y, n, sy);                                                       \
     }                                                                                              \
     BLAS(letter##copy, const blas_handle *h, int n, Real *x, int sx, Real *y, int sy) {            \
@@ -294,16 +340,18 @@ static int wrote_vector(element type, void *y, int n, int step) {
         ((void (*)(int, Real, Real *, int))cblas("cblas_" #lower "scal"))(n, *alpha, x, sx);       \
         return wrote_vector(type, x, n, sx);                                                       \
     }                                                                                              \
-    BLAS(letter##dot, const blas_handle *h, int n, Real *x, int sx, Real *y, int sy, Real *result) { \
+    BLAS(letter##dot, const blas_handle *h, int n, Real *x, int sx, Real *y, int sy,               \
+         Real *result) {                                                                           \
         if (check_vectors(h, type, n, x, sx, y, sy))                                               \
             return NOT_INITIALIZED;                                                                \
-        *result = ((Real(*)(int, Real *, int, Real *, int))cblas("cblas_" #lower "dot"))(n, x, sx, y, sy); \
+        *result = ((Real (*)(int, Real *, int, Real *, int))cblas("cblas_" #lower "dot"))(         \
+            n, x, sx, y, sy);                                                                      \
         return wrote_vector(type, result, 1, 1);                                                   \
     }                                                                                              \
     BLAS(letter##nrm2, const blas_handle *h, int n, Real *x, int sx, Real *result) {               \
         if (check_vectors(h, type, n, x, sx, x, sx))                                               \
             return NOT_INITIALIZED;                                                                \
-        *result = ((Real(*)(int, Real *, int))cblas("cblas_" #lower "nrm2"))(n, x, sx);            \
+        *result = ((Real (*)(int, Real *, int))cblas("cblas_" #lower "nrm2"))(n, x, sx);           \
         return wrote_vector(type, result, 1, 1);                                                   \
     }
 
@@ -316,15 +364,25 @@ static int create(blas_handle **handle, int invalid_value) {
     return handle ? SUCCESS : invalid_value;
 }
 
-int cublasCreate_v2(blas_handle **handle) { return create(handle, 7); }
+int cublasCreate_v2(blas_handle **handle) {
+    return create(handle, 7);
+}
 
-int hipblasCreate(blas_handle **handle) { return create(handle, 3); }
+int hipblasCreate(blas_handle **handle) {
+    return create(handle, 3);
+}
 
-BLAS(Destroy, blas_handle *h) { return hw_emu_handle_free(h) ? SUCCESS : NOT_INITIALIZED; }
+BLAS(Destroy, blas_handle *h) {
+    return hw_emu_handle_free(h) ? SUCCESS : NOT_INITIALIZED;
+}
 
-BLAS(SetWorkspace, blas_handle *h) { return hw_emu_handle_is_live(h) ? SUCCESS : NOT_INITIALIZED; }
+BLAS(SetWorkspace, blas_handle *h) {
+    return hw_emu_handle_is_live(h) ? SUCCESS : NOT_INITIALIZED;
+}
 
-BLAS(SetAtomicsMode, blas_handle *h) { return cublasSetWorkspace(h); }
+BLAS(SetAtomicsMode, blas_handle *h) {
+    return cublasSetWorkspace(h);
+}
 
 // Device memory can be read here, so the pointer mode changes nothing.
 #define SETTING(name, Type, field)                                                                 \
@@ -339,18 +397,23 @@ SETTING(Stream, void *, stream)
 SETTING(PointerMode, int, pointer_mode)
 SETTING(MathMode, int, math_mode)
 
-static int copy_matrix(int rows, int columns, size_t size, void *from, int from_leading, void *to, int to_leading, int failure) {
+static int copy_matrix(int rows, int columns, size_t size, void *from, int from_leading, void *to,
+                       int to_leading, int failure) {
     return rows < 0 || columns < 0 ||
-                   hw_emu_memory_copy((hw_rows){to, to_leading * size, false}, (hw_rows){from, from_leading * size, false}, rows * size, columns)
+                   hw_emu_memory_copy((hw_rows){to, to_leading * size, false},
+                                      (hw_rows){from, from_leading * size, false}, rows * size,
+                                      columns)
                ? failure
                : SUCCESS;
 }
 
 #define TRANSFERS(prefix, direction, failure)                                                      \
-    int prefix##direction##Matrix(int rows, int columns, int size, void *from, int from_leading, void *to, int to_leading) { \
+    int prefix##direction##Matrix(int rows, int columns, int size, void *from, int from_leading,   \
+                                  void *to, int to_leading) {                                      \
         return copy_matrix(rows, columns, size, from, from_leading, to, to_leading, failure);      \
     }                                                                                              \
-    int prefix##direction##Vector(int n, int size, void *from, int from_step, void *to, int to_step) { \
+    int prefix##direction##Vector(int n, int size, void *from, int from_step, void *to,            \
+                                  int to_step) {                                                   \
         return copy_matrix(1, n, size, from, from_step, to, to_step, failure);                     \
     }
 
@@ -360,13 +423,20 @@ TRANSFERS(hipblas, Set, 4)
 TRANSFERS(hipblas, Get, 4)
 
 const char *cublasGetStatusString(int status) {
-    return status == SUCCESS ? "success" : status == NOT_INITIALIZED ? "the library was not initialized" : "an unsupported value or parameter was passed to the function";
+    return status == SUCCESS ? "success"
+           : status == NOT_INITIALIZED
+               ? "the library was not initialized"
+               : "an unsupported value or parameter was passed to the function";
 }
 
 const char *cublasGetStatusName(int status) {
-    return status == SUCCESS ? "CUBLAS_STATUS_SUCCESS" : status == NOT_INITIALIZED ? "CUBLAS_STATUS_NOT_INITIALIZED" : "CUBLAS_STATUS_INVALID_VALUE";
+    return status == SUCCESS           ? "CUBLAS_STATUS_SUCCESS"
+           : status == NOT_INITIALIZED ? "CUBLAS_STATUS_NOT_INITIALIZED"
+                                       : "CUBLAS_STATUS_INVALID_VALUE";
 }
 
 const char *hipblasStatusToString(int status) {
-    return status == SUCCESS ? "HIPBLAS_STATUS_SUCCESS" : status == NOT_INITIALIZED ? "HIPBLAS_STATUS_NOT_INITIALIZED" : "HIPBLAS_STATUS_INVALID_VALUE";
+    return status == SUCCESS           ? "HIPBLAS_STATUS_SUCCESS"
+           : status == NOT_INITIALIZED ? "HIPBLAS_STATUS_NOT_INITIALIZED"
+                                       : "HIPBLAS_STATUS_INVALID_VALUE";
 }

@@ -17,8 +17,11 @@ static void append_count(GString *text, const char *before, uint64_t count, cons
 
 static void append_coverage(GString *text, const hw_port_result *port) {
     const hw_coverage *c = &port->coverage;
-    g_string_append_printf(text, "%" G_GUINT64_FORMAT " launch%s, %" G_GUINT64_FORMAT " cop%s to the host, %" G_GUINT64_FORMAT " bytes compared",
-                           port->launches, port->launches == 1 ? "" : "es", port->copies, port->copies == 1 ? "y" : "ies", c->compared);
+    g_string_append_printf(text,
+                           "%" G_GUINT64_FORMAT " launch%s, %" G_GUINT64_FORMAT
+                           " cop%s to the host, %" G_GUINT64_FORMAT " bytes compared",
+                           port->launches, port->launches == 1 ? "" : "es", port->copies,
+                           port->copies == 1 ? "y" : "ies", c->compared);
     append_count(text, " (", c->inexact, "within tolerance)");
     if (c->pointers || c->unwritten || c->from_host || c->varying)
         g_string_append(text, "; skipped");
@@ -46,39 +49,47 @@ char *hw_report_as_text(const hw_verification *verification) {
         g_autofree char *summary = summary_of(port);
         if (port->place)
             g_string_append_printf(text, "%s: ", port->place);
-        g_string_append_printf(text, "%s: %s: %s\n", hw_device_names[device], verdict_names[port->verdict], summary);
+        g_string_append_printf(text, "%s: %s: %s\n", hw_device_names[device],
+                               verdict_names[port->verdict], summary);
     }
     return g_string_free(text, false);
 }
 
 static json_t *difference_as_json(const hw_port_result *port) {
-    return json_pack("{so* ss* ss* ss* so* ss* ss* ss*}", "launch", port->launch ? json_integer((json_int_t)port->launch) : NULL,
-                     "kernel", port->kernel, "place", port->place, "buffer", port->buffer, "element",
-                     port->type ? json_integer((json_int_t)port->element) : NULL, "type", port->type,
-                     "original", port->expected, "port", port->found);
+    return json_pack("{so* ss* ss* ss* so* ss* ss* ss*}", "launch",
+                     port->launch ? json_integer((json_int_t)port->launch) : NULL, "kernel",
+                     port->kernel, "place", port->place, "buffer", port->buffer, "element",
+                     port->type ? json_integer((json_int_t)port->element) : NULL, "type",
+                     port->type, "original", port->expected, "port", port->found);
 }
 
 static json_t *port_as_json(hw_device device, const hw_port_result *port) {
     const hw_coverage *c = &port->coverage;
-    json_t *bytes = json_pack("{sI sI sI sI sI sI}", "compared", (json_int_t)c->compared, "within_tolerance", (json_int_t)c->inexact,
-                              "pointers", (json_int_t)c->pointers, "unwritten", (json_int_t)c->unwritten,
-                              "from_host", (json_int_t)c->from_host, "varying", (json_int_t)c->varying);
-    return json_pack("{ss ss ss* so* sI sI so}", "device", hw_device_names[device], "verdict", verdict_names[port->verdict],
-                     "message", port->message, "difference", port->verdict == HW_DIFFERS ? difference_as_json(port) : NULL,
-                     "launches", (json_int_t)port->launches, "copies", (json_int_t)port->copies, "bytes", bytes);
+    json_t *bytes =
+        json_pack("{sI sI sI sI sI sI}", "compared", (json_int_t)c->compared, "within_tolerance",
+                  (json_int_t)c->inexact, "pointers", (json_int_t)c->pointers, "unwritten",
+                  (json_int_t)c->unwritten, "from_host", (json_int_t)c->from_host, "varying",
+                  (json_int_t)c->varying);
+    return json_pack("{ss ss ss* so* sI sI so}", "device", hw_device_names[device], "verdict",
+                     verdict_names[port->verdict], "message", port->message, "difference",
+                     port->verdict == HW_DIFFERS ? difference_as_json(port) : NULL, "launches",
+                     (json_int_t)port->launches, "copies", (json_int_t)port->copies, "bytes",
+                     bytes);
 }
 
 char *hw_report_as_json(const hw_verification *verification, const char *program) {
     json_t *ports = json_array(), *notes = json_array();
     json_t *tolerance = json_pack("{sf}", "absolute", verification->tolerance.absolute);
     for (hw_real real = 0; real < HW_REAL_COUNT; real++)
-        json_object_set_new(tolerance, hw_real_names[real], json_real(verification->tolerance.relative[real]));
+        json_object_set_new(tolerance, hw_real_names[real],
+                            json_real(verification->tolerance.relative[real]));
     for (guint i = 0; i < verification->notes->len; i++)
         json_array_append_new(notes, json_string(verification->notes->pdata[i]));
     EACH_DECIDED (device, verification)
         json_array_append_new(ports, port_as_json(device, &verification->ports[device]));
     g_autofree char *name = g_utf8_make_valid(program, -1);
-    json_t *report = json_pack("{si ss so so so}", "version", 1, "program", name, "tolerance", tolerance, "ports", ports, "notes", notes);
+    json_t *report = json_pack("{si ss so so so}", "version", 1, "program", name, "tolerance",
+                               tolerance, "ports", ports, "notes", notes);
     char *dumped = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     char *text = g_strconcat(dumped, "\n", NULL);
     free(dumped);
@@ -95,14 +106,17 @@ static char *as_xml(const char *text) {
     return g_markup_escape_text(valid, -1);
 }
 
-static void append_case(GString *xml, const char *program, hw_device device, const hw_port_result *port) {
+static void append_case(GString *xml, const char *program, hw_device device,
+                        const hw_port_result *port) {
     g_autofree char *plain = summary_of(port), *summary = as_xml(plain);
     const char *tag = port->verdict == HW_DIFFERS ? "failure" : "error";
-    g_string_append_printf(xml, "  <testcase classname=\"%s\" name=\"%s\">\n", program, hw_device_names[device]);
+    g_string_append_printf(xml, "  <testcase classname=\"%s\" name=\"%s\">\n", program,
+                           hw_device_names[device]);
     if (port->verdict == HW_AGREES)
         g_string_append_printf(xml, "    <system-out>%s</system-out>\n", summary);
     else
-        g_string_append_printf(xml, "    <%s message=\"%s\">%s</%s>\n", tag, verdict_names[port->verdict], summary, tag);
+        g_string_append_printf(xml, "    <%s message=\"%s\">%s</%s>\n", tag,
+                               verdict_names[port->verdict], summary, tag);
     g_string_append(xml, "  </testcase>\n");
 }
 
@@ -112,8 +126,10 @@ char *hw_report_as_junit(const hw_verification *verification, const char *progra
         counts[verification->ports[device].verdict]++;
     g_autofree char *name = as_xml(program);
     GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    g_string_append_printf(xml, "<testsuite name=\"hipwright verify\" tests=\"%u\" failures=\"%u\" errors=\"%u\">\n",
-                           counts[HW_AGREES] + counts[HW_DIFFERS] + counts[HW_NOT_VERIFIED], counts[HW_DIFFERS], counts[HW_NOT_VERIFIED]);
+    g_string_append_printf(
+        xml, "<testsuite name=\"hipwright verify\" tests=\"%u\" failures=\"%u\" errors=\"%u\">\n",
+        counts[HW_AGREES] + counts[HW_DIFFERS] + counts[HW_NOT_VERIFIED], counts[HW_DIFFERS],
+        counts[HW_NOT_VERIFIED]);
     EACH_DECIDED (device, verification)
         append_case(xml, name, device, &verification->ports[device]);
     g_string_append(xml, "  <system-out>");

@@ -41,13 +41,15 @@ static bool has_message_in_time(hw_session *session) {
 
 static GVariant *receive_message(hw_session *session) {
     uint64_t size;
-    if (!has_message_in_time(session) || !hw_transfer(session->socket, &size, sizeof size, false) || size > MAX_MESSAGE_BYTES)
+    if (!has_message_in_time(session) || !hw_transfer(session->socket, &size, sizeof size, false) ||
+        size > MAX_MESSAGE_BYTES)
         return NULL;
     g_autofree void *data = g_malloc(size);
     if (!hw_transfer(session->socket, data, size, false))
         return NULL;
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&data), size);
-    return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(HW_CHECKPOINT_TYPE), bytes, false));
+    return g_variant_ref_sink(
+        g_variant_new_from_bytes(G_VARIANT_TYPE(HW_CHECKPOINT_TYPE), bytes, false));
 }
 
 static void receive(hw_session *session) {
@@ -59,7 +61,8 @@ static void receive(hw_session *session) {
         g_autoptr(GVariantIter) buffers = NULL;
         g_variant_get(session->message, "(u&s&sta(stttt)@a(ss))", &session->kind, &session->name,
                       &session->place, &session->library_launches, &buffers, &session->races);
-        for (hw_buffer b; g_variant_iter_next(buffers, "(&stttt)", &b.label, &b.address, &b.size, &b.written_from, &b.written_to);)
+        for (hw_buffer b; g_variant_iter_next(buffers, "(&stttt)", &b.label, &b.address, &b.size,
+                                              &b.written_from, &b.written_to);)
             g_array_append_val(session->buffers, b);
     }
     if (session->kind >= HW_CHECKPOINT_STOP)
@@ -72,11 +75,13 @@ bool hw_session_start(hw_session *session, const hw_comparison *comparison, hw_d
     int ends[2];
     hw_streams streams = {open(input, O_RDONLY | O_CLOEXEC), -1, -1};
     if (streams.input < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_MISSING, "cannot read %s: %s", input, g_strerror(errno));
+        g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_MISSING, "cannot read %s: %s", input,
+                    g_strerror(errno));
         return false;
     }
     streams.channel = ends[1];
-    streams.output = comparison->shows_output && !seed ? dup(STDERR_FILENO) : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    streams.output = comparison->shows_output && !seed ? dup(STDERR_FILENO)
+                                                       : open("/dev/null", O_WRONLY | O_CLOEXEC);
     hw_run_options options = comparison->run;
     options.seed = seed;
     *session = (hw_session){.socket = ends[0], .time_left = options.timeout};
@@ -116,8 +121,10 @@ const hw_buffer *hw_session_buffer(const hw_session *session, const char *label)
 }
 
 // A program that has died meanwhile reads as never written.
-hw_snapshot hw_session_read(hw_session *session, const hw_buffer *buffer, uint64_t from, uint64_t to) {
-    hw_snapshot snapshot = {g_malloc0(to - from), g_malloc0(to - from), to - from, buffer->address + from};
+hw_snapshot hw_session_read(hw_session *session, const hw_buffer *buffer, uint64_t from,
+                            uint64_t to) {
+    hw_snapshot snapshot = {g_malloc0(to - from), g_malloc0(to - from), to - from,
+                            buffer->address + from};
     hw_excerpt wanted = {buffer - (const hw_buffer *)session->buffers->data, from, to - from};
     if (hw_transfer(session->socket, &wanted, sizeof wanted, true) &&
         hw_transfer(session->socket, snapshot.bytes, snapshot.size, false))

@@ -35,6 +35,7 @@ void hw_session_close(hw_session *session);
 // The buffer with this label at the checkpoint, or NULL.
 const hw_buffer *hw_session_buffer(const hw_session *session, const char *label);
 // Reads a part of one.
-hw_snapshot hw_session_read(hw_session *session, const hw_buffer *buffer, uint64_t from, uint64_t to);
+hw_snapshot hw_session_read(hw_session *session, const hw_buffer *buffer, uint64_t from,
+                            uint64_t to);
 
 #endif

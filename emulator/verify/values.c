@@ -28,7 +28,9 @@ void hw_snapshot_clear(hw_snapshot *snapshot) {
     g_free(snapshot->tags);
 }
 
-static bool is_real(hw_type type) { return type >= HW_TYPE_HALF; }
+static bool is_real(hw_type type) {
+    return type >= HW_TYPE_HALF;
+}
 
 // The type of a value that lies whole at `offset`, else HW_TYPE_UNWRITTEN.
 static hw_type whole_value_at(const hw_snapshot *s, size_t offset) {
@@ -52,7 +54,8 @@ static bool is_untyped_word(const pair *p, size_t offset) {
     if ((p->a->address + offset) % 4 || p->a->size - offset < 4)
         return false;
     for (size_t i = offset; i < offset + 4; i++)
-        if (HW_TAG_TYPE(p->a->tags[i]) != HW_TYPE_RAW || HW_TAG_TYPE(p->b->tags[i]) == HW_TYPE_UNWRITTEN)
+        if (HW_TAG_TYPE(p->a->tags[i]) != HW_TYPE_RAW ||
+            HW_TAG_TYPE(p->b->tags[i]) == HW_TYPE_UNWRITTEN)
             return false;
     return true;
 }
@@ -64,7 +67,8 @@ static element element_at(const pair *p, size_t offset) {
     if (e.type) {
         e.size = hw_type_size(e.type);
     } else {
-        e.type = MIN(MAX(HW_TAG_TYPE(p->a->tags[offset]), HW_TAG_TYPE(p->b->tags[offset])), HW_TYPE_RAW);
+        e.type =
+            MIN(MAX(HW_TAG_TYPE(p->a->tags[offset]), HW_TAG_TYPE(p->b->tags[offset])), HW_TYPE_RAW);
         e.size = is_untyped_word(p, offset) ? 4 : 1;
     }
     e.a = bits_at(p->a, offset, e.size);
@@ -139,14 +143,16 @@ static bool is_pointer(const pair *p, const element *e) {
 
 static bool are_close_as(const pair *p, hw_type type, uint64_t a, uint64_t b) {
     double x = real_of(type, a), y = real_of(type, b);
-    return fabs(x) > 1e-30 && fabs(x) < 1e30 && fabs(x - y) <= p->rules->tolerance.relative[HW_FLOAT] * fabs(x);
+    return fabs(x) > 1e-30 && fabs(x) < 1e30 &&
+           fabs(x - y) <= p->rules->tolerance.relative[HW_FLOAT] * fabs(x);
 }
 
 static bool agree_as_floats(const pair *p, const element *e) {
     uint64_t a, b;
     return p->rules->guesses_floats && e->type == HW_TYPE_RAW && e->size == 4 &&
            (are_close_as(p, HW_TYPE_FLOAT, e->a, e->b) ||
-            (word_around(p, e, &a, &b) && a >> 32 == b >> 32 && are_close_as(p, HW_TYPE_DOUBLE, a, b)));
+            (word_around(p, e, &a, &b) && a >> 32 == b >> 32 &&
+             are_close_as(p, HW_TYPE_DOUBLE, a, b)));
 }
 
 // Zeros that one side alone wrote, next to what the other wrote, are a structure's padding.
@@ -160,20 +166,23 @@ static bool is_padding(const hw_snapshot *silent, const element *e) {
     return false;
 }
 
-static void describe(char *text, size_t room, const hw_snapshot *side, const element *e, uint64_t bits) {
+static void describe(char *text, size_t room, const hw_snapshot *side, const element *e,
+                     uint64_t bits) {
     int unused = 64 - 8 * (int)e->size;
     if (!side->tags[e->offset])
         snprintf(text, room, "nothing (never written)");
     else if (is_real(e->type))
         snprintf(text, room, "%.*g", e->type == HW_TYPE_DOUBLE ? 17 : 9, real_of(e->type, bits));
     else if (e->type == HW_TYPE_RAW || (int64_t)(bits << unused) >> unused < -0xffff)
-        snprintf(text, room, "%" G_GINT64_FORMAT " (%#" G_GINT64_MODIFIER "x)", (int64_t)(bits << unused) >> unused, bits);
+        snprintf(text, room, "%" G_GINT64_FORMAT " (%#" G_GINT64_MODIFIER "x)",
+                 (int64_t)(bits << unused) >> unused, bits);
     else
         snprintf(text, room, "%" G_GINT64_FORMAT, (int64_t)(bits << unused) >> unused);
 }
 
 static void record(hw_differences *found, const pair *p, const element *e) {
-    static const char *const names[] = {"", "", "untyped", "int8", "int16", "int32", "int64", "pointer", "half", "bf16", "float", "double"};
+    static const char *const names[] = {"",      "",        "untyped", "int8", "int16", "int32",
+                                        "int64", "pointer", "half",    "bf16", "float", "double"};
     double distance = is_real(e->type) ? fabs(real_of(e->type, e->a) - real_of(e->type, e->b)) : 0;
     found->spread = isfinite(distance) ? MAX(found->spread, distance) : INFINITY;
     found->in_integers |= !is_real(e->type);
@@ -196,12 +205,13 @@ static uint64_t *skipped_as(const pair *p, const element *e, hw_coverage *covera
         return &coverage->from_host;
     if (is_pointer(p, e) && !e->a == !e->b)
         return &coverage->pointers;
-    bool is_free = is_real(e->type) ? isinf(p->rules->tolerance.absolute) : p->rules->skips_integers;
+    bool is_free =
+        is_real(e->type) ? isinf(p->rules->tolerance.absolute) : p->rules->skips_integers;
     return is_free ? &coverage->varying : NULL;
 }
 
-hw_differences hw_compare(const hw_snapshot *original, const hw_snapshot *other, const hw_rules *rules,
-                          hw_coverage *coverage) {
+hw_differences hw_compare(const hw_snapshot *original, const hw_snapshot *other,
+                          const hw_rules *rules, hw_coverage *coverage) {
     pair p = {original, other, rules, {0}};
     hw_differences found = {0};
     element e;
@@ -212,7 +222,9 @@ hw_differences hw_compare(const hw_snapshot *original, const hw_snapshot *other,
         bool is_written = other->tags[offset] || rules->skips_integers;
         if (skipped || (e.a == e.b && is_written))
             continue;
-        if (is_written && (is_real(e.type) ? reals_agree(&p, e.type, real_of(e.type, e.a), real_of(e.type, e.b)) : agree_as_floats(&p, &e)))
+        if (is_written &&
+            (is_real(e.type) ? reals_agree(&p, e.type, real_of(e.type, e.a), real_of(e.type, e.b))
+                             : agree_as_floats(&p, &e)))
             coverage->inexact += e.size;
         else
             record(&found, &p, &e);
@@ -232,14 +244,16 @@ static int in_order(const void *one, const void *other) {
         return (int)a->type - (int)b->type;
     if (is_real(a->type) && !isnan(a->real) && !isnan(b->real))
         return (a->real > b->real) - (a->real < b->real);
-    return is_real(a->type) ? !!isnan(a->real) - !!isnan(b->real) : (a->bits > b->bits) - (a->bits < b->bits);
+    return is_real(a->type) ? !!isnan(a->real) - !!isnan(b->real)
+                            : (a->bits > b->bits) - (a->bits < b->bits);
 }
 
 static void add_value(GArray *values, hw_type type, uint64_t bits) {
     g_array_append_vals(values, &(value){type, bits, is_real(type) ? real_of(type, bits) : 0}, 1);
 }
 
-bool hw_are_permutations(const hw_snapshot *original, const hw_snapshot *other, const hw_rules *rules) {
+bool hw_are_permutations(const hw_snapshot *original, const hw_snapshot *other,
+                         const hw_rules *rules) {
     pair p = {original, other, rules, {0}};
     g_autoptr(GArray) as = g_array_new(false, false, sizeof(value));
     g_autoptr(GArray) bs = g_array_new(false, false, sizeof(value));

@@ -31,10 +31,11 @@ typedef struct {
 } hw_differences;
 
 // Both have the same size. Adds to `coverage`.
-hw_differences hw_compare(const hw_snapshot *original, const hw_snapshot *other, const hw_rules *rules,
-                          hw_coverage *coverage);
+hw_differences hw_compare(const hw_snapshot *original, const hw_snapshot *other,
+                          const hw_rules *rules, hw_coverage *coverage);
 
 // Whether they hold the same values in some order.
-bool hw_are_permutations(const hw_snapshot *original, const hw_snapshot *other, const hw_rules *rules);
+bool hw_are_permutations(const hw_snapshot *original, const hw_snapshot *other,
+                         const hw_rules *rules);
 
 #endif

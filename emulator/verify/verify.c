@@ -26,18 +26,19 @@ typedef struct {
     bool has_forked;   // the original's schedules make different launches
 } contest;
 
-#define EACH_FOLLOWER(f, c)                                                                        \
-    for (follower *f = (c)->followers; f < (c)->followers + (c)->count; f++)
+#define EACH_FOLLOWER(f, c) for (follower *f = (c)->followers; f < (c)->followers + (c)->count; f++)
 
 static void clear_result(hw_port_result *port) {
-    char *texts[] = {port->message, port->kernel, port->place, port->buffer, port->expected, port->found};
+    char *texts[] = {port->message, port->kernel,   port->place,
+                     port->buffer,  port->expected, port->found};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     *port = (hw_port_result){0};
 }
 
 void hw_verification_init(hw_verification *verification) {
-    *verification = (hw_verification){.notes = g_ptr_array_new_with_free_func(g_free), .tolerance = hw_default_tolerance};
+    *verification = (hw_verification){.notes = g_ptr_array_new_with_free_func(g_free),
+                                      .tolerance = hw_default_tolerance};
 }
 
 void hw_verification_clear(hw_verification *verification) {
@@ -67,7 +68,9 @@ G_GNUC_PRINTF(2, 3) static void note(contest *c, const char *format, ...) {
         g_ptr_array_add(notes, g_steal_pointer(&text));
 }
 
-static bool is_running(const follower *f) { return !f->has_left && (!f->result || f->result->verdict == HW_UNDECIDED); }
+static bool is_running(const follower *f) {
+    return !f->has_left && (!f->result || f->result->verdict == HW_UNDECIDED);
+}
 
 // Records a difference at the original's checkpoint; takes `text`.
 static void blame(const contest *c, follower *f, char *text) {
@@ -76,7 +79,8 @@ static void blame(const contest *c, follower *f, char *text) {
         f->result->launch = c->launches;
         f->result->kernel = g_strdup(original->name);
         f->result->place = g_strdup(original->place);
-        hw_decide(f->result, HW_DIFFERS, "launch %" G_GUINT64_FORMAT ", kernel %s: %s", c->launches, original->name, text);
+        hw_decide(f->result, HW_DIFFERS, "launch %" G_GUINT64_FORMAT ", kernel %s: %s", c->launches,
+                  original->name, text);
     } else {
         hw_decide(f->result, HW_DIFFERS, "%s", text);
     }
@@ -87,7 +91,8 @@ static char *describe_checkpoint(const hw_session *session) {
     if (session->kind == HW_CHECKPOINT_LAUNCH)
         return g_strdup_printf("launches %s", session->name);
     if (session->kind == HW_CHECKPOINT_COPY)
-        return g_strdup_printf("copies %" G_GUINT64_FORMAT " bytes to the host", g_array_index(session->buffers, hw_buffer, 0).size);
+        return g_strdup_printf("copies %" G_GUINT64_FORMAT " bytes to the host",
+                               g_array_index(session->buffers, hw_buffer, 0).size);
     if (session->kind == HW_CHECKPOINT_STOP)
         return g_strdup_printf("stops: %s", session->name);
     if (session->status == HW_STATUS_TIMEOUT && session->time_left > 0)
@@ -99,13 +104,17 @@ static char *describe_checkpoint(const hw_session *session) {
 
 static bool is_cut_short(const hw_session *session) {
     return (session->kind == HW_CHECKPOINT_STOP && session->status == HW_STATUS_UNMODELLED) ||
-           (session->kind == HW_CHECKPOINT_END && session->status == HW_STATUS_TIMEOUT && session->time_left > 0);
+           (session->kind == HW_CHECKPOINT_END && session->status == HW_STATUS_TIMEOUT &&
+            session->time_left > 0);
 }
 
 static void part_ways(contest *c, follower *f) {
-    g_autofree char *expected = describe_checkpoint(&c->original), *found = describe_checkpoint(&f->session);
+    g_autofree char *expected = describe_checkpoint(&c->original),
+                    *found = describe_checkpoint(&f->session);
     if (!f->result) {
-        note(c, "the original varies between schedules: after %" G_GUINT64_FORMAT " launches one %s, and another %s",
+        note(c,
+             "the original varies between schedules: after %" G_GUINT64_FORMAT
+             " launches one %s, and another %s",
              c->launches - (c->original.kind == HW_CHECKPOINT_LAUNCH), expected, found);
         c->has_forked |= !is_cut_short(&f->session);
         f->has_left = true;
@@ -114,29 +123,34 @@ static void part_ways(contest *c, follower *f) {
     } else if (f->session.kind == HW_CHECKPOINT_STOP) {
         blame(c, f, g_strdup_printf("the port %s", found));
     } else if (c->has_forked) {
-        hw_decide(f->result, HW_NOT_VERIFIED, "what the original does next depends on its schedule");
+        hw_decide(f->result, HW_NOT_VERIFIED,
+                  "what the original does next depends on its schedule");
     } else {
         blame(c, f, g_strdup_printf("the original %s, and the port %s", expected, found));
     }
 }
 
 static uint64_t copied_bytes(const hw_session *session) {
-    return session->kind == HW_CHECKPOINT_COPY ? g_array_index(session->buffers, hw_buffer, 0).size : 0;
+    return session->kind == HW_CHECKPOINT_COPY ? g_array_index(session->buffers, hw_buffer, 0).size
+                                               : 0;
 }
 
 // Libraries make small copies of their own, which the other vendor's need not make.
 static void fall_in(contest *c, follower *f) {
-    static const char unmatched[] = "some copies to the host, probably a library's, have no counterpart and were not compared";
+    static const char unmatched[] =
+        "some copies to the host, probably a library's, have no counterpart and were not compared";
     const hw_session *original = &c->original;
     hw_session *own = &f->session;
     bool uses_libraries = original->library_launches || own->library_launches;
-    while (uses_libraries && copied_bytes(own) && (!copied_bytes(original) || copied_bytes(own) < copied_bytes(original))) {
+    while (uses_libraries && copied_bytes(own) &&
+           (!copied_bytes(original) || copied_bytes(own) < copied_bytes(original))) {
         note(c, "%s", unmatched);
         hw_session_advance(own);
     }
     f->is_in_step = own->kind == original->kind && copied_bytes(own) == copied_bytes(original) &&
                     (own->kind != HW_CHECKPOINT_END || own->status == original->status);
-    if (!f->is_in_step && uses_libraries && copied_bytes(original) && own->kind != HW_CHECKPOINT_STOP)
+    if (!f->is_in_step && uses_libraries && copied_bytes(original) &&
+        own->kind != HW_CHECKPOINT_STOP)
         note(c, "%s", unmatched);
     else if (!f->is_in_step)
         part_ways(c, f);
@@ -180,21 +194,24 @@ static void measure_variation(contest *c, subject *s, const follower *f, const h
     hw_differences found = hw_compare(&s->original, other, &rules, &(hw_coverage){0});
     if (!found.found)
         return;
-    s->only_in_order = (!s->varies || s->only_in_order) && hw_are_permutations(&s->original, other, &rules);
+    s->only_in_order =
+        (!s->varies || s->only_in_order) && hw_are_permutations(&s->original, other, &rules);
     s->varies = true;
     s->lenient.skips_integers |= found.in_integers;
-    s->lenient.tolerance.absolute = MAX(s->lenient.tolerance.absolute, spread_margin * found.spread);
+    s->lenient.tolerance.absolute =
+        MAX(s->lenient.tolerance.absolute, spread_margin * found.spread);
 }
 
 static void note_variation(contest *c, const subject *s) {
     g_autofree char *what = describe_subject(c, s);
     note(c, "the original varies between schedules in %s; %s", what,
-         s->only_in_order             ? "its values were compared in any order"
+         s->only_in_order            ? "its values were compared in any order"
          : s->lenient.skips_integers ? "its integers were not compared"
-                                      : "its values were compared within that variation");
+                                     : "its values were compared within that variation");
 }
 
-static void blame_value(const contest *c, follower *f, const subject *s, const hw_differences *found) {
+static void blame_value(const contest *c, follower *f, const subject *s,
+                        const hw_differences *found) {
     hw_port_result *result = f->result;
     bool is_copy = c->original.kind == HW_CHECKPOINT_COPY;
     result->buffer = is_copy ? describe_subject(c, s) : g_strdup(s->buffer->label);
@@ -202,9 +219,11 @@ static void blame_value(const contest *c, follower *f, const subject *s, const h
     result->type = found->type;
     result->expected = g_strdup(found->original);
     result->found = g_strdup(found->other);
-    blame(c, f, g_strdup_printf("%s, element %" G_GUINT64_FORMAT " (%s): the original has %s, the port has %s%s",
-                                result->buffer, result->element, found->type, found->original, found->other,
-                                s->only_in_order ? ", and no order of the values matches" : ""));
+    blame(c, f,
+          g_strdup_printf(
+              "%s, element %" G_GUINT64_FORMAT " (%s): the original has %s, the port has %s%s",
+              result->buffer, result->element, found->type, found->original, found->other,
+              s->only_in_order ? ", and no order of the values matches" : ""));
 }
 
 static void judge(contest *c, const subject *s, follower *f, const hw_snapshot *other) {
@@ -240,13 +259,15 @@ static void compare_with(contest *c, subject *s, follower *f) {
             measure_variation(c, s, f, &other);
     } else if (f->result && s->buffer->written_to) {
         f->result->buffer = g_strdup(s->buffer->label);
-        blame(c, f, g_strdup_printf("%s: the original writes to it, and %s", s->buffer->label,
-                                    own ? "the port's is smaller" : "the port does not"));
+        blame(c, f,
+              g_strdup_printf("%s: the original writes to it, and %s", s->buffer->label,
+                              own ? "the port's is smaller" : "the port does not"));
     }
 }
 
 static void compare_buffer(contest *c, const hw_buffer *buffer) {
-    subject s = {.buffer = buffer, .from = UINT64_MAX, .lenient = {c->verification->tolerance, true, false}};
+    subject s = {
+        .buffer = buffer, .from = UINT64_MAX, .lenient = {c->verification->tolerance, true, false}};
     widen(&s, buffer);
     EACH_FOLLOWER (f, c)
         widen(&s, counterpart(f, buffer));
@@ -277,9 +298,11 @@ static void compare_checkpoint(contest *c) {
 
 static void conclude(contest *c, hw_port_result *port) {
     if (!c->launches && !c->original.library_launches)
-        hw_decide(port, HW_NOT_VERIFIED, "no kernel ran (the program exits with status %d)", c->original.status);
+        hw_decide(port, HW_NOT_VERIFIED, "no kernel ran (the program exits with status %d)",
+                  c->original.status);
     else if (!port->coverage.compared)
-        hw_decide(port, HW_NOT_VERIFIED, "the kernels left nothing in memory that could be compared");
+        hw_decide(port, HW_NOT_VERIFIED,
+                  "the kernels left nothing in memory that could be compared");
     else if (port->verdict == HW_UNDECIDED)
         port->verdict = HW_AGREES;
     if (c->original.status)
@@ -288,7 +311,8 @@ static void conclude(contest *c, hw_port_result *port) {
 
 static bool has_failed(const hw_session *original) {
     return original->kind == HW_CHECKPOINT_STOP ||
-           (original->kind == HW_CHECKPOINT_END && (is_cut_short(original) || (original->status > 128 && original->status < 160)));
+           (original->kind == HW_CHECKPOINT_END &&
+            (is_cut_short(original) || (original->status > 128 && original->status < 160)));
 }
 
 // One checkpoint of the original; false when there is nothing more to find out.
@@ -312,13 +336,15 @@ static bool step(contest *c) {
     return goes_on;
 }
 
-static bool join(contest *c, const hw_comparison *comparison, hw_device device, uint64_t seed, GError **error) {
+static bool join(contest *c, const hw_comparison *comparison, hw_device device, uint64_t seed,
+                 GError **error) {
     follower *f = &c->followers[c->count++];
     f->result = device == HW_CUDA ? NULL : &c->verification->ports[device];
     return hw_session_start(&f->session, comparison, device, seed, error);
 }
 
-static bool hold_contest(const hw_comparison *comparison, hw_verification *verification, int other_schedules, GError **error) {
+static bool hold_contest(const hw_comparison *comparison, hw_verification *verification,
+                         int other_schedules, GError **error) {
     g_autoptr(GHashTable) races = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     contest c = {.verification = verification, .races = races};
     bool ok = hw_session_start(&c.original, comparison, HW_CUDA, 0, error);

@@ -28,7 +28,7 @@ typedef enum { HW_UNDECIDED, HW_AGREES, HW_DIFFERS, HW_NOT_VERIFIED } hw_verdict
 // For one device. Strings are owned, and NULL where they do not apply.
 typedef struct {
     hw_verdict verdict;
-    char *message; // why it does not agree
+    char *message;   // why it does not agree
     uint64_t launch; // counts the program's own from 1; 0 if the difference is in none
     char *kernel, *place, *buffer;
     uint64_t element;
@@ -40,7 +40,7 @@ typedef struct {
 
 typedef struct {
     hw_port_result ports[HW_DEVICE_COUNT]; // that of HW_CUDA is not used
-    GPtrArray *notes;                          // what a reader should know, whatever the verdict
+    GPtrArray *notes;                      // what a reader should know, whatever the verdict
     hw_tolerance tolerance;
 } hw_verification;
 
@@ -49,7 +49,8 @@ void hw_verification_clear(hw_verification *verification);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_verification, hw_verification_clear)
 
 // Gives a port that is undecided its verdict.
-void hw_decide(hw_port_result *port, hw_verdict verdict, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void hw_decide(hw_port_result *port, hw_verdict verdict, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 typedef struct {
     // Built to be observed and with the same clock. NULL for a port that is not to be run.

@@ -122,6 +122,7 @@ def c_header() -> str:
     lines = ["#pragma once", "#include <stdint.h>"]
     for prefix, names in (("LIBRARY", LIBRARY_BITS), ("SUPPORT", list(support_includes()))):
         lines += [f"#define {bit(prefix, n)} (UINT64_C(1) << {i})" for i, n in enumerate(names)]
+    lines.append(f"#define HW_FACTS ({bits('LIBRARY', FACTS)})")
     return "\n".join(lines) + "\n"
 
 

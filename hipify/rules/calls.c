@@ -96,8 +96,10 @@ bool hw_port_call(hw_source *source, const hw_token *token) {
     const hw_token *open =
         hw_template_close(token + 1) ? hw_template_close(token + 1) + 1 : token + 1;
     call c = {.function = token};
-    bool is_alias = token->flags & HW_IN_DIRECTIVE && hw_is(token - 2, "define") && open->kind == HW_END;
-    if (!is_alias && (!hw_is(open, "(") || (c.count = hw_split_arguments(open, c.arguments, false)) < 0))
+    bool is_alias =
+        token->flags & HW_IN_DIRECTIVE && hw_is(token - 2, "define") && open->kind == HW_END;
+    if (!is_alias &&
+        (!hw_is(open, "(") || (c.count = hw_split_arguments(open, c.arguments, false)) < 0))
         return false;
     for (int i = 0; i < c.count; i++)
         if (c.arguments[i].last < c.arguments[i].first)

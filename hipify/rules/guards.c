@@ -20,8 +20,9 @@ void hw_port_guard(hw_source *source, const hw_token *token) {
         hw_replace(source, token, guard->hip);
         return;
     }
-    g_autofree char *text = token->flags & HW_IN_DIRECTIVE
-        ? g_strdup_printf("(%s ? %" G_GINT64_FORMAT " : 0)", guard->hip, value)
-        : g_strdup_printf("%" G_GINT64_FORMAT " /* %s */", value, guard->cuda);
+    g_autofree char *text =
+        token->flags & HW_IN_DIRECTIVE
+            ? g_strdup_printf("(%s ? %" G_GINT64_FORMAT " : 0)", guard->hip, value)
+            : g_strdup_printf("%" G_GINT64_FORMAT " /* %s */", value, guard->cuda);
     hw_replace(source, token, text);
 }

@@ -18,6 +18,15 @@ void hw_note_libraries(hw_source *source) {
     if (hw_is_cuda_file(source) || is_cuda_unit(source))
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE;
     HW_EACH_TOKEN (token, source) {
+        if (token->length < 2)
+            continue;
+        if (token->kind == HW_KEYWORD)
+            source->has_cuda_syntax |= hw_is(token, "operator") || hw_is(token, "asm") ||
+                                       hw_is(token, "__asm") || hw_is(token, "__asm__");
+        else if (hw_is(token, "<<") || hw_is(token, ">>"))
+            source->has_cuda_syntax |= token[1].length == 1 && token[1].text[0] == token->text[0];
+        else
+            source->has_cuda_syntax |= hw_is(token, "__launch_bounds__");
         if (hw_is(token, "__device__") || hw_is(token, "__global__") || hw_is(token, "threadIdx"))
             source->libraries |= HW_LIBRARY_DEVICE;
         else if (hw_is(token, "short") || hw_is(token, "uint16_t"))
@@ -69,6 +78,22 @@ static bool includes_runtime_first(const hw_source *source) {
     return false;
 }
 
+// A .c or .cpp that calls the runtime, with no header that could declare it, is built by `nvcc -x
+// cu`.
+static bool relies_on_nvcc(const hw_source *source) {
+    if (source->unit_libraries & ~HW_FACTS || !hw_has_suffix(source->name, "c cc cpp cxx"))
+        return false;
+    HW_EACH (hw_include, include, source->includes)
+        if (!include->target && (!include->angled || strchr(include->spelling, '/')) &&
+            !g_str_has_prefix(include->spelling, "sys/"))
+            return false;
+    for (const hw_token *t = source->tokens; t->kind != HW_END; t++)
+        if (hw_names[t->name].library & HW_LIBRARY_RUNTIME &&
+            !(t->flags & (HW_OWN | HW_CONDITIONAL)))
+            return true;
+    return false;
+}
+
 // Code that names HIP's runtime itself has it where it wants it.
 static bool includes_hip_runtime(const hw_source *source) {
     HW_EACH (hw_include, include, source->includes)
@@ -98,7 +123,8 @@ static void port_toolkit_include(hw_source *source, const hw_include *include) {
 }
 
 void hw_port_includes(hw_source *source) {
-    if (is_cuda_unit(source) && !includes_runtime_first(source) && !includes_hip_runtime(source))
+    if ((is_cuda_unit(source) || relies_on_nvcc(source)) && !includes_runtime_first(source) &&
+        !includes_hip_runtime(source))
         hw_include_first(source, runtime_header);
     HW_EACH (hw_include, include, source->includes) {
         if (include->new_path)

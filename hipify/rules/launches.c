@@ -26,7 +26,8 @@ static const hw_token *find_closer(const hw_token *opener) {
 void hw_port_launches(hw_source *source) {
     HW_EACH_TOKEN (token, source) {
         // A macro may hold the closing chevrons alone.
-        const hw_token *name = hw_is(token, ">>") && token[-1].partner < 0 ? hw_partner(token - 1) - 1 : token - 1;
+        const hw_token *name =
+            hw_is(token, ">>") && token[-1].partner < 0 ? hw_partner(token - 1) - 1 : token - 1;
         if (hw_is(token, ">>") && hw_is(token + 1, ">") && hw_is(name - 1, "define"))
             join(source, token);
         if (!hw_is(token, "<<") || !hw_is(token + 1, "<"))

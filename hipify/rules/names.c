@@ -35,7 +35,8 @@ bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name) {
     if (at->flags & HW_DEAD)
         return true;
     source->support |= name->support;
-    if (name->library & HW_LIBRARY_HALF & ~source->unit_libraries && source->unit_libraries & bring_number_types)
+    if (name->library & HW_LIBRARY_HALF & ~source->unit_libraries &&
+        source->unit_libraries & bring_number_types)
         source->support |= HW_SUPPORT_HALF;
     return true;
 }
@@ -73,7 +74,7 @@ static bool is_status(const hw_name *name) {
 
 // HIP has one status for several of CUDA's: only the first of them in a switch keeps its label.
 static bool repeats_label(const hw_token *label) {
-enum { LONGEST_SWITCH = 4000 };
+    enum { LONGEST_SWITCH = 4000 };
     const hw_token *open = hw_parent(label);
     const char *hip = hw_names[label->name].hip;
     for (const hw_token *t = label - 2; open && t > open && label - t < LONGEST_SWITCH; t--)

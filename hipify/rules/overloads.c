@@ -17,6 +17,8 @@ static bool is_hips_class(const hw_token *token) {
 
 void hw_find_vector_aliases(hw_source *source) {
     HW_EACH_TOKEN (token, source) {
+        if (token->kind != HW_IDENTIFIER || !(token->name || g_ascii_isdigit(hw_end(token)[-1])))
+            continue;
         const hw_token *alias = NULL;
         if (hw_is(token - 1, "typedef") && hw_is(token + 2, ";"))
             alias = token + 1;

@@ -103,7 +103,8 @@ static void port_open_paste(spellings *chosen, const hw_paste *paste) {
     g_autofree char *pattern = joined(NULL, paste, 0, paste->count);
     g_autoptr(GPatternSpec) spec = g_pattern_spec_new(pattern);
     for (size_t i = 1; i < hw_name_count; i++)
-        if (hw_names[i].hip && g_pattern_spec_match_string(spec, hw_names[i].cuda) && g_str_has_prefix(hw_names[i].hip, prefix)) {
+        if (hw_names[i].hip && g_pattern_spec_match_string(spec, hw_names[i].cuda) &&
+            g_str_has_prefix(hw_names[i].hip, prefix)) {
             hw_report(paste->source, paste->at, HW_WARNING, HW_PASTE_UNSEEN,
                       "translate the macro together with its uses",
                       "no use of this macro is known, so '%s' was taken for CUDA's", pattern);

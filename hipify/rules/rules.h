@@ -7,7 +7,7 @@
 #include "hipify/edits.h"
 #include "hipify/syntax.h"
 
-// While scanning: notes the libraries that a file has without including them.
+// While scanning: notes the libraries that a file has without including them, and other facts.
 void hw_note_libraries(hw_source *source);
 // Toolkit headers, moved local headers, and the header that nvcc includes by itself.
 void hw_port_includes(hw_source *source);

@@ -38,7 +38,7 @@ static void port_address_arithmetic(hw_source *source, const hw_token *name) {
     if (hw_is_char(after, "+-"))
         hw_insert_before(source, name, "(char *)");
     if (hw_is_one_of(after, "+= -="))
-hw_insert_before(source, name, "*(char **)&");
+        hw_insert_before(source, name, "*(char **)&");
 }
 
 void hw_port_variables(hw_source *source) {

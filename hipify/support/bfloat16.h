@@ -25,6 +25,7 @@ template <> struct format<__hip_bfloat16> {
 HW_NARROW_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16)
 
 // clang-format off
+HW_ANYWHERE __hip_bfloat16 hw_hadd(__hip_bfloat16 a, __hip_bfloat16 b) { return hw_hadd_rn(a, b); }
 HW_ANYWHERE __hip_bfloat162 hw_make_bfloat162(__hip_bfloat16 x, __hip_bfloat16 y) { return hw::join(x, y); }
 HW_ANYWHERE __hip_bfloat162 hw_floats2bfloat162_rn(float x, float y) { return hw::join(hw_float2bfloat16_rn(x), hw_float2bfloat16_rn(y)); }
 HW_ANYWHERE __hip_bfloat162 hw_float2bfloat162_rn(float a) { return hw_floats2bfloat162_rn(a, a); }

@@ -37,17 +37,6 @@ HW_DEVICE unsigned hw_uhadd(unsigned a, unsigned b) {
 HW_DEVICE unsigned hw_urhadd(unsigned a, unsigned b) {
     return (a | b) - ((a ^ b) >> 1);
 }
-HW_DEVICE int hw_hadd(int a, int b) {
-    return (a & b) + ((a ^ b) >> 1);
-}
-
-// The same name adds half and bfloat16 numbers.
-template <class Left, class Right,
-          class = typename std::enable_if<std::is_class<Left>::value ||
-                                          std::is_class<Right>::value>::type>
-HW_ANYWHERE auto hw_hadd(Left a, Right b) -> decltype(__hadd(a, b)) {
-    return __hadd(a, b);
-}
 
 // NaN gives 0.
 HW_DEVICE float hw_saturatef(float x) {

@@ -16,6 +16,14 @@ template <> struct format<__half> {
 
 HW_NARROW_FUNCTIONS(__half, __half2, half)
 
+// The same name averages integers, where HIP's overflows.
+HW_DEVICE int hw_hadd(int a, int b) {
+    return (a & b) + ((a ^ b) >> 1);
+}
+HW_ANYWHERE __half hw_hadd(__half a, __half b) {
+    return hw_hadd_rn(a, b);
+}
+
 // Before ROCm 6 the x and y of a __half2 are its raw bits.
 template <class Other> HW_ANYWHERE Other &&hw_halves(Other &&other) {
     return static_cast<Other &&>(other);

@@ -99,10 +99,14 @@ def test_amd_assembly_is_named(hipwright, tmp_path):
     assert "a.hip:2: error: the inline assembly 'v_not_b32 $0, $0' is not modelled" in said
 
 
-@pytest.mark.parametrize("kernel", ["lost_atomic", "lost_barrier", "across_blocks", "within_a_warp"])
+@pytest.mark.parametrize(
+    "kernel", ["lost_atomic", "lost_barrier", "across_blocks", "within_a_warp"]
+)
 def test_a_race_is_reported_with_both_lines(run, kernel):
     said = run(RACES, kernel, "--races", status=RACE).stderr
-    pairs = re.findall(rf"race in kernel {kernel}.*\n.*\.cu:(\d+) by block.*\n.*\.cu:(\d+) by", said)
+    pairs = re.findall(
+        rf"race in kernel {kernel}.*\n.*\.cu:(\d+) by block.*\n.*\.cu:(\d+) by", said
+    )
     lines = {str(line_of(RACES, f"{kernel} {n}")) for n in (1, 2)}
     assert lines in map(set, pairs)
 

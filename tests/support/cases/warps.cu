@@ -31,7 +31,7 @@ __global__ void run(Probe probe) {
     bool taken = t / 32 % 3 != 1 && r % 3;
     u32 mask = __ballot_sync(~0u, taken), side = lane < 11 ? 0x7ffu : ~0x7ffu;
     SOME(__shfl_sync(mask, r, __ffs(mask) - 1)) SOME(__ballot_sync(mask, r & 4)) SOME(__all_sync(mask, r % 3))
-    SOME(__match_any_sync(mask, r % 4)) SOME(__reduce_add_sync(mask, (int)r)) SOME(__reduce_min_sync(mask, r))
+    SOME(__match_any_sync(mask, r % 4)) SOME((int)__reduce_add_sync(mask, (int)r)) SOME(__reduce_min_sync(mask, r))
     T(__ballot_sync(side, r & 1) & side) T(__reduce_max_sync(side, (int)r))
     __shared__ u32 box[BLOCK];
     box[t] = r;

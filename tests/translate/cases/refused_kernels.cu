@@ -1,0 +1,18 @@
+#include <cuda_runtime.h>
+struct Base { int cudaDeviceReset(); };
+struct Middle : Base {};
+struct Leaf : Middle { int f() { return cudaDeviceReset(); } };
+__device__ float2 operator+(float2 a, float b) { return make_float2(a.x + b, a.y); }
+__device__ void lock(int *mutex) { while (atomicCAS(mutex, 0, 1)) ; }
+__device__ void add_high(int &a) { asm("addc.s32 %0, %0, 0;" : "+r"(a)); }
+#define LOAD(type) asm("ld." #type " %0, [%1];" : "=r"(v) : "l"(p)); asm("ld.u32 %0, [%1];" #type)
+__global__ void child() {}
+__global__ void parent(int *mutex, int old) {
+    while (atomicExch(mutex, 1) != 0) {}
+    if (threadIdx.x == 0) { while (atomicCAS(mutex, 0, 1) != 0) {} }
+    while (atomicCAS(mutex, old, old + 1) != old) old = *mutex;
+    child<<<1, 1>>>();
+    asm volatile("bar.sync 1, 64;");
+    asm volatile("wgmma.fence.sync.aligned;");
+    asm("mov.u32 %0, %%pm0;" : "=r"(old));
+}
