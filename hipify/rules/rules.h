@@ -7,7 +7,7 @@
 #include "hipify/edits.h"
 #include "hipify/syntax.h"
 
-// While scanning: notes the libraries that a file has without including them.
+// While scanning: notes the libraries that a file has without including them, and other facts.
 void hw_note_libraries(hw_source *source);
 // Toolkit headers, moved local headers, and the header that nvcc includes by itself.
 void hw_port_includes(hw_source *source);
@@ -27,6 +27,12 @@ void hw_port_assembly(hw_source *source);
 void hw_find_vector_aliases(hw_source *source);
 // Overloads that only one of CUDA, HIP and the program has.
 void hw_port_overloads(hw_source *source);
+
+// The members of __half2 variables, and arithmetic on CUdeviceptr ones.
+void hw_port_variables(hw_source *source);
+
+// Qualifies HIP names that one of the program's own would hide.
+void hw_avoid_captures(hw_source *source);
 
 // Launch bounds, `register`, and the standard headers that nvcc includes by itself.
 void hw_port_dialect(hw_source *source);
