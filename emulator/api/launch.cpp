@@ -55,19 +55,17 @@ HOOK(int, PopCallConfiguration, dim3 *grid, dim3 *block, size_t *shared, void **
 }
 
 static hw_status check_shape(const hw_launch_shape &shape, const hw_kernel_limits &limits) {
-    constexpr hw_status bad_shape =
-        EITHER(CUDART_VERSION >= 13000, false) ? HW_INVALID_VALUE : HW_INVALID_CONFIGURATION;
     uint64_t threads = 1, blocks = 1;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t grid = shape.grid[axis], block = shape.block[axis];
         if (!grid || !block || grid > (uint64_t)most_grid[axis] ||
             block > (uint64_t)most_block[axis] || (amd && grid * block > UINT32_MAX))
-            return bad_shape;
+            return HW_INVALID_CONFIGURATION;
         threads *= block;
         blocks *= grid;
     }
     if (threads > HW_THREADS_PER_BLOCK)
-        return bad_shape;
+        return HW_INVALID_CONFIGURATION;
     if (threads > (uint64_t)limits.max_threads)
         return amd ? HW_LAUNCH_FAILURE : HW_INVALID_VALUE;
     if (shape.dynamic_shared > limits.max_dynamic_shared || limits.static_shared > block_shared)

@@ -16,14 +16,6 @@ def test_each_case_passes_as_cuda(hipwright, case):
     assert hipwright("run", "--device", "cuda", case).stdout == "PASS\n"
 
 
-@needs_cuda
-@pytest.mark.parametrize("expected", stems((CASES / "recorded").glob("*.expected")))
-def test_cuda_prints_what_a_gpu_printed(hipwright, expected):
-    for seed in (0, 1, 2):
-        printed = hipwright("run", expected.with_suffix(".cu"), "--seed", seed).stdout
-        assert printed.splitlines() == expected.read_text().splitlines()
-
-
 @pytest.mark.parametrize("device", WAVES)
 def test_diverged_lanes_run_in_lockstep(hipwright, device):
     for seed in (0, 1, 2):

@@ -3,6 +3,7 @@
 #include <cuda_bf16.h>
 #include <cuda_pipeline.h>
 #include <mma.h>
+#include <type_traits>
 using namespace nvcuda;
 #define U(...) ROW(INTEGERS, u32, __VA_ARGS__)
 __device__ u32 halves(u32 x) { return bits<u32>(__floats2half2_rn(x % 7 - 3.0f, x / 7 % 5)); }
@@ -55,6 +56,12 @@ template <typename In, typename Out, int M, int N, typename ALayout> __device__ 
         wmma::store_matrix_sync(z, fc, N, wmma::mem_row_major);
     }
     __syncthreads();
+    for (int e = threadIdx.x; e < 256; e += 128) {
+        float sum = 1;
+        for (int k = 0; k < 16; k++)
+            sum += (float)x[std::is_same<ALayout, wmma::row_major>::value ? e / N * 16 + k : k * 16 + e / N] * (float)y[e % N * 16 + k];
+        if (sum != (float)z[e]) __trap();
+    }
     return (i64)(float)z[threadIdx.x] * 1000 + (i64)(float)z[threadIdx.x + 128];
 }
 U(product<__half, float, 16, 16, wmma::row_major>(a, b)) U(product<__half, __half, 16, 16, wmma::col_major>(a, b))
