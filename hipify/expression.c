@@ -41,6 +41,13 @@ static hw_value primary(parser *p) {
                                              : unknown;
     if (hw_is(token, "(")) {
         hw_value value = expression(p, 0);
+        // A ported guard, `(MACRO ? number : 0)`, counts as defined unless it is known not to be.
+        if (hw_is(p->at, "?") && hw_is(p->at + 2, ":") && hw_is(p->at + 3, "0")) {
+            p->at++;
+            hw_value number = primary(p);
+            value = value.known && !value.number ? value : number;
+            p->at += 2;
+        }
         p->failed |= !take(p, ")");
         return value;
     }

@@ -72,14 +72,6 @@ static bool is_nested(const hw_include *include) {
     return include->code->parent || include->code->partner < 0;
 }
 
-bool hw_is_included_nested(const hw_source *source) {
-    for (guint i = 0; i < source->includers->len; i++)
-        HW_EACH (hw_include, include, ((hw_source *)source->includers->pdata[i])->includes)
-            if (include->target == source && is_nested(include))
-                return true;
-    return false;
-}
-
 void hw_hoist_support(GPtrArray *sources) {
     g_autofree uint64_t *support = g_new0(uint64_t, sources->len);
     for (guint i = 0; i < sources->len; i++)

@@ -7,9 +7,6 @@
 // Sets every source's includers, related files and unit_libraries from the includes' targets.
 void hw_link_sources(GPtrArray *sources);
 
-// Whether some file includes this one between brackets.
-bool hw_is_included_nested(const hw_source *source);
-
 // A header that is included inside a namespace, a function or extern "C" cannot bring in support
 // headers there, nor should one that follows the program's macros. This gives them to each such
 // includer and to each .cu file, whose include then comes first.

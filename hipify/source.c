@@ -58,7 +58,7 @@ bool hw_has_suffix(const char *name, const char *suffixes) {
     if (g_str_has_suffix(lower, ".in"))
         lower[strlen(lower) - 3] = '\0';
     const char *dot = strrchr(lower, '.');
-    return dot && hw_is_one_of(&(hw_token){.text = dot + 1, .length = strlen(dot + 1)}, suffixes);
+    return dot && hw_word_in(dot + 1, suffixes);
 }
 
 bool hw_is_source_name(const char *name) {

@@ -12,6 +12,10 @@ bool hw_is_one_of(const hw_token *token, const char *words) {
     return false;
 }
 
+bool hw_word_in(const char *word, const char *words) {
+    return hw_is_one_of(&(hw_token){.text = word, .length = strlen(word)}, words);
+}
+
 size_t hw_splice_length(const char *p) {
     if (*p != '\\')
         return 0;

@@ -69,6 +69,7 @@ static inline const hw_token *hw_parent(const hw_token *token) {
 
 // Whether the token is one of `words`, which are separated by single spaces.
 bool hw_is_one_of(const hw_token *token, const char *words);
+bool hw_word_in(const char *word, const char *words);
 
 // The token without line splices. The caller frees it.
 char *hw_spelling(const hw_token *token);

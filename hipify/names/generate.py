@@ -13,10 +13,10 @@ from table import Row
 
 SUPPORT_FOLDER = table.FOLDER.parent / "support"
 
-# Facts about a translation unit that spread as libraries do: it includes libcu++; names
-# cudaMemLocation, or the warp size attribute; has `unsigned short`; opens or aliases namespace cub;
-# or puts errors aside.
-FACTS = ["libcudacxx", "location", "warp_size", "short", "open_cub", "kept_errors"]
+# Facts about a translation unit that spread as libraries do: nvcc compiles it; it includes libcu++;
+# names cudaMemLocation, or the warp size attribute; has `unsigned short`; opens or aliases
+# namespace cub; or puts errors aside.
+FACTS = ["nvcc", "libcudacxx", "location", "warp_size", "short", "open_cub", "kept_errors"]
 LIBRARY_BITS = [*table.LIBRARIES, *FACTS]
 
 

@@ -1,5 +1,4 @@
 // What nvcc accepts and clang does not.
-#include "hipify/graph.h"
 #include "hipify/rules/rules.h"
 
 // HIP's second argument is not a number of blocks, and its macro splits at every comma. The
@@ -27,44 +26,41 @@ static void drop_register(hw_source *source, const hw_token *token) {
         hw_edit(source, token, token->text, hw_end(token) + strspn(hw_end(token), " "), "");
 }
 
-// cuda_runtime.h brings these standard headers with it; hip_runtime.h does not, in some releases.
+// cuda_runtime.h brings these standard headers with it, and hip_runtime.h does not. Without
+// <math.h>, abs(1.5) on the host would even compile, as the integer function.
 static const struct {
-    const char *header, *cxx_header, *names;
+    const char *headers, *names;
 } implicit_headers[] = {
-    {"assert.h", "cassert", "assert"},
-    {"ctype.h", "cctype", "isalnum isalpha isdigit islower isspace isupper tolower toupper"},
-    {"limits.h", "climits", "CHAR_BIT INT_MAX INT_MIN UINT_MAX LONG_MAX LLONG_MAX ULLONG_MAX"},
-    {"math.h", "cmath", "M_PI"},
-    {"string.h", "cstring",
-     "memcmp strcat strchr strcmp strcpy strlen strncmp strncpy strstr strtok"},
-    {"time.h", "ctime", "CLOCKS_PER_SEC clock_t time_t"},
+    {"assert.h cassert", "assert"},
+    {"ctype.h cctype", "isalnum isalpha isdigit islower isspace isupper tolower toupper"},
+    {"limits.h climits", "CHAR_BIT INT_MAX INT_MIN UINT_MAX LONG_MAX LLONG_MAX ULLONG_MAX"},
+    {"math.h", "abs isfinite isinf isnan signbit"},
+    {"string.h cstring", "memcmp memcpy memmove memset strcat strchr strcmp strcpy strlen strncmp "
+                         "strncpy strstr strtok"},
+    {"time.h ctime", "CLOCKS_PER_SEC clock_t time_t"},
 };
 
-static bool includes(const hw_source *source, size_t row) {
+static bool includes_one_of(const hw_source *source, const char *headers) {
     HW_EACH (hw_include, include, source->includes)
-        if (g_str_equal(include->spelling, implicit_headers[row].header) ||
-            g_str_equal(include->spelling, implicit_headers[row].cxx_header))
+        if (hw_word_in(include->spelling, headers))
             return true;
     return false;
 }
 
 static void include_implicit_headers(hw_source *source) {
-    g_autoptr(GHashTable) missing =
-        g_hash_table_new_full(hw_token_hash, hw_token_equal, g_free, NULL);
-    for (size_t row = 0; row < G_N_ELEMENTS(implicit_headers); row++)
-        for (const char *p = implicit_headers[row].names; *p && !includes(source, row);) {
-            hw_token name = {.text = p, .length = strcspn(p, " ")};
-            g_hash_table_insert(missing, g_memdup2(&name, sizeof name),
-                                (char *)implicit_headers[row].header);
-            p += name.length + (p[name.length] == ' ');
+    g_autoptr(GString) missing = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(implicit_headers); i++)
+        if (!includes_one_of(source, implicit_headers[i].headers))
+            g_string_append_printf(missing, "%s ", implicit_headers[i].names);
+    HW_EACH_TOKEN (token, source)
+        if (token->kind == HW_IDENTIFIER && token->length > 2 &&
+            (hw_is(token + 1, "(") || hw_end(token)[-1] == 't' ||
+             g_ascii_isupper(hw_end(token)[-1])) &&
+            !(token->flags & (HW_NATIVE | HW_DEAD)) && hw_is_one_of(token, missing->str) &&
+            !hw_is_member_access(token)) {
+            source->support |= HW_SUPPORT_STANDARD;
+            return;
         }
-    HW_EACH_TOKEN (token, source) {
-        bool may_be = token->kind == HW_IDENTIFIER && token->length > 3 &&
-                      !(token->flags & (HW_NATIVE | HW_DEAD));
-        const char *header = may_be ? g_hash_table_lookup(missing, token) : NULL;
-        if (header && !hw_is_member_access(token))
-            hw_include_first(source, header);
-    }
 }
 
 void hw_port_dialect(hw_source *source) {
@@ -81,6 +77,6 @@ void hw_port_dialect(hw_source *source) {
         else if (is_for_nvcc && hw_is(token, "register"))
             drop_register(source, token);
     }
-    if (hw_is_cuda_file(source) && !hw_is_included_nested(source))
+    if (source->unit_libraries & HW_LIBRARY_NVCC)
         include_implicit_headers(source);
 }

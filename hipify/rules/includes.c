@@ -1,3 +1,4 @@
+#include "hipify/output.h"
 #include "hipify/rules/rules.h"
 
 static const char runtime_header[] = "hip/hip_runtime.h";
@@ -16,7 +17,7 @@ static bool is_cuda_unit(const hw_source *source) {
 
 void hw_note_libraries(hw_source *source) {
     if (hw_is_cuda_file(source) || is_cuda_unit(source))
-        source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE;
+        source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
     HW_EACH_TOKEN (token, source) {
         if (token->length < 2)
             continue;
@@ -120,6 +121,23 @@ static void port_toolkit_include(hw_source *source, const hw_include *include) {
     if (!path)
         hw_report(source, &whole, HW_ERROR, HW_NO_HEADER, include->header->advice,
                   "'%s' has no counterpart in ROCm", include->spelling);
+}
+
+void hw_drop_present_support(hw_source *source) {
+    uint64_t present = 0;
+    for (size_t i = 0; source->support && i < hw_support_header_count; i++) {
+        const hw_support_header *header = &hw_support_headers[i];
+        g_autofree char *path = g_strconcat(HW_SUPPORT_FOLDER "/", header->name, NULL);
+        HW_EACH (hw_include, include, source->includes)
+            present |= g_str_has_suffix(include->spelling, path) ? header->needs : 0;
+    }
+    // A port to standard output has them embedded, each starting with its one line of comment.
+    for (size_t i = 0; source->support && strstr(source->text, "#ifndef HW_SUPPORT_") && i < hw_support_header_count; i++) {
+        const char *text = hw_support_headers[i].text;
+        if (memmem(source->text, source->size, text, strcspn(text, "\n")))
+            present |= UINT64_C(1) << i;
+    }
+    source->support &= ~present;
 }
 
 void hw_port_includes(hw_source *source) {

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-bool hw_word_in(const char *word, const char *words) {
-    return hw_is_one_of(&(hw_token){.text = word, .length = strlen(word)}, words);
-}
-
 static const char integers[] = "s8 u8 s16 u16 s32 u32 s64 u64";
 
 static bool take_type(hw_ptx_instruction *in, const char *word) {

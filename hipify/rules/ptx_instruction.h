@@ -22,7 +22,4 @@ typedef struct {
 
 hw_ptx_instruction hw_ptx_match(const char *opcode);
 
-// Whether `word` is one of `words`, which are separated by single spaces.
-bool hw_word_in(const char *word, const char *words);
-
 #endif

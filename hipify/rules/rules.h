@@ -17,6 +17,9 @@ void hw_include_first(hw_source *source, const char *header);
 // Has the port include support headers, unless `at` is never compiled.
 void hw_need_support(hw_source *source, const hw_token *at, uint64_t support);
 
+// After all rules: a port that is translated again keeps the support that it has.
+void hw_drop_present_support(hw_source *source);
+
 // The warp size that the host sees, and with --warp native the warp functions.
 void hw_port_warps(hw_source *source);
 
