@@ -69,6 +69,12 @@ void hw_note_bypass(u64 barriers) {
     hw_fixed_lane()->bypassed |= barriers;
 }
 
+// Saving registers here leaves them all to the kernel's fast path.
+static __attribute__((noinline, preserve_most)) void
+check_slowly(const hw_site *site, const char *base, u64 offset, u64 size) {
+    hw_emu_check_access(site, (const char *)((uintptr_t)base + offset), size, base);
+}
+
 // Stands before each access; `address` was computed from `base`, which has `room` bytes after it.
 void hw_guard(const hw_site *site, const char *base, u64 room, const char *address, u64 size,
               u64 alignment) {
@@ -76,7 +82,7 @@ void hw_guard(const hw_site *site, const char *base, u64 room, const char *addre
     if (__builtin_expect(offset >= __builtin_elementwise_sub_sat(room, size - 1) ||
                              ((uintptr_t)address & (alignment - 1)),
                          0))
-        hw_emu_check_access(site, address, size);
+        check_slowly(site, base, offset, size);
 }
 
 // The entry of a kernel that never waits.

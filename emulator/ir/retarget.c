@@ -270,8 +270,10 @@ static void emit(hw_ir *ir, LLVMTargetMachineRef machine, const char *output) {
         return;
     }
     LLVMDisposeMessage(message);
-    // The second round inlines a kernel into the loop that was handed its address.
-    run_passes(ir, machine, "always-inline,always-inline,globaldce");
+    // The second round inlines a kernel into the loop that was handed its address. Bounds leave
+    // that loop at once, before other passes sink them into branches that they could not leave.
+    run_passes(ir, machine,
+               "always-inline,always-inline,globaldce,function(early-cse,loop-mssa(licm))");
     run_passes(ir, machine, ir->job->observed ? "default<O1>" : "default<O2>");
     if (LLVMTargetMachineEmitToFile(machine, ir->module, output, LLVMObjectFile, &message))
         note_failure(ir, message);
