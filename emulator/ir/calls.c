@@ -60,8 +60,11 @@ static bool call_model(hw_ir *ir, LLVMValueRef call, const char *name) {
         return false;
     unsigned count = LLVMCountParams(model);
     LLVMValueRef *arguments = g_newa(LLVMValueRef, count + 1);
-    for (unsigned i = 0; i < count; i++)
-        arguments[i] = LLVMGetOperand(call, i);
+    for (unsigned i = 0; i < count; i++) {
+        // A model may return such an operand, which would then spoil all that it is packed with.
+        LLVMValueRef operand = LLVMGetOperand(call, i);
+        arguments[i] = LLVMIsUndef(operand) ? LLVMConstNull(LLVMTypeOf(operand)) : operand;
+    }
     hw_ir_before(ir, call);
     finish_call(ir, call, hw_ir_call_with(ir, NULL, hw_ir_name(model), arguments, count));
     return true;

@@ -25,6 +25,11 @@ int main() {
     check("row_shr", DEVICE { return __builtin_amdgcn_update_dpp(99, l, 0x112, 0xf, 0xf, false); }, HOST { return l % 16 < 2 ? 99 : l - 2; });
     check("row_shl with masks", DEVICE { return __builtin_amdgcn_update_dpp(99, l, 0x103, 0x5, 0xe, true); },
           HOST { return l / 16 % 2 || l % 16 < 4 ? 99 : l % 16 > 12 ? 0 : l + 3; });
+    check("two words, not all with a source", DEVICE {
+        u64 x = 0x100000001 * (l + 1);
+        for (int i = 0; i < 2; i++) ((int *)&x)[i] = __builtin_amdgcn_mov_dpp(((int *)&x)[i], 0x111, 0xf, 0xf, false);
+        return l % 16 ? x : 0;
+    }, HOST { return l % 16 ? 0x100000001 * l : 0; });
     check("wave barrier", DEVICE {
         __shared__ int box[128];
         box[threadIdx.x] = l;
