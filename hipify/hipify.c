@@ -105,7 +105,7 @@ static void apply_rules(void *source, void *tree) {
             port_syntax(s);
         if (s->has_names)
             port_names(s);
-hw_drop_present_support(s);
+        hw_drop_present_support(s);
     }
     advance(tree, "porting");
 }

@@ -132,7 +132,9 @@ void hw_drop_present_support(hw_source *source) {
             present |= g_str_has_suffix(include->spelling, path) ? header->needs : 0;
     }
     // A port to standard output has them embedded, each starting with its one line of comment.
-    for (size_t i = 0; source->support && strstr(source->text, "#ifndef HW_SUPPORT_") && i < hw_support_header_count; i++) {
+    for (size_t i = 0; source->support && strstr(source->text, "#ifndef HW_SUPPORT_") &&
+                       i < hw_support_header_count;
+         i++) {
         const char *text = hw_support_headers[i].text;
         if (memmem(source->text, source->size, text, strcspn(text, "\n")))
             present |= UINT64_C(1) << i;

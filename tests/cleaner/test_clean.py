@@ -111,3 +111,29 @@ def test_originals_outlive_a_lost_manifest(hipwright, tmp_path):
     make(tmp_path, {"b.h": "cudaStream_t s;"})
     hipwright("translate", ".", "--in-place", status=2)
     assert CUDA in read(tmp_path, bookkeeping=True).values()
+
+
+def test_force_keeps_the_original_when_cuda_was_added_to_a_port(hipwright, tmp_path):
+    make(tmp_path, {"a.h": CUDA})
+    hipwright("translate", ".", "--in-place")
+    make(tmp_path, {"a.h": HIP + "cudaStream_t added;\n"})
+    hipwright("translate", ".", "--in-place", "--force")
+    hipwright("clean", ".")
+    assert read(tmp_path, bookkeeping=True) == {"a.h": CUDA}
+
+
+def test_a_kept_file_keeps_its_support_headers(hipwright, tmp_path):
+    make(tmp_path / "src", TREE)
+    hipwright("translate", "src", "-o", "out")
+    make(tmp_path / "out", {"sub/b.h": "edited"})
+    hipwright("clean", "out", status=1)
+    assert set(read(tmp_path / "out")) == {"sub/b.h", "hipwright_support/runtime.h"}
+
+
+def test_files_of_another_manifest_are_named_not_passed_over(hipwright, tmp_path):
+    make(tmp_path, {"src/sub/a.h": CUDA, "other/b.h": "cuComplex c;"})
+    hipwright("translate", "src/sub/a.h", "--in-place")
+    make(tmp_path, {"src/sub/a.h": CUDA * 2})
+    assert "HW3005" in hipwright("translate", "src", "--in-place", "--force", status=1).stderr
+    hipwright("translate", "other", "-o", "out")
+    assert "HW3005" in hipwright("translate", "out/b.h", "--in-place", status=1).stderr

@@ -167,3 +167,11 @@ def test_a_killed_run_is_repaired(hipwright, tmp_path, where):
     hipwright("translate", "src", *where)
     hipwright("clean", "src")
     assert read(tmp_path / "src", bookkeeping=True) == files
+
+
+def test_a_moved_output_keeps_the_ports_of_other_sources(hipwright, tmp_path):
+    make(tmp_path, {"src/a.h": CUDA, "other/b.h": CUDA, "deeper/x": ""})
+    hipwright("translate", "src", "-o", "out")
+    shutil.move(tmp_path / "out", tmp_path / "deeper")
+    hipwright("translate", "other", "-o", "deeper/out")
+    assert read(tmp_path / "deeper/out") == {"a.h": HIP, "b.h": HIP}

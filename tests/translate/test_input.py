@@ -151,3 +151,12 @@ def test_token_soup_never_crashes_and_any_thread_count_agrees(hipwright, tmp_pat
     one, many = (hipwright("translate", "src", "-o", f"j{n}", f"-j{n}", status=1) for n in (1, 7))
     assert one.stderr == many.stderr
     assert read(tmp_path / "j1", bookkeeping=True) == read(tmp_path / "j7", bookkeeping=True)
+
+
+def test_names_inside_and_after_a_table_of_numbers_are_ported(hipwright, tmp_path):
+    numbers = "0x1f, -2.5e3f,\n" * 2000
+    text = f"int a[] = {{{numbers}cudaSuccess, {numbers}}};\n#include <nvml.h>\n"
+    make(tmp_path, {"a.h": text})
+    result = hipwright("translate", "a.h", status=1)
+    assert result.stdout == text.replace("cuda", "hip")
+    assert "a.h:4002:10: error" in result.stderr

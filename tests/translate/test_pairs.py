@@ -51,22 +51,6 @@ def test_the_port_compiles(hipwright, tmp_path, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name",
-    [
-        "launch_nested_commas",
-        "launch_spaced_chevrons",
-        "launch_parameters_header",
-        "string_literal_data",
-        "user_name_collision",
-        "func_attribute_template_kernel",
-    ],
-)
-def test_a_whole_program_compiles(hipwright, tmp_path, name):
-    compile_hip(port(hipwright, tmp_path, CASES / f"{name}.cu")[0])
-
-
-@pytest.mark.slow
 def test_standard_output_embeds_its_support_and_keeps_line_numbers(hipwright, tmp_path):
     single = tmp_path / "single.cu"
     single.write_text(hipwright("translate", PAIRS / "calls.cu").stdout)

@@ -158,3 +158,20 @@ def test_check_compile_names_the_original(hipwright, tmp_path):
     assert "s/bad.cu:2:9: error: use of undeclared identifier 'b'" in messages
     assert messages.count("[HW4001]") == 1
     assert set(os.listdir(tmp_path)) == {"s"}
+
+
+def test_links_lead_to_ports_and_keep_their_own_headers(hipwright, tmp_path):
+    make(tmp_path, {"common/k.h": '#include "n.h"\n', "common/n.h": "theirs", "app/n.h": "ours"})
+    make(tmp_path, {"app/a.h": CUDA, "app/b.txt": CUDA})
+    for link, target in {"k.h": "../common/k.h", "round.h": "../app/a.h", "b.h": "b.txt"}.items():
+        (tmp_path / "app" / link).symlink_to(target)
+    (tmp_path / "app/n.h").chmod(0o600)
+    hipwright("translate", "app", "-o", "out")
+    expected = {"k.h": '#include "n.h"\n', "round.h": "-> a.h", "a.h": HIP, "b.h": HIP}
+    assert read(tmp_path / "out") == read(tmp_path / "app") | expected
+    assert (tmp_path / "out/n.h").stat().st_mode & 0o777 == 0o600
+
+
+def test_macros_that_configure_cuda_configure_hip(hipwright, tmp_path):
+    make(tmp_path, {"a.cpp": "#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n#include <cuda.h>\n"})
+    assert "#define HIP_API_PER_THREAD_DEFAULT_STREAM" in hipwright("translate", "a.cpp").stdout
