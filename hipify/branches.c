@@ -162,6 +162,7 @@ void hw_mark_branches(hw_source *source) {
     HW_EACH (hw_directive, directive, source->directives) {
         mark_run(code, directive->code, flags);
         code = directive->code;
+        source->has_native_code |= flags & HW_NATIVE;
         bool is_branch = directive->kind >= HW_IF && directive->kind <= HW_ENDIF;
         if (!is_branch || directive->kind == HW_IF)
             mark_run(directive->hash, NULL, flags);
@@ -183,7 +184,9 @@ void hw_mark_branches(hw_source *source) {
         }
     }
     mark_run(code, NULL, flags);
-    if (is_hip_file(source))
-        HW_EACH_TOKEN (token, source)
-            token->flags |= HW_NATIVE;
+    if (!is_hip_file(source))
+        return;
+    source->has_native_code = true;
+    HW_EACH_TOKEN (token, source)
+        token->flags |= HW_NATIVE;
 }

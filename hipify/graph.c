@@ -45,8 +45,9 @@ static void relate(hw_source *declarer, unsigned *seen) {
 }
 
 void hw_link_sources(GPtrArray *sources) {
-    g_autofree uint64_t *libraries = g_new0(uint64_t, sources->len);
-    for (guint i = 0; i < sources->len; i++) {
+    guint count = sources->len;
+    g_autofree uint64_t *libraries = g_new0(uint64_t, count);
+    for (guint i = 0; i < count; i++) {
         hw_source *source = sources->pdata[i];
         HW_EACH (hw_include, include, source->includes) {
             if (include->target)
@@ -59,8 +60,8 @@ void hw_link_sources(GPtrArray *sources) {
     spread(sources, libraries, true);
     spread(sources, libraries, false);
 
-    g_autofree unsigned *seen = g_new0(unsigned, sources->len);
-    for (guint i = 0; i < sources->len; i++) {
+    g_autofree unsigned *seen = g_new0(unsigned, count);
+    for (guint i = 0; i < count; i++) {
         hw_source *source = sources->pdata[i];
         source->unit_libraries = libraries[i];
         if (source->declarations->len || source->pasters->len || source->vector_aliases->len)

@@ -48,6 +48,8 @@ static void scan_source(hw_source *source, const GArray *lexed) {
     hw_find_pasters(source);
     hw_find_vector_aliases(source);
     hw_note_libraries(source);
+    if (source->has_native_code)
+        hw_note_native_width(source);
     if (source->has_names || source->has_cuda_syntax)
         hw_note_lost_errors(source);
 }

@@ -184,7 +184,8 @@ void hw_lex_batch(GPtrArray *batch, void (*done)(hw_source *source, const GArray
             g_ptr_array_add(sources, batch->pdata[i]);
     if (!sources->len)
         return;
-    g_autofree size_t *offsets = g_new(size_t, sources->len);
+    g_autoptr(GArray) starts = g_array_sized_new(false, false, sizeof(size_t), sources->len);
+    size_t *offsets = (size_t *)g_array_set_size(starts, sources->len)->data;
     g_autoptr(GString) text = join(sources, offsets);
 
     // A small target with no built-ins halves the cost of creating the unit.

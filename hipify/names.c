@@ -3,13 +3,14 @@
 #include <glib.h>
 
 typedef struct {
+    hw_token *keys;
     GHashTable *rows;
     bool starts[256][256]; // by a name's first two bytes; spares most identifiers the hashing
 } name_index;
 
 static void *build_index(void *unused G_GNUC_UNUSED) {
     name_index *index = g_new0(name_index, 1);
-    hw_token *keys = g_new0(hw_token, hw_name_count);
+    hw_token *keys = index->keys = g_new0(hw_token, hw_name_count);
     index->rows = g_hash_table_new(hw_token_hash, hw_token_equal);
     for (size_t i = 1; i < hw_name_count; i++) {
         const char *cuda = hw_names[i].cuda;

@@ -81,8 +81,8 @@ static void read_paster(survey *s, hw_source *source, const hw_directive *define
         hw_paste p = {{piece_in(source, define, t)}, 1, .source = source, .at = t};
         for (; hw_is(t + 1, "##") && t[2].kind != HW_END && p.count < HW_MAX_PIECES; t += 2)
             p.pieces[p.count++] = piece_in(source, define, t + 2);
-        for (int i = 0; i < p.count; i++)
-            p.pieces[i].token->flags |= HW_OWN;
+        for (hw_token *word = (hw_token *)p.at; word <= t; word += 2)
+            word->flags |= HW_OWN;
         file_paste(s, &p, define);
     }
 }

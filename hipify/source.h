@@ -66,6 +66,7 @@ struct hw_source {
     hw_token *tokens; // the code, then each directive; NULL if the file was refused
     hw_token *tokens_end;
     bool has_names;            // of the tables
+    bool has_native_code;      // some token is HW_NATIVE
     bool has_cuda_syntax;      // or anything else that a rule looks for in a file of no CUDA unit
     GArray *directives;        // hw_directive
     GArray *includes;          // hw_include

@@ -23,7 +23,8 @@ PUBLIC = [
     ("device", r"^device$", r"__(?!nv_|cuda|assert|libcpp|u128|pow_|cmath|[A-Z]|is(fin|inf|nan))"
      r"(?!finite|signbit)|__nv_(bswap|fp128)|atomic|(u|ll|ull)(min|max)$"),
     ("device", r"cuda_(pipeline|awbarrier)_primitives", r"__(pipeline|mbarrier)_"),
-    ("half", r"cuda_fp16", r"(?!.*(internal|simpl_|local_))(__[hfdisul]|h[a-z2]|nv_half|__nv_half|make_|CUDART_)"),
+    ("half", r"cuda_fp16", r"(?!.*(internal|simpl_|local_))"
+     r"(__[hfdisul]|h[a-z2]|nv_half|__nv_half|make_|CUDART_)"),
     ("bf16", r"cuda_bf16", r"(?!.*internal).*bfloat|CUDART_"),
     ("fp8", r"cuda_fp[468]", r"__nv_|__NV_(E\d|SAT|NOSAT)"),
     ("complex", r"cuComplex", r"cu|make_cu"),
@@ -31,7 +32,8 @@ PUBLIC = [
     ("cg", r"cooperative_groups", r"cooperative_groups::[a-z]"),
     ("cub", r"/cub/", r"cub::|CubDebug|CUB_(VERSION|MAX|MIN|RUNTIME_FUNCTION)"),
     ("nvrtc", r"nvrtc", r"nvrtc|NVRTC_"),
-    ("nvtx", r"nvToolsExt", r"nvtx[A-Z]|NVTX_(VERSION$|EVENT|MESSAGE|PAYLOAD|COLOR|RESOURCE|SUCCESS|FAIL)"),
+    ("nvtx", r"nvToolsExt", r"nvtx[A-Z]|"
+     r"NVTX_(VERSION$|EVENT|MESSAGE|PAYLOAD|COLOR|RESOURCE|SUCCESS|FAIL)"),
     ("blaslt", r"cublasLt", r"cublas|CUBLASLT_"),
     ("blas", r"cublas", r"cublas|CUBLAS_"),
     ("rand", r"curand", r"curand|CURAND_(?!(.*_)?H_*$)|mtgp32(dc)?_(kernel_)?params"),

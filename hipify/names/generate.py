@@ -15,8 +15,18 @@ SUPPORT_FOLDER = table.FOLDER.parent / "support"
 
 # Facts about a translation unit that spread as libraries do: nvcc compiles it; it includes libcu++;
 # names cudaMemLocation, or the warp size attribute; has `unsigned short`; opens or aliases
-# namespace cub; or puts errors aside.
-FACTS = ["nvcc", "libcudacxx", "location", "warp_size", "short", "open_cub", "kept_errors"]
+# namespace cub; puts errors aside;
+# or has HIP code for whole wavefronts.
+FACTS = [
+    "nvcc",
+    "libcudacxx",
+    "location",
+    "warp_size",
+    "short",
+    "open_cub",
+    "kept_errors",
+    "native_width",
+]
 LIBRARY_BITS = [*table.LIBRARIES, *FACTS]
 
 

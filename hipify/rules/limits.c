@@ -62,6 +62,11 @@ void hw_report_limits(hw_source *source) {
     HW_EACH_TOKEN (token, source) {
         if (token->flags & HW_NATIVE)
             continue;
+        if (source->unit_libraries & HW_LIBRARY_CUB && hw_is(token - 1, ".") &&
+            !source->options->native_warp &&
+            memmem(token->text, token->length, "WarpStriped", strlen("WarpStriped")))
+            hw_report(source, token, HW_WARNING, HW_MIXED_WIDTHS, "use the blocked or striped form",
+                      "hipCUB stripes over the whole wavefront, not over 32 lanes");
         if (hw_is(token, "while") && hw_is(token + 1, "("))
             check_loop(source, token);
         if (hw_is(token, "<<") && hw_is(token + 1, "<") && !hw_is(token - 1, "operator") &&

@@ -20,6 +20,8 @@ void hw_need_support(hw_source *source, const hw_token *at, uint64_t support);
 // After all rules: a port that is translated again keeps the support that it has.
 void hw_drop_present_support(hw_source *source);
 
+// While scanning: notes whether the file has HIP code that depends on the wavefront's width.
+void hw_note_native_width(hw_source *source);
 // The warp size that the host sees, and with --warp native the warp functions.
 void hw_port_warps(hw_source *source);
 

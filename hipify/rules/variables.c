@@ -23,10 +23,11 @@ static const hw_token *after_subscripts(const hw_token *name) {
 // Before ROCm 6, the x and y of a __half2 are raw bits.
 static void port_half_member(hw_source *source, const hw_token *name) {
     const hw_token *after = after_subscripts(name);
-    if (!hw_is(after, ".") || !hw_is_char(after + 1, "xy") || source->options->rocm >= 600)
+    if (!hw_is_one_of(after, ". ->") || !hw_is_char(after + 1, "xy") ||
+        source->options->rocm >= 600)
         return;
-    hw_insert_before(source, name, "hw_halves(");
-    hw_insert_after(source, after - 1, ")");
+    hw_insert_before(source, name, hw_is(after, ".") ? "hw_halves(" : "hw_halves(*");
+    hw_replace(source, after, ").");
     hw_need_support(source, name, HW_SUPPORT_HALF);
 }
 

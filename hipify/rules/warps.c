@@ -89,6 +89,36 @@ static void port_natively(hw_source *source, hw_token *token, const hw_token **r
         report_numbers(source, *reported_body = body);
 }
 
+// `#define WARP_SIZE 64` or `constexpr int kWaveSize = 64`.
+static bool sets_width_to_64(const hw_token *number) {
+    const hw_token *name = hw_is_char(number - 1, "=(") ? number - 2 : number - 1;
+    if (!hw_is_one_of(number, "64 64u 64U") || name->kind != HW_IDENTIFIER)
+        return false;
+    g_autofree char *lower = g_ascii_strdown(name->text, name->length);
+    return strstr(lower, "warp") || strstr(lower, "wave");
+}
+
+void hw_note_native_width(hw_source *source) {
+    HW_EACH_TOKEN (token, source)
+        if ((token->flags & (HW_NATIVE | HW_OWN | HW_DEAD)) == HW_NATIVE &&
+            ((hw_is(token, "warpSize") && !hw_is_member_access(token)) || sets_width_to_64(token) ||
+             hw_is_one_of(token, "__AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__")))
+            source->libraries |= HW_LIBRARY_NATIVE_WIDTH;
+}
+
+// Reports the first place where the port would work on 32 lanes beside such code.
+static void report_mixed_widths(hw_source *source) {
+    HW_EACH_TOKEN (token, source)
+        if (hw_names[token->name].support == HW_SUPPORT_WARP && !hw_is(token, "__syncwarp") &&
+            !(token->flags & (HW_NATIVE | HW_OWN | HW_DEAD))) {
+            hw_report(
+                source, token, HW_ERROR, HW_MIXED_WIDTHS, "port it with --warp native",
+                "'%s' is ported for 32 lanes, but the program's HIP code uses whole wavefronts",
+                hw_names[token->name].cuda);
+            return;
+        }
+}
+
 void hw_port_warps(hw_source *source) {
     uint16_t warp_size = hw_name_of("warpSize");
     bool is_native = source->options->native_warp;
@@ -104,4 +134,6 @@ void hw_port_warps(hw_source *source) {
     }
     if (is_native)
         report_macros(source);
+    else if (source->unit_libraries & HW_LIBRARY_NATIVE_WIDTH)
+        report_mixed_widths(source);
 }

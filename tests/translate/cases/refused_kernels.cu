@@ -16,3 +16,9 @@ __global__ void parent(int *mutex, int old) {
     asm volatile("wgmma.fence.sync.aligned;");
     asm("mov.u32 %0, %%pm0;" : "=r"(old));
 }
+#ifdef __HIP_PLATFORM_AMD__
+#define WARP_SIZE 64
+#else
+#define WARP_SIZE 32
+#endif
+__device__ int across(int v) { return __shfl_xor_sync(~0u, v, WARP_SIZE / 2); }
