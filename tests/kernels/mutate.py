@@ -1,0 +1,139 @@
+"""Breaks each kernel on purpose, in a copy of the tree, and checks that the suite notices.
+
+Usage: python3 tests/kernels/mutate.py [-j JOBS] DEVICE...    (devices as for tests/kernels/run)
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# name, text, replacement; by file
+SHARED = {
+    "kernels/multi_tensor/rules.h": [
+        ("scale", "return hw_not_finite(x[0]);", "return hw_not_finite(x[1]) & (x[0] > 0);"),
+        ("axpby", "r->a * x[0] + r->b * x[1]", "r->b * x[0] + r->a * x[1]"),
+        ("sgd", "grad + r->momentum * x[2] :", "grad + x[2] :"),
+        ("adam", "x[4] = x[1] -= r->lr * update;", "x[4] = x[1], x[1] -= r->lr * update;"),
+        ("moments", "sqrtf(x[3] * r->unbias2) + r->eps", "sqrtf(x[3] * r->unbias2 + r->eps)"),
+        ("adagrad", "x[2] += grad * grad;", "x[2] += x[0] * x[0];"),
+        ("novograd", "r->norms[tensor] * r->unbias_norm", "r->norms[!!tensor] * r->unbias_norm"),
+        ("lamb-direction", "*r->grad_norm > r->max_grad_norm", "*r->grad_norm > 0"),
+        ("lamb-step", "r->param_norms[tensor] != 0 && ", ""),
+        ("norm", "maximum ? fabsf(x) : x * x", "maximum ? x : x * x"),
+    ],
+}
+CPU = {
+    "kernels/multi_tensor/cpu.c": [
+        ("cpu-harness", "first_chunk <= index", "first_chunk < index"),
+        ("cpu-skip", "!q->skip_on_overflow || !*q->overflow", "true"),
+        ("cpu-64-bit", "const int64_t start = (index", "const int32_t start = (index"),
+    ],
+    "kernels/multi_tensor/cpu_simd.c": [
+        ("cpu-bf16", "0x7fff + (bits >> 16 & 1)", "0x8000"),
+        ("cpu-fp16", "_MM_FROUND_TO_NEAREST_INT", "_MM_FROUND_TO_ZERO"),
+        ("cpu-fold", "half = TILE / 2; half > 0", "half = TILE / 4; half > 0"),
+    ],
+    "kernels/rnn/cpu_simd.c": [
+        ("cpu-relu", "x[0] + h[0] < splat(0)", "x[0] < splat(0)"),
+        ("cpu-tanh", "return tanh_vec(x[0] + h[0]);", "return tanh_vec(x[0]) + h[0];"),
+        ("cpu-gru", "x[2] + sigmoid_vec(x[0] + h[0]) * h[2]", "x[2] + h[2]"),
+        ("cpu-lstm", "if (is_live(w, row))\n", "if (true)\n"),
+        ("cpu-mlstm", "has_factors ? plan->factors : old_state(w)", "old_state(w)"),
+        ("cpu-projection", "&plan->projection, group, 0", "&plan->projection, 0, 0"),
+        ("cpu-reverse", "p->reverse ? p->steps - w->steps_done - steps :", ""),
+    ],
+    "kernels/rnn/strips.h": [("cpu-strips", "if (row + 2 <= rows)", "if (row + 3 <= rows)")],
+    "runtime_shim/cpu/gemm.c": [("cpu-gemm", "(g->beta == 0 ? 0 :", "(g->beta == 7 ? 0 :")],
+}
+GPU = {
+    "kernels/multi_tensor/apply.cuh": [
+        ("gpu-search", "first_chunk[middle] <= index", "first_chunk[middle] < index"),
+        ("gpu-batches", "batch.first_tensor = tensor + 1;", "batch.first_tensor = tensor;"),
+        ("gpu-tail", "i = quads * 4 + threadIdx.x", "i = quads * 4 + 1 + threadIdx.x"),
+        ("gpu-skip", "return seen != 0;", "return seen < 0;"),
+        ("gpu-bf16", "0x7fff + (bits >> 16 & 1)", "0x8000"),
+        ("gpu-fp16", "__float2half_rn", "__float2half_rz"),
+    ],
+    "kernels/multi_tensor/gpu.cu": [
+        ("gpu-fold-chunk", "x[0] * scale", "x[0] + 0 * scale"),
+        ("gpu-fold-block", "half = chunk_threads / 2", "half = chunk_threads / 4"),
+        ("gpu-fold-tensors", "batch.first_tensor + blockIdx.x", "blockIdx.x"),
+        ("gpu-fold-total", "by_tensor, 0, tensors)", "by_tensor, 1, tensors)"),
+    ],
+    "kernels/rnn/pass.h": [
+        ("gpu-relu", "x[0] + h[0] < 0 ? 0", "x[0] < 0 ? 0"),
+        ("gpu-tanh", "return tanhf(x[0] + h[0]);", "return tanhf(x[0]) + h[0];"),
+        ("gpu-gru", "x[2] + hw_sigmoid(x[0] + h[0]) * h[2]", "x[2] + h[2]"),
+        ("gpu-lstm", "if (live)\n        p->c[at]", "if (live || c != 0)\n        p->c[at]"),
+        ("gpu-mlstm", "from_input[at] * s->from_hidden", "from_input[at] + s->from_hidden"),
+        ("gpu-emit", "live ? value : 0", "value"),
+    ],
+    "kernels/rnn/gpu.cu": [("gpu-step", "i % step.width", "i % step.width / 2")],
+    "runtime_shim/gpu/gemm.cu": [("gpu-gemm", "a[y][k] * b[k][x]", "a[y][k] * b[x][k]")],
+}
+
+
+def mutations(device):
+    files = SHARED | (CPU if device == "cpu" else GPU)
+    return [(file, *row) for file, rows in files.items() for row in rows]
+
+
+def copy_tree(copy):
+    """With its times, so that only what a mutation touches is built again."""
+    for name in ("kernels", "runtime_shim", "tests/kernels", "examples", "build/lib", "build/obj"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("build/.ninja_log", "build/.ninja_deps"):
+        shutil.copy2(ROOT / name, copy / name)
+    for entry in [*ROOT.iterdir(), *(ROOT / "build").iterdir(), *(ROOT / "tests").iterdir()]:
+        if not (copy / entry.relative_to(ROOT)).exists() and entry.name != "bin":
+            (copy / entry.relative_to(ROOT)).symlink_to(entry)
+    (copy / "build/bin").mkdir()
+    (copy / "build/bin/hipwright").symlink_to(ROOT / "build/bin/hipwright")
+
+
+def outcome(device, file, name, text, replacement):
+    """Whether the suite caught the mutation, and how."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder)
+        copy_tree(copy)
+        source = (copy / file).read_text()
+        assert source.count(text) == 1, f"{name}: its text is not in {file} exactly once"
+        (copy / file).write_text(source.replace(text, replacement))
+        targets = ["build/bin/kernel-suite", "build/lib/libhw_example.so"]
+        subprocess.run(["ninja", *targets], cwd=copy, check=True, capture_output=True)
+        large = ["--only", "large/scale"] if "64-bit" in name else ["--no-large", "not needed"]
+        command = ["tests/kernels/run", device, "--", *large]
+        result = subprocess.run(command, cwd=copy, capture_output=True, text=True)
+    failed = re.findall(r"^FAIL (\S+):", result.stdout, re.MULTILINE)
+    if failed:
+        return True, f"{len(failed)} failed, first {failed[0]}"
+    crashed = "Segmentation fault" in result.stderr
+    return crashed, "the suite crashed" if crashed else (result.stdout + result.stderr)[-500:]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-j", type=int, default=os.cpu_count())
+    parser.add_argument("devices", nargs="+")
+    options = parser.parse_args()
+    trials = [(device, *row) for device in options.devices for row in mutations(device)]
+    missed = 0
+    with ThreadPoolExecutor(options.j) as pool:
+        results = pool.map(lambda trial: outcome(*trial), trials)
+        for trial, (caught, how) in zip(trials, results, strict=True):
+            print(f"{trial[0]} {trial[2]}: {'caught' if caught else 'MISSED'}: {how}", flush=True)
+            missed += not caught
+    print(f"{len(trials) - missed} of {len(trials)} caught")
+    return missed > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
