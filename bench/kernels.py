@@ -116,7 +116,10 @@ def main() -> None:
     print(f"{'':46} {'ours, ms':>9} {'PyTorch, ms':>10} speed")
     if "adam" in options.parts:
         models = [(128, 4), (512, 12)] if on_cpu else [(512, 12), (1024, 24)]
-        for sizes in [*(transformer_sizes(*model) for model in models), [2**24 if on_cpu else 2**28]]:
+        for sizes in [
+            *(transformer_sizes(*model) for model in models),
+            [2**24 if on_cpu else 2**28],
+        ]:
             bench_adam(device, options.rounds, sizes)
     if "rnn" in options.parts:
         for mode in hw.RNN_MODES:

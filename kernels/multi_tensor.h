@@ -169,7 +169,8 @@ HW_API hw_status hw_job_run(hw_stream *stream, const hw_job *job, hw_kernel kern
 HW_API hw_status hw_job_dispatch(hw_stream *stream, const hw_job *job, const char *operation);
 
 /* Some consecutive elements of one tensor from each list, as fp32. in[k] and out[k] may be the same
- * memory. A list that is not read gives zeros, and what is put in one that is not written is lost. */
+ * memory. A list that is not read gives zeros, and what is put in one that is not written is lost.
+ */
 typedef struct hw_span {
     const float *in[HW_MAX_LISTS];
     float *out[HW_MAX_LISTS];

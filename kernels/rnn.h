@@ -30,7 +30,8 @@ typedef struct hw_rnn {
 } hw_rnn;
 
 /* The parameters are one flat vector, the same on every device: all weights, then all biases. Each
- * half goes by layer, then by direction, then in this order. Layers after the first have D P inputs. */
+ * half goes by layer, then by direction, then in this order. Layers after the first have D P
+ * inputs. */
 typedef enum hw_rnn_part {
     HW_RNN_INPUT_WEIGHTS = 0,         /* [K H, inputs] */
     HW_RNN_HIDDEN_WEIGHTS = 1,        /* [K H, P] */

@@ -52,7 +52,8 @@ typedef struct hw_backend {
     hw_status (*blas_gemm)(void *stream, void *handle, const hw_gemm_args *args);
 } hw_backend;
 
-/* A plug-in defines this. It calls hw_backend_add(), hw_kernel_register(), or both. */
+/* A plug-in defines this. It calls hw_backend_add(), hw_kernel_register(), or both, and no
+ * function that takes a context or lists devices, since those wait for the loading to end. */
 HW_API hw_status hw_plugin_init(void);
 
 /* Copies the table, and gives its devices the next GPU ids. The name must be new. */

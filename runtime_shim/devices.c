@@ -299,7 +299,8 @@ hw_status hw_backend_describe(int32_t index, hw_backend_info *info) {
         for (int32_t i = 1; b && i != index; i++)
             b = b->next;
         HW_REQUIRE(b, "there is no back end number %d", index);
-        ours = (hw_backend_info){sizeof ours, b->name, b->problem, b->devices, {HW_GPU, b->first_id}};
+        ours =
+            (hw_backend_info){sizeof ours, b->name, b->problem, b->devices, {HW_GPU, b->first_id}};
     }
     return write_struct(info, &ours, sizeof ours);
 }

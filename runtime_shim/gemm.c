@@ -38,7 +38,8 @@ static hw_status check(const hw_gemm_args *g) {
 
 static hw_status open_blas(hw_stream *stream) {
     if (stream->no_blas)
-        return hw_fail(HW_ERROR_UNSUPPORTED, "this %s stream has no BLAS", hw_stream_backend(stream));
+        return hw_fail(HW_ERROR_UNSUPPORTED, "this %s stream has no BLAS",
+                       hw_stream_backend(stream));
     if (stream->blas)
         return HW_OK;
     void *handle = NULL;

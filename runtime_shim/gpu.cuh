@@ -20,7 +20,7 @@ inline hw_status check(cudaError_t error, const char *action) {
         return HW_OK;
     (void)cudaGetLastError();
     return hw_fail(error == cudaErrorMemoryAllocation ? HW_ERROR_NO_MEMORY : HW_ERROR_DEVICE,
-                   "%s: %s: %s", backend_name, action, cudaGetErrorString(error));
+                   "%s: %s", action, cudaGetErrorString(error));
 }
 
 inline hw_status check_launch() {

@@ -21,7 +21,8 @@ hw_status hw_alloc(hw_context context, size_t bytes, void **memory) {
     if (bytes == 0)
         return HW_OK;
     SELECT(where);
-    const hw_status status = (pinned ? where.backend->alloc_pinned : where.backend->alloc)(bytes, memory);
+    const hw_status status =
+        (pinned ? where.backend->alloc_pinned : where.backend->alloc)(bytes, memory);
     if (status == HW_OK)
         return HW_OK;
     *memory = NULL;

@@ -223,8 +223,8 @@ HW_API hw_status hw_dispatch(hw_stream *stream, const char *operation, hw_dtype 
  *
  * Later calls that need a device wait until that is over and return HW_ERROR_SHUTDOWN, so that
  * status also tells a thread that its buffers are no longer in use. hw_free() and the destroy
- * functions still succeed. The child of a fork() made after the library's first use starts out in
- * this state. */
+ * functions still succeed, but leave what is on a GPU to the system. The child of a fork() made
+ * after the library's first use starts out in this state. */
 HW_API void hw_shutdown(void);
 
 #ifdef __cplusplus

@@ -89,38 +89,69 @@ typedef struct trainer {
 } trainer;
 
 static hw_status sgd(const trainer *t) {
-    return hw_sgd(t->stream, &(hw_sgd_args){
-        .size = sizeof(hw_sgd_args), .grads = t->grads, .params = t->params, .momenta = t->first,
-        .lr = 0.3, .momentum = 0.95, .nesterov = true, .first_run = t->step == 1,
-        .overflow = &t->memory->overflow});
+    return hw_sgd(t->stream, &(hw_sgd_args){.size = sizeof(hw_sgd_args),
+                                            .grads = t->grads,
+                                            .params = t->params,
+                                            .momenta = t->first,
+                                            .lr = 0.3,
+                                            .momentum = 0.95,
+                                            .nesterov = true,
+                                            .first_run = t->step == 1,
+                                            .overflow = &t->memory->overflow});
 }
 
 static hw_status adamw(const trainer *t) {
-    return hw_adam(t->stream, &(hw_adam_args){
-        .size = sizeof(hw_adam_args), .grads = t->grads, .params = t->params, .exp_avgs = t->first,
-        .exp_avg_sqs = t->second, .lr = 0.05, .beta1 = 0.9, .beta2 = 0.999, .eps = 1e-8,
-        .weight_decay = 0.001, .decoupled_decay = true, .step = t->step});
+    return hw_adam(t->stream, &(hw_adam_args){.size = sizeof(hw_adam_args),
+                                              .grads = t->grads,
+                                              .params = t->params,
+                                              .exp_avgs = t->first,
+                                              .exp_avg_sqs = t->second,
+                                              .lr = 0.05,
+                                              .beta1 = 0.9,
+                                              .beta2 = 0.999,
+                                              .eps = 1e-8,
+                                              .weight_decay = 0.001,
+                                              .decoupled_decay = true,
+                                              .step = t->step});
 }
 
 static hw_status adagrad(const trainer *t) {
-    return hw_adagrad(t->stream, &(hw_adagrad_args){
-        .size = sizeof(hw_adagrad_args), .grads = t->grads, .params = t->params, .sums = t->first,
-        .lr = 0.5, .eps = 1e-8});
+    return hw_adagrad(t->stream, &(hw_adagrad_args){.size = sizeof(hw_adagrad_args),
+                                                    .grads = t->grads,
+                                                    .params = t->params,
+                                                    .sums = t->first,
+                                                    .lr = 0.5,
+                                                    .eps = 1e-8});
 }
 
 static hw_status novograd(const trainer *t) {
-    return hw_novograd(t->stream, &(hw_novograd_args){
-        .size = sizeof(hw_novograd_args), .grads = t->grads, .params = t->params,
-        .exp_avgs = t->first, .norms = t->memory->norms, .lr = 0.2, .beta1 = 0.9, .beta2 = 0.98,
-        .eps = 1e-8, .step = t->step});
+    return hw_novograd(t->stream, &(hw_novograd_args){.size = sizeof(hw_novograd_args),
+                                                      .grads = t->grads,
+                                                      .params = t->params,
+                                                      .exp_avgs = t->first,
+                                                      .norms = t->memory->norms,
+                                                      .lr = 0.2,
+                                                      .beta1 = 0.9,
+                                                      .beta2 = 0.98,
+                                                      .eps = 1e-8,
+                                                      .step = t->step});
 }
 
 static hw_status lamb(const trainer *t) {
-    return hw_lamb(t->stream, &(hw_lamb_args){
-        .size = sizeof(hw_lamb_args), .grads = t->grads, .params = t->params, .exp_avgs = t->first,
-        .exp_avg_sqs = t->second, .lr = 0.01, .beta1 = 0.9, .beta2 = 0.999, .eps = 1e-6,
-        .weight_decay = 0.001, .decoupled_decay = true, .max_grad_norm = 1,
-        .grad_norm = &t->memory->grad_norm, .step = t->step});
+    return hw_lamb(t->stream, &(hw_lamb_args){.size = sizeof(hw_lamb_args),
+                                              .grads = t->grads,
+                                              .params = t->params,
+                                              .exp_avgs = t->first,
+                                              .exp_avg_sqs = t->second,
+                                              .lr = 0.01,
+                                              .beta1 = 0.9,
+                                              .beta2 = 0.999,
+                                              .eps = 1e-6,
+                                              .weight_decay = 0.001,
+                                              .decoupled_decay = true,
+                                              .max_grad_norm = 1,
+                                              .grad_norm = &t->memory->grad_norm,
+                                              .step = t->step});
 }
 
 /* Training */
@@ -141,11 +172,14 @@ static float train(trainer *t, hw_status (*optimiser)(const trainer *)) {
     for (t->step = 1; t->step <= STEPS; t->step++) {
         loss_and_gradient(&m, &gradient);
         check(hw_copy(t->stream, device, &t->memory->grads, host, &gradient, sizeof gradient));
-        check(hw_scale(t->stream, &(hw_scale_args){
-            .size = sizeof(hw_scale_args), .in = t->grads, .out = t->grads, .scale = 1 / loss_scale,
-            .overflow = &t->memory->overflow}));
-        check(hw_l2norm(t->stream, &(hw_l2norm_args){
-            .size = sizeof(hw_l2norm_args), .x = t->grads, .total = &t->memory->grad_norm}));
+        check(hw_scale(t->stream, &(hw_scale_args){.size = sizeof(hw_scale_args),
+                                                   .in = t->grads,
+                                                   .out = t->grads,
+                                                   .scale = 1 / loss_scale,
+                                                   .overflow = &t->memory->overflow}));
+        check(hw_l2norm(t->stream, &(hw_l2norm_args){.size = sizeof(hw_l2norm_args),
+                                                     .x = t->grads,
+                                                     .total = &t->memory->grad_norm}));
         check(optimiser(t));
         check(hw_copy(t->stream, host, &m, device, &t->memory->params, sizeof m));
         check(hw_stream_synchronize(t->stream));
@@ -158,7 +192,8 @@ int main(int argc, char **argv) {
         const char *name;
         hw_status (*step)(const trainer *);
     } optimisers[] = {
-        {"SGD", sgd}, {"AdamW", adamw}, {"Adagrad", adagrad}, {"NovoGrad", novograd}, {"LAMB", lamb},
+        {"SGD", sgd},           {"AdamW", adamw}, {"Adagrad", adagrad},
+        {"NovoGrad", novograd}, {"LAMB", lamb},
     };
     const hw_context device = {argc > 1 && strcmp(argv[1], "gpu") == 0 ? HW_GPU : HW_CPU, 0};
     trainer t;

@@ -72,8 +72,9 @@ __device__ inline void store_quad(hw_dtype dtype, void *data, int64_t quad, floa
     if (dtype == HW_F32)
         static_cast<float4 *>(data)[quad] = x;
     else
-        static_cast<uint2 *>(data)[quad] = make_uint2(narrow(dtype, x.x) | narrow(dtype, x.y) << 16,
-                                                      narrow(dtype, x.z) | narrow(dtype, x.w) << 16);
+        static_cast<uint2 *>(data)[quad] =
+            make_uint2(narrow(dtype, x.x) | narrow(dtype, x.y) << 16,
+                       narrow(dtype, x.z) | narrow(dtype, x.w) << 16);
 }
 
 __host__ __device__ inline int width(hw_dtype dtype) {

@@ -38,7 +38,8 @@ typedef struct queued_job {
 
 static queued_job *copy_job(const hw_job *job) {
     const int64_t tensors = job->lists[0].length;
-    const size_t args_room = (job->args_size + alignof(entry) - 1) / alignof(entry) * alignof(entry);
+    const size_t args_room =
+        (job->args_size + alignof(entry) - 1) / alignof(entry) * alignof(entry);
     queued_job *q = calloc(1, sizeof *q + args_room + (tensors + 1) * sizeof(entry));
     if (!q)
         return NULL;
@@ -90,7 +91,8 @@ static void finish_norms(queued_job *q) {
     double total = 0;
     for (int64_t tensor = 0; tensor < q->tensors; tensor++) {
         double folded = 0;
-        for (int64_t i = q->entries[tensor].first_chunk; i < q->entries[tensor + 1].first_chunk; i++)
+        for (int64_t i = q->entries[tensor].first_chunk; i < q->entries[tensor + 1].first_chunk;
+             i++)
             folded = HW_NORM_FOLD(rule->maximum, folded, q->how.by_chunk[i]);
         if (hw_norm_finish(rule, tensor, folded))
             q->overflowed = true;

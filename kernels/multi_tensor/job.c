@@ -30,8 +30,9 @@ static hw_status check_list(const hw_stream *stream, hw_tensor_list list, const 
             return hw_fail(HW_ERROR_INVALID, "%s[%ld] %s", name, i, hw_last_error());
         HW_REQUIRE(t->dtype == list.tensors->dtype, "%s[%ld] is %s, but %s[0] is %s", name, i,
                    hw_dtype_name(t->dtype), name, hw_dtype_name(list.tensors->dtype));
-        HW_REQUIRE(t->count == first.tensors[i].count, "%s[%ld] has %ld elements, but %s[%ld] has %ld",
-                   name, i, t->count, first_name, i, first.tensors[i].count);
+        HW_REQUIRE(t->count == first.tensors[i].count,
+                   "%s[%ld] has %ld elements, but %s[%ld] has %ld", name, i, t->count, first_name,
+                   i, first.tensors[i].count);
     }
     return HW_OK;
 }

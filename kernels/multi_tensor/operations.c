@@ -62,8 +62,12 @@ hw_status hw_scale(hw_stream *stream, const hw_scale_args *args) {
     HW_TRY(hw_read_struct(&a, sizeof a, args));
     const hw_scale_rule rule = {a.scale};
     const hw_job job = {
-        .lists = {a.in, a.out}, .reads = 0x1, .writes = 0x2, RULE(rule),
-        .overflow = a.overflow, .chunk_size = a.chunk_size,
+        .lists = {a.in, a.out},
+        .reads = 0x1,
+        .writes = 0x2,
+        RULE(rule),
+        .overflow = a.overflow,
+        .chunk_size = a.chunk_size,
     };
     return run(stream, job, "multi_tensor.scale", NAMES("in", "out"));
 }
@@ -74,8 +78,12 @@ hw_status hw_axpby(hw_stream *stream, const hw_axpby_args *args) {
     HW_REQUIRE((unsigned)a.check <= HW_CHECK_Y, "%d is not an hw_axpby_check", a.check);
     const hw_axpby_rule rule = {a.a, a.b, a.check != HW_CHECK_Y, a.check != HW_CHECK_X};
     const hw_job job = {
-        .lists = {a.x, a.y, a.out}, .reads = 0x3, .writes = 0x4, RULE(rule),
-        .overflow = a.overflow, .chunk_size = a.chunk_size,
+        .lists = {a.x, a.y, a.out},
+        .reads = 0x3,
+        .writes = 0x4,
+        RULE(rule),
+        .overflow = a.overflow,
+        .chunk_size = a.chunk_size,
     };
     return run(stream, job, "multi_tensor.axpby", NAMES("x", "y", "out"));
 }
@@ -84,7 +92,11 @@ static hw_status bind_norm(hw_stream *stream, bound_job *bound, hw_tensor_list l
                            const char *name, const hw_norm_rule *rule, int32_t *overflow,
                            int64_t chunk_size) {
     bound->job = (hw_job){
-        .lists = {list}, .reads = 0x1, RULE(*rule), .overflow = overflow, .chunk_size = chunk_size,
+        .lists = {list},
+        .reads = 0x1,
+        RULE(*rule),
+        .overflow = overflow,
+        .chunk_size = chunk_size,
     };
     return job_bind(stream, bound, "multi_tensor.norm", NAMES(name));
 }
@@ -142,8 +154,9 @@ hw_status hw_adam(hw_stream *stream, const hw_adam_args *args) {
         .chunk_size = a.chunk_size,
         .skip_on_overflow = a.capturable,
     };
-    return run(stream, job, "multi_tensor.adam",
-               NAMES("grads", mastered ? "masters" : "params", "exp_avgs", "exp_avg_sqs", "params"));
+    return run(
+        stream, job, "multi_tensor.adam",
+        NAMES("grads", mastered ? "masters" : "params", "exp_avgs", "exp_avg_sqs", "params"));
 }
 
 hw_status hw_adagrad(hw_stream *stream, const hw_adagrad_args *args) {
@@ -151,13 +164,17 @@ hw_status hw_adagrad(hw_stream *stream, const hw_adagrad_args *args) {
     HW_TRY(hw_read_struct(&a, sizeof a, args));
     const hw_adagrad_rule rule = {a.lr, a.eps, decay(a.weight_decay, a.decoupled_decay)};
     const hw_job job = {
-        .lists = {a.grads, a.params, a.sums}, .reads = 0x7, .writes = 0x6, RULE(rule),
+        .lists = {a.grads, a.params, a.sums},
+        .reads = 0x7,
+        .writes = 0x6,
+        RULE(rule),
         .chunk_size = a.chunk_size,
     };
     return run(stream, job, "multi_tensor.adagrad", NAMES("grads", "params", "sums"));
 }
 
-/* Operations of several jobs bind them all before the first runs, and hold the stream throughout. */
+/* Operations of several jobs bind them all before the first runs, and hold the stream throughout.
+ */
 static hw_status run_all(hw_stream *stream, const bound_job *jobs, size_t count) {
     for (size_t i = 0; i < count; i++)
         HW_TRY(hw_stream_run(stream, jobs[i].kernel, &jobs[i].job));
@@ -185,11 +202,15 @@ static hw_status queue_novograd(hw_stream *stream, const void *args) {
     };
     bound_job jobs[2];
     jobs[1].job = (hw_job){
-        .lists = {a->grads, a->params, a->exp_avgs}, .reads = 0x7, .writes = 0x6, RULE(rule),
+        .lists = {a->grads, a->params, a->exp_avgs},
+        .reads = 0x7,
+        .writes = 0x6,
+        RULE(rule),
         .chunk_size = a->chunk_size,
     };
     HW_TRY(bind_norm(stream, &jobs[0], a->grads, "grads", &blend, a->overflow, a->chunk_size));
-    HW_TRY(job_bind(stream, &jobs[1], "multi_tensor.novograd", NAMES("grads", "params", "exp_avgs")));
+    HW_TRY(
+        job_bind(stream, &jobs[1], "multi_tensor.novograd", NAMES("grads", "params", "exp_avgs")));
     return run_all(stream, jobs, 2);
 }
 
@@ -214,24 +235,36 @@ static hw_status queue_lamb(hw_stream *stream, const void *args) {
     };
     hw_norm_rule of_weights = {.take = 1}, of_updates = {.take = 1};
     hw_lamb_step_rule step = {
-        .device_lr = a->device_lr, .lr = a->lr, .adapt = a->always_adapt || a->weight_decay != 0,
+        .device_lr = a->device_lr,
+        .lr = a->lr,
+        .adapt = a->always_adapt || a->weight_decay != 0,
     };
     bound_job jobs[4];
     jobs[1].job = (hw_job){
-        .lists = {a->grads, weights, a->exp_avgs, a->exp_avg_sqs}, .reads = 0xf, .writes = 0xd,
-        RULE(direction), .overflow = a->overflow, .chunk_size = a->chunk_size,
+        .lists = {a->grads, weights, a->exp_avgs, a->exp_avg_sqs},
+        .reads = 0xf,
+        .writes = 0xd,
+        RULE(direction),
+        .overflow = a->overflow,
+        .chunk_size = a->chunk_size,
         .skip_on_overflow = a->capturable,
     };
     jobs[3].job = (hw_job){
-        .lists = {a->grads, weights, a->params}, .reads = 0x3, .writes = 0x2 | mastered << 2,
-        RULE(step), .overflow = a->overflow, .chunk_size = a->chunk_size,
+        .lists = {a->grads, weights, a->params},
+        .reads = 0x3,
+        .writes = 0x2 | mastered << 2,
+        RULE(step),
+        .overflow = a->overflow,
+        .chunk_size = a->chunk_size,
         .skip_on_overflow = a->capturable,
     };
-    HW_TRY(bind_norm(stream, &jobs[0], weights, weights_name, &of_weights, a->overflow, a->chunk_size));
+    HW_TRY(bind_norm(stream, &jobs[0], weights, weights_name, &of_weights, a->overflow,
+                     a->chunk_size));
     HW_TRY(job_bind(stream, &jobs[1], "multi_tensor.lamb_direction",
                     NAMES("grads", weights_name, "exp_avgs", "exp_avg_sqs")));
     HW_TRY(bind_norm(stream, &jobs[2], a->grads, "grads", &of_updates, a->overflow, a->chunk_size));
-    HW_TRY(job_bind(stream, &jobs[3], "multi_tensor.lamb_step", NAMES("grads", weights_name, "params")));
+    HW_TRY(job_bind(stream, &jobs[3], "multi_tensor.lamb_step",
+                    NAMES("grads", weights_name, "params")));
 
     float *norms;
     HW_TRY(hw_stream_scratch(stream, 2 * weights.length * sizeof *norms, (void **)&norms));

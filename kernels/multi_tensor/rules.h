@@ -238,7 +238,8 @@ HW_INLINE float hw_norm_term(bool maximum, float x) {
 }
 
 /* Works for float and double. Unlike fmax, it keeps a NaN. */
-#define HW_NORM_FOLD(maximum, a, b) (!(maximum) ? (a) + (b) : ((a) > (b)) | ((a) != (a)) ? (a) : (b))
+#define HW_NORM_FOLD(maximum, a, b)                                                                \
+    (!(maximum) ? (a) + (b) : (((a) > (b)) | ((a) != (a))) ? (a) : (b))
 
 HW_INLINE bool hw_norm_finish(const hw_norm_rule *r, int64_t tensor, double folded) {
     if (r->per_tensor) {

@@ -175,7 +175,8 @@ INLINE vec cell(const worker *w, hw_rnn_mode mode, int64_t row, int64_t group, c
         return candidate + sigmoid_vec(x[1] + h[1]) * (*at(old_state(w), row, group) - candidate);
     }
     vec *kept = &w->plan->cells[group * w->plan->pass.batch + row];
-    const vec c = sigmoid_vec(x[1] + h[1]) * *kept + sigmoid_vec(x[0] + h[0]) * tanh_vec(x[2] + h[2]);
+    const vec c =
+        sigmoid_vec(x[1] + h[1]) * *kept + sigmoid_vec(x[0] + h[0]) * tanh_vec(x[2] + h[2]);
     if (is_live(w, row))
         *kept = c;
     return sigmoid_vec(x[3] + h[3]) * tanh_vec(c);

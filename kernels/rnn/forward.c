@@ -17,7 +17,8 @@ static hw_status check_argument(const hw_stream *stream, const hw_tensor *t, con
                                 int64_t count, bool optional) {
     if (!given(t) && (optional || count == 0))
         return HW_OK;
-    HW_REQUIRE(t->count == count, "%s has %ld elements, but the RNN needs %ld", name, t->count, count);
+    HW_REQUIRE(t->count == count, "%s has %ld elements, but the RNN needs %ld", name, t->count,
+               count);
     if (check_tensor(stream, t) != HW_OK)
         return hw_fail(HW_ERROR_INVALID, "%s %s", name, hw_last_error());
     hw_kernel converter;
@@ -39,7 +40,8 @@ static hw_status check(const hw_stream *stream, forward *f) {
     f->hidden_count = states * net->outputs;
     f->cell_count = net->has_cell ? states * r->hidden_size : 0;
     f->output_count = a->steps * a->batch * net->directions * net->outputs;
-    HW_TRY(check_argument(stream, &a->parameters, "parameters", network_parameter_count(net), false));
+    HW_TRY(
+        check_argument(stream, &a->parameters, "parameters", network_parameter_count(net), false));
     HW_TRY(check_argument(stream, &a->input, "input", a->steps * a->batch * r->input_size, false));
     HW_TRY(check_argument(stream, &a->output, "output", f->output_count, false));
     HW_TRY(check_argument(stream, &a->initial_hidden, "initial_hidden", f->hidden_count, true));
@@ -61,7 +63,8 @@ static hw_status convert(hw_stream *stream, const hw_tensor *to, const hw_tensor
 }
 
 /* The caller's tensor if it is there and fp32, and otherwise scratch memory. */
-static hw_status fp32_place(hw_stream *stream, const hw_tensor *t, int64_t count, hw_tensor *place) {
+static hw_status fp32_place(hw_stream *stream, const hw_tensor *t, int64_t count,
+                            hw_tensor *place) {
     const bool usable = t && given(t) && t->dtype == HW_F32;
     *place = (hw_tensor){usable ? t->data : NULL, count, HW_F32, hw_stream_context(stream)};
     if (usable || count == 0)
@@ -83,7 +86,8 @@ static const float *part(const forward *f, const workspace *w, int64_t layer, in
                          hw_rnn_part which) {
     if (network_part_count(&f->net, layer, which) == 0)
         return NULL;
-    return (const float *)w->parameters.data + network_part_offset(&f->net, layer, direction, which);
+    return (const float *)w->parameters.data +
+           network_part_offset(&f->net, layer, direction, which);
 }
 
 static hw_status run_pass(hw_stream *stream, const forward *f, const workspace *w, int64_t layer,

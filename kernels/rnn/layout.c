@@ -6,13 +6,15 @@ hw_status network_read(network *net, const hw_rnn *rnn) {
     net->directions = r->bidirectional ? 2 : 1;
     net->outputs = r->projection_size ? r->projection_size : r->hidden_size;
     net->has_cell = r->mode == HW_RNN_LSTM || r->mode == HW_RNN_MLSTM;
-    HW_REQUIRE(r->mode >= HW_RNN_RELU && r->mode <= HW_RNN_MLSTM, "%d is not an hw_rnn_mode", r->mode);
+    HW_REQUIRE(r->mode >= HW_RNN_RELU && r->mode <= HW_RNN_MLSTM, "%d is not an hw_rnn_mode",
+               r->mode);
     HW_REQUIRE(r->layers > 0 && r->input_size > 0 && r->hidden_size > 0 && r->projection_size >= 0,
                "an RNN's layers, input_size and hidden_size must be positive");
     HW_REQUIRE(net->has_cell || !r->projection_size, "only an LSTM or mLSTM can have a projection");
     const double rows = 5.0 * r->hidden_size + net->outputs;
     const double columns = r->input_size + 3.0 * net->outputs + 2;
-    HW_REQUIRE(2.0 * r->layers * rows * columns <= most_elements, "the RNN is too large to address");
+    HW_REQUIRE(2.0 * r->layers * rows * columns <= most_elements,
+               "the RNN is too large to address");
     return HW_OK;
 }
 
@@ -57,10 +59,13 @@ static int64_t count_layers(const network *net, int64_t layer, int first, int en
 
 enum { WEIGHTS = HW_RNN_INPUT_WEIGHTS, BIASES = HW_RNN_INPUT_BIAS, END = HW_RNN_HIDDEN_BIAS + 1 };
 
-int64_t network_part_offset(const network *net, int64_t layer, int64_t direction, hw_rnn_part part) {
-    const int first = (int)part < BIASES ? WEIGHTS : BIASES, end = (int)part < BIASES ? BIASES : END;
-    return count_layers(net, net->rnn.layers, WEIGHTS, first) + count_layers(net, layer, first, end) +
-           direction * count_parts(net, layer, first, end) + count_parts(net, layer, first, part);
+int64_t network_part_offset(const network *net, int64_t layer, int64_t direction,
+                            hw_rnn_part part) {
+    const int first = (int)part < BIASES ? WEIGHTS : BIASES,
+              end = (int)part < BIASES ? BIASES : END;
+    return count_layers(net, net->rnn.layers, WEIGHTS, first) +
+           count_layers(net, layer, first, end) + direction * count_parts(net, layer, first, end) +
+           count_parts(net, layer, first, part);
 }
 
 int64_t network_parameter_count(const network *net) {

@@ -73,7 +73,8 @@ HW_INLINE float hw_rnn_cell_at(const hw_rnn_step *s, int64_t row, int64_t unit, 
         const float candidate = tanhf(x[2] + hw_sigmoid(x[0] + h[0]) * h[2]);
         return candidate + hw_sigmoid(x[1] + h[1]) * (p->h[at] - candidate);
     }
-    const float c = hw_sigmoid(x[1] + h[1]) * p->c[at] + hw_sigmoid(x[0] + h[0]) * tanhf(x[2] + h[2]);
+    const float c =
+        hw_sigmoid(x[1] + h[1]) * p->c[at] + hw_sigmoid(x[0] + h[0]) * tanhf(x[2] + h[2]);
     if (live)
         p->c[at] = c;
     return hw_sigmoid(x[3] + h[3]) * tanhf(c);

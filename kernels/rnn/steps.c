@@ -18,9 +18,19 @@ typedef struct stepper {
 static hw_status multiply(const stepper *s, float *out, const float *in, const float *weights,
                           int64_t rows, int64_t columns, int64_t terms) {
     const hw_gemm_args product = {
-        .size = sizeof product, .dtype = HW_F32, .transpose_b = true,
-        .m = rows, .n = columns, .k = terms, .alpha = 1,
-        .a = in, .b = weights, .c = out, .lda = terms, .ldb = terms, .ldc = columns,
+        .size = sizeof product,
+        .dtype = HW_F32,
+        .transpose_b = true,
+        .m = rows,
+        .n = columns,
+        .k = terms,
+        .alpha = 1,
+        .a = in,
+        .b = weights,
+        .c = out,
+        .lda = terms,
+        .ldb = terms,
+        .ldc = columns,
     };
     return hw_gemm(s->stream, &product);
 }
@@ -36,11 +46,14 @@ static hw_status run_step(const stepper *s, int64_t time, int64_t row) {
     const hw_rnn_pass *p = s->pass;
     const float *recurrent = p->h;
     if (p->mode == HW_RNN_MLSTM) {
-        HW_TRY(multiply(s, s->products, p->h, p->hidden_factor_weights, p->batch, p->outputs, p->outputs));
-        HW_TRY(run_stage(s, HW_RNN_STAGE_MULTIPLY, time, p->outputs, s->input_factors + row * p->outputs));
+        HW_TRY(multiply(s, s->products, p->h, p->hidden_factor_weights, p->batch, p->outputs,
+                        p->outputs));
+        HW_TRY(run_stage(s, HW_RNN_STAGE_MULTIPLY, time, p->outputs,
+                         s->input_factors + row * p->outputs));
         recurrent = s->between;
     }
-    HW_TRY(multiply(s, s->products, recurrent, p->hidden_weights, p->batch, s->gate_width, p->outputs));
+    HW_TRY(multiply(s, s->products, recurrent, p->hidden_weights, p->batch, s->gate_width,
+                    p->outputs));
     HW_TRY(run_stage(s, HW_RNN_STAGE_CELL, time, p->hidden, s->input_gates + row * s->gate_width));
     if (!p->projection)
         return HW_OK;
@@ -54,7 +67,8 @@ static hw_status run_block(const stepper *s, int64_t first, int64_t steps) {
     const int64_t rows = steps * p->batch;
     HW_TRY(multiply(s, s->input_gates, x, p->input_weights, rows, s->gate_width, p->inputs));
     if (p->mode == HW_RNN_MLSTM)
-        HW_TRY(multiply(s, s->input_factors, x, p->input_factor_weights, rows, p->outputs, p->inputs));
+        HW_TRY(
+            multiply(s, s->input_factors, x, p->input_factor_weights, rows, p->outputs, p->inputs));
     for (int64_t i = 0; i < steps; i++) {
         const int64_t offset = p->reverse ? steps - 1 - i : i;
         HW_TRY(run_step(s, first + offset, offset * p->batch));

@@ -29,18 +29,15 @@ INLINE int64_t strip_length(int64_t terms) {
 /* Interleaving the two halves log2(LANES) times transposes a square. */
 INLINE void transpose_square(vec *to, const float *from, int64_t stride) {
     vec rows[LANES], zipped[LANES];
-    UNROLLED for (int i = 0; i < LANES; i++)
-        rows[i] = load_some(from + i * stride, LANES);
+    UNROLLED for (int i = 0; i < LANES; i++) rows[i] = load_some(from + i * stride, LANES);
     UNROLLED for (int round = 0; round < __builtin_ctz(LANES); round++) {
         UNROLLED for (int i = 0; i < LANES; i += 2) {
             zipped[i] = __builtin_shufflevector(rows[i / 2], rows[(i + LANES) / 2], ZIP_LOW);
             zipped[i + 1] = __builtin_shufflevector(rows[i / 2], rows[(i + LANES) / 2], ZIP_HIGH);
         }
-        UNROLLED for (int i = 0; i < LANES; i++)
-            rows[i] = zipped[i];
+        UNROLLED for (int i = 0; i < LANES; i++) rows[i] = zipped[i];
     }
-    UNROLLED for (int i = 0; i < LANES; i++)
-        to[i] = rows[i];
+    UNROLLED for (int i = 0; i < LANES; i++) to[i] = rows[i];
 }
 
 /* Packs min(rows, LANES) rows of `terms` weights each, and pads with zeros. */
@@ -69,19 +66,16 @@ INLINE void multiply_tile(const product *p, int64_t row, int rows, int64_t strip
     const float *in = p->in + row * p->in_stride;
     const vec *weights = p->strips + strip * length;
     vec sums[TILE_ROWS][WIDE_TILE];
-    UNROLLED for (int r = 0; r < rows; r++)
-        UNROLLED for (int s = 0; s < strips; s++)
-            sums[r][s] = splat(0);
+    UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int s = 0; s < strips; s++) sums[r][s] =
+        splat(0);
     for (int64_t k = 0; k < p->terms; k++) {
-        UNROLLED for (int r = 0; r < rows; r++)
-            UNROLLED for (int s = 0; s < strips; s++)
-                sums[r][s] += in[r * p->in_stride + k] * weights[s * length + k];
+        UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int s = 0; s < strips; s++)
+            sums[r][s] += in[r * p->in_stride + k] * weights[s * length + k];
     }
     vec *out = p->out + strip * p->out_stride + row;
     const int64_t out_stride = p->out_stride;
-    UNROLLED for (int r = 0; r < rows; r++)
-        UNROLLED for (int s = 0; s < strips; s++)
-            out[s * out_stride + r] = sums[r][s];
+    UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int s = 0; s < strips; s++)
+        out[s * out_stride + r] = sums[r][s];
 }
 
 /* A panel of strips stays in cache while all the rows go past it. */

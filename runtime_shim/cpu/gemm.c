@@ -68,7 +68,8 @@ static int tile_extent(int64_t length, int64_t start) {
 #define DEFINE_TILE_PRODUCT(name, T)                                                               \
     static void name(const hw_gemm_args *g, int64_t top, int64_t left) {                           \
         const int64_t a_row = g->transpose_a ? 1 : g->lda, a_term = g->transpose_a ? g->lda : 1;   \
-        const int64_t b_term = g->transpose_b ? 1 : g->ldb, b_column = g->transpose_b ? g->ldb : 1; \
+        const int64_t b_term = g->transpose_b ? 1 : g->ldb,                                        \
+                      b_column = g->transpose_b ? g->ldb : 1;                                      \
         const int rows = tile_extent(g->m, top), columns = tile_extent(g->n, left);                \
         T sums[TILE][TILE] = {0}, b[TILE][TILE] = {0};                                             \
         for (int64_t first = 0; first < g->k; first += TILE) {                                     \

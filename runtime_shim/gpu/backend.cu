@@ -45,9 +45,11 @@ hw_status copy(void *stream, int32_t to_device, void *to, int32_t from_device, c
                size_t bytes) {
     const bool to_host = to_device == HW_HOST, from_host = from_device == HW_HOST;
     if (!to_host && !from_host && to_device != from_device)
-        return check(cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes, as_stream(stream)),
-                     "copying between devices");
-    const cudaMemcpyKind kind = from_host ? (to_host ? cudaMemcpyHostToHost : cudaMemcpyHostToDevice)
+        return check(
+            cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes, as_stream(stream)),
+            "copying between devices");
+    const cudaMemcpyKind kind = from_host
+                                    ? (to_host ? cudaMemcpyHostToHost : cudaMemcpyHostToDevice)
                                 : to_host ? cudaMemcpyDeviceToHost
                                           : cudaMemcpyDeviceToDevice;
     return check(cudaMemcpyAsync(to, from, bytes, kind, as_stream(stream)), "copying");
@@ -112,7 +114,8 @@ void add_events(hw_backend &table) {
     };
     table.event_elapsed = [](void *start, void *end, double *seconds) {
         float milliseconds = 0;
-        const cudaError_t error = cudaEventElapsedTime(&milliseconds, as_event(start), as_event(end));
+        const cudaError_t error =
+            cudaEventElapsedTime(&milliseconds, as_event(start), as_event(end));
         *seconds = milliseconds * 1e-3;
         return check(error, "timing events");
     };

@@ -16,11 +16,13 @@ __device__ T element(const void *matrix, int64_t stride, bool transposed, int64_
                      int64_t column, int64_t columns) {
     if (row >= rows || column >= columns)
         return 0;
-    return static_cast<const T *>(matrix)[transposed ? column * stride + row : row * stride + column];
+    return static_cast<const T *>(
+        matrix)[transposed ? column * stride + row : row * stride + column];
 }
 
 // A block computes a tile of C, one element to a thread.
-template <typename T> __global__ void multiply_tiles(hw_gemm_args g, int64_t across, int64_t tiles) {
+template <typename T>
+__global__ void multiply_tiles(hw_gemm_args g, int64_t across, int64_t tiles) {
     __shared__ T a[tile][tile + 1], b[tile][tile + 1];
     const int x = threadIdx.x, y = threadIdx.y;
     // Neighbouring threads load neighbouring addresses, whichever way a matrix is stored.

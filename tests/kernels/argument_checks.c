@@ -100,7 +100,8 @@ static void bad_settings(const bench *on) {
     INVALID(hw_adam, "exp_avgs must be fp32", l[0], l[1], l[2], l[3], .step = 1);
     INVALID(hw_gemm, "lda", HW_F32, .m = 2, .n = 2, .k = 2, .lda = 1, .ldb = 2, .ldc = 2);
     INVALID(hw_gemm, "fp32 or fp64", .dtype = HW_F16);
-    REFUSED(hw_scale(NULL, &(hw_scale_args){.size = sizeof(hw_scale_args)}), HW_ERROR_INVALID, "stream");
+    REFUSED(hw_scale(NULL, &(hw_scale_args){.size = sizeof(hw_scale_args)}), HW_ERROR_INVALID,
+            "stream");
     REFUSED(hw_scale(on->stream, NULL), HW_ERROR_INVALID, "NULL");
     check_untouched(on, f);
 }
@@ -127,14 +128,17 @@ static void bad_networks(const bench *on) {
     fixture *f = set_up(on);
     hw_rnn gru = {sizeof gru, HW_RNN_GRU, 1, .input_size = 2, .hidden_size = 2};
     const hw_tensor parameters = {f->memory[0], 36, HW_F32, on->context};
-    hw_rnn_args args = {sizeof args, &gru, 2, 1, parameters, f->tensors[1][0], .output = f->tensors[2][0]};
+    hw_rnn_args args = {
+        sizeof args, &gru, 2, 1, parameters, f->tensors[1][0], .output = f->tensors[2][0]};
     args.final_hidden = f->tensors[3][0];
-    REFUSED(hw_rnn_forward(on->stream, &args), HW_ERROR_INVALID, "final_hidden has 4 elements, but the RNN needs 2");
+    REFUSED(hw_rnn_forward(on->stream, &args), HW_ERROR_INVALID,
+            "final_hidden has 4 elements, but the RNN needs 2");
     args.final_cell = args.final_hidden;
     args.final_hidden.count = 2;
     REFUSED(hw_rnn_forward(on->stream, &args), HW_ERROR_INVALID, "final_cell has 4");
     gru.no_bias = true;
-    REFUSED(hw_rnn_forward(on->stream, &args), HW_ERROR_INVALID, "parameters has 36 elements, but the RNN needs 24");
+    REFUSED(hw_rnn_forward(on->stream, &args), HW_ERROR_INVALID,
+            "parameters has 36 elements, but the RNN needs 24");
     args.steps = INT64_MAX;
     REFUSED(hw_rnn_forward(on->stream, &args), HW_ERROR_INVALID, "too large");
     gru.projection_size = 1;
@@ -163,14 +167,9 @@ static void parameter_layout(const bench *on) {
 }
 
 const named_test argument_tests[] = {
-    {"arguments/unequal-lengths", unequal_lengths},
-    {"arguments/unequal-counts", unequal_counts},
-    {"arguments/mixed-types", mixed_types},
-    {"arguments/wrong-device", wrong_device},
-    {"arguments/bad-pointers", bad_pointers},
-    {"arguments/bad-settings", bad_settings},
-    {"arguments/struct-versions", struct_versions},
-    {"arguments/bad-networks", bad_networks},
-    {"arguments/parameter-layout", parameter_layout},
-    {0},
+    {"arguments/unequal-lengths", unequal_lengths},   {"arguments/unequal-counts", unequal_counts},
+    {"arguments/mixed-types", mixed_types},           {"arguments/wrong-device", wrong_device},
+    {"arguments/bad-pointers", bad_pointers},         {"arguments/bad-settings", bad_settings},
+    {"arguments/struct-versions", struct_versions},   {"arguments/bad-networks", bad_networks},
+    {"arguments/parameter-layout", parameter_layout}, {0},
 };

@@ -186,7 +186,8 @@ static void check_tensor(run *r, const record *list, const hw_tensor *t, int64_t
     const int64_t length = piece_length(&c);
     for (int64_t done = 0; done < t->count; done += length) {
         const int64_t count = smaller(length, t->count - done);
-        MUST(hw_copy(NULL, host, r->piece, t->context, (char *)t->data + done * width, count * width));
+        MUST(hw_copy(NULL, host, r->piece, t->context, (char *)t->data + done * width,
+                     count * width));
         if (done > 0 && memcmp(r->piece, r->verified, count * width) == 0)
             continue;
         for (int64_t i = 0; i < count; i += c.stride)

@@ -64,7 +64,9 @@ void use_then_release() {
     must(hw_free(device, memory));
     const bool refused = status == HW_ERROR_SHUTDOWN && waited == HW_ERROR_SHUTDOWN;
     printf("%d tasks done, %s\n", tasks_done.load(),
-           refused ? "refused" : status == HW_OK && waited == HW_OK ? "served" : "broken");
+           refused                              ? "refused"
+           : status == HW_OK && waited == HW_OK ? "served"
+                                                : "broken");
 }
 
 struct Owner {
@@ -175,11 +177,11 @@ void forked_child() {
 
 int main(int argc, char **argv) {
     const std::map<std::string, void (*)()> scenarios = {
-        {"early-handler", early_handler},       {"late-handler", late_handler},
-        {"early-static", early_static},         {"late-static", late_static},
+        {"early-handler", early_handler},         {"late-handler", late_handler},
+        {"early-static", early_static},           {"late-static", late_static},
         {"explicit-shutdown", explicit_shutdown}, {"exit-from-thread", exit_from_thread},
-        {"task-uses-static", task_uses_static}, {"task-queues-more", task_queues_more},
-        {"exit-from-task", exit_from_task},     {"busy-threads", busy_threads},
+        {"task-uses-static", task_uses_static},   {"task-queues-more", task_queues_more},
+        {"exit-from-task", exit_from_task},       {"busy-threads", busy_threads},
         {"forked-child", forked_child},
     };
     if (argc > 2)

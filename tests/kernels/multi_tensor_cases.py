@@ -242,7 +242,9 @@ def adagrad(name, dtype="fp32", **settings):
     late = case.weight_decay if case.decoupled_decay else 0
     options = {"lr": case.lr, "eps": case.eps, "weight_decay": case.weight_decay - late}
     new, states = torch_step(torch.optim.Adagrad, grads, params, states, 1, **options)
-    case.want("params", [p.numpy() - case.lr * late * old for p, old in zip(new, params, strict=True)])
+    case.want(
+        "params", [p.numpy() - case.lr * late * old for p, old in zip(new, params, strict=True)]
+    )
     case.want("sums", states["sum"])
     return case
 
@@ -302,7 +304,9 @@ VARIANTS = {
         "fp64": {"source": "fp64", "target": "fp64"},
     },
     axpby: {
-        f"check-{check}-bad-{bad}": {"check": check, "bad": bad} for check in range(3) for bad in "xy"
+        f"check-{check}-bad-{bad}": {"check": check, "bad": bad}
+        for check in range(3)
+        for bad in "xy"
     },
     l2norm: {
         "total-only": {"wanted": ["total"]},

@@ -8,7 +8,8 @@
 #define LIST(field) .field = list(r, #field)
 #define TENSOR(field) .field = tensor(r, #field)
 #define POINTER(field) .field = tensor(r, #field).data
-#define CALL(function, ...) function(on->stream, &(function##_args){sizeof(function##_args), __VA_ARGS__})
+#define CALL(function, ...)                                                                        \
+    function(on->stream, &(function##_args){sizeof(function##_args), __VA_ARGS__})
 
 static hw_status scale(const bench *on, run *r) {
     return CALL(hw_scale, LIST(in), .out = list(r, setting(r, "in_place") ? "in" : "out"),
@@ -59,9 +60,14 @@ static hw_status lamb(const bench *on, run *r) {
 
 static hw_status gemm(const bench *on, run *r) {
     const hw_gemm_args args = {
-        sizeof args, tensor(r, "c").dtype, NUMBER(transpose_a), NUMBER(transpose_b), NUMBER(m),
-        NUMBER(n), NUMBER(k), NUMBER(alpha), NUMBER(beta), POINTER(a), POINTER(b), POINTER(c),
-        NUMBER(lda), NUMBER(ldb), NUMBER(ldc),
+        sizeof args,         tensor(r, "c").dtype,
+        NUMBER(transpose_a), NUMBER(transpose_b),
+        NUMBER(m),           NUMBER(n),
+        NUMBER(k),           NUMBER(alpha),
+        NUMBER(beta),        POINTER(a),
+        POINTER(b),          POINTER(c),
+        NUMBER(lda),         NUMBER(ldb),
+        NUMBER(ldc),
     };
     return hw_gemm(setting(r, "no_blas") ? test_stream(on->context, HW_STREAM_NO_BLAS) : on->stream,
                    &args);
@@ -69,18 +75,27 @@ static hw_status gemm(const bench *on, run *r) {
 
 static hw_status rnn(const bench *on, run *r) {
     const hw_rnn network = {
-        sizeof network, NUMBER(mode), NUMBER(layers), NUMBER(input_size), NUMBER(hidden_size),
-        NUMBER(projection_size), NUMBER(bidirectional), NUMBER(no_bias),
+        sizeof network,        NUMBER(mode),        NUMBER(layers),
+        NUMBER(input_size),    NUMBER(hidden_size), NUMBER(projection_size),
+        NUMBER(bidirectional), NUMBER(no_bias),
     };
     const bool in_place = setting(r, "in_place");
     const hw_rnn_args args = {
-        sizeof args, &network, NUMBER(steps), NUMBER(batch), TENSOR(parameters), TENSOR(input),
-        TENSOR(output), TENSOR(initial_hidden), TENSOR(initial_cell), POINTER(lengths),
+        sizeof args,
+        &network,
+        NUMBER(steps),
+        NUMBER(batch),
+        TENSOR(parameters),
+        TENSOR(input),
+        TENSOR(output),
+        TENSOR(initial_hidden),
+        TENSOR(initial_cell),
+        POINTER(lengths),
         .final_hidden = tensor(r, in_place ? "initial_hidden" : "final_hidden"),
         .final_cell = tensor(r, in_place ? "initial_cell" : "final_cell"),
     };
-    return hw_rnn_forward(setting(r, "no_blas") ? test_stream(on->context, HW_STREAM_NO_BLAS) : on->stream,
-                          &args);
+    return hw_rnn_forward(
+        setting(r, "no_blas") ? test_stream(on->context, HW_STREAM_NO_BLAS) : on->stream, &args);
 }
 
 /* A user's own operation, as functor.cuh is on a GPU: tensor t is clipped to (t + 1) times the
@@ -107,8 +122,8 @@ hw_status register_cpu_functor(void) {
 static hw_status clip(const bench *on, run *r) {
     const float limit = setting(r, "limit");
     const hw_job job = {
-        sizeof job, {list(r, "in"), list(r, "out")}, .reads = 1, .writes = 2, .args = &limit,
-        .args_size = sizeof limit, POINTER(overflow), NUMBER(chunk_size),
+        sizeof job,     {list(r, "in"), list(r, "out")}, .reads = 1,        .writes = 2,
+        .args = &limit, .args_size = sizeof limit,       POINTER(overflow), NUMBER(chunk_size),
     };
     return hw_job_dispatch(on->stream, &job, "test.clip");
 }

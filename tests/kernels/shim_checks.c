@@ -26,8 +26,10 @@ static void contexts(const bench *on) {
     int32_t gpus;
     void *memory;
     MUST(hw_gpu_count(&gpus));
-    REFUSED(hw_alloc(hw_make_context(HW_GPU, gpus), 8, &memory), HW_ERROR_NO_DEVICE, "there is no gpu");
-    REFUSED(hw_alloc(hw_make_context(HW_CPU_PINNED, gpus + 1), 8, &memory), HW_ERROR_NO_DEVICE, "cpu_pinned");
+    REFUSED(hw_alloc(hw_make_context(HW_GPU, gpus), 8, &memory), HW_ERROR_NO_DEVICE,
+            "there is no gpu");
+    REFUSED(hw_alloc(hw_make_context(HW_CPU_PINNED, gpus + 1), 8, &memory), HW_ERROR_NO_DEVICE,
+            "cpu_pinned");
     REFUSED(hw_alloc((hw_context){0}, 8, &memory), HW_ERROR_INVALID, "kind");
     REFUSED(hw_set_current_gpu(gpus), HW_ERROR_NO_DEVICE, "there is no gpu");
     if (gpus == 0)
@@ -54,7 +56,8 @@ static void allocation(const bench *on) {
     MUST(hw_alloc(on->context, 0, &memory));
     CHECK(!memory);
     MUST(hw_free(on->context, NULL));
-    REFUSED(hw_alloc(on->context, SIZE_MAX / 2 + 1, &memory), HW_ERROR_NO_MEMORY, "cannot allocate");
+    REFUSED(hw_alloc(on->context, SIZE_MAX / 2 + 1, &memory), HW_ERROR_NO_MEMORY,
+            "cannot allocate");
     uint8_t *bytes = test_alloc(on->context, 100), back[100];
     CHECK((uintptr_t)bytes % 64 == 0);
     MUST(hw_fill(on->stream, bytes, 1, 100));
@@ -83,11 +86,7 @@ static void copies(const bench *on) {
     int32_t gpus;
     MUST(hw_gpu_count(&gpus));
     const hw_context ends[] = {
-        host,
-        {HW_CPU_PINNED, on->context.id},
-        on->context,
-        {HW_GPU, 0},
-        {HW_GPU, gpus - 1},
+        host, {HW_CPU_PINNED, on->context.id}, on->context, {HW_GPU, 0}, {HW_GPU, gpus - 1},
     };
     const int count = gpus > 0 ? 5 : 3;
     hw_stream *streams[] = {NULL, on->stream, test_stream(host, 0)};
@@ -147,7 +146,8 @@ static void host_tasks(const bench *on) {
     CHECK(recorded && queried && !done);
     MUST(hw_event_synchronize(after));
     if (on->context.kind == HW_GPU)
-        REFUSED(hw_cpu_enqueue(on->stream, wait_for_release, &released), HW_ERROR_INVALID, "cpu stream");
+        REFUSED(hw_cpu_enqueue(on->stream, wait_for_release, &released), HW_ERROR_INVALID,
+                "cpu stream");
 }
 
 static void wrapped_stream(const bench *on) {
@@ -223,7 +223,8 @@ static void *take_norms(void *data) {
     caller *c = data;
     c->fine = true;
     for (int i = 0; i < CALLS; i++)
-        c->fine &= hw_l2norm(c->stream, &(hw_l2norm_args){sizeof(hw_l2norm_args), {&c->x, 1},
+        c->fine &= hw_l2norm(c->stream, &(hw_l2norm_args){sizeof(hw_l2norm_args),
+                                                          {&c->x, 1},
                                                           .total = c->norms + i,
                                                           .chunk_size = 10000}) == HW_OK;
     return NULL;
@@ -263,9 +264,18 @@ static void far_apart_rows(const bench *on) {
     MUST(hw_copy(NULL, on->context, a, host, (float[]){1, 2}, sizeof product));
     MUST(hw_copy(NULL, on->context, a + stride, host, (float[]){3, 4}, sizeof product));
     const hw_gemm_args args = {
-        sizeof args, HW_F32, .m = 2, .n = 1, .k = 2, .alpha = 1, .a = a, .lda = stride,
-        .b = test_upload(on->context, (float[]){10, 100}, sizeof product), .ldb = 1,
-        .c = test_alloc(on->context, sizeof product), .ldc = 1,
+        sizeof args,
+        HW_F32,
+        .m = 2,
+        .n = 1,
+        .k = 2,
+        .alpha = 1,
+        .a = a,
+        .lda = stride,
+        .b = test_upload(on->context, (float[]){10, 100}, sizeof product),
+        .ldb = 1,
+        .c = test_alloc(on->context, sizeof product),
+        .ldc = 1,
     };
     MUST(hw_gemm(on->stream, &args));
     download(on, product, args.c, sizeof product);

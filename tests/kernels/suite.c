@@ -157,17 +157,18 @@ static hw_status open_bench(bench *on) {
         return hw_fail(HW_ERROR_NO_DEVICE, "no such back end is loaded");
     if (info.devices == 0)
         return hw_fail(HW_ERROR_NO_DEVICE, "%s", info.problem);
-    *on = (bench){info.first, .properties.size = sizeof on->properties, .guards = !options.no_guards};
+    *on =
+        (bench){info.first, .properties.size = sizeof on->properties, .guards = !options.no_guards};
     HW_TRY(hw_device_properties(on->context, &on->properties));
     return hw_stream_create(on->context, 0, &on->stream);
 }
 
 static hw_status read_options(int argc, char **argv) {
     static const struct option known[] = {
-        {"backend", required_argument, NULL, 'b'}, {"load", required_argument, NULL, 'p'},
-        {"label", required_argument, NULL, 'l'},   {"only", required_argument, NULL, 'o'},
+        {"backend", required_argument, NULL, 'b'},  {"load", required_argument, NULL, 'p'},
+        {"label", required_argument, NULL, 'l'},    {"only", required_argument, NULL, 'o'},
         {"no-large", required_argument, NULL, 'n'}, {"no-guards", no_argument, NULL, 'g'},
-        {"verbose", no_argument, NULL, 'v'},       {0},
+        {"verbose", no_argument, NULL, 'v'},        {0},
     };
     options.backend = "cpu";
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
