@@ -70,10 +70,9 @@ def bench_adam(device: torch.device, rounds: int, sizes: list[int]) -> None:
     # Adam reads four lists and writes three. This copy moves as many bytes.
     source = torch.randn(sum(sizes) * 7 // 2, device=device)
     target = torch.empty_like(source)
-    seconds = best_seconds(device, rounds, [*sides, lambda: target.copy_(source)])
-    rate = 28 * sum(sizes) / seconds[0] / 1e9
-    note = f"{rate:.0f} GB/s, {seconds[2] / seconds[0]:.0%} of a copy's"
-    report(f"Adam, {len(sizes)} tensors, {sum(sizes) / 1e6:.1f} M", *seconds[:2], note)
+    taken, by_torch, by_copy = best_seconds(device, rounds, [*sides, lambda: target.copy_(source)])
+    note = f"{28 * sum(sizes) / taken / 1e9:.0f} GB/s, {by_copy / taken:.0%} of a copy's"
+    report(f"Adam, {len(sizes)} tensors, {sum(sizes) / 1e6:.1f} M", taken, by_torch, note)
     hw.call("hw_stream_destroy", stream)
 
 

@@ -21,10 +21,6 @@ hw_status hw_fail(hw_status status, const char *format, ...) {
     return status;
 }
 
-hw_status out_of_host_memory(void) {
-    return hw_fail(HW_ERROR_NO_MEMORY, "out of host memory");
-}
-
 static const struct {
     const char *name;
     size_t size;

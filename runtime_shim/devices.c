@@ -196,8 +196,9 @@ hw_status device_of(hw_context context, device *found) {
         return device_pinning(context, &pinning);
     case HW_GPU:
         return find_gpu(context, found);
+    default:
+        return hw_fail(HW_ERROR_INVALID, "%d is not a kind of context", context.kind);
     }
-    return hw_fail(HW_ERROR_INVALID, "%d is not a kind of context", context.kind);
 }
 
 bool device_is_cpu(device where) {

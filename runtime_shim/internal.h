@@ -7,7 +7,10 @@
 
 #define REQUIRE_POINTER(name) HW_REQUIRE(name, "%s: %s is NULL", __func__, #name)
 
-hw_status out_of_host_memory(void);
+static inline hw_status out_of_host_memory(void) {
+    hw_fail(HW_ERROR_NO_MEMORY, "out of host memory");
+    return HW_ERROR_NO_MEMORY;
+}
 
 /* Copies as much of our struct as the caller's, which begins with `size`, has room for. */
 hw_status write_struct(void *theirs, const void *ours, size_t our_size);

@@ -30,7 +30,7 @@ typedef enum hw_status {
 /* The message of this thread's latest failure. It stays valid until the next one. */
 HW_API const char *hw_last_error(void);
 
-typedef enum hw_dtype { HW_F32 = 1, HW_F16 = 2, HW_BF16 = 3, HW_F64 = 4 } hw_dtype;
+typedef enum hw_dtype { HW_NO_DTYPE = 0, HW_F32 = 1, HW_F16 = 2, HW_BF16 = 3, HW_F64 = 4 } hw_dtype;
 
 /* Bytes per element, or 0 for an unknown type. */
 HW_API size_t hw_dtype_size(hw_dtype dtype);
@@ -38,7 +38,7 @@ HW_API const char *hw_dtype_name(hw_dtype dtype);
 
 /* Contexts */
 
-typedef enum hw_kind { HW_CPU = 1, HW_GPU = 2, HW_CPU_PINNED = 3 } hw_kind;
+typedef enum hw_kind { HW_NO_KIND = 0, HW_CPU = 1, HW_GPU = 2, HW_CPU_PINNED = 3 } hw_kind;
 
 /* GPUs are numbered across all back ends, in the order in which those were loaded. Work on a
  * pinned context runs on the cpu back end; its id names the GPU that the memory is pinned for, and

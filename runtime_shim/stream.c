@@ -111,7 +111,8 @@ hw_status hw_stream_run(hw_stream *stream, hw_kernel kernel, const void *args) {
 
 /* Outgrown blocks are kept, since queued work or a captured graph may use them. A slot grows by
  * half at least, which bounds them at twice the newest. */
-static hw_status grow_slot(hw_stream *stream, size_t bytes, const scratch_block *outgrown) {
+static hw_status grow_slot(hw_stream *stream, size_t bytes, const scratch_block **newest) {
+    const scratch_block *outgrown = *newest;
     if (outgrown && bytes < outgrown->bytes + outgrown->bytes / 2)
         bytes = outgrown->bytes + outgrown->bytes / 2;
     void *memory;
@@ -124,7 +125,7 @@ static hw_status grow_slot(hw_stream *stream, size_t bytes, const scratch_block 
         return out_of_host_memory();
     }
     *block = (scratch_block){memory, bytes, stream->slots_in_use, stream->scratch};
-    stream->scratch = block;
+    *newest = stream->scratch = block;
     return HW_OK;
 }
 
@@ -135,10 +136,8 @@ hw_status hw_stream_scratch(hw_stream *stream, size_t bytes, void **memory) {
     const scratch_block *block = stream->scratch;
     while (block && block->slot != stream->slots_in_use)
         block = block->next;
-    if (!block || block->bytes < bytes) {
-        HW_TRY(grow_slot(stream, bytes < SMALLEST_BLOCK ? SMALLEST_BLOCK : bytes, block));
-        block = stream->scratch;
-    }
+    if (!block || block->bytes < bytes)
+        HW_TRY(grow_slot(stream, bytes < SMALLEST_BLOCK ? SMALLEST_BLOCK : bytes, &block));
     stream->slots_in_use++;
     *memory = block->memory;
     return HW_OK;

@@ -227,7 +227,7 @@ hw_status marker_record(void *event, void *stream) {
     m->references = 2; /* the event's and the task's */
     const hw_status status = queue_push(stream, reach, &m, sizeof m);
     if (status == HW_OK)
-        replace_latest(event, m);
+        replace_latest(event, m); // NOLINT(clang-analyzer-unix.Malloc): one reference is left
     else
         free(m);
     return status;

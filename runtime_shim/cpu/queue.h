@@ -3,9 +3,9 @@
 
 #include "../internal.h"
 
-/* Queues task(copy), where `copy` holds the `size` bytes at `data`. On the NULL queue the task
+/* Queues run(copy), where `copy` holds the `size` bytes at `data`. On the NULL queue the task
  * runs at once. */
-hw_status queue_push(void *stream, void (*task)(void *), const void *data, size_t size);
+hw_status queue_push(void *stream, void (*run)(void *), const void *data, size_t size);
 
 hw_status queue_create(void **stream);
 hw_status queue_destroy(void *stream);

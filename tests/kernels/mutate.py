@@ -76,7 +76,11 @@ GPU = {
         ("gpu-mlstm", "from_input[at] * s->from_hidden", "from_input[at] + s->from_hidden"),
         ("gpu-emit", "live ? value : 0", "value"),
     ],
-    "kernels/rnn/gpu.cu": [("gpu-step", "i % step.width", "i % step.width / 2")],
+    "kernels/rnn/gpu.cu": [
+        ("gpu-step", "i % step.width", "i % step.width / 2"),
+        ("gpu-pack", "term < terms ? weights", "term < terms - 1 ? weights"),
+        ("gpu-sequences", "p.lengths += row;", "p.lengths += 0;"),
+    ],
     "runtime_shim/gpu/gemm.cu": [("gpu-gemm", "a[y][k] * b[k][x]", "a[y][k] * b[x][k]")],
 }
 

@@ -141,6 +141,16 @@ def cases():
     yield rnn("no-blas", "gru", no_blas=1, batch=20, **wide)
     yield rnn("no-steps", "lstm", steps=0)
     yield rnn("no-sequences", "gru", batch=0)
-    # More rows than either kind of back end multiplies at once.
-    for mode in ("gru", "mlstm"):
-        yield rnn("long", mode, steps=67, batch=127, input_size=2, hidden_size=3, bidirectional=1)
+    # More rows than any back end multiplies at once.
+    narrow = {"input_size": 2, "hidden_size": 3, "bidirectional": 1}
+    yield rnn("long", "gru", steps=67, batch=127, **narrow)
+    yield rnn("long", "mlstm", steps=67, batch=127, **narrow)
+    yield rnn("more-units-than-threads", "gru", hidden_size=175, steps=2)
+    # A GPU runs these a step at a time, and all of the above a sequence to a block.
+    yield rnn("long-crowd", "mlstm", steps=33, batch=257, **narrow)
+    yield rnn("very-wide", "lstm", hidden_size=260, steps=2)
+    crowd = {"batch": 257, "lengths": [n % 5 for n in range(257)]} | narrow
+    for mode in MODES:
+        yield rnn("crowd", mode, **crowd)
+    for mode in ("lstm", "mlstm"):
+        yield rnn("crowd-projection", mode, projection_size=2, **crowd)

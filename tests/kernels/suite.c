@@ -195,7 +195,7 @@ static hw_status run_file(const bench *on, const char *path) {
 }
 
 static hw_status run_everything(int argc, char **argv) {
-    bench on;
+    bench on = {0};
     HW_TRY(read_options(argc, argv));
     HW_TRY(register_cpu_functor());
     HW_TRY(open_bench(&on));

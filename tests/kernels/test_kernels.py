@@ -162,7 +162,7 @@ def test_exit(sanitizer, scenario):
     program = f"build/{sanitizer}/bin/exit-scenarios"
     build(program, f"build/{sanitizer}/lib/libhw_example.so")
     for device in ([], ["gpu"]):
-        # After shutdown a GPU's objects are left to the system, and so is all that a child inherits.
+        # After shutdown a GPU's objects are left to the system, as is all that a child inherits.
         leaks = not device and scenario != "forked-child"
         output = sanitized(program, scenario, *device, backends="example", leaks=leaks)
         assert output == EXITS[scenario] + "\n"
