@@ -137,13 +137,16 @@ static int check_files(const GPtrArray *paths) {
     return HW_EXIT_OK;
 }
 
-static int parse_options(hw_emulation *e, int argc, char **argv, const hw_emulating_command *command) {
+static int parse_options(hw_emulation *e, int argc, char **argv,
+                         const hw_emulating_command *command) {
     g_autoptr(GArray) table = g_array_new(true, true, sizeof(struct option));
     g_array_append_vals(table, common_options, G_N_ELEMENTS(common_options));
     for (const struct option *own = command->options; own->name; own++)
         g_array_append_vals(table, own, 1);
     const struct option *options = (const struct option *)table->data;
-    for (int option, index = 0; (option = getopt_long(argc, argv, "-:I:D:U:L:l:x:o:ch", options, &index)) != -1; index = 0) {
+    for (int option, index = 0;
+         (option = getopt_long(argc, argv, "-:I:D:U:L:l:x:o:ch", options, &index)) != -1;
+         index = 0) {
         if (option == 'h')
             return printf(command->help, common_help) < 0;
         if (option == ':' || option == '?')
@@ -157,15 +160,17 @@ static int parse_options(hw_emulation *e, int argc, char **argv, const hw_emulat
     return HW_PROCEED;
 }
 
-int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv, const hw_emulating_command *command) {
+int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv,
+                       const hw_emulating_command *command) {
     g_auto(GStrv) spelled = with_long_spellings(argc, argv);
     int status = parse_options(emulation, argc, spelled, command);
     if (status != HW_PROCEED)
         return status;
     if (!emulation->sources->len && !emulation->link_inputs->len)
         return hw_misuse(argv[0], "name the program's files");
-    g_ptr_array_add(emulation->arguments,
-                    g_path_get_basename(emulation->sources->len ? emulation->sources->pdata[0] : "a.out"));
+    g_ptr_array_add(
+        emulation->arguments,
+        g_path_get_basename(emulation->sources->len ? emulation->sources->pdata[0] : "a.out"));
     hw_add_list(emulation->arguments, (const char *const *)argv + optind);
     g_ptr_array_add(emulation->arguments, NULL);
     emulation->run.arguments = (const char *const *)emulation->arguments->pdata;
@@ -190,7 +195,8 @@ static void add_tree(GString *key, const char *folder) {
 static char *port_into_cache(const hw_emulation *e, const GPtrArray *sources, int *status) {
     g_autofree char *scratch = g_build_filename(hw_cache_folder(), "scratch-XXXXXX", NULL);
     if (!g_mkdtemp(scratch)) {
-        *status = hw_trouble(NULL, "cannot write to the cache in %s: %s", hw_cache_folder(), g_strerror(errno));
+        *status = hw_trouble(NULL, "cannot write to the cache in %s: %s", hw_cache_folder(),
+                             g_strerror(errno));
         return NULL;
     }
     g_auto(hw_request) request;
@@ -225,7 +231,8 @@ static char *root_of(const GPtrArray *reals, const char *ports) {
         root = hw_common_folder(earlier, folder);
     }
     for (;;) {
-        g_autofree char *first = g_build_filename(ports, hw_path_below(root, reals->pdata[0]), NULL);
+        g_autofree char *first =
+            g_build_filename(ports, hw_path_below(root, reals->pdata[0]), NULL);
         if (g_file_test(first, G_FILE_TEST_EXISTS) || strlen(root) <= 1)
             return root;
         g_autofree char *deeper = root;
@@ -248,7 +255,8 @@ static int add_ports(const hw_emulation *e, const GPtrArray *originals, hw_progr
     }
     // Messages and __FILE__ name the originals.
     const char *shown = here && hw_path_below(here, root) ? hw_path_below(here, root) : root;
-    hw_add_printf(program->compile_flags, "-ffile-prefix-map=%s/=%s%s", ports, shown, *shown ? "/" : "");
+    hw_add_printf(program->compile_flags, "-ffile-prefix-map=%s/=%s%s", ports, shown,
+                  *shown ? "/" : "");
     return status;
 }
 
@@ -263,7 +271,8 @@ int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources
         char *path = sources->pdata[i];
         bool is_hip = are_hip || g_str_has_suffix(path, ".hip");
         if (is_hip && program->device == HW_CUDA)
-            return hw_trouble(NULL, "%s is HIP, which runs as wave64 or wave32 and not as cuda", path);
+            return hw_trouble(NULL, "%s is HIP, which runs as wave64 or wave32 and not as cuda",
+                              path);
         if (is_hip || program->device == HW_CUDA)
             hw_program_add(program, path, language_of(emulation, path, is_hip));
         else

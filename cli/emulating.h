@@ -32,7 +32,8 @@ typedef struct {
 } hw_emulating_command;
 
 // Returns HW_PROCEED, or the exit status after printing the help or a complaint.
-int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv, const hw_emulating_command *command);
+int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv,
+                       const hw_emulating_command *command);
 
 // Whether a file is compiled, as opposed to linked.
 bool hw_is_unit_name(const char *path);

@@ -57,7 +57,9 @@ static const char *take(void *state, int option, const char *value) {
                 return NULL;
         return "the devices are cuda, wave64 and wave32";
     case SEED:
-        return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &s->run->seed, NULL) ? NULL : "give a whole number";
+        return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &s->run->seed, NULL)
+                   ? NULL
+                   : "give a whole number";
     case THREADS:
         g_ascii_string_to_unsigned(value, 10, 1, 256, &number, NULL);
         return (s->run->threads = number) ? NULL : "give a number from 1 to 256";
@@ -93,7 +95,8 @@ static int execute(const char *executable, const hw_run_options *run) {
         return hw_trouble(NULL, "%s", error->message);
     if (status == HW_STATUS_TIMEOUT && run->timeout > 0)
         fprintf(stderr, "hipwright: the program timed out after %g seconds\n", run->timeout);
-    else if (status == 128 + SIGSEGV || status == 128 + SIGBUS || status == 128 + SIGILL || status == 128 + SIGFPE)
+    else if (status == 128 + SIGSEGV || status == 128 + SIGBUS || status == 128 + SIGILL ||
+             status == 128 + SIGFPE)
         fprintf(stderr, "hipwright: the host code crashed: %s\n", g_strsignal(status - 128));
     return status;
 }
@@ -118,7 +121,8 @@ int hw_run_command(int argc, char **argv) {
     hw_emulation_init(&emulation);
     hw_program_init(&program, HW_CUDA);
     settings s = {&program, &emulation.run, false, NULL};
-    int status = hw_emulation_parse(&emulation, argc, argv, &(hw_emulating_command){help, options, take, &s});
+    int status = hw_emulation_parse(&emulation, argc, argv,
+                                    &(hw_emulating_command){help, options, take, &s});
     if (status == HW_PROCEED && program.product != HW_EXECUTABLE && !s.output)
         status = hw_misuse(argv[0], "--shared and -c need -o FILE");
     if (status == HW_PROCEED)

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-static const char *const cuda_models[] = {"ptx_arithmetic.c", "ptx_bits.c", "ptx_matrix.c", "ptx_threads.c", NULL};
+static const char *const cuda_models[] = {"ptx_arithmetic.c", "ptx_bits.c", "ptx_matrix.c",
+                                          "ptx_threads.c", NULL};
 static const char *const amd_models[] = {"amd_arithmetic.c", "amd_wave.c", NULL};
 
 typedef enum { OBJECT, MODEL, HOOKS, DEVICE_CODE } role;
@@ -29,7 +30,9 @@ typedef struct {
     int has_failed;
 } build;
 
-static void clear_unit(void *unit) { g_free(((hw_unit *)unit)->path); }
+static void clear_unit(void *unit) {
+    g_free(((hw_unit *)unit)->path);
+}
 
 void hw_program_init(hw_program *program, hw_device device) {
     *program = (hw_program){.device = device,
@@ -76,7 +79,8 @@ static bool plan(build *b, GError **error) {
             return false;
         }
     }
-    for (const char *const *name = program->device == HW_CUDA ? cuda_models : amd_models; *name; name++)
+    for (const char *const *name = program->device == HW_CUDA ? cuda_models : amd_models; *name;
+         name++)
         add_step(b, MODEL, hw_command_for_model(*name), NULL);
     add_step(b, HOOKS, hw_command_for_model("hooks.c"), NULL);
     if (program->product != HW_OBJECT)
@@ -108,7 +112,8 @@ static void retarget(step *s, const build *b) {
                            .hooks = b->hooks,
                            .library_folders = (const char *const *)b->library_folders->pdata};
     g_autoptr(GString) key = g_string_new(NULL);
-    g_string_printf(key, HW_RETARGET_DIGEST " %s %s %s %d", bitcode, job.hooks, job.key, job.observed);
+    g_string_printf(key, HW_RETARGET_DIGEST " %s %s %s %d", bitcode, job.hooks, job.key,
+                    job.observed);
     for (const char *const *model = job.models; *model; model++)
         hw_key_add(key, *model);
     for (const char *const *library = job.vendor_libraries; *library; library++)
@@ -168,7 +173,8 @@ static void list_library_folders(build *b) {
 static void list_bitcode(build *b) {
     static const char *const libraries[] = {"hip.bc", "ocml.bc", "ockl.bc"};
     for (size_t i = 0; b->program->device != HW_CUDA && i < G_N_ELEMENTS(libraries); i++) {
-        g_autofree char *path = g_build_filename(hw_toolchain_get()->rocm_bitcode, libraries[i], NULL);
+        g_autofree char *path =
+            g_build_filename(hw_toolchain_get()->rocm_bitcode, libraries[i], NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             hw_add(b->vendor_libraries, path);
     }
@@ -190,7 +196,8 @@ char *hw_emulator_build(const hw_program *program, GError **error) {
     g_autoptr(GPtrArray) library_folders = hw_texts_new();
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     build b = {program, steps, models, vendor_libraries, library_folders, NULL, false};
-    if (!hw_toolchain_check(program->device, error) || !plan(&b, error) || !for_all_steps(&b, compile, error))
+    if (!hw_toolchain_check(program->device, error) || !plan(&b, error) ||
+        !for_all_steps(&b, compile, error))
         return NULL;
     list_bitcode(&b);
     list_library_folders(&b);

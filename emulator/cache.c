@@ -30,7 +30,9 @@ const char *hw_cache_folder(void) {
     return folder;
 }
 
-void hw_key_add(GString *key, const char *text) { g_string_append_len(key, text, (gssize)strlen(text) + 1); }
+void hw_key_add(GString *key, const char *text) {
+    g_string_append_len(key, text, (gssize)strlen(text) + 1);
+}
 
 void hw_key_add_all(GString *key, const GPtrArray *texts) {
     for (guint i = 0; i < texts->len; i++)
@@ -48,7 +50,8 @@ void hw_key_add_file(GString *key, const char *path) {
 
 char *hw_key_digest(const GString *key) {
     XXH128_hash_t sum = XXH3_128bits(key->str, key->len);
-    return g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x", sum.high64, sum.low64);
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x", sum.high64,
+                           sum.low64);
 }
 
 char *hw_cache_entry(const GString *key, const char *suffix) {
@@ -109,8 +112,8 @@ bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, 
     g_ptr_array_add(line, NULL);
     g_autofree char *said = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                      &said, &status, error))
+    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                      NULL, &said, &status, error))
         return false;
     if (status != 0)
         g_set_error_literal(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED,
@@ -128,7 +131,8 @@ static GPtrArray *read_dependencies(const char *path) {
     GPtrArray *files = hw_texts_new();
     g_autoptr(GString) name = g_string_new(NULL);
     for (const char *at = strchr(text, ':') + 1; *at; at++) {
-        bool escaped = (at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$');
+        bool escaped =
+            (at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$');
         at += escaped;
         if (escaped || !(*at == ' ' || *at == '\n' || (at[0] == '\\' && at[1] == '\n'))) {
             g_string_append_c(name, *at);

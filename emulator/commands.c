@@ -13,7 +13,9 @@ static GPtrArray *clang(const char *language) {
     return command;
 }
 
-static unsigned lanes_of(hw_device device) { return device == HW_WAVE64 ? 64 : 32; }
+static unsigned lanes_of(hw_device device) {
+    return device == HW_WAVE64 ? 64 : 32;
+}
 
 static void add_vendor_headers(GPtrArray *command, hw_device device) {
     const hw_toolchain *tools = hw_toolchain_get();
@@ -37,10 +39,10 @@ static GPtrArray *with_own_source(GPtrArray *command, const char *folder, const 
 
 GPtrArray *hw_command_for_model(const char *name) {
     GPtrArray *command = clang("c");
-    hw_add(command, "-std=gnu17", "-emit-llvm", "-O2", "-fPIC", "-march=x86-64-v3", "-fno-math-errno",
-           "-ffp-contract=off", "-fno-strict-aliasing", "-fno-vectorize", "-fno-slp-vectorize",
-           "-fno-stack-protector", "-Xclang", "-no-enable-noundef-analysis", "-Xclang",
-           "-disable-lifetime-markers");
+    hw_add(command, "-std=gnu17", "-emit-llvm", "-O2", "-fPIC", "-march=x86-64-v3",
+           "-fno-math-errno", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-vectorize",
+           "-fno-slp-vectorize", "-fno-stack-protector", "-Xclang", "-no-enable-noundef-analysis",
+           "-Xclang", "-disable-lifetime-markers");
     return with_own_source(command, "device", name);
 }
 
@@ -91,7 +93,8 @@ static void add_hip_flags(GPtrArray *command, hw_device device) {
     const hw_toolchain *tools = hw_toolchain_get();
     hw_add(command, device == HW_WAVE64 ? "--offload-arch=gfx90a" : "--offload-arch=gfx1030",
            "-nogpuinc", "-nogpulib", "-fhip-new-launch-api");
-    hw_add_printf(command, "-isystem%s/lib/clang/%d/include/cuda_wrappers", tools->llvm, HW_LLVM_MAJOR);
+    hw_add_printf(command, "-isystem%s/lib/clang/%d/include/cuda_wrappers", tools->llvm,
+                  HW_LLVM_MAJOR);
     hw_add(command, "-include", "__clang_hip_runtime_wrapper.h");
     hw_add_printf(command, "-include%s/emulator/device/hip_prelude.hip", tools->own);
     if (!tools->rocm_release || g_ascii_strtoull(tools->rocm_release, NULL, 10) < 7) {
@@ -128,7 +131,8 @@ bool hw_commands_for_gpu(const hw_program *program, const hw_unit *unit, hw_gpu_
 
     *commands = (hw_gpu_commands){hw_texts_new(), hw_texts_new(), g_steal_pointer(&key)};
     hw_add_all(commands->host, common);
-    hw_add(commands->host, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", binary);
+    hw_add(commands->host, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+           binary);
     add_host_flags(commands->host);
     hw_add_all(commands->device, common);
     add_device_flags(commands->device);

@@ -77,7 +77,8 @@ static gboolean rewrite(const GMatchInfo *match, GString *out, void *data) {
     return false;
 }
 
-bool hw_add_dialect(GPtrArray *command, const hw_program *program, const char *source, GError **error) {
+bool hw_add_dialect(GPtrArray *command, const hw_program *program, const char *source,
+                    GError **error) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GPtrArray) files = hw_texts_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -6,6 +6,7 @@
 
 // Adds to `command` the flags that make clang read changed copies of `source` and of the headers
 // that it includes from its own folder and from the -I folders of `program`.
-bool hw_add_dialect(GPtrArray *command, const hw_program *program, const char *source, GError **error);
+bool hw_add_dialect(GPtrArray *command, const hw_program *program, const char *source,
+                    GError **error);
 
 #endif

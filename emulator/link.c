@@ -5,8 +5,12 @@
 
 #include <string.h>
 
-#define VENDOR_FUNCTION "^(__)?(cuda|cu[A-Z]|cu(blas|rand|fft|sparse|solver|dnn|pti)|nv(rtc|ml|tx)|nccl|hip|roc|miopen)"
-#define VENDOR_LIBRARY "^-l(cuda|cudart(_static)?|cudadevrt|cu(blas|blasLt|rand|fft|sparse|solver|dnn)|nv(rtc|ToolsExt)|amdhip64|(hip|roc)(blas|rand|fft|sparse|solver)|roctx64)$"
+#define VENDOR_FUNCTION                                                                            \
+    "^(__)?(cuda|cu[A-Z]|cu(blas|rand|fft|sparse|solver|dnn|pti)|nv(rtc|ml|tx)|nccl|hip|roc|"      \
+    "miopen)"
+#define VENDOR_LIBRARY                                                                             \
+    "^-l(cuda|cudart(_static)?|cudadevrt|cu(blas|blasLt|rand|fft|sparse|solver|dnn)|nv(rtc|"       \
+    "ToolsExt)|amdhip64|(hip|roc)(blas|rand|fft|sparse|solver)|roctx64)$"
 
 typedef struct {
     const hw_program *program;
@@ -39,13 +43,15 @@ static GPtrArray *link_command(const hw_program *program, const GPtrArray *objec
 // it missed more.
 static GString *stand_ins_for(const char *messages, bool *others) {
     GString *source = g_string_new(NULL);
-    g_auto(GStrv) parts = g_regex_split_simple("undefined (?:hidden )?symbol: (\\S+)", messages, G_REGEX_RAW, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("undefined (?:hidden )?symbol: (\\S+)", messages, G_REGEX_RAW, 0);
     for (guint i = 1; i < g_strv_length(parts); i += 2) {
         if (!g_regex_match_simple(VENDOR_FUNCTION "\\w*$", parts[i], G_REGEX_RAW, 0))
             *others = true;
         else
-            g_string_append_printf(source, "void %s(void) { hw_emu_stop_unmodelled(\"the function '%s'\"); }\n",
-                                   parts[i], parts[i]);
+            g_string_append_printf(
+                source, "void %s(void) { hw_emu_stop_unmodelled(\"the function '%s'\"); }\n",
+                parts[i], parts[i]);
     }
     return source;
 }
@@ -72,7 +78,8 @@ static bool run_linker(const char *scratch, const void *data, GError **error) {
     g_autoptr(GString) source = stand_ins_for(messages, &others);
     if (!source->len && (!others || job->program->product == HW_SHARED_LIBRARY))
         return true;
-    return add_stand_ins(job->command, source, error) && hw_run_tool(job->command, scratch, NULL, error);
+    return add_stand_ins(job->command, source, error) &&
+           hw_run_tool(job->command, scratch, NULL, error);
 }
 
 // Libraries that -l names are looked up in the -L folders; the system's are taken to stay.

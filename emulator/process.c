@@ -41,10 +41,10 @@ GPid hw_process_start(const char *executable, const hw_run_options *options, hw_
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO |
                         (streams.input < 0 ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
     GPid process = 0;
-    g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)line->pdata, (const char *const *)environment,
-                                     flags, end_with_parent, NULL, streams.input, streams.output,
-                                     streams.output, &streams.channel, &(int){CHANNEL_DESCRIPTOR},
-                                     streams.channel >= 0, &process, NULL, NULL, NULL, error);
+    g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const *)line->pdata, (const char *const *)environment, flags,
+        end_with_parent, NULL, streams.input, streams.output, streams.output, &streams.channel,
+        &(int){CHANNEL_DESCRIPTOR}, streams.channel >= 0, &process, NULL, NULL, NULL, error);
     return process;
 }
 

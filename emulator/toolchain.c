@@ -25,7 +25,8 @@ static char *root_of(const char *program) {
 }
 
 // The variable, if it is set, is the only place to look.
-static char *find_root(const char *variable, const char *program, const char *usual, const char *sign) {
+static char *find_root(const char *variable, const char *program, const char *usual,
+                       const char *sign) {
     const char *given = g_getenv(variable);
     if (given && *given)
         return has(given, sign) ? g_canonicalize_filename(given, NULL) : NULL;
@@ -39,7 +40,8 @@ static char *find_root(const char *variable, const char *program, const char *us
 
 static char *find_bitcode(const char *root) {
     static const char *const places[] = {"amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode",
-                                         "lib/amdgcn/bitcode", "lib64/amdgcn/bitcode", "lib/bitcode"};
+                                         "lib/amdgcn/bitcode", "lib64/amdgcn/bitcode",
+                                         "lib/bitcode"};
     const char *given = g_getenv("HIP_DEVICE_LIB_PATH");
     if (given && has(given, "ocml.bc"))
         return g_strdup(given);
@@ -74,8 +76,10 @@ static hw_toolchain *discover(void) {
     g_autofree char *prefix = root_of("/proc/self/exe");
     if (has(prefix, "lib/hipwright/" HW_RUNTIME_LIBRARY))
         tools->own = g_build_filename(prefix, "lib/hipwright", NULL);
-    tools->cuda = find_root("CUDA_PATH", "nvcc", "/usr/local/cuda", "nvvm/libdevice/libdevice.10.bc");
-    g_autofree char *rocm = find_root("ROCM_PATH", "hipcc", "/opt/rocm", "include/hip/hip_runtime.h");
+    tools->cuda =
+        find_root("CUDA_PATH", "nvcc", "/usr/local/cuda", "nvvm/libdevice/libdevice.10.bc");
+    g_autofree char *rocm =
+        find_root("ROCM_PATH", "hipcc", "/opt/rocm", "include/hip/hip_runtime.h");
     if (rocm) {
         tools->rocm_include = g_build_filename(rocm, "include", NULL);
         tools->rocm_bitcode = find_bitcode(rocm);
@@ -91,7 +95,9 @@ const hw_toolchain *hw_toolchain_get(void) {
     return tools;
 }
 
-const char *hw_emulator_rocm_release(void) { return hw_toolchain_get()->rocm_release; }
+const char *hw_emulator_rocm_release(void) {
+    return hw_toolchain_get()->rocm_release;
+}
 
 typedef struct {
     const char *thing, *found, *remedy;
@@ -105,13 +111,18 @@ static void list_needs(need needs[NEED_COUNT]) {
     bool capable = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                    __builtin_cpu_supports("bmi2");
     const need all[NEED_COUNT] = {
-        {"processor", capable ? "x86-64-v3" : NULL, "use a processor with AVX2 and FMA", true, true},
+        {"processor", capable ? "x86-64-v3" : NULL, "use a processor with AVX2 and FMA", true,
+         true},
         {"clang", tools->clang, "install clang 22 (Debian: clang-22)", true, true},
         {"lld", tools->linker, "install lld 22 (Debian: lld-22)", true, true},
         {"runtime", tools->own, "keep lib/hipwright beside the program's bin folder", true, true},
-        {"CUDA", tools->cuda, "install CUDA's headers and libdevice, or set CUDA_PATH", true, false},
-        {"HIP headers", tools->rocm_include, "install them (Debian: libamdhip64-dev), or set ROCM_PATH", false, true},
-        {"ROCm libs", tools->rocm_bitcode, "install the device libraries (Debian: rocm-device-libs), or set HIP_DEVICE_LIB_PATH", false, true},
+        {"CUDA", tools->cuda, "install CUDA's headers and libdevice, or set CUDA_PATH", true,
+         false},
+        {"HIP headers", tools->rocm_include,
+         "install them (Debian: libamdhip64-dev), or set ROCM_PATH", false, true},
+        {"ROCm libs", tools->rocm_bitcode,
+         "install the device libraries (Debian: rocm-device-libs), or set HIP_DEVICE_LIB_PATH",
+         false, true},
     };
     memcpy(needs, all, sizeof all);
 }
@@ -121,8 +132,9 @@ bool hw_toolchain_check(hw_device device, GError **error) {
     list_needs(needs);
     for (const need *n = needs; n < needs + NEED_COUNT; n++)
         if (!n->found && (device == HW_CUDA ? n->for_cuda : n->for_amd)) {
-            g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_MISSING, "the device %s lacks its %s: %s",
-                        hw_device_names[device], n->thing, n->remedy);
+            g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_MISSING,
+                        "the device %s lacks its %s: %s", hw_device_names[device], n->thing,
+                        n->remedy);
             return false;
         }
     return true;

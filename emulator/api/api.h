@@ -27,15 +27,14 @@ constexpr bool amd = EITHER(false, true);
 // Defines the function that programs link by the name `symbol`. Its C++ name is another, so that
 // it need not repeat the header's declaration to the letter. Protected, each library has its own.
 #define DEFINE(result, symbol, name, ...)                                                          \
-    __attribute__((visibility("protected"))) result name(__VA_ARGS__) __asm__(symbol);                \
+    __attribute__((visibility("protected"))) result name(__VA_ARGS__) __asm__(symbol);             \
     result name(__VA_ARGS__)
 
 // cudaNAME or hipNAME, which returns through finish().
 #define API(name, ...) DEFINE(int, PREFIX #name, api_##name, __VA_ARGS__)
 
 // One that has another name in HIP.
-#define API_AS(cuda, hip, ...)                                                                     \
-    DEFINE(int, PREFIX EITHER(#cuda, #hip), api_##cuda, __VA_ARGS__)
+#define API_AS(cuda, hip, ...) DEFINE(int, PREFIX EITHER(#cuda, #hip), api_##cuda, __VA_ARGS__)
 
 // Records the outcome of a call as the vendor does. Before HIP 7 a success clears the last error.
 static inline int finish(int status) {

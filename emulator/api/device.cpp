@@ -11,16 +11,30 @@ constexpr int most_shared = amd ? HW_AMD_SHARED_BYTES : HW_CUDA_MOST_SHARED_BYTE
 constexpr int processor_shared = amd ? HW_AMD_SHARED_BYTES : 164 << 10;
 constexpr int most_block[] = {1024, 1024, amd ? 1024 : 64};
 constexpr int most_grid[] = {INT32_MAX, amd ? INT32_MAX : 65535, amd ? INT32_MAX : 65535};
-constexpr int kilohertz = 1410000, memory_kilohertz = 1215000, bus_bits = 5120, cache_bytes = 8 << 20;
-constexpr int registers = 65536, constant_bytes = 65536, texture_alignment = 512, pitch_alignment = 32;
+constexpr int kilohertz = 1410000, memory_kilohertz = 1215000, bus_bits = 5120,
+              cache_bytes = 8 << 20;
+constexpr int registers = 65536, constant_bytes = 65536, texture_alignment = 512,
+              pitch_alignment = 32;
 
-static int check_device(int device) { return finish(device == 0 ? HW_SUCCESS : HW_INVALID_DEVICE); }
+static int check_device(int device) {
+    return finish(device == 0 ? HW_SUCCESS : HW_INVALID_DEVICE);
+}
 
-API(GetDeviceCount, int *count) { return give(count, 1); }
-API(GetDevice, int *device) { return give(device, 0); }
-API(SetDevice, int device) { return check_device(device); }
-API(RuntimeGetVersion, int *version) { return give(version, EITHER(CUDART_VERSION, HIP_VERSION)); }
-API(DriverGetVersion, int *version) { return api_RuntimeGetVersion(version); }
+API(GetDeviceCount, int *count) {
+    return give(count, 1);
+}
+API(GetDevice, int *device) {
+    return give(device, 0);
+}
+API(SetDevice, int device) {
+    return check_device(device);
+}
+API(RuntimeGetVersion, int *version) {
+    return give(version, EITHER(CUDART_VERSION, HIP_VERSION));
+}
+API(DriverGetVersion, int *version) {
+    return api_RuntimeGetVersion(version);
+}
 
 API(DeviceSynchronize) {
     hw_emu_synchronized();
@@ -38,14 +52,30 @@ API(DeviceCanAccessPeer, int *can, int device, int peer) {
 
 // Settings that change no result.
 static unsigned device_flags;
-API(SetDeviceFlags, unsigned flags) { return give(&device_flags, flags); }
-API(GetDeviceFlags, unsigned *flags) { return give(flags, device_flags); }
-API(DeviceSetCacheConfig, int) { return finish(HW_SUCCESS); }
-API(DeviceGetCacheConfig, int *config) { return give(config, 0); }
-API(DeviceSetSharedMemConfig, int) { return finish(HW_SUCCESS); }
-API(DeviceGetSharedMemConfig, int *config) { return give(config, 1); }
-API(ProfilerStart) { return finish(HW_SUCCESS); }
-API(ProfilerStop) { return finish(HW_SUCCESS); }
+API(SetDeviceFlags, unsigned flags) {
+    return give(&device_flags, flags);
+}
+API(GetDeviceFlags, unsigned *flags) {
+    return give(flags, device_flags);
+}
+API(DeviceSetCacheConfig, int) {
+    return finish(HW_SUCCESS);
+}
+API(DeviceGetCacheConfig, int *config) {
+    return give(config, 0);
+}
+API(DeviceSetSharedMemConfig, int) {
+    return finish(HW_SUCCESS);
+}
+API(DeviceGetSharedMemConfig, int *config) {
+    return give(config, 1);
+}
+API(ProfilerStart) {
+    return finish(HW_SUCCESS);
+}
+API(ProfilerStop) {
+    return finish(HW_SUCCESS);
+}
 
 // Stack, printf buffer and heap have the numbers 0, 1 and 2 with both vendors.
 static size_t *limit_of(unsigned which) {
@@ -172,11 +202,15 @@ static const struct {
     {ATTRIBUTE(CooperativeLaunch), 1},
     {ATTRIBUTE(MemoryPoolsSupported), 1},
     {ATTRIBUTE(StreamPrioritiesSupported), 1},
-    {EITHER(cudaDevAttrMultiProcessorCount, hipDeviceAttributeMultiprocessorCount), HW_MULTIPROCESSORS},
+    {EITHER(cudaDevAttrMultiProcessorCount, hipDeviceAttributeMultiprocessorCount),
+     HW_MULTIPROCESSORS},
     {EITHER(cudaDevAttrGlobalMemoryBusWidth, hipDeviceAttributeMemoryBusWidth), bus_bits},
-    {EITHER(cudaDevAttrMaxSharedMemoryPerBlockOptin, hipDeviceAttributeSharedMemPerBlockOptin), most_shared},
-    {EITHER(cudaDevAttrMaxBlocksPerMultiprocessor, hipDeviceAttributeMaxBlocksPerMultiProcessor), HW_BLOCKS_PER_PROCESSOR},
-    {EITHER(cudaDevAttrReservedSharedMemoryPerBlock, hipDeviceAttributeReservedSharedMemPerBlock), 0},
+    {EITHER(cudaDevAttrMaxSharedMemoryPerBlockOptin, hipDeviceAttributeSharedMemPerBlockOptin),
+     most_shared},
+    {EITHER(cudaDevAttrMaxBlocksPerMultiprocessor, hipDeviceAttributeMaxBlocksPerMultiProcessor),
+     HW_BLOCKS_PER_PROCESSOR},
+    {EITHER(cudaDevAttrReservedSharedMemoryPerBlock, hipDeviceAttributeReservedSharedMemPerBlock),
+     0},
 #ifdef __HIP_PLATFORM_AMD__
     {hipDeviceAttributeSharedMemPerMultiprocessor, processor_shared},
     {hipDeviceAttributeImageSupport, 1},
@@ -194,7 +228,9 @@ API(DeviceGetAttribute, int *value, int attribute, int device) {
     hw_emu_stop_unmodelled(what);
 }
 
-API(PeekAtLastError) { return !amd && hw_emu_lasting_error() ? hw_emu_lasting_error() : *hw_emu_last_error(amd); }
+API(PeekAtLastError) {
+    return !amd && hw_emu_lasting_error() ? hw_emu_lasting_error() : *hw_emu_last_error(amd);
+}
 
 API(GetLastError) {
     int error = api_PeekAtLastError();
@@ -209,22 +245,29 @@ static const struct Error {
     {HW_SUCCESS, PREFIX "Success", "no error"},
     {HW_INVALID_VALUE, PREFIX "ErrorInvalidValue", "invalid argument"},
     {HW_OUT_OF_MEMORY, EITHER("cudaErrorMemoryAllocation", "hipErrorOutOfMemory"), "out of memory"},
-    {HW_INVALID_CONFIGURATION, PREFIX "ErrorInvalidConfiguration", "invalid configuration argument"},
+    {HW_INVALID_CONFIGURATION, PREFIX "ErrorInvalidConfiguration",
+     "invalid configuration argument"},
     {HW_INVALID_PITCH, PREFIX "ErrorInvalidPitchValue", "invalid pitch argument"},
     {HW_INVALID_SYMBOL, PREFIX "ErrorInvalidSymbol", "invalid device symbol"},
-    {HW_INVALID_DIRECTION, PREFIX "ErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"},
+    {HW_INVALID_DIRECTION, PREFIX "ErrorInvalidMemcpyDirection",
+     "invalid copy direction for memcpy"},
     {HW_INVALID_FUNCTION, PREFIX "ErrorInvalidDeviceFunction", "invalid device function"},
     {HW_INVALID_DEVICE, PREFIX "ErrorInvalidDevice", "invalid device ordinal"},
-    {HW_UNSUPPORTED_LIMIT, PREFIX "ErrorUnsupportedLimit", "limit is not supported on this architecture"},
-    {HW_INVALID_HANDLE, EITHER("cudaErrorInvalidResourceHandle", "hipErrorInvalidHandle"), "invalid resource handle"},
+    {HW_UNSUPPORTED_LIMIT, PREFIX "ErrorUnsupportedLimit",
+     "limit is not supported on this architecture"},
+    {HW_INVALID_HANDLE, EITHER("cudaErrorInvalidResourceHandle", "hipErrorInvalidHandle"),
+     "invalid resource handle"},
     {600, PREFIX "ErrorNotReady", "device not ready"},
     {700, PREFIX "ErrorIllegalAddress", "an illegal memory access was encountered"},
     {701, PREFIX "ErrorLaunchOutOfResources", "too many resources requested for launch"},
     {HW_ASSERTION_FAILED, PREFIX "ErrorAssert", "device-side assert triggered"},
-    {HW_ALREADY_REGISTERED, PREFIX "ErrorHostMemoryAlreadyRegistered", "part or all of the requested memory range is already mapped"},
-    {HW_NOT_REGISTERED, PREFIX "ErrorHostMemoryNotRegistered", "pointer does not correspond to a registered memory region"},
+    {HW_ALREADY_REGISTERED, PREFIX "ErrorHostMemoryAlreadyRegistered",
+     "part or all of the requested memory range is already mapped"},
+    {HW_NOT_REGISTERED, PREFIX "ErrorHostMemoryNotRegistered",
+     "pointer does not correspond to a registered memory region"},
     {HW_LAUNCH_FAILURE, PREFIX "ErrorLaunchFailure", "unspecified launch failure"},
-    {HW_TOO_LARGE_TO_COOPERATE, PREFIX "ErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch"},
+    {HW_TOO_LARGE_TO_COOPERATE, PREFIX "ErrorCooperativeLaunchTooLarge",
+     "too many blocks in cooperative launch"},
     {801, PREFIX "ErrorNotSupported", "operation not supported"},
     {999, PREFIX "ErrorUnknown", "unknown error"},
 };
@@ -236,5 +279,9 @@ static Error error_of(int number) {
     return {number, "unrecognized error code", "unrecognized error code"};
 }
 
-DEFINE(const char *, PREFIX "GetErrorName", api_error_name, int number) { return error_of(number).name; }
-DEFINE(const char *, PREFIX "GetErrorString", api_error_text, int number) { return error_of(number).text; }
+DEFINE(const char *, PREFIX "GetErrorName", api_error_name, int number) {
+    return error_of(number).name;
+}
+DEFINE(const char *, PREFIX "GetErrorString", api_error_text, int number) {
+    return error_of(number).text;
+}

@@ -8,9 +8,13 @@ struct Binary {
     const char *key;
 };
 
-HOOK(void *, RegisterFatBinary, const Binary *binary) { return hw_emu_module_find(binary->key); }
+HOOK(void *, RegisterFatBinary, const Binary *binary) {
+    return hw_emu_module_find(binary->key);
+}
 HOOK(void, RegisterFatBinaryEnd, void *) {}
-HOOK(void, UnregisterFatBinary, void *module) { hw_emu_module_release(module); }
+HOOK(void, UnregisterFatBinary, void *module) {
+    hw_emu_module_release(module);
+}
 
 HOOK(int, RegisterFunction, void *module, const void *stub, char *, const char *name) {
     hw_emu_module_bind_kernel(module, stub, name);
@@ -21,7 +25,8 @@ HOOK(void, RegisterVar, void *module, void *shadow, char *, const char *name) {
     hw_emu_module_bind_variable(module, shadow, name);
 }
 
-HOOK(void, RegisterManagedVar, void *module, void **pointer, void *initial, const char *name, size_t size) {
+HOOK(void, RegisterManagedVar, void *module, void **pointer, void *initial, const char *name,
+     size_t size) {
     hw_emu_module_bind_managed(module, pointer, initial, name, size);
 }
 
@@ -50,12 +55,13 @@ HOOK(int, PopCallConfiguration, dim3 *grid, dim3 *block, size_t *shared, void **
 }
 
 static hw_status check_shape(const hw_launch_shape &shape, const hw_kernel_limits &limits) {
-    constexpr hw_status bad_shape = EITHER(CUDART_VERSION >= 13000, false) ? HW_INVALID_VALUE : HW_INVALID_CONFIGURATION;
+    constexpr hw_status bad_shape =
+        EITHER(CUDART_VERSION >= 13000, false) ? HW_INVALID_VALUE : HW_INVALID_CONFIGURATION;
     uint64_t threads = 1, blocks = 1;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t grid = shape.grid[axis], block = shape.block[axis];
-        if (!grid || !block || grid > (uint64_t)most_grid[axis] || block > (uint64_t)most_block[axis] ||
-            (amd && grid * block > UINT32_MAX))
+        if (!grid || !block || grid > (uint64_t)most_grid[axis] ||
+            block > (uint64_t)most_block[axis] || (amd && grid * block > UINT32_MAX))
             return bad_shape;
         threads *= block;
         blocks *= grid;
@@ -84,7 +90,8 @@ static int launch(const void *stub, Configuration how, void **arguments, bool co
     return status;
 }
 
-API(LaunchKernel, const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared, void *stream) {
+API(LaunchKernel, const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared,
+    void *stream) {
     return launch(stub, {grid, block, shared, stream}, arguments, false);
 }
 
@@ -103,7 +110,8 @@ API(LaunchKernelExC, const GPU(LaunchConfig_t) * config, const void *stub, void 
         else if (EITHER(id == cudaLaunchAttributeClusterDimension, false))
             hw_emu_stop_unmodelled("a launch in clusters");
     }
-    return launch(stub, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},
+    return launch(stub,
+                  {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},
                   arguments, cooperative);
 }
 #endif
@@ -136,11 +144,15 @@ API(FuncSetCacheConfig, const void *stub, int) {
     return finish(hw_emu_limits_of(stub) ? HW_SUCCESS : HW_INVALID_FUNCTION);
 }
 
-API(FuncSetSharedMemConfig, const void *stub, int) { return api_FuncSetCacheConfig(stub, 0); }
+API(FuncSetSharedMemConfig, const void *stub, int) {
+    return api_FuncSetCacheConfig(stub, 0);
+}
 
-API(OccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const void *stub, int threads, size_t shared) {
+API(OccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const void *stub, int threads,
+    size_t shared) {
     const hw_kernel_limits *limits = hw_emu_limits_of(stub);
-    return limits ? give(blocks, hw_emu_occupancy(limits, threads, shared)) : finish(HW_INVALID_FUNCTION);
+    return limits ? give(blocks, hw_emu_occupancy(limits, threads, shared))
+                  : finish(HW_INVALID_FUNCTION);
 }
 
 API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void *stub, int threads,
@@ -150,7 +162,8 @@ API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void 
 
 // CUDA's header works this out from the function above: the largest block of the best occupancy.
 #ifdef __HIP_PLATFORM_AMD__
-API(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *stub, size_t shared, int limit) {
+API(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *stub, size_t shared,
+    int limit) {
     const hw_kernel_limits *limits = hw_emu_limits_of(stub);
     if (!limits || !grid || !block)
         return finish(limits ? HW_INVALID_VALUE : HW_INVALID_FUNCTION);

@@ -42,13 +42,19 @@ STAND_IN(int64_t, time, int64_t *result) {
     return result ? *result = now : now;
 }
 
-STAND_IN(int64_t, clock) { return milliseconds() * 1000; }
+STAND_IN(int64_t, clock) {
+    return milliseconds() * 1000;
+}
 
 // std::random_device
-STAND_IN(uint32_t, _ZNSt13random_device9_M_getvalEv) { return random_word(); }
+STAND_IN(uint32_t, _ZNSt13random_device9_M_getvalEv) {
+    return random_word();
+}
 
 // The linker sends the program's own calls of these here; the C library's are left alone.
-STAND_IN(int, __wrap_getpid) { return 1 << 22; }
+STAND_IN(int, __wrap_getpid) {
+    return 1 << 22;
+}
 
 STAND_IN(int64_t, __wrap_getrandom, uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)

@@ -11,16 +11,23 @@ struct Array {
     GPU(PitchedPtr) memory;
 };
 
-static size_t at_least_one(size_t count) { return count ? count : 1; }
-
-static size_t texel_bytes(const Format &format) { return (format.x + format.y + format.z + format.w) / 8; }
-
-static bool is_modelled(const Format &format) {
-    bool even = (!format.y || format.y == format.x) && (!format.z || format.z == format.x) && (!format.w || format.w == format.x);
-    return even && (format.x == 8 || format.x == 16 || format.x == 32) && format.f <= GPU(ChannelFormatKindFloat);
+static size_t at_least_one(size_t count) {
+    return count ? count : 1;
 }
 
-DEFINE(Format, PREFIX "CreateChannelDesc", api_format, int x, int y, int z, int w, GPU(ChannelFormatKind) kind) {
+static size_t texel_bytes(const Format &format) {
+    return (format.x + format.y + format.z + format.w) / 8;
+}
+
+static bool is_modelled(const Format &format) {
+    bool even = (!format.y || format.y == format.x) && (!format.z || format.z == format.x) &&
+                (!format.w || format.w == format.x);
+    return even && (format.x == 8 || format.x == 16 || format.x == 32) &&
+           format.f <= GPU(ChannelFormatKindFloat);
+}
+
+DEFINE(Format, PREFIX "CreateChannelDesc", api_format, int x, int y, int z, int w,
+       GPU(ChannelFormatKind) kind) {
     return {x, y, z, w, kind};
 }
 
@@ -31,7 +38,8 @@ API(Malloc3DArray, Array **array, const Format *format, Extent extent, unsigned 
         hw_emu_stop_unmodelled("an array of this channel format");
     size_t width = extent.width * texel_bytes(*format), height = at_least_one(extent.height);
     Array made = {*format, extent, flags, {nullptr, width, width, height}};
-    return api_Malloc(&made.memory.ptr, width * height * at_least_one(extent.depth)) ?: create(array, made);
+    return api_Malloc(&made.memory.ptr, width * height * at_least_one(extent.depth))
+               ?: create(array, made);
 }
 
 API(MallocArray, Array **array, const Format *format, size_t width, size_t height, unsigned flags) {
@@ -64,7 +72,8 @@ static int copy_array(Array *array, size_t x, size_t y, void *other, size_t pitc
                     : api_Memcpy2D(other, pitch, place, own_pitch, width, height, kind);
 }
 
-API(Memcpy2DToArray, Array *array, size_t x, size_t y, void *from, size_t pitch, size_t width, size_t height, unsigned kind) {
+API(Memcpy2DToArray, Array *array, size_t x, size_t y, void *from, size_t pitch, size_t width,
+    size_t height, unsigned kind) {
     return copy_array(array, x, y, from, pitch, width, height, kind, true);
 }
 
@@ -73,35 +82,47 @@ API(Memcpy2DToArrayAsync, Array *array, size_t x, size_t y, void *from, size_t p
     return IN_STREAM(stream, copy_array(array, x, y, from, pitch, width, height, kind, true));
 }
 
-API(Memcpy2DFromArray, void *to, size_t pitch, Array *array, size_t x, size_t y, size_t width, size_t height, unsigned kind) {
+API(Memcpy2DFromArray, void *to, size_t pitch, Array *array, size_t x, size_t y, size_t width,
+    size_t height, unsigned kind) {
     return copy_array(array, x, y, to, pitch, width, height, kind, false);
 }
 
 API(MemcpyToArray, Array *array, size_t x, size_t y, const void *from, size_t size, unsigned kind) {
-    return hw_emu_handle_is_live(array) ? api_Memcpy(place_in(array->memory, x, y, 0), from, size, kind) : finish(HW_INVALID_HANDLE);
+    return hw_emu_handle_is_live(array)
+               ? api_Memcpy(place_in(array->memory, x, y, 0), from, size, kind)
+               : finish(HW_INVALID_HANDLE);
 }
 
 API(MemcpyFromArray, void *to, Array *array, size_t x, size_t y, size_t size, unsigned kind) {
-    return hw_emu_handle_is_live(array) ? api_Memcpy(to, place_in(array->memory, x, y, 0), size, kind) : finish(HW_INVALID_HANDLE);
+    return hw_emu_handle_is_live(array)
+               ? api_Memcpy(to, place_in(array->memory, x, y, 0), size, kind)
+               : finish(HW_INVALID_HANDLE);
 }
 
 // Widths and x are in texels where an array takes part, else in bytes.
 API(Memcpy3D, const GPU(Memcpy3DParms) * copy) {
-    auto *to_array = reinterpret_cast<Array *>(copy->dstArray), *from_array = reinterpret_cast<Array *>(copy->srcArray);
-    if ((to_array && !hw_emu_handle_is_live(to_array)) || (from_array && !hw_emu_handle_is_live(from_array)))
+    auto *to_array = reinterpret_cast<Array *>(copy->dstArray),
+         *from_array = reinterpret_cast<Array *>(copy->srcArray);
+    if ((to_array && !hw_emu_handle_is_live(to_array)) ||
+        (from_array && !hw_emu_handle_is_live(from_array)))
         return finish(HW_INVALID_HANDLE);
     size_t to_unit = to_array ? texel_bytes(to_array->format) : 1;
     size_t from_unit = from_array ? texel_bytes(from_array->format) : 1;
-    const auto &to = to_array ? to_array->memory : copy->dstPtr, &from = from_array ? from_array->memory : copy->srcPtr;
+    const auto &to = to_array ? to_array->memory : copy->dstPtr,
+               &from = from_array ? from_array->memory : copy->srcPtr;
     int status = HW_SUCCESS;
     for (size_t z = 0; z < copy->extent.depth && !status; z++)
-        status = api_Memcpy2D(place_in(to, copy->dstPos.x * to_unit, copy->dstPos.y, copy->dstPos.z + z), to.pitch,
-                              place_in(from, copy->srcPos.x * from_unit, copy->srcPos.y, copy->srcPos.z + z), from.pitch,
-                              copy->extent.width * (to_array ? to_unit : from_unit), copy->extent.height, copy->kind);
+        status = api_Memcpy2D(
+            place_in(to, copy->dstPos.x * to_unit, copy->dstPos.y, copy->dstPos.z + z), to.pitch,
+            place_in(from, copy->srcPos.x * from_unit, copy->srcPos.y, copy->srcPos.z + z),
+            from.pitch, copy->extent.width * (to_array ? to_unit : from_unit), copy->extent.height,
+            copy->kind);
     return finish(status);
 }
 
-API(Memcpy3DAsync, const GPU(Memcpy3DParms) * copy, void *stream) { return IN_STREAM(stream, api_Memcpy3D(copy)); }
+API(Memcpy3DAsync, const GPU(Memcpy3DParms) * copy, void *stream) {
+    return IN_STREAM(stream, api_Memcpy3D(copy));
+}
 
 static hw_texture over(const void *texels, const Format &format, Extent extent, size_t pitch) {
     if (!is_modelled(format))
@@ -124,17 +145,22 @@ static hw_texture over(const GPU(ResourceDesc) & resource) {
     auto *array = reinterpret_cast<Array *>(resource.res.array.array);
     switch (resource.resType) {
     case GPU(ResourceTypeArray):
-        return hw_emu_handle_is_live(array) ? over(array->memory.ptr, array->format, array->extent, array->memory.pitch) : hw_texture{};
+        return hw_emu_handle_is_live(array)
+                   ? over(array->memory.ptr, array->format, array->extent, array->memory.pitch)
+                   : hw_texture{};
     case GPU(ResourceTypeLinear):
-        return over(linear.devPtr, linear.desc, {linear.sizeInBytes / at_least_one(texel_bytes(linear.desc)), 0, 0}, 0);
+        return over(linear.devPtr, linear.desc,
+                    {linear.sizeInBytes / at_least_one(texel_bytes(linear.desc)), 0, 0}, 0);
     case GPU(ResourceTypePitch2D):
-        return over(pitched.devPtr, pitched.desc, {pitched.width, pitched.height, 0}, pitched.pitchInBytes);
+        return over(pitched.devPtr, pitched.desc, {pitched.width, pitched.height, 0},
+                    pitched.pitchInBytes);
     default:
         hw_emu_stop_unmodelled("a mipmapped texture");
     }
 }
 
-API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource, const GPU(TextureDesc) * how, const void *view) {
+API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource,
+    const GPU(TextureDesc) * how, const void *view) {
     if (!resource || !how)
         return finish(HW_INVALID_VALUE);
     if (view || how->sRGB)
@@ -153,4 +179,6 @@ API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource
     return create(object, texture);
 }
 
-API(DestroyTextureObject, hw_texture *object) { return object ? destroy(object) : finish(HW_SUCCESS); }
+API(DestroyTextureObject, hw_texture *object) {
+    return object ? destroy(object) : finish(HW_SUCCESS);
+}

@@ -169,8 +169,8 @@ typedef struct {
 
 extern __thread hw_lane *hw_emu_self __attribute__((tls_model("initial-exec")));
 
-// Suspends `from` and resumes `to`, which becomes hw_emu_self. Inline, and with every register named
-// as changed, a switch saves only what is live and leaves the return predictor in step.
+// Suspends `from` and resumes `to`, which becomes hw_emu_self. Inline, and with every register
+// named as changed, a switch saves only what is live and leaves the return predictor in step.
 static inline __attribute__((always_inline)) void hw_switch(hw_lane *from, hw_lane *to) {
     hw_lane **self = &hw_emu_self;
     __asm__ volatile("leaq 1f(%%rip), %%rax\n\t"
@@ -203,7 +203,7 @@ void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size
 _Noreturn void hw_emu_unmodelled(const hw_site *site, const char *what);
 _Noreturn void hw_emu_trap(const hw_site *site);
 _Noreturn void hw_emu_assertion_failed(const char *condition, const char *file, uint32_t line,
-                                   const char *function);
+                                       const char *function);
 int hw_emu_is_private(const void *address);
 int hw_emu_is_constant(const void *address);
 void *hw_emu_device_malloc(uint64_t size);
@@ -219,7 +219,7 @@ typedef enum {
     HW_FETCH_LAYERED = 8,
 } hw_fetch;
 void hw_emu_texture_fetch(const hw_site *site, uint64_t texture, uint32_t how, uint32_t layer,
-                      const uint32_t coordinates[3], uint32_t texel[4]);
+                          const uint32_t coordinates[3], uint32_t texel[4]);
 
 // With these, code that was built to be observed checks its accesses, looks for races, and keeps
 // the tag of each byte. Tags travel eight to a word, the first byte's lowest.

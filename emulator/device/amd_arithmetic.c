@@ -4,14 +4,24 @@
 
 #define AMDGCN(name) hw_model_llvm_amdgcn_##name
 
-HW_INLINE u16 to_half(double x) { return narrow(ROUND_NEAREST, x, 5, 10); }
+HW_INLINE u16 to_half(double x) {
+    return narrow(ROUND_NEAREST, x, 5, 10);
+}
 
 // These take and give no subnormal float.
 #define APPROXIMATE(name, expression)                                                              \
-    HW_INLINE double precise_##name(double x) { return expression; }                               \
-    double AMDGCN(name##_f64)(double x) { return precise_##name(x); }                              \
-    float AMDGCN(name##_f32)(float x) { return flushed((float)precise_##name(flushed(x))); }       \
-    u16 AMDGCN(name##_f16)(u16 x) { return to_half(precise_##name(from_half(x))); }
+    HW_INLINE double precise_##name(double x) {                                                    \
+        return expression;                                                                         \
+    }                                                                                              \
+    double AMDGCN(name##_f64)(double x) {                                                          \
+        return precise_##name(x);                                                                  \
+    }                                                                                              \
+    float AMDGCN(name##_f32)(float x) {                                                            \
+        return flushed((float)precise_##name(flushed(x)));                                         \
+    }                                                                                              \
+    u16 AMDGCN(name##_f16)(u16 x) {                                                                \
+        return to_half(precise_##name(from_half(x)));                                              \
+    }
 
 APPROXIMATE(rcp, 1 / x)
 APPROXIMATE(rsq, 1 / __builtin_sqrt(x))
@@ -31,9 +41,15 @@ HW_INLINE u32 in_class(u64 bits, u32 exponent_bits, u32 fraction_bits, u32 class
     return classes >> (bits >> (exponent_bits + fraction_bits) ? 5 - size : 6 + size) & 1;
 }
 
-u32 AMDGCN(class_f64)(u64 x, u32 classes) { return in_class(x, 11, 52, classes); }
-u32 AMDGCN(class_f32)(u32 x, u32 classes) { return in_class(x, 8, 23, classes); }
-u32 AMDGCN(class_f16)(u16 x, u32 classes) { return in_class(x, 5, 10, classes); }
+u32 AMDGCN(class_f64)(u64 x, u32 classes) {
+    return in_class(x, 11, 52, classes);
+}
+u32 AMDGCN(class_f32)(u32 x, u32 classes) {
+    return in_class(x, 8, 23, classes);
+}
+u32 AMDGCN(class_f16)(u16 x, u32 classes) {
+    return in_class(x, 5, 10, classes);
+}
 
 HW_INLINE i32 exponent_of(double x) {
     if (x == 0 || !__builtin_isfinite(x))
@@ -49,21 +65,39 @@ HW_INLINE double mantissa_of(double x) {
     return as_double((bits & ~(UINT64_C(0x7ff) << 52)) | UINT64_C(1022) << 52);
 }
 
-i32 AMDGCN(frexp_exp_i32_f64)(double x) { return exponent_of(x); }
-i32 AMDGCN(frexp_exp_i32_f32)(float x) { return exponent_of(x); }
-i32 AMDGCN(frexp_exp_i16_f16)(u16 x) { return exponent_of(from_half(x)); }
-double AMDGCN(frexp_mant_f64)(double x) { return mantissa_of(x); }
-float AMDGCN(frexp_mant_f32)(float x) { return (float)mantissa_of(x); }
-u16 AMDGCN(frexp_mant_f16)(u16 x) { return to_half(mantissa_of(from_half(x))); }
+i32 AMDGCN(frexp_exp_i32_f64)(double x) {
+    return exponent_of(x);
+}
+i32 AMDGCN(frexp_exp_i32_f32)(float x) {
+    return exponent_of(x);
+}
+i32 AMDGCN(frexp_exp_i16_f16)(u16 x) {
+    return exponent_of(from_half(x));
+}
+double AMDGCN(frexp_mant_f64)(double x) {
+    return mantissa_of(x);
+}
+float AMDGCN(frexp_mant_f32)(float x) {
+    return (float)mantissa_of(x);
+}
+u16 AMDGCN(frexp_mant_f16)(u16 x) {
+    return to_half(mantissa_of(from_half(x)));
+}
 
 HW_INLINE double fraction_of(double x, double largest) {
     double fraction = x - __builtin_floor(x);
     return fraction > largest ? largest : fraction;
 }
 
-double AMDGCN(fract_f64)(double x) { return fraction_of(x, 0x1.fffffffffffffp-1); }
-float AMDGCN(fract_f32)(float x) { return (float)fraction_of(x, 0x1.fffffep-1); }
-u16 AMDGCN(fract_f16)(u16 x) { return to_half(fraction_of(from_half(x), 0x1.ffcp-1)); }
+double AMDGCN(fract_f64)(double x) {
+    return fraction_of(x, 0x1.fffffffffffffp-1);
+}
+float AMDGCN(fract_f32)(float x) {
+    return (float)fraction_of(x, 0x1.fffffep-1);
+}
+u16 AMDGCN(fract_f16)(u16 x) {
+    return to_half(fraction_of(from_half(x), 0x1.ffcp-1));
+}
 
 float AMDGCN(fmed3_f32)(float a, float b, float c) {
     float low = __builtin_fminf(a, b);
@@ -79,7 +113,11 @@ u16 AMDGCN(fmed3_f16)(u16 a, u16 b, u16 c) {
 // 53 bits of 2/pi, starting where they begin to matter for reducing `x`.
 double AMDGCN(trig_preop_f64)(double x, u32 segment) {
     static const u64 two_over_pi[] = {
-0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000, 0x0000000000000000,
+        0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+        0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+        0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+        0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+        0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000, 0x0000000000000000,
     };
     i32 exponent = (i32)(double_bits(x) >> 52 & 0x7ff);
     i32 shift = (i32)(segment & 31) * 53 + (exponent > 1077 ? exponent - 1077 : 0);
@@ -108,7 +146,9 @@ HW_INLINE u32 rounding(u32 offset) {
 
 #define CONSTRAINED(name) hw_model_llvm_experimental_constrained_##name
 #define CONSTRAINED_BINARY(name)                                                                   \
-    float CONSTRAINED(f##name##_f32)(float a, float b) { return name##_float(rounding(0), a, b); } \
+    float CONSTRAINED(f##name##_f32)(float a, float b) {                                           \
+        return name##_float(rounding(0), a, b);                                                    \
+    }                                                                                              \
     double CONSTRAINED(f##name##_f64)(double a, double b) {                                        \
         return name##_double(rounding(2), a, b);                                                   \
     }                                                                                              \
@@ -120,7 +160,9 @@ CONSTRAINED_BINARY(add)
 CONSTRAINED_BINARY(sub)
 CONSTRAINED_BINARY(mul)
 
-float CONSTRAINED(fma_f32)(float a, float b, float c) { return fma_float(rounding(0), a, b, c); }
+float CONSTRAINED(fma_f32)(float a, float b, float c) {
+    return fma_float(rounding(0), a, b, c);
+}
 
 double CONSTRAINED(fma_f64)(double a, double b, double c) {
     return fma_double(rounding(2), a, b, c);
@@ -135,8 +177,8 @@ u32 AMDGCN(cvt_pkrtz)(float low, float high) {
 }
 
 float AMDGCN(fdot2)(u32 a, u32 b, float c, u32 clamp) {
-    double sum = (double)from_half(a) * from_half(b) +
-                 (double)from_half(a >> 16) * from_half(b >> 16) + c;
+    double sum =
+        (double)from_half(a) * from_half(b) + (double)from_half(a >> 16) * from_half(b >> 16) + c;
     return (float)(!clamp ? sum : sum > 1 ? 1 : sum > 0 ? sum : 0);
 }
 
@@ -170,11 +212,21 @@ HW_INLINE u32 bit_field(u32 x, u32 offset, u32 width, int is_signed) {
     return width ? field_of(x, offset, offset + width > 32 ? 32 - offset : width, is_signed) : 0;
 }
 
-u32 AMDGCN(ubfe_i32)(u32 x, u32 offset, u32 width) { return bit_field(x, offset, width, 0); }
-u32 AMDGCN(sbfe_i32)(u32 x, u32 offset, u32 width) { return bit_field(x, offset, width, 1); }
-u32 AMDGCN(alignbyte)(u32 high, u32 low, u32 count) { return ((u64)high << 32 | low) >> count % 4 * 8; }
-u32 AMDGCN(mul_u24)(u32 a, u32 b) { return field_of(a, 0, 24, 0) * field_of(b, 0, 24, 0); }
-u32 AMDGCN(mul_i24)(u32 a, u32 b) { return field_of(a, 0, 24, 1) * field_of(b, 0, 24, 1); }
+u32 AMDGCN(ubfe_i32)(u32 x, u32 offset, u32 width) {
+    return bit_field(x, offset, width, 0);
+}
+u32 AMDGCN(sbfe_i32)(u32 x, u32 offset, u32 width) {
+    return bit_field(x, offset, width, 1);
+}
+u32 AMDGCN(alignbyte)(u32 high, u32 low, u32 count) {
+    return ((u64)high << 32 | low) >> count % 4 * 8;
+}
+u32 AMDGCN(mul_u24)(u32 a, u32 b) {
+    return field_of(a, 0, 24, 0) * field_of(b, 0, 24, 0);
+}
+u32 AMDGCN(mul_i24)(u32 a, u32 b) {
+    return field_of(a, 0, 24, 1) * field_of(b, 0, 24, 1);
+}
 
 u32 AMDGCN(perm)(u32 high, u32 low, u32 selectors) {
     u64 bytes = (u64)high << 32 | low;
@@ -199,10 +251,18 @@ HW_INLINE u32 distance(u32 width, u32 a, u32 b, int skip_zeros) {
     return sum;
 }
 
-u32 AMDGCN(sad_u8)(u32 a, u32 b, u32 c) { return c + distance(8, a, b, 0); }
-u32 AMDGCN(sad_hi_u8)(u32 a, u32 b, u32 c) { return c + (distance(8, a, b, 0) << 16); }
-u32 AMDGCN(msad_u8)(u32 a, u32 b, u32 c) { return c + distance(8, a, b, 1); }
-u32 AMDGCN(sad_u16)(u32 a, u32 b, u32 c) { return c + distance(16, a, b, 0); }
+u32 AMDGCN(sad_u8)(u32 a, u32 b, u32 c) {
+    return c + distance(8, a, b, 0);
+}
+u32 AMDGCN(sad_hi_u8)(u32 a, u32 b, u32 c) {
+    return c + (distance(8, a, b, 0) << 16);
+}
+u32 AMDGCN(msad_u8)(u32 a, u32 b, u32 c) {
+    return c + distance(8, a, b, 1);
+}
+u32 AMDGCN(sad_u16)(u32 a, u32 b, u32 c) {
+    return c + distance(16, a, b, 0);
+}
 
 u32 AMDGCN(lerp)(u32 a, u32 b, u32 c) {
     u32 result = 0;

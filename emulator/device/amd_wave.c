@@ -7,29 +7,61 @@
 #define OCKL(name) hw_model___ockl_##name
 
 #define AXIS(name, axis)                                                                           \
-    u32 AMDGCN(workitem_id_##name)(void) { return hw_thread_index(axis); }                         \
-    u32 AMDGCN(workgroup_id_##name)(void) { return HW_BLOCK(index[axis]); }
+    u32 AMDGCN(workitem_id_##name)(void) {                                                         \
+        return hw_thread_index(axis);                                                              \
+    }                                                                                              \
+    u32 AMDGCN(workgroup_id_##name)(void) {                                                        \
+        return HW_BLOCK(index[axis]);                                                              \
+    }
 
 AXIS(x, 0)
 AXIS(y, 1)
 AXIS(z, 2)
 
-u64 OCKL(get_local_id)(u32 axis) { return axis < 3 ? hw_thread_index(axis) : 0; }
-u64 OCKL(get_group_id)(u32 axis) { return axis < 3 ? HW_BLOCK_AXIS(index, axis) : 0; }
-u64 OCKL(get_local_size)(u32 axis) { return axis < 3 ? HW_BLOCK_AXIS(size, axis) : 1; }
-u64 OCKL(get_num_groups)(u32 axis) { return axis < 3 ? HW_BLOCK_AXIS(grid, axis) : 1; }
+u64 OCKL(get_local_id)(u32 axis) {
+    return axis < 3 ? hw_thread_index(axis) : 0;
+}
+u64 OCKL(get_group_id)(u32 axis) {
+    return axis < 3 ? HW_BLOCK_AXIS(index, axis) : 0;
+}
+u64 OCKL(get_local_size)(u32 axis) {
+    return axis < 3 ? HW_BLOCK_AXIS(size, axis) : 1;
+}
+u64 OCKL(get_num_groups)(u32 axis) {
+    return axis < 3 ? HW_BLOCK_AXIS(grid, axis) : 1;
+}
 
-void *AMDGCN(dispatch_ptr)(void) { return &hw_fixed_workspace()->dispatch; }
-void *AMDGCN(implicitarg_ptr)(void) { return &hw_fixed_workspace()->implicit; }
-u32 AMDGCN(wavefrontsize)(void) { return hw_lane_count; }
-u32 AMDGCN(groupstaticsize)(void) { return HW_BLOCK(static_shared); }
-u32 AMDGCN(is_shared)(const void *address) { return hw_is_shared(address); }
-u32 AMDGCN(is_private)(const void *address) { return hw_emu_is_private(address); }
+void *AMDGCN(dispatch_ptr)(void) {
+    return &hw_fixed_workspace()->dispatch;
+}
+void *AMDGCN(implicitarg_ptr)(void) {
+    return &hw_fixed_workspace()->implicit;
+}
+u32 AMDGCN(wavefrontsize)(void) {
+    return hw_lane_count;
+}
+u32 AMDGCN(groupstaticsize)(void) {
+    return HW_BLOCK(static_shared);
+}
+u32 AMDGCN(is_shared)(const void *address) {
+    return hw_is_shared(address);
+}
+u32 AMDGCN(is_private)(const void *address) {
+    return hw_emu_is_private(address);
+}
 
-u64 AMDGCN(s_memtime)(void) { return hw_tick(); }
-u64 AMDGCN(s_memrealtime)(void) { return hw_tick(); }
-u64 hw_model_llvm_readcyclecounter(void) { return hw_tick(); }
-u64 hw_model_llvm_readsteadycounter(void) { return hw_tick(); }
+u64 AMDGCN(s_memtime)(void) {
+    return hw_tick();
+}
+u64 AMDGCN(s_memrealtime)(void) {
+    return hw_tick();
+}
+u64 hw_model_llvm_readcyclecounter(void) {
+    return hw_tick();
+}
+u64 hw_model_llvm_readsteadycounter(void) {
+    return hw_tick();
+}
 
 // Of the hardware registers, only the number of the compute unit can be read.
 u32 AMDGCN(s_getreg)(u32 field) {
@@ -49,28 +81,52 @@ void AMDGCN(sched_barrier)(void) {}
 void AMDGCN(sched_group_barrier)(void) {}
 void AMDGCN(iglp_opt)(void) {}
 
-HW_INLINE u64 exchange(u64 value) { return hw_wait(&hw_here, HW_WAIT_CONVERGE, 0, value); }
+HW_INLINE u64 exchange(u64 value) {
+    return hw_wait(&hw_here, HW_WAIT_CONVERGE, 0, value);
+}
 
-void AMDGCN(s_barrier)(void) { hw_wait(&hw_here, HW_WAIT_BARRIER, 0, 0); }
-void AMDGCN(wave_barrier)(void) { exchange(0); }
-void AMDGCN(s_waitcnt)(void) { exchange(0); }
-void AMDGCN(endpgm)(void) { hw_wait(&hw_here, HW_WAIT_EXIT, 0, 0); }
+void AMDGCN(s_barrier)(void) {
+    hw_wait(&hw_here, HW_WAIT_BARRIER, 0, 0);
+}
+void AMDGCN(wave_barrier)(void) {
+    exchange(0);
+}
+void AMDGCN(s_waitcnt)(void) {
+    exchange(0);
+}
+void AMDGCN(endpgm)(void) {
+    hw_wait(&hw_here, HW_WAIT_EXIT, 0, 0);
+}
 
-HW_INLINE u64 lanes_below(void) { return (UINT64_C(1) << hw_lane_number()) - 1; }
+HW_INLINE u64 lanes_below(void) {
+    return (UINT64_C(1) << hw_lane_number()) - 1;
+}
 
-u32 AMDGCN(mbcnt_lo)(u32 mask, u32 sum) { return sum + __builtin_popcount(mask & lanes_below()); }
+u32 AMDGCN(mbcnt_lo)(u32 mask, u32 sum) {
+    return sum + __builtin_popcount(mask & lanes_below());
+}
 
 u32 AMDGCN(mbcnt_hi)(u32 mask, u32 sum) {
     return sum + __builtin_popcount(mask & lanes_below() >> 32);
 }
 
-u64 AMDGCN(ballot)(u32 vote) { return hw_lanes_with(exchange(vote & 1), 1); }
-u32 AMDGCN(inverse_ballot)(u64 mask) { return mask >> hw_lane_number() & 1; }
+u64 AMDGCN(ballot)(u32 vote) {
+    return hw_lanes_with(exchange(vote & 1), 1);
+}
+u32 AMDGCN(inverse_ballot)(u64 mask) {
+    return mask >> hw_lane_number() & 1;
+}
 
 // Only the execution mask is ever read by name.
-u64 hw_model_exec(void) { return exchange(0); }
-u64 hw_model_exec_lo(void) { return (u32)exchange(0); }
-u64 hw_model_exec_hi(void) { return exchange(0) >> 32; }
+u64 hw_model_exec(void) {
+    return exchange(0);
+}
+u64 hw_model_exec_lo(void) {
+    return (u32)exchange(0);
+}
+u64 hw_model_exec_hi(void) {
+    return exchange(0) >> 32;
+}
 
 // A lane that is switched off gives 0.
 HW_INLINE u32 read_from(u32 source, u32 value) {
@@ -102,7 +158,9 @@ u32 AMDGCN(ds_swizzle)(u32 value, u32 pattern) {
     return read_from((lane & 32) | (within & 31), value);
 }
 
-u64 AMDGCN(readfirstlane)(u64 value) { return hw_value(__builtin_ctzll(exchange(value))); }
+u64 AMDGCN(readfirstlane)(u64 value) {
+    return hw_value(__builtin_ctzll(exchange(value)));
+}
 
 // The lane's number is a scalar: the first active lane's counts. Hardware reads a lane that is
 // switched off as well, but what its register holds is up to the compiler.
@@ -186,7 +244,9 @@ HW_INLINE u64 permute_rows(u64 old, u64 value, u64 selectors, u32 other_row, u32
 PERMLANE(permlane16, 0)
 PERMLANE(permlanex16, 16)
 
-u32 OCKL(grid_is_valid)(void) { return HW_BLOCK(cooperative); }
+u32 OCKL(grid_is_valid)(void) {
+    return HW_BLOCK(cooperative);
+}
 
 void OCKL(grid_sync)(void) {
     if (!HW_BLOCK(cooperative))
@@ -202,31 +262,45 @@ void OCKL(grid_sync)(void) {
     AMDGCN(s_barrier)();
 }
 
-void *OCKL(dm_alloc)(u64 size) { return hw_emu_device_malloc(size); }
-void OCKL(dm_dealloc)(void *address) { hw_emu_device_free(&hw_here, address); }
+void *OCKL(dm_alloc)(u64 size) {
+    return hw_emu_device_malloc(size);
+}
+void OCKL(dm_dealloc)(void *address) {
+    hw_emu_device_free(&hw_here, address);
+}
 
-u64 OCKL(printf_begin)(void) { return hw_emu_print_begin(0); }
-u64 OCKL(fprintf_stdout_begin)(void) { return hw_emu_print_begin(0); }
-u64 OCKL(fprintf_stderr_begin)(void) { return hw_emu_print_begin(1); }
+u64 OCKL(printf_begin)(void) {
+    return hw_emu_print_begin(0);
+}
+u64 OCKL(fprintf_stdout_begin)(void) {
+    return hw_emu_print_begin(0);
+}
+u64 OCKL(fprintf_stderr_begin)(void) {
+    return hw_emu_print_begin(1);
+}
 
 #define APPENDERS(family)                                                                          \
     u64 OCKL(family##_append_string_n)(u64 message, const char *text,                              \
                                        __attribute__((unused)) u64 length, u32 last) {             \
-        return hw_emu_print_append(message, (uintptr_t)text, text, (int)last);                         \
+        return hw_emu_print_append(message, (uintptr_t)text, text, (int)last);                     \
     }                                                                                              \
     u64 OCKL(family##_append_args)(u64 message, u32 count, u64 a, u64 b, u64 c, u64 d, u64 e,      \
                                    u64 f, u64 g, u32 last) {                                       \
         u64 values[] = {a, b, c, d, e, f, g};                                                      \
         for (u32 i = 0; i < count; i++)                                                            \
-            message = hw_emu_print_append(message, values[i], NULL, last && i + 1 == count);           \
+            message = hw_emu_print_append(message, values[i], NULL, last && i + 1 == count);       \
         return message;                                                                            \
     }
 
 APPENDERS(printf)
 APPENDERS(fprintf)
 
-void hw_model_llvm_trap(void) { hw_emu_trap(&hw_here); }
-void hw_model_llvm_debugtrap(void) { hw_emu_trap(&hw_here); }
+void hw_model_llvm_trap(void) {
+    hw_emu_trap(&hw_here);
+}
+void hw_model_llvm_debugtrap(void) {
+    hw_emu_trap(&hw_here);
+}
 
 typedef u32 texel __attribute__((vector_size(16)));
 
@@ -236,7 +310,9 @@ HW_INLINE texel fetch(u64 texture, u32 how, u32 layer, u32 x, u32 y, u32 z) {
     return (texel){out[0], out[1], out[2], out[3]};
 }
 
-HW_INLINE u32 layer_of(u32 coordinate) { return (u32)__builtin_bit_cast(float, coordinate); }
+HW_INLINE u32 layer_of(u32 coordinate) {
+    return (u32) __builtin_bit_cast(float, coordinate);
+}
 
 #define SAMPLER __attribute__((unused)) u64 sampler
 
@@ -244,7 +320,9 @@ texel OCKL(image_load_1Db)(u64 texture, u32 x) {
     return fetch(texture, 1 | HW_FETCH_BY_INDEX, 0, x, 0, 0);
 }
 
-texel OCKL(image_sample_1D)(u64 texture, SAMPLER, u32 x) { return fetch(texture, 1, 0, x, 0, 0); }
+texel OCKL(image_sample_1D)(u64 texture, SAMPLER, u32 x) {
+    return fetch(texture, 1, 0, x, 0, 0);
+}
 
 texel OCKL(image_sample_2D)(u64 texture, SAMPLER, u64 at) {
     return fetch(texture, 2, 0, at, at >> 32, 0);

@@ -14,5 +14,9 @@
 
 // nvcc gives these to host code too.
 #define HW_EXTREMES(Result, A, B)                                                                  \
-    static inline __host__ Result min(A a, B b) { return (Result)a < (Result)b ? a : b; }          \
-    static inline __host__ Result max(A a, B b) { return (Result)a > (Result)b ? a : b; }
+    static inline __host__ Result min(A a, B b) {                                                  \
+        return (Result)a < (Result)b ? a : b;                                                      \
+    }                                                                                              \
+    static inline __host__ Result max(A a, B b) {                                                  \
+        return (Result)a > (Result)b ? a : b;                                                      \
+    }

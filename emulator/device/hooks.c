@@ -2,13 +2,21 @@
 // Loads in the functions named hw_fixed_* are marked as giving the same value all through a block.
 #include "emulator/device/hooks.h"
 
-__attribute__((noinline)) hw_lane *hw_fixed_lane(void) { return hw_emu_self; }
+__attribute__((noinline)) hw_lane *hw_fixed_lane(void) {
+    return hw_emu_self;
+}
 
-u32 hw_fixed_field(u32 offset) { return *(const u32 *)((const char *)hw_emu_self->block + offset); }
+u32 hw_fixed_field(u32 offset) {
+    return *(const u32 *)((const char *)hw_emu_self->block + offset);
+}
 
-char *hw_fixed_window(void) { return hw_emu_self->block->window; }
+char *hw_fixed_window(void) {
+    return hw_emu_self->block->window;
+}
 
-hw_workspace *hw_fixed_workspace(void) { return hw_emu_self->block->workspace; }
+hw_workspace *hw_fixed_workspace(void) {
+    return hw_emu_self->block->workspace;
+}
 
 // How many bytes may be touched from `base` on; 0 where the runtime has to be asked.
 u64 hw_fixed_room(const void *base) {
@@ -16,7 +24,9 @@ u64 hw_fixed_room(const void *base) {
     return __builtin_elementwise_sub_sat(end, (uintptr_t)base);
 }
 
-u32 hw_thread_index(u32 axis) { return hw_fixed_lane()->index[axis]; }
+u32 hw_thread_index(u32 axis) {
+    return hw_fixed_lane()->index[axis];
+}
 
 u64 hw_wait(const hw_site *site, u32 kind, u64 mask, u64 value) {
     hw_lane *lane = hw_fixed_lane();
@@ -31,7 +41,9 @@ u64 hw_wait(const hw_site *site, u32 kind, u64 mask, u64 value) {
     return hw_fixed_lane()->warp->active;
 }
 
-u64 hw_value(u32 lane) { return hw_fixed_lane()->warp->values[lane]; }
+u64 hw_value(u32 lane) {
+    return hw_fixed_lane()->warp->values[lane];
+}
 
 __attribute__((noinline)) u64 hw_lanes_with(u64 lanes, u64 value) {
     const u64 *values = hw_emu_self->warp->values;
@@ -41,13 +53,21 @@ __attribute__((noinline)) u64 hw_lanes_with(u64 lanes, u64 value) {
     return found & lanes;
 }
 
-u64 hw_get_state(u32 state) { return hw_fixed_lane()->state[state]; }
+u64 hw_get_state(u32 state) {
+    return hw_fixed_lane()->state[state];
+}
 
-void hw_set_state(u32 state, u64 value) { hw_fixed_lane()->state[state] = value; }
+void hw_set_state(u32 state, u64 value) {
+    hw_fixed_lane()->state[state] = value;
+}
 
-void hw_note_effect(u64 changed) { hw_fixed_lane()->effects += changed; }
+void hw_note_effect(u64 changed) {
+    hw_fixed_lane()->effects += changed;
+}
 
-void hw_note_bypass(u64 barriers) { hw_fixed_lane()->bypassed |= barriers; }
+void hw_note_bypass(u64 barriers) {
+    hw_fixed_lane()->bypassed |= barriers;
+}
 
 // Stands before each access; `address` was computed from `base`, which has `room` bytes after it.
 void hw_guard(const hw_site *site, const char *base, u64 room, const char *address, u64 size,

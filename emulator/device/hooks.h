@@ -43,7 +43,9 @@ HW_INLINE u32 hw_flat_index(void) {
            HW_BLOCK(size[0]) * (hw_thread_index(1) + HW_BLOCK(size[1]) * hw_thread_index(2));
 }
 
-HW_INLINE u32 hw_lane_number(void) { return hw_flat_index() % hw_lane_count; }
+HW_INLINE u32 hw_lane_number(void) {
+    return hw_flat_index() % hw_lane_count;
+}
 
 // A clock that depends only on how often the thread has read it.
 HW_INLINE u64 hw_tick(void) {
@@ -53,8 +55,8 @@ HW_INLINE u64 hw_tick(void) {
 }
 
 HW_INLINE int hw_is_shared(const void *address) {
-    return (uintptr_t)address - (uintptr_t)hw_fixed_window() <
-           (u64)HW_SHARED_SLOTS << HW_GRANULE_BITS;
+    return (uintptr_t)address - (uintptr_t)hw_fixed_window() < (u64)HW_SHARED_SLOTS
+                                                                   << HW_GRANULE_BITS;
 }
 
 // The lanes among `lanes` whose value is `value`.

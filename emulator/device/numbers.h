@@ -7,12 +7,24 @@
 // In the order of x86's rounding control.
 enum { ROUND_NEAREST, ROUND_DOWN, ROUND_UP, ROUND_ZERO };
 
-HW_INLINE float as_float(u64 bits) { return __builtin_bit_cast(float, (u32)bits); }
-HW_INLINE double as_double(u64 bits) { return __builtin_bit_cast(double, bits); }
-HW_INLINE u32 float_bits(float x) { return __builtin_bit_cast(u32, x); }
-HW_INLINE u64 double_bits(double x) { return __builtin_bit_cast(u64, x); }
-HW_INLINE float from_half(u64 bits) { return (float)__builtin_bit_cast(_Float16, (u16)bits); }
-HW_INLINE float from_bfloat(u64 bits) { return as_float(bits << 16); }
+HW_INLINE float as_float(u64 bits) {
+    return __builtin_bit_cast(float, (u32)bits);
+}
+HW_INLINE double as_double(u64 bits) {
+    return __builtin_bit_cast(double, bits);
+}
+HW_INLINE u32 float_bits(float x) {
+    return __builtin_bit_cast(u32, x);
+}
+HW_INLINE u64 double_bits(double x) {
+    return __builtin_bit_cast(u64, x);
+}
+HW_INLINE float from_half(u64 bits) {
+    return (float)__builtin_bit_cast(_Float16, (u16)bits);
+}
+HW_INLINE float from_bfloat(u64 bits) {
+    return as_float(bits << 16);
+}
 
 HW_INLINE float flushed(float x) {
     return __builtin_fabsf(x) < 0x1p-126f ? __builtin_copysignf(0, x) : x;

@@ -20,7 +20,9 @@ HW_INLINE u64 low_bits(u64 x, u32 count) {
     return count >= 64 ? x : x & ((UINT64_C(1) << count) - 1);
 }
 
-HW_INLINE int is_signed(u32 type) { return PTX_KIND(type) == PTX_SIGNED; }
+HW_INLINE int is_signed(u32 type) {
+    return PTX_KIND(type) == PTX_SIGNED;
+}
 
 HW_INLINE u64 extended(u32 type, u64 x) {
     u32 unused = 64 - PTX_BITS(type);
@@ -35,7 +37,9 @@ HW_INLINE __int128 highest(u32 type) {
     return ((__int128)1 << (PTX_BITS(type) - is_signed(type))) - 1;
 }
 
-HW_INLINE __int128 lowest(u32 type) { return is_signed(type) ? -highest(type) - 1 : 0; }
+HW_INLINE __int128 lowest(u32 type) {
+    return is_signed(type) ? -highest(type) - 1 : 0;
+}
 
 HW_INLINE u64 saturated(u32 type, __int128 x) {
     return (u64)(x > highest(type) ? highest(type) : x < lowest(type) ? lowest(type) : x);

@@ -46,15 +46,21 @@ ELEMENTWISE(sub) {
                           : add_with_carry(form, a, ~b, 1);
 }
 
-INSTRUCTION(addc) { return add_with_carry(form, a, b, hw_get_state(HW_STATE_CARRY)); }
-INSTRUCTION(subc) { return add_with_carry(form, a, ~b, hw_get_state(HW_STATE_CARRY)); }
+INSTRUCTION(addc) {
+    return add_with_carry(form, a, b, hw_get_state(HW_STATE_CARRY));
+}
+INSTRUCTION(subc) {
+    return add_with_carry(form, a, ~b, hw_get_state(HW_STATE_CARRY));
+}
 
 HW_INLINE u64 product(u64 form, u64 a, u64 b) {
     unsigned __int128 whole = (unsigned __int128)exact(TYPE, a) * (unsigned __int128)exact(TYPE, b);
     return (u64)(form & PTX_HI ? whole >> PTX_BITS(TYPE) : whole);
 }
 
-ELEMENTWISE(mul) { return PTX_IS_REAL(TYPE) ? REAL_BINARY(mul) : product(form, a, b); }
+ELEMENTWISE(mul) {
+    return PTX_IS_REAL(TYPE) ? REAL_BINARY(mul) : product(form, a, b);
+}
 
 ELEMENTWISE(fma) {
     if (TYPE == PTX_F64)
@@ -70,16 +76,22 @@ INSTRUCTION(mad) {
     return form & PTX_WIDE ? product(form, a, b) + c : one_add(form, product(form, a, b), c, 0);
 }
 
-INSTRUCTION(madc) { return hw_ptx_addc(form, product(form, a, b), c, 0, 0); }
+INSTRUCTION(madc) {
+    return hw_ptx_addc(form, product(form, a, b), c, 0, 0);
+}
 
 INSTRUCTION(mul24) {
     u32 type = PTX_KIND(TYPE) + 24;
     return extended(type, a) * extended(type, b) >> (form & PTX_HI ? 16 : 0);
 }
 
-INSTRUCTION(mad24) { return one_add(form, hw_ptx_mul24(form, a, b, 0, 0), c, 0); }
+INSTRUCTION(mad24) {
+    return one_add(form, hw_ptx_mul24(form, a, b, 0, 0), c, 0);
+}
 
-INSTRUCTION(sad) { return c + (exact(TYPE, a) < exact(TYPE, b) ? b - a : a - b); }
+INSTRUCTION(sad) {
+    return c + (exact(TYPE, a) < exact(TYPE, b) ? b - a : a - b);
+}
 
 INSTRUCTION(div) {
     if (TYPE == PTX_F32 && (form & PTX_APPROX) && __builtin_fabsf(SINGLE(b)) > 0x1p126f)
@@ -105,9 +117,15 @@ HW_INLINE u64 with_sign(u64 form, u64 a, u64 sign) {
     return low_bits(a, place) | (sign & UINT64_C(1) << place);
 }
 
-ELEMENTWISE(abs) { return PTX_IS_REAL(TYPE) ? with_sign(form, a, 0) : exact(TYPE, a) < 0 ? -a : a; }
-ELEMENTWISE(neg) { return PTX_IS_REAL(TYPE) ? with_sign(form, a, ~a) : -a; }
-INSTRUCTION(copysign) { return with_sign(form, b, a); }
+ELEMENTWISE(abs) {
+    return PTX_IS_REAL(TYPE) ? with_sign(form, a, 0) : exact(TYPE, a) < 0 ? -a : a;
+}
+ELEMENTWISE(neg) {
+    return PTX_IS_REAL(TYPE) ? with_sign(form, a, ~a) : -a;
+}
+INSTRUCTION(copysign) {
+    return with_sign(form, b, a);
+}
 
 // One of PTX_LESS, PTX_EQUAL, PTX_GREATER and PTX_UNORDERED.
 #define OUTCOME(x, y)                                                                              \
@@ -139,8 +157,12 @@ HW_INLINE u64 extreme(u64 form, u64 a, u64 b, u32 wanted) {
     return form & PTX_FTZ ? from_single(form, TYPE, SINGLE(chosen)) : chosen;
 }
 
-ELEMENTWISE(min) { return extreme(form, a, b, PTX_LESS); }
-ELEMENTWISE(max) { return extreme(form, a, b, PTX_GREATER); }
+ELEMENTWISE(min) {
+    return extreme(form, a, b, PTX_LESS);
+}
+ELEMENTWISE(max) {
+    return extreme(form, a, b, PTX_GREATER);
+}
 
 // The approximate forms for doubles see and give only the upper word.
 HW_INLINE u64 upper_word_only(double x) {
@@ -168,11 +190,21 @@ INSTRUCTION(rsqrt) {
     return from_real(form, TYPE, 1 / __builtin_sqrt(real(form, TYPE, a)));
 }
 
-INSTRUCTION(sin) { return from_single(form, TYPE, __builtin_sinf(SINGLE(a))); }
-INSTRUCTION(cos) { return from_single(form, TYPE, __builtin_cosf(SINGLE(a))); }
-INSTRUCTION(lg2) { return from_single(form, TYPE, __builtin_log2f(SINGLE(a))); }
-ELEMENTWISE(ex2) { return from_single(form, TYPE, __builtin_exp2f(SINGLE(a))); }
-ELEMENTWISE(tanh) { return from_single(form, TYPE, __builtin_tanhf(SINGLE(a))); }
+INSTRUCTION(sin) {
+    return from_single(form, TYPE, __builtin_sinf(SINGLE(a)));
+}
+INSTRUCTION(cos) {
+    return from_single(form, TYPE, __builtin_cosf(SINGLE(a)));
+}
+INSTRUCTION(lg2) {
+    return from_single(form, TYPE, __builtin_log2f(SINGLE(a)));
+}
+ELEMENTWISE(ex2) {
+    return from_single(form, TYPE, __builtin_exp2f(SINGLE(a)));
+}
+ELEMENTWISE(tanh) {
+    return from_single(form, TYPE, __builtin_tanhf(SINGLE(a)));
+}
 
 INSTRUCTION(testp) {
     double x = __builtin_fabs(real(form, TYPE, a));
@@ -196,7 +228,10 @@ INSTRUCTION(testp) {
 HW_INLINE u64 combined(u64 form, u64 truth, u64 other) {
     ptx_variant how = PTX_VARIANT(form);
     other &= 1;
-    return how == PTX_AND ? truth & other : how == PTX_OR ? truth | other : how == PTX_XOR ? truth ^ other : truth;
+    return how == PTX_AND   ? truth & other
+           : how == PTX_OR  ? truth | other
+           : how == PTX_XOR ? truth ^ other
+                            : truth;
 }
 
 HW_INLINE u64 holds(u64 form, u64 a, u64 b) {
@@ -217,9 +252,13 @@ INSTRUCTION(set) {
     return (u16)first | (combined(form, holds(form, a >> 16, b >> 16), c) ? truth << 16 : 0);
 }
 
-INSTRUCTION(selp) { return c & 1 ? a : b; }
+INSTRUCTION(selp) {
+    return c & 1 ? a : b;
+}
 
-INSTRUCTION(slct) { return compare(form, SOURCE, c, 0) & (PTX_GREATER | PTX_EQUAL) ? a : b; }
+INSTRUCTION(slct) {
+    return compare(form, SOURCE, c, 0) & (PTX_GREATER | PTX_EQUAL) ? a : b;
+}
 
 // Out of range saturates. Not-a-number gives 0, or the sign bit alone if either type has 64 bits.
 HW_INLINE u64 real_to_integer(u64 form, u64 a) {

@@ -4,14 +4,30 @@
 #define TYPE PTX_TYPE(form)
 #define BITS PTX_BITS(PTX_TYPE(form))
 
-INSTRUCTION(and) { return a & b; }
-INSTRUCTION(or) { return a | b; }
-INSTRUCTION(xor) { return a ^ b; }
-INSTRUCTION(not) { return ~a; }
-INSTRUCTION(cnot) { return low_bits(a, BITS) == 0; }
-INSTRUCTION(popc) { return __builtin_popcountll(low_bits(a, BITS)); }
-INSTRUCTION(clz) { return __builtin_clzg(low_bits(a, BITS), 64) - (64 - BITS); }
-INSTRUCTION(brev) { return __builtin_bitreverse64(a) >> (64 - BITS); }
+INSTRUCTION(and) {
+    return a & b;
+}
+INSTRUCTION(or) {
+    return a | b;
+}
+INSTRUCTION(xor) {
+    return a ^ b;
+}
+INSTRUCTION(not) {
+    return ~a;
+}
+INSTRUCTION(cnot) {
+    return low_bits(a, BITS) == 0;
+}
+INSTRUCTION(popc) {
+    return __builtin_popcountll(low_bits(a, BITS));
+}
+INSTRUCTION(clz) {
+    return __builtin_clzg(low_bits(a, BITS), 64) - (64 - BITS);
+}
+INSTRUCTION(brev) {
+    return __builtin_bitreverse64(a) >> (64 - BITS);
+}
 
 INSTRUCTION(lop3) {
     u64 result = 0;
@@ -22,7 +38,9 @@ INSTRUCTION(lop3) {
     return result;
 }
 
-INSTRUCTION(shl) { return (u32)b >= BITS ? 0 : a << (u32)b; }
+INSTRUCTION(shl) {
+    return (u32)b >= BITS ? 0 : a << (u32)b;
+}
 
 INSTRUCTION(shr) {
     if (is_signed(TYPE))
@@ -39,7 +57,9 @@ INSTRUCTION(shf) {
     return form & PTX_LEFT ? both << shift_count(form, c) >> 32 : both >> shift_count(form, c);
 }
 
-INSTRUCTION(bmsk) { return low_bits(UINT64_MAX, shift_count(form, b)) << shift_count(form, a); }
+INSTRUCTION(bmsk) {
+    return low_bits(UINT64_MAX, shift_count(form, b)) << shift_count(form, a);
+}
 
 INSTRUCTION(szext) {
     u32 count = shift_count(form, b);
@@ -142,7 +162,9 @@ HW_INLINE u64 video_merge(u64 form, i64 result, u64 c) {
     return video_element(form, operation, result, (i64)extended(TYPE, c));
 }
 
-HW_INLINE u32 third_type(u64 form) { return form & PTX_THIRD_SIGNED ? PTX_SIGNED : PTX_UNSIGNED; }
+HW_INLINE u32 third_type(u64 form) {
+    return form & PTX_THIRD_SIGNED ? PTX_SIGNED : PTX_UNSIGNED;
+}
 
 HW_INLINE u64 video(u64 form, video_operation operation, u32 width, u64 a, u64 b, u64 c) {
     // A test names no result type.
@@ -165,9 +187,15 @@ HW_INLINE u64 video(u64 form, video_operation operation, u32 width, u64 a, u64 b
 }
 
 #define VIDEO(name, operation)                                                                     \
-    INSTRUCTION(name) { return video(form, operation, 32, a, b, c); }                              \
-    INSTRUCTION(name##2) { return video(form, operation, 16, a, b, c); }                           \
-    INSTRUCTION(name##4) { return video(form, operation, 8, a, b, c); }
+    INSTRUCTION(name) {                                                                            \
+        return video(form, operation, 32, a, b, c);                                                \
+    }                                                                                              \
+    INSTRUCTION(name##2) {                                                                         \
+        return video(form, operation, 16, a, b, c);                                                \
+    }                                                                                              \
+    INSTRUCTION(name##4) {                                                                         \
+        return video(form, operation, 8, a, b, c);                                                 \
+    }
 
 VIDEO(vadd, SUM)
 VIDEO(vsub, DIFFERENCE)
@@ -185,4 +213,6 @@ INSTRUCTION(vshl) {
     return video_shift(form, exact(PTX_SOURCE(form), a) * ((i64)1 << shift_count(form, b)), c);
 }
 
-INSTRUCTION(vshr) { return video_shift(form, exact(PTX_SOURCE(form), a) >> shift_count(form, b), c); }
+INSTRUCTION(vshr) {
+    return video_shift(form, exact(PTX_SOURCE(form), a) >> shift_count(form, b), c);
+}

@@ -8,9 +8,13 @@ HW_INLINE void share(const u64 *operands) {
     hw_wait(&hw_here, HW_WAIT_MASKED, ALL_LANES, (uintptr_t)operands);
 }
 
-HW_INLINE void finish_sharing(void) { hw_wait(&hw_here, HW_WAIT_MASKED, ALL_LANES, 0); }
+HW_INLINE void finish_sharing(void) {
+    hw_wait(&hw_here, HW_WAIT_MASKED, ALL_LANES, 0);
+}
 
-HW_INLINE u64 operand_of(u32 lane, u32 index) { return ((const u64 *)hw_value(lane))[index]; }
+HW_INLINE u64 operand_of(u32 lane, u32 index) {
+    return ((const u64 *)hw_value(lane))[index];
+}
 
 // ldmatrix: lane 8 * m + r gives the address of row r of matrix m.
 void hw_ptx_ldmatrix(u64 form, u64 count, const u64 *operands, u64 *results) {
@@ -26,7 +30,9 @@ void hw_ptx_ldmatrix(u64 form, u64 count, const u64 *operands, u64 *results) {
     finish_sharing();
 }
 
-HW_INLINE u32 per_register(u32 type) { return type == PTX_F64 ? 1 : 32 / PTX_BITS(type); }
+HW_INLINE u32 per_register(u32 type) {
+    return type == PTX_F64 ? 1 : 32 / PTX_BITS(type);
+}
 
 static double unpacked(u32 type, u64 word, u32 index) {
     word >>= PTX_BITS(type) * (index % per_register(type));
@@ -37,9 +43,9 @@ static double unpacked(u32 type, u64 word, u32 index) {
 
 static void pack(u64 form, u64 *results, u32 index, double value) {
     u32 type = PTX_TYPE(form), count = per_register(type);
-    u64 bits = PTX_IS_REAL(type)        ? from_real(0, type, value)
+    u64 bits = PTX_IS_REAL(type)      ? from_real(0, type, value)
                : form & PTX_SATFINITE ? saturated(type, (i64)value)
-                                        : (u64)(i64)value;
+                                      : (u64)(i64)value;
     if (index % count == 0)
         results[index / count] = 0;
     results[index / count] |= low_bits(bits, PTX_BITS(type)) << PTX_BITS(type) * (index % count);

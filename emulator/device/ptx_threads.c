@@ -5,34 +5,80 @@
 #define TYPE PTX_TYPE(form)
 #define REGISTER(name) u64 hw_register_##name(void)
 #define AXIS_REGISTERS(name, axis)                                                                 \
-    REGISTER(tid_##name) { return hw_thread_index(axis); }                                         \
-    REGISTER(ntid_##name) { return HW_BLOCK(size[axis]); }                                         \
-    REGISTER(ctaid_##name) { return HW_BLOCK(index[axis]); }                                       \
-    REGISTER(nctaid_##name) { return HW_BLOCK(grid[axis]); }
+    REGISTER(tid_##name) {                                                                         \
+        return hw_thread_index(axis);                                                              \
+    }                                                                                              \
+    REGISTER(ntid_##name) {                                                                        \
+        return HW_BLOCK(size[axis]);                                                               \
+    }                                                                                              \
+    REGISTER(ctaid_##name) {                                                                       \
+        return HW_BLOCK(index[axis]);                                                              \
+    }                                                                                              \
+    REGISTER(nctaid_##name) {                                                                      \
+        return HW_BLOCK(grid[axis]);                                                               \
+    }
 
 AXIS_REGISTERS(x, 0)
 AXIS_REGISTERS(y, 1)
 AXIS_REGISTERS(z, 2)
-REGISTER(laneid) { return hw_lane_number(); }
-REGISTER(warpid) { return hw_flat_index() / 32; }
-REGISTER(nwarpid) { return 64; }
-REGISTER(warpsize) { return 32; }
-REGISTER(WARP_SZ) { return 32; }
-REGISTER(smid) { return HW_BLOCK(index[0]) % HW_PROCESSORS; }
-REGISTER(nsmid) { return HW_PROCESSORS; }
-REGISTER(lanemask_eq) { return 1u << hw_lane_number(); }
-REGISTER(lanemask_lt) { return (1u << hw_lane_number()) - 1; }
-REGISTER(lanemask_le) { return (2u << hw_lane_number()) - 1; }
-REGISTER(lanemask_ge) { return (u32)~hw_register_lanemask_lt(); }
-REGISTER(lanemask_gt) { return (u32)~hw_register_lanemask_le(); }
-REGISTER(clock) { return hw_tick(); }
-REGISTER(clock64) { return hw_tick(); }
-REGISTER(globaltimer) { return hw_tick(); }
-REGISTER(dynamic_smem_size) { return HW_BLOCK(dynamic_shared); }
-REGISTER(total_smem_size) { return HW_BLOCK(dynamic_shared) + HW_BLOCK(static_shared); }
+REGISTER(laneid) {
+    return hw_lane_number();
+}
+REGISTER(warpid) {
+    return hw_flat_index() / 32;
+}
+REGISTER(nwarpid) {
+    return 64;
+}
+REGISTER(warpsize) {
+    return 32;
+}
+REGISTER(WARP_SZ) {
+    return 32;
+}
+REGISTER(smid) {
+    return HW_BLOCK(index[0]) % HW_PROCESSORS;
+}
+REGISTER(nsmid) {
+    return HW_PROCESSORS;
+}
+REGISTER(lanemask_eq) {
+    return 1u << hw_lane_number();
+}
+REGISTER(lanemask_lt) {
+    return (1u << hw_lane_number()) - 1;
+}
+REGISTER(lanemask_le) {
+    return (2u << hw_lane_number()) - 1;
+}
+REGISTER(lanemask_ge) {
+    return (u32)~hw_register_lanemask_lt();
+}
+REGISTER(lanemask_gt) {
+    return (u32)~hw_register_lanemask_le();
+}
+REGISTER(clock) {
+    return hw_tick();
+}
+REGISTER(clock64) {
+    return hw_tick();
+}
+REGISTER(globaltimer) {
+    return hw_tick();
+}
+REGISTER(dynamic_smem_size) {
+    return HW_BLOCK(dynamic_shared);
+}
+REGISTER(total_smem_size) {
+    return HW_BLOCK(dynamic_shared) + HW_BLOCK(static_shared);
+}
 // Cooperative groups find the workspace of a cooperative launch in these two.
-REGISTER(envreg2) { return HW_BLOCK(cooperative) ? (uintptr_t)hw_fixed_workspace() : 0; }
-REGISTER(envreg1) { return hw_register_envreg2() >> 32; }
+REGISTER(envreg2) {
+    return HW_BLOCK(cooperative) ? (uintptr_t)hw_fixed_workspace() : 0;
+}
+REGISTER(envreg1) {
+    return hw_register_envreg2() >> 32;
+}
 
 // An address in shared memory may have been cut down to 32 bits.
 u64 hw_address_in(u64 form, u64 address) {
@@ -42,14 +88,16 @@ u64 hw_address_in(u64 form, u64 address) {
     return window + (u32)(address - window);
 }
 
-INSTRUCTION(cvta) { return hw_address_in(form, a); }
+INSTRUCTION(cvta) {
+    return hw_address_in(form, a);
+}
 
 INSTRUCTION(isspacep) {
     const void *address = (const void *)a;
-    ptx_space space = hw_is_shared(address)     ? PTX_SHARED
+    ptx_space space = hw_is_shared(address)         ? PTX_SHARED
                       : hw_emu_is_private(address)  ? PTX_LOCAL
                       : hw_emu_is_constant(address) ? PTX_CONST
-                                                : PTX_GLOBAL;
+                                                    : PTX_GLOBAL;
     return space == PTX_SPACE(form);
 }
 
@@ -58,7 +106,9 @@ HW_INLINE u64 exchange(u64 form, u64 mask, u64 value) {
                            : hw_wait(&hw_here, HW_WAIT_CONVERGE, 0, value);
 }
 
-INSTRUCTION(activemask) { return exchange(0, 0, 0); }
+INSTRUCTION(activemask) {
+    return exchange(0, 0, 0);
+}
 
 INSTRUCTION(shfl) {
     i32 lane = (i32)hw_lane_number(), offset = b & 31, segment = c >> 8 & 31;
@@ -120,9 +170,9 @@ INSTRUCTION(redux) {
 }
 
 HW_INLINE u32 barrier_kind(u64 form) {
-    return form & PTX_SAME_SITE               ? HW_WAIT_BARRIER
+    return form & PTX_SAME_SITE              ? HW_WAIT_BARRIER
            : PTX_VARIANT(form) == PTX_ARRIVE ? HW_WAIT_ARRIVE
-                                              : HW_WAIT_NAMED_BARRIER;
+                                             : HW_WAIT_NAMED_BARRIER;
 }
 
 HW_INLINE void barrier(u64 form, u64 number, u64 threads, u64 value) {
@@ -145,11 +195,21 @@ INSTRUCTION(bar_red) {
     return how == PTX_AND ? ayes == voters : how == PTX_OR ? ayes != 0 : ayes;
 }
 
-STATEMENT(fence) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-STATEMENT(membar) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-STATEMENT(trap) { hw_emu_trap(&hw_here); }
-STATEMENT(brkpt) { hw_emu_trap(&hw_here); }
-STATEMENT(exit) { hw_wait(&hw_here, HW_WAIT_EXIT, 0, 0); }
+STATEMENT(fence) {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+STATEMENT(membar) {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+STATEMENT(trap) {
+    hw_emu_trap(&hw_here);
+}
+STATEMENT(brkpt) {
+    hw_emu_trap(&hw_here);
+}
+STATEMENT(exit) {
+    hw_wait(&hw_here, HW_WAIT_EXIT, 0, 0);
+}
 
 // Hints, which change no result.
 STATEMENT(nanosleep) {}
@@ -173,13 +233,21 @@ void hw_model___assertfail(const char *condition, const char *file, u32 line,
     hw_emu_assertion_failed(condition, file, line, function);
 }
 
-void *hw_model_malloc(u64 size) { return hw_emu_device_malloc(size); }
+void *hw_model_malloc(u64 size) {
+    return hw_emu_device_malloc(size);
+}
 
-void hw_model_free(void *address) { hw_emu_device_free(&hw_here, address); }
+void hw_model_free(void *address) {
+    hw_emu_device_free(&hw_here, address);
+}
 
-void hw_model_llvm_trap(void) { hw_emu_trap(&hw_here); }
+void hw_model_llvm_trap(void) {
+    hw_emu_trap(&hw_here);
+}
 
-void hw_model_llvm_debugtrap(void) { hw_emu_trap(&hw_here); }
+void hw_model_llvm_debugtrap(void) {
+    hw_emu_trap(&hw_here);
+}
 
 // tex: `operands` holds the texture, then the layer if there is one, then the coordinates.
 void hw_ptx_tex(u64 how, const u64 *operands, u64 *results) {
@@ -188,7 +256,7 @@ void hw_ptx_tex(u64 how, const u64 *operands, u64 *results) {
     for (u32 i = 0; i < (how & 3); i++)
         coordinates[i] = given[i];
     hw_emu_texture_fetch(&hw_here, operands[0], how, how & HW_FETCH_LAYERED ? operands[1] : 0,
-                     coordinates, texel);
+                         coordinates, texel);
     for (u32 i = 0; i < 4; i++)
         results[i] = texel[i];
 }

@@ -38,8 +38,8 @@ static void guard(checker *c, LLVMValueRef at, LLVMValueRef pointer, LLVMValueRe
         return;
     LLVMValueRef room = room_after(c, base);
     hw_ir_before(ir, at);
-    hw_ir_call(ir, ir->none, "hw_guard", hw_ir_site(ir, at, kind, alignment, 0), base, room, pointer,
-               size, hw_ir_u64(ir, alignment));
+    hw_ir_call(ir, ir->none, "hw_guard", hw_ir_site(ir, at, kind, alignment, 0), base, room,
+               pointer, size, hw_ir_u64(ir, alignment));
 }
 
 static LLVMValueRef written_by(LLVMValueRef access) {
@@ -139,14 +139,15 @@ static void check_block_operation(checker *c, LLVMValueRef call) {
         if (!ir->job->observed)
             guard(c, call, pointer, size, kind, alignment);
         else if (i)
-            hw_ir_call(ir, ir->none, "hw_emu_observe_read", hw_ir_site(ir, call, kind, alignment, 0),
-                       pointer, size);
+            hw_ir_call(ir, ir->none, "hw_emu_observe_read",
+                       hw_ir_site(ir, call, kind, alignment, 0), pointer, size);
         else if (copies)
-            hw_ir_call(ir, ir->none, "hw_emu_observe_copy", hw_ir_site(ir, call, kind, alignment, 0),
-                       pointer, LLVMGetOperand(call, 1), size);
+            hw_ir_call(ir, ir->none, "hw_emu_observe_copy",
+                       hw_ir_site(ir, call, kind, alignment, 0), pointer, LLVMGetOperand(call, 1),
+                       size);
         else
-            hw_ir_call(ir, ir->none, "hw_emu_observe_fill", hw_ir_site(ir, call, kind, alignment, 0),
-                       pointer, size);
+            hw_ir_call(ir, ir->none, "hw_emu_observe_fill",
+                       hw_ir_site(ir, call, kind, alignment, 0), pointer, size);
     }
 }
 
@@ -189,7 +190,8 @@ void hw_ir_check_accesses(hw_ir *ir, LLVMValueRef function) {
         LLVMValueRef instruction = instructions->pdata[i];
         if (hw_ir_accessed(instruction))
             check_access(&c, instruction,
-                         hw_ir_access_kind(instruction) | (polls(instruction) ? HW_ACCESS_POLLS : 0));
+                         hw_ir_access_kind(instruction) |
+                             (polls(instruction) ? HW_ACCESS_POLLS : 0));
         else if (LLVMIsAMemIntrinsic(instruction))
             check_block_operation(&c, instruction);
         else if (ir->job->observed)

@@ -53,13 +53,16 @@ static void fix_shift(hw_ir *ir, LLVMValueRef shift, LLVMOpcode opcode) {
     LLVMValueRef result = LLVMBuildBinOp(b, opcode, x, LLVMBuildAnd(b, count, last, ""), "");
     if (!ir->job->amd) {
         LLVMValueRef low_word = LLVMBuildAnd(b, count, splat(type, UINT32_MAX), "");
-        LLVMValueRef rest = opcode == LLVMAShr ? LLVMBuildAShr(b, x, last, "") : LLVMConstNull(type);
-        result = LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntUGT, low_word, last, ""), rest, result, "");
+        LLVMValueRef rest =
+            opcode == LLVMAShr ? LLVMBuildAShr(b, x, last, "") : LLVMConstNull(type);
+        result =
+            LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntUGT, low_word, last, ""), rest, result, "");
     }
     hw_ir_replace(shift, result);
 }
 
-static LLVMValueRef convert_saturating(hw_ir *ir, LLVMValueRef x, LLVMTypeRef type, bool is_signed) {
+static LLVMValueRef convert_saturating(hw_ir *ir, LLVMValueRef x, LLVMTypeRef type,
+                                       bool is_signed) {
     const char *name = is_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
     LLVMTypeRef types[] = {type, LLVMTypeOf(x)};
     LLVMValueRef convert = LLVMGetIntrinsicDeclaration(

@@ -93,8 +93,9 @@ static bool lower_amd_atomic(hw_ir *ir, LLVMValueRef call, const char *name) {
     if (operation < 0 || strstr(name, "buffer") || strstr(name, "image"))
         return false;
     hw_ir_before(ir, call);
-    hw_ir_replace(call, LLVMBuildAtomicRMW(ir->builder, operation, LLVMGetOperand(call, 0),
-                                           LLVMGetOperand(call, 1), LLVMAtomicOrderingMonotonic, 0));
+    hw_ir_replace(call,
+                  LLVMBuildAtomicRMW(ir->builder, operation, LLVMGetOperand(call, 0),
+                                     LLVMGetOperand(call, 1), LLVMAtomicOrderingMonotonic, 0));
     return true;
 }
 
@@ -102,9 +103,11 @@ static bool lower_amd_atomic(hw_ir *ir, LLVMValueRef call, const char *name) {
 static void lower_reflection(hw_ir *ir, LLVMValueRef call) {
     LLVMValueRef question = hw_ir_base(LLVMGetOperand(call, 0));
     size_t length;
-    const char *text =
-        LLVMIsAGlobalVariable(question) ? LLVMGetAsString(LLVMGetInitializer(question), &length) : "";
-    uint32_t answer = strcmp(text, "__CUDA_ARCH") == 0 ? 800 : g_str_has_prefix(text, "__CUDA_PREC_");
+    const char *text = LLVMIsAGlobalVariable(question)
+                           ? LLVMGetAsString(LLVMGetInitializer(question), &length)
+                           : "";
+    uint32_t answer =
+        strcmp(text, "__CUDA_ARCH") == 0 ? 800 : g_str_has_prefix(text, "__CUDA_PREC_");
     hw_ir_replace(call, hw_ir_u32(ir, answer));
 }
 
@@ -144,15 +147,17 @@ static void pass_through(hw_ir *ir, LLVMValueRef call, const int *ties) {
 static bool lower_amd_access(hw_ir *ir, LLVMValueRef call, const char *text) {
     bool loads = LLVMTypeOf(call) != ir->none;
     if (LLVMGetNumArgOperands(call) != (loads ? 1 : 2) ||
-        !g_regex_match_simple("^(flat|global)_(load|store)_(dwordx4|b128) \\$0, \\$1\\b.*" AMD_NOTHING "$",
-                              text, 0, 0))
+        !g_regex_match_simple(
+            "^(flat|global)_(load|store)_(dwordx4|b128) \\$0, \\$1\\b.*" AMD_NOTHING "$", text, 0,
+            0))
         return false;
     hw_ir_before(ir, call);
     LLVMTypeRef wide = LLVMVectorType(ir->i64, 2);
     LLVMValueRef pointer = hw_ir_coerce(ir, LLVMGetOperand(call, 0), ir->pointer);
     LLVMValueRef access =
-        loads ? LLVMBuildLoad2(ir->builder, wide, pointer, "")
-              : LLVMBuildStore(ir->builder, hw_ir_coerce(ir, LLVMGetOperand(call, 1), wide), pointer);
+        loads
+            ? LLVMBuildLoad2(ir->builder, wide, pointer, "")
+            : LLVMBuildStore(ir->builder, hw_ir_coerce(ir, LLVMGetOperand(call, 1), wide), pointer);
     LLVMSetVolatile(access, 1);
     finish_call(ir, call, access);
     return true;
@@ -165,7 +170,8 @@ static void lower_assembly(hw_ir *ir, LLVMValueRef call, GHashTable *registers) 
     g_autofree int *ties = ties_of(call);
     if (!*text || (ir->job->amd && g_regex_match_simple("^(?>" AMD_NOTHING ")$", text, 0, 0))) {
         pass_through(ir, call, ties);
-    } else if (!ir->job->amd && !strpbrk(LLVMGetInlineAsmConstraintString(assembly, &length), "*q")) {
+    } else if (!ir->job->amd &&
+               !strpbrk(LLVMGetInlineAsmConstraintString(assembly, &length), "*q")) {
         hw_ptx_lower(ir, call, text, ties, registers);
     } else if (!ir->job->amd || !lower_amd_access(ir, call, text)) {
         g_autofree char *what = g_strdup_printf("the inline assembly '%s'", text);

@@ -56,7 +56,8 @@ static void arrange(hw_flow *flow, hw_flow_block *start, const hw_loop *loop) {
     for (guint i = components->len; i--;) {
         GPtrArray *members = components->pdata[i];
         hw_flow_block *block = members->pdata[0];
-        if (members->len > 1 || (block != start && g_ptr_array_find(block->successors, block, NULL))) {
+        if (members->len > 1 ||
+            (block != start && g_ptr_array_find(block->successors, block, NULL))) {
             arrange_loop(flow, members);
         } else {
             block->place = flow->blocks->len;
@@ -87,7 +88,8 @@ hw_flow hw_flow_of(LLVMValueRef function) {
     for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(b);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
-            g_ptr_array_add(node_of(&flow, b)->successors, node_of(&flow, LLVMGetSuccessor(end, i)));
+            g_ptr_array_add(node_of(&flow, b)->successors,
+                            node_of(&flow, LLVMGetSuccessor(end, i)));
     }
     arrange(&flow, node_of(&flow, LLVMGetEntryBasicBlock(function)), NULL);
     return flow;

@@ -86,9 +86,13 @@ LLVMValueRef hw_ir_function_of(LLVMValueRef instruction) {
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
-LLVMValueRef hw_ir_u32(const hw_ir *ir, uint32_t value) { return LLVMConstInt(ir->i32, value, 0); }
+LLVMValueRef hw_ir_u32(const hw_ir *ir, uint32_t value) {
+    return LLVMConstInt(ir->i32, value, 0);
+}
 
-LLVMValueRef hw_ir_u64(const hw_ir *ir, uint64_t value) { return LLVMConstInt(ir->i64, value, 0); }
+LLVMValueRef hw_ir_u64(const hw_ir *ir, uint64_t value) {
+    return LLVMConstInt(ir->i64, value, 0);
+}
 
 LLVMValueRef hw_ir_private(hw_ir *ir, LLVMValueRef initializer) {
     LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(initializer), "hw.data");
@@ -109,7 +113,9 @@ LLVMValueRef hw_ir_string(hw_ir *ir, const char *text) {
     return global;
 }
 
-static bool is_pointer(LLVMTypeRef type) { return LLVMGetTypeKind(type) == LLVMPointerTypeKind; }
+static bool is_pointer(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
 
 static LLVMTypeRef bits_of(const hw_ir *ir, LLVMTypeRef type) {
     return LLVMIntTypeInContext(ir->context, LLVMSizeOfTypeInBits(ir->layout, type));
@@ -135,7 +141,8 @@ LLVMValueRef hw_ir_call_with(hw_ir *ir, LLVMTypeRef result, const char *name,
     if (!function) {
         LLVMTypeRef *types = g_newa(LLVMTypeRef, count + 1);
         for (unsigned i = 0; i < count; i++)
-            types[i] = is_pointer(LLVMTypeOf(arguments[i])) ? ir->pointer : LLVMTypeOf(arguments[i]);
+            types[i] =
+                is_pointer(LLVMTypeOf(arguments[i])) ? ir->pointer : LLVMTypeOf(arguments[i]);
         function = LLVMAddFunction(ir->module, name, LLVMFunctionType(result, types, count, 0));
     }
     count = MIN(count, LLVMCountParams(function));
@@ -188,7 +195,8 @@ LLVMValueRef hw_ir_site(hw_ir *ir, LLVMValueRef at, uint32_t kind, uint32_t orde
     g_autofree char *file = locate(ir, at, &line);
     LLVMValueRef fields[] = {hw_ir_string(ir, file), hw_ir_u32(ir, line), hw_ir_u32(ir, kind),
                              hw_ir_u32(ir, order), hw_ir_u32(ir, id)};
-    return hw_ir_private(ir, LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), 0));
+    return hw_ir_private(ir,
+                         LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), 0));
 }
 
 void hw_ir_place_sites(hw_ir *ir) {

@@ -48,7 +48,8 @@ void hw_ir_find_kernels(hw_ir *ir) {
     static const char mark[] = "hw-kernel";
     HW_EACH_FUNCTION (function, ir) {
         unsigned convention = LLVMGetFunctionCallConv(function);
-        if ((convention != PTX_KERNEL && convention != AMDGPU_KERNEL) || LLVMIsDeclaration(function))
+        if ((convention != PTX_KERNEL && convention != AMDGPU_KERNEL) ||
+            LLVMIsDeclaration(function))
             continue;
         unsigned length = 0;
         const char *spelled = LLVMGetDebugLocFilename(function, &length);
@@ -59,8 +60,9 @@ void hw_ir_find_kernels(hw_ir *ir) {
                                .from_library = hw_ir_is_library(ir, file),
                                .shared = g_ptr_array_new()};
         g_array_append_val(ir->kernels, kernel);
-        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                LLVMCreateStringAttribute(ir->context, mark, sizeof mark - 1, "", 0));
+        LLVMAddAttributeAtIndex(
+            function, LLVMAttributeFunctionIndex,
+            LLVMCreateStringAttribute(ir->context, mark, sizeof mark - 1, "", 0));
         for (unsigned i = 0; i < LLVMCountParams(function); i++)
             if (passed_type(function, i, "byval"))
                 copy_explicitly(ir, function, i, passed_type(function, i, "byval"));
@@ -127,8 +129,8 @@ static void reach(survey *s, LLVMValueRef value) {
     g_autoptr(GPtrArray) instructions = hw_ir_instructions(value);
     for (guint n = 0; n < instructions->len; n++) {
         LLVMValueRef at = instructions->pdata[n];
-        s->calls_by_pointer |= LLVMIsACallInst(at) && !*hw_ir_callee(at) &&
-                               !LLVMIsAInlineAsm(LLVMGetCalledValue(at));
+        s->calls_by_pointer |=
+            LLVMIsACallInst(at) && !*hw_ir_callee(at) && !LLVMIsAInlineAsm(LLVMGetCalledValue(at));
         for (int i = 0; i < LLVMGetNumOperands(at); i++)
             reach(s, LLVMGetOperand(at, i));
     }
@@ -244,7 +246,8 @@ static void add_variables(hw_ir *ir, GPtrArray *table) {
         // Merged constants would overlap.
         LLVMSetUnnamedAddress(variable, LLVMNoUnnamedAddr);
         LLVMValueRef place = g_hash_table_lookup(ir->places, variable);
-        bool constant = LLVMIsGlobalConstant(variable) || hw_ir_space(variable) == HW_SPACE_CONSTANT;
+        bool constant =
+            LLVMIsGlobalConstant(variable) || hw_ir_space(variable) == HW_SPACE_CONSTANT;
         ADD_ROW(table, hw_ir_string(ir, name), LLVMConstPointerCast(variable, ir->pointer),
                 size_of_variable(ir, variable), place ? place : LLVMConstNull(ir->pointer),
                 hw_ir_u64(ir, constant));

@@ -89,7 +89,8 @@ static void append_operands(const hw_ir *ir, GString *text, LLVMValueRef call) {
 char *hw_ptx_of_intrinsic(const hw_ir *ir, LLVMValueRef call) {
     char *name = g_strdup(hw_ir_callee(call) + strlen("llvm.nvvm."));
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && !strchr(name, ';'); i++) {
-        char *next = g_regex_replace(compiled_rules()[i], name, -1, 0, rules[i].replacement, 0, NULL);
+        char *next =
+            g_regex_replace(compiled_rules()[i], name, -1, 0, rules[i].replacement, 0, NULL);
         g_free(name);
         name = next;
     }

@@ -181,7 +181,8 @@ static void begin_function(hw_ptx_compiler *c, GPtrArray *statements) {
     g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count + 1);
     for (unsigned i = 0; i < count; i++)
         types[i] = c->ir->pointer;
-    c->function = hw_ir_new_function(c->ir, "hw.ptx", LLVMFunctionType(c->ir->none, types, count, 0));
+    c->function =
+        hw_ir_new_function(c->ir, "hw.ptx", LLVMFunctionType(c->ir->none, types, count, 0));
     hw_ir_always_inline(c->ir, c->function);
     c->next_declared = c->operands;
 

@@ -35,7 +35,9 @@ static leaves leaves_of(const instruction *in, unsigned first, unsigned end) {
     return all;
 }
 
-static LLVMValueRef word(const instruction *in, uint64_t value) { return hw_ir_u64(in->ir, value); }
+static LLVMValueRef word(const instruction *in, uint64_t value) {
+    return hw_ir_u64(in->ir, value);
+}
 
 static LLVMValueRef source(const instruction *in, unsigned index) {
     return index < in->count ? hw_ptx_read(in->compiler, in->operands[index], PTX_SOURCE(in->form))
@@ -83,7 +85,8 @@ static LLVMTypeRef memory_type(const instruction *in) {
     return in->type & PTX_PAIR ? LLVMVectorType(one, 2) : one;
 }
 
-static LLVMValueRef address_in(const instruction *in, uint64_t form, const hw_ptx_operand *operand) {
+static LLVMValueRef address_in(const instruction *in, uint64_t form,
+                               const hw_ptx_operand *operand) {
     return hw_ir_call(in->ir, in->ir->i64, "hw_address_in", word(in, form),
                       hw_ptx_read(in->compiler, operand, 64));
 }
@@ -124,9 +127,9 @@ static bool emit_load(const instruction *in) {
     LLVMValueRef load = LLVMBuildLoad2(b, type, pointer_to(in, 1), "");
     set_strength(in, load, to.count, LLVMAtomicOrderingAcquire);
     for (unsigned i = 0; i < to.count; i++)
-        hw_ptx_write(in->compiler, to.at[i],
-                     widened(in, to.count > 1 ? LLVMBuildExtractElement(b, load, word(in, i), "")
-                                              : load));
+        hw_ptx_write(
+            in->compiler, to.at[i],
+            widened(in, to.count > 1 ? LLVMBuildExtractElement(b, load, word(in, i), "") : load));
     return true;
 }
 
@@ -182,7 +185,8 @@ static bool emit_atomic(const instruction *in) {
     if (in->count < first + 2 + swaps || (!swaps && atomic_operation(in) < 0))
         return false;
     fence_if_releasing(in);
-    LLVMValueRef pointer = pointer_to(in, first), value = narrowed(in, in->operands[first + 1]), old;
+    LLVMValueRef pointer = pointer_to(in, first), value = narrowed(in, in->operands[first + 1]),
+                 old;
     if (swaps) {
         LLVMValueRef wanted = narrowed(in, in->operands[first + 2]);
         old = LLVMBuildAtomicCmpXchg(b, pointer, value, wanted, ordering, ordering, 0);
@@ -230,7 +234,8 @@ static LLVMValueRef new_array(const instruction *in, unsigned count) {
 }
 
 static LLVMValueRef element(const instruction *in, LLVMValueRef array, unsigned index) {
-    return LLVMBuildGEP2(in->ir->builder, in->ir->i64, array, (LLVMValueRef[]){word(in, index)}, 1, "");
+    return LLVMBuildGEP2(in->ir->builder, in->ir->i64, array, (LLVMValueRef[]){word(in, index)}, 1,
+                         "");
 }
 
 // Calls a model that takes some constants, an array of operands, and an array for its results.
@@ -332,13 +337,14 @@ bool hw_ptx_emit(hw_ir *ir, hw_ptx_compiler *c, const hw_ptx_name *name, GPtrArr
         const char *opcode;
         bool (*emit)(const instruction *in);
     } special[] = {
-        {"mov", emit_move},        {"ld", emit_load},     {"ldu", emit_load},
-        {"st", emit_store},        {"atom", emit_atomic}, {"red", emit_atomic},
-        {"bar", emit_barrier},     {"cp", emit_copy},     {"tex", emit_texture},
-        {"barrier", emit_barrier}, {"mma", emit_mma},     {"wmma", emit_wmma},
+        {"mov", emit_move},          {"ld", emit_load},     {"ldu", emit_load},
+        {"st", emit_store},          {"atom", emit_atomic}, {"red", emit_atomic},
+        {"bar", emit_barrier},       {"cp", emit_copy},     {"tex", emit_texture},
+        {"barrier", emit_barrier},   {"mma", emit_mma},     {"wmma", emit_wmma},
         {"ldmatrix", emit_ldmatrix},
     };
-    instruction in = {ir, c, name, name->form, PTX_TYPE(name->form), (void *)operands->pdata, operands->len};
+    instruction in = {
+        ir, c, name, name->form, PTX_TYPE(name->form), (void *)operands->pdata, operands->len};
     for (size_t i = 0; i < G_N_ELEMENTS(special); i++)
         if (strcmp(special[i].opcode, name->opcode) == 0)
             return special[i].emit(&in);

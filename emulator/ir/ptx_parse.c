@@ -55,7 +55,9 @@ static bool accept(parser *p, const char *text) {
     return true;
 }
 
-static void expect(parser *p, const char *text) { p->failed |= !accept(p, text); }
+static void expect(parser *p, const char *text) {
+    p->failed |= !accept(p, text);
+}
 
 // "$$" is a dollar sign, and "${:uid}" only keeps apart the labels of copies of the statement.
 static char *word(parser *p) {

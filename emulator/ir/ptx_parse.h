@@ -19,7 +19,7 @@ typedef enum {
 
 typedef struct {
     hw_ptx_operand_kind kind;
-    bool negated; // !p
+    bool negated;   // !p
     bool is_single; // a literal of the form 0f..., whose bits are `integer`
     char *name;
     uint64_t integer;

@@ -90,14 +90,15 @@ static void internalize(hw_ir *ir, bool keep_exports) {
     HW_EACH_FUNCTION (function, ir) {
         if (!LLVMIsDeclaration(function))
             make_local(function, keep_exports && is_kernel(function) ? LLVMExternalLinkage
-                                                                         : LLVMInternalLinkage);
+                                                                     : LLVMInternalLinkage);
         else
             LLVMSetVisibility(function, LLVMDefaultVisibility);
     }
     HW_EACH_GLOBAL (global, ir) {
         if (LLVMIsDeclaration(global) || g_str_has_prefix(hw_ir_name(global), "llvm."))
             continue;
-        bool exported = LLVMIsExternallyInitialized(global) && hw_ir_space(global) != HW_SPACE_SHARED;
+        bool exported =
+            LLVMIsExternallyInitialized(global) && hw_ir_space(global) != HW_SPACE_SHARED;
         if (exported)
             LLVMSetGlobalConstant(global, 0);
         make_local(global, keep_exports && exported ? LLVMExternalLinkage : LLVMInternalLinkage);
@@ -141,8 +142,12 @@ static void drop_gpu_metadata(hw_ir *ir) {
 }
 
 static void drop_target(LLVMValueRef function) {
-    static const char *const names[] = {"target-cpu",    "target-features",  "tune-cpu",
-                                        "frame-pointer", "denormal-fp-math", "denormal-fp-math-f32",
+    static const char *const names[] = {"target-cpu",
+                                        "target-features",
+                                        "tune-cpu",
+                                        "frame-pointer",
+                                        "denormal-fp-math",
+                                        "denormal-fp-math-f32",
                                         "min-legal-vector-width"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         hw_ir_drop_attribute(function, LLVMAttributeFunctionIndex, names[i]);

@@ -21,7 +21,9 @@ hw_tagger hw_tagger_new(hw_ir *ir) {
     return (hw_tagger){ir, g_hash_table_new_full(hash_bytes, same_bytes, g_free, NULL)};
 }
 
-void hw_tagger_clear(hw_tagger *tagger) { g_hash_table_unref(tagger->known); }
+void hw_tagger_clear(hw_tagger *tagger) {
+    g_hash_table_unref(tagger->known);
+}
 
 LLVMValueRef hw_tags_for(const hw_ir *ir, hw_type type, unsigned offset, unsigned size) {
     uint64_t tags = 0;
@@ -69,8 +71,8 @@ static LLVMValueRef in_two(hw_tagger *t, bytes b, unsigned count) {
 
 // `b.value` holds `size` bytes of `inner`, from its byte `from` on, at `place`. Its other bytes
 // are those of `outer`, if given.
-static LLVMValueRef overlay(hw_tagger *t, bytes b, LLVMValueRef inner, unsigned from, unsigned place,
-                            unsigned size, LLVMValueRef outer) {
+static LLVMValueRef overlay(hw_tagger *t, bytes b, LLVMValueRef inner, unsigned from,
+                            unsigned place, unsigned size, LLVMValueRef outer) {
     unsigned end = b.offset + b.size;
     if (b.offset >= place && end <= place + size)
         return hw_tags_of(t, inner, b.offset - place + from, b.size);
@@ -157,7 +159,8 @@ static LLVMValueRef from_memory(hw_tagger *t, bytes b) {
     hw_ir *ir = t->ir;
     hw_ir_before(t->ir, b.value);
     LLVMValueRef offset = hw_ir_u64(ir, b.offset);
-    LLVMValueRef address = LLVMBuildGEP2(ir->builder, ir->i8, hw_ir_accessed(b.value), &offset, 1, "");
+    LLVMValueRef address =
+        LLVMBuildGEP2(ir->builder, ir->i8, hw_ir_accessed(b.value), &offset, 1, "");
     return hw_ir_call(ir, ir->i64, "hw_emu_tags_at", address, hw_ir_u64(ir, b.size));
 }
 
@@ -178,7 +181,8 @@ static LLVMValueRef offered_before(LLVMValueRef at) {
 
 static LLVMValueRef through_call(hw_tagger *t, bytes b) {
     if (hw_ir_calls(b.value, "hw_typed"))
-        return hw_tags_for(t->ir, LLVMConstIntGetZExtValue(LLVMGetOperand(b.value, 1)), b.offset, b.size);
+        return hw_tags_for(t->ir, LLVMConstIntGetZExtValue(LLVMGetOperand(b.value, 1)), b.offset,
+                           b.size);
     LLVMValueRef offered = hw_ir_calls(b.value, "hw_value") ? offered_before(b.value) : NULL;
     return offered ? hw_tags_of(t, offered, b.offset, b.size) : computed(t, b);
 }
@@ -190,7 +194,8 @@ static unsigned member_offset(const hw_tagger *t, LLVMValueRef instruction) {
     for (unsigned i = 0; i < LLVMGetNumIndices(instruction); i++) {
         unsigned index = LLVMGetIndices(instruction)[i];
         bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
-        LLVMTypeRef member = is_struct ? LLVMStructGetTypeAtIndex(type, index) : LLVMGetElementType(type);
+        LLVMTypeRef member =
+            is_struct ? LLVMStructGetTypeAtIndex(type, index) : LLVMGetElementType(type);
         offset += is_struct ? LLVMOffsetOfElement(t->ir->layout, type, index)
                             : index * LLVMABISizeOfType(t->ir->layout, member);
         type = member;
@@ -205,7 +210,8 @@ static LLVMValueRef through_parts(hw_tagger *t, bytes b, LLVMOpcode opcode) {
     uint64_t place;
     if (opcode == LLVMInsertValue || opcode == LLVMExtractValue)
         place = member_offset(t, b.value);
-    else if (LLVMTypeOf(part) != t->ir->i1 && constant_of(LLVMGetOperand(b.value, 1 + inserts), &place))
+    else if (LLVMTypeOf(part) != t->ir->i1 &&
+             constant_of(LLVMGetOperand(b.value, 1 + inserts), &place))
         place *= size_of(t, part);
     else
         return computed(t, b);
@@ -217,7 +223,8 @@ static LLVMValueRef through_parts(hw_tagger *t, bytes b, LLVMOpcode opcode) {
 
 static LLVMValueRef through_integer(hw_tagger *t, bytes b, LLVMOpcode opcode) {
     LLVMValueRef first = LLVMGetOperand(b.value, 0);
-    if (LLVMGetTypeKind(LLVMTypeOf(b.value)) != LLVMIntegerTypeKind || LLVMTypeOf(first) == t->ir->i1)
+    if (LLVMGetTypeKind(LLVMTypeOf(b.value)) != LLVMIntegerTypeKind ||
+        LLVMTypeOf(first) == t->ir->i1)
         return computed(t, b);
     if (opcode == LLVMAnd || opcode == LLVMOr)
         return size_of(t, b.value) <= 8 ? through_mask(t, b, opcode == LLVMOr) : computed(t, b);
@@ -263,7 +270,8 @@ static LLVMValueRef trace(hw_tagger *t, bytes b) {
 LLVMValueRef hw_tags_of(hw_tagger *tagger, LLVMValueRef value, unsigned offset, unsigned size) {
     hw_type declared = declared_type(LLVMTypeOf(value));
     if (LLVMIsUndef(value) || declared != HW_TYPE_UNWRITTEN)
-        return hw_tags_for(tagger->ir, LLVMIsUndef(value) ? HW_TYPE_UNWRITTEN : declared, offset, size);
+        return hw_tags_for(tagger->ir, LLVMIsUndef(value) ? HW_TYPE_UNWRITTEN : declared, offset,
+                           size);
     bytes b = {value, offset, size};
     LLVMValueRef tags = g_hash_table_lookup(tagger->known, &b);
     if (!tags) {

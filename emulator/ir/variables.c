@@ -12,7 +12,8 @@ typedef struct {
 static bool moves(const hw_ir *ir, LLVMValueRef value) {
     if (LLVMIsAGlobalVariable(value))
         return g_hash_table_contains(ir->slots, value) || g_hash_table_contains(ir->places, value);
-    if (!LLVMIsAConstantExpr(value) && !LLVMIsAConstantStruct(value) && !LLVMIsAConstantArray(value))
+    if (!LLVMIsAConstantExpr(value) && !LLVMIsAConstantStruct(value) &&
+        !LLVMIsAConstantArray(value))
         return false;
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
         if (moves(ir, LLVMGetOperand(value, i)))
@@ -105,7 +106,8 @@ void hw_ir_move_variables(hw_ir *ir) {
                 resolve_declaration(ir, variable);
         } else if (g_strcmp0(LLVMGetSection(variable), "hw_managed") == 0) {
             LLVMSetSection(variable, "");
-            g_hash_table_insert(ir->places, variable, hw_ir_private(ir, LLVMConstNull(ir->pointer)));
+            g_hash_table_insert(ir->places, variable,
+                                hw_ir_private(ir, LLVMConstNull(ir->pointer)));
         }
     }
     if (next_slot > HW_SHARED_SLOTS)

@@ -8,7 +8,9 @@
 
 enum { BYPASS_BITS = 64 };
 
-static bool is_wait(LLVMValueRef instruction) { return hw_ir_calls(instruction, "hw_wait"); }
+static bool is_wait(LLVMValueRef instruction) {
+    return hw_ir_calls(instruction, "hw_wait");
+}
 
 static hw_wait_kind kind_of(LLVMValueRef wait) {
     return LLVMConstIntGetZExtValue(LLVMGetOperand(wait, 1));
@@ -124,7 +126,8 @@ static bool rounds_could_merge(const hw_flow *flow, const hw_loop *loop) {
             ways += hw_loop_holds(loop, block->successors->pdata[i]);
         branches |= ways > 1;
         HW_EACH_IN_BLOCK (at, block->block)
-            converges |= is_wait(at) && (kind_of(at) == HW_WAIT_CONVERGE || kind_of(at) == HW_WAIT_POLL);
+            converges |=
+                is_wait(at) && (kind_of(at) == HW_WAIT_CONVERGE || kind_of(at) == HW_WAIT_POLL);
     }
     return converges && branches;
 }
@@ -239,7 +242,8 @@ static void number_and_mark(hw_ir *ir, const hw_flow *flow) {
     may_miss[0] = UINT64_MAX;
     for (unsigned place = 0; place < count; place++) {
         const hw_flow_block *block = block_at(flow, place);
-        uint64_t own = number_waits(ir, block->block), bypassed = may_follow[place] & may_miss[place];
+        uint64_t own = number_waits(ir, block->block),
+                 bypassed = may_follow[place] & may_miss[place];
         own = block->loop ? 0 : own;
         if (bypassed && writes(block->block)) {
             hw_ir_before(ir, LLVMGetBasicBlockTerminator(block->block));

@@ -12,4 +12,6 @@ float __truncsfbf2(float x) {
     return (single){isnan(x) ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16}.real;
 }
 
-float __truncdfbf2(double x) { return (single){hw_to_bfloat(x)}.real; }
+float __truncdfbf2(double x) {
+    return (single){hw_to_bfloat(x)}.real;
+}

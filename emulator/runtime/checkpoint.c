@@ -11,8 +11,8 @@ typedef struct {
 } shown;
 
 static GRecMutex lock;
-static GPtrArray *touched;  // the regions that the running kernel was given or has written
-static GPtrArray *unseen;   // managed regions that libraries' kernels have written
+static GPtrArray *touched; // the regions that the running kernel was given or has written
+static GPtrArray *unseen;  // managed regions that libraries' kernels have written
 static GVariantBuilder races;
 static uint64_t library_launches;
 static int channel = -1;
@@ -29,7 +29,9 @@ __attribute__((constructor)) static void open_channel(void) {
     }
 }
 
-int hw_channel(void) { return channel; }
+int hw_channel(void) {
+    return channel;
+}
 
 static void transfer(void *data, size_t size, bool sends) {
     if (!hw_transfer(channel, data, size, sends))
@@ -37,7 +39,8 @@ static void transfer(void *data, size_t size, bool sends) {
 }
 
 static void serve(const GArray *parts) {
-    for (hw_excerpt request; transfer(&request, sizeof request, false), request.buffer != HW_GO_ON;) {
+    for (hw_excerpt request;
+         transfer(&request, sizeof request, false), request.buffer != HW_GO_ON;) {
         const shown *part = &g_array_index(parts, shown, request.buffer);
         size_t offset = part->start + request.offset;
         transfer(part->region->base + offset, request.size, true);
@@ -82,7 +85,8 @@ void hw_name_arguments(const hw_running *launch) {
                 continue;
             region->named_in = launch->serial;
             g_snprintf(region->label, sizeof region->label,
-                       size == sizeof(void *) ? "argument %u" : "argument %u, pointer at byte %zu", i + 1, at);
+                       size == sizeof(void *) ? "argument %u" : "argument %u, pointer at byte %zu",
+                       i + 1, at);
             touch(region);
         }
     }
@@ -97,7 +101,7 @@ void hw_note_written(hw_region *region, size_t offset, size_t size) {
 }
 
 const char *hw_race_place(const hw_region *region) {
-    return region->kind == HW_MEMORY_SHARED        ? "shared memory"
+    return region->kind == HW_MEMORY_SHARED         ? "shared memory"
            : region->named_in == hw_current->serial ? region->label
                                                     : "other memory";
 }
@@ -123,7 +127,8 @@ static void note_library_launch(void) {
     library_launches++;
     for (guint i = 0; i < touched->len; i++) {
         hw_region *region = touched->pdata[i];
-        if (region->kind != HW_MEMORY_DEVICE && region->written_to && !g_ptr_array_find(unseen, region, NULL))
+        if (region->kind != HW_MEMORY_DEVICE && region->written_to &&
+            !g_ptr_array_find(unseen, region, NULL))
             g_ptr_array_add(unseen, region);
     }
 }
@@ -148,7 +153,8 @@ void hw_checkpoint_launch(const hw_running *launch) {
         g_array_append_vals(parts, &(shown){region, 0, region->size}, 1);
     }
     g_autofree char *name = hw_readable_name(launch->kernel->name);
-    g_autofree char *place = g_strdup_printf("%s:%u", launch->kernel->site->file, launch->kernel->site->line);
+    g_autofree char *place =
+        g_strdup_printf("%s:%u", launch->kernel->site->file, launch->kernel->site->line);
     send_checkpoint(HW_CHECKPOINT_LAUNCH, name, place, &buffers);
     serve(parts);
 }
@@ -162,7 +168,8 @@ void hw_checkpoint_copy(const void *from, size_t size) {
     g_array_append_vals(parts, &(shown){region, (const char *)from - region->base, size}, 1);
     GVariantBuilder buffers;
     g_variant_builder_init(&buffers, G_VARIANT_TYPE("a(stttt)"));
-    g_variant_builder_add(&buffers, "(stttt)", "the copied data", (uintptr_t)from, size, (size_t)0, size);
+    g_variant_builder_add(&buffers, "(stttt)", "the copied data", (uintptr_t)from, size, (size_t)0,
+                          size);
     g_autofree char *name = hw_describe_region(region);
     send_checkpoint(HW_CHECKPOINT_COPY, name, "", &buffers);
     serve(parts);
@@ -188,4 +195,6 @@ void hw_checkpoint_stop(const char *reason) {
     send_checkpoint(HW_CHECKPOINT_STOP, reason, "", &buffers);
 }
 
-void hw_note_library_call(void) { library_launches++; }
+void hw_note_library_call(void) {
+    library_launches++;
+}

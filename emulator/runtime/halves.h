@@ -27,9 +27,17 @@ static inline uint16_t hw_to_16_bits(double x, int fraction_bits) {
     return sign | (int)fmin(bits, top << fraction_bits);
 }
 
-static inline float hw_from_half(uint16_t bits) { return (float)hw_from_16_bits(bits, 10); }
-static inline float hw_from_bfloat(uint16_t bits) { return (float)hw_from_16_bits(bits, 7); }
-static inline uint16_t hw_to_half(double x) { return hw_to_16_bits(x, 10); }
-static inline uint16_t hw_to_bfloat(double x) { return hw_to_16_bits(x, 7); }
+static inline float hw_from_half(uint16_t bits) {
+    return (float)hw_from_16_bits(bits, 10);
+}
+static inline float hw_from_bfloat(uint16_t bits) {
+    return (float)hw_from_16_bits(bits, 7);
+}
+static inline uint16_t hw_to_half(double x) {
+    return hw_to_16_bits(x, 10);
+}
+static inline uint16_t hw_to_bfloat(double x) {
+    return hw_to_16_bits(x, 7);
+}
 
 #endif

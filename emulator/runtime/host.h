@@ -94,7 +94,7 @@ void hw_emu_module_release(void *module);
 void hw_emu_module_bind_kernel(void *module, const void *stub, const char *name);
 void hw_emu_module_bind_variable(void *module, void *shadow, const char *name);
 void hw_emu_module_bind_managed(void *module, void **pointer, const void *initial, const char *name,
-                            size_t size);
+                                size_t size);
 hw_status hw_emu_symbol_find(const void *shadow, void **address, size_t *size);
 
 typedef struct {

@@ -32,7 +32,9 @@ uint64_t hw_random(uint64_t *state) {
     return x ^ x >> 31;
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b) { return b ? common_divisor(b, a % b) : a; }
+static uint32_t common_divisor(uint32_t a, uint32_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
 
 uint32_t hw_random_stride(uint64_t *state, uint32_t count) {
     uint32_t stride;
@@ -48,7 +50,8 @@ static uint64_t block_in_turn(const hw_running *launch, uint64_t turn) {
     uint64_t first = turn - turn % SHUFFLED_BLOCKS, state = hw_seed ^ first << 16;
     uint64_t count = MIN(SHUFFLED_BLOCKS, launch->blocks - first);
     // Odd seeds reverse the order, so that the first seed tried already differs from the default.
-    uint64_t place = hw_seed % 2 ? count - 1 - (turn - first) : turn - first + hw_random(&state) % count;
+    uint64_t place =
+        hw_seed % 2 ? count - 1 - (turn - first) : turn - first + hw_random(&state) % count;
     return first + place % count;
 }
 
@@ -216,7 +219,9 @@ static void start_helpers(void) {
         g_thread_unref(g_thread_new("hipwright", help, NULL));
 }
 
-__attribute__((constructor)) static void read_seed(void) { hw_seed = setting(HW_SEED_VARIABLE, 0); }
+__attribute__((constructor)) static void read_seed(void) {
+    hw_seed = setting(HW_SEED_VARIABLE, 0);
+}
 
 // Observed code runs on one thread, so that what is observed does not depend on timing.
 static void run(hw_running *launch) {
@@ -242,7 +247,8 @@ static void describe_to_device(hw_workspace *workspace, const hw_running *launch
     workspace->dispatch.dimensions = workspace->implicit.dimensions = 3;
     workspace->dispatch.shared_bytes = launch->static_shared + launch->shape.dynamic_shared;
     for (int axis = 0; axis < 3; axis++) {
-        workspace->dispatch.block[axis] = workspace->implicit.block[axis] = launch->shape.block[axis];
+        workspace->dispatch.block[axis] = workspace->implicit.block[axis] =
+            launch->shape.block[axis];
         workspace->dispatch.threads[axis] = launch->shape.block[axis] * launch->shape.grid[axis];
         workspace->implicit.grid[axis] = launch->shape.grid[axis];
     }
@@ -278,7 +284,9 @@ void hw_emu_launch(const void *stub, const hw_launch_shape *shape, void **argume
         .blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2],
         .epoch = 1,
     };
-    launch.most_resident = HW_MULTIPROCESSORS * MAX(1, hw_emu_occupancy(&function->limits, (int)launch.threads, shape->dynamic_shared));
+    launch.most_resident =
+        HW_MULTIPROCESSORS *
+        MAX(1, hw_emu_occupancy(&function->limits, (int)launch.threads, shape->dynamic_shared));
     g_mutex_lock(&device);
     launch.serial = ++launches;
     upload(&launch, arguments);
@@ -304,6 +312,10 @@ void hw_abandon(hw_status failure) {
     abort();
 }
 
-hw_status hw_emu_lasting_error(void) { return lasting_error; }
+hw_status hw_emu_lasting_error(void) {
+    return lasting_error;
+}
 
-void hw_clear_lasting_error(void) { lasting_error = HW_SUCCESS; }
+void hw_clear_lasting_error(void) {
+    lasting_error = HW_SUCCESS;
+}

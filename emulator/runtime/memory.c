@@ -35,7 +35,9 @@ void *hw_map(size_t size) {
     return memory;
 }
 
-static int by_address(const void *a, const void *b) { return (a > b) - (a < b); }
+static int by_address(const void *a, const void *b) {
+    return (a > b) - (a < b);
+}
 
 __attribute__((constructor)) static void map_arena(void) {
     hw_ends = hw_map(HW_GRANULE_COUNT * sizeof *hw_ends);
@@ -53,7 +55,9 @@ __attribute__((constructor)) static void map_arena(void) {
     adopted = g_tree_new(by_address);
 }
 
-static size_t granules_for(size_t size) { return (size + HW_GRANULE - 1) / HW_GRANULE; }
+static size_t granules_for(size_t size) {
+    return (size + HW_GRANULE - 1) / HW_GRANULE;
+}
 
 static bool in_arena(const void *address) {
     return (const char *)address >= arena && (const char *)address < arena_end;
@@ -75,9 +79,13 @@ static void mark(hw_region *region, hw_region *owner, uintptr_t end) {
     }
 }
 
-void hw_region_place(hw_region *region) { mark(region, region, (uintptr_t)region->base + region->size); }
+void hw_region_place(hw_region *region) {
+    mark(region, region, (uintptr_t)region->base + region->size);
+}
 
-void hw_region_remove(hw_region *region) { mark(region, NULL, 0); }
+void hw_region_remove(hw_region *region) {
+    mark(region, NULL, 0);
+}
 
 static GQueue *spare_for(size_t size) {
     void *key = GSIZE_TO_POINTER(granules_for(size));
@@ -88,7 +96,8 @@ static GQueue *spare_for(size_t size) {
 
 hw_region *hw_region_new(size_t size, hw_memory_kind kind) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
-    hw_region *region = spare_for(size)->length > QUARANTINE ? g_queue_pop_head(spare_for(size)) : NULL;
+    hw_region *region =
+        spare_for(size)->length > QUARANTINE ? g_queue_pop_head(spare_for(size)) : NULL;
     char *base = region ? region->base : hw_reserve(size);
     if (!base)
         return NULL;
@@ -201,7 +210,8 @@ static void release(hw_region *region) {
 static bool free_if(void *address, hw_memory_kind kind, hw_memory_kind other_kind) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     hw_region *region = hw_region_holding(address, 1);
-    if (!region || region->base != address || (region->kind != kind && region->kind != other_kind) ||
+    if (!region || region->base != address ||
+        (region->kind != kind && region->kind != other_kind) ||
         !g_hash_table_remove(allocated, region))
         return false;
     release(region);
@@ -228,18 +238,24 @@ hw_status hw_emu_memory_register(void *address, size_t size) {
 }
 
 hw_status hw_emu_memory_unregister(void *address) {
-    return free_if(address, HW_MEMORY_REGISTERED, HW_MEMORY_REGISTERED) ? HW_SUCCESS : HW_NOT_REGISTERED;
+    return free_if(address, HW_MEMORY_REGISTERED, HW_MEMORY_REGISTERED) ? HW_SUCCESS
+                                                                        : HW_NOT_REGISTERED;
 }
 
-size_t hw_emu_memory_in_use(void) { return device_bytes; }
+size_t hw_emu_memory_in_use(void) {
+    return device_bytes;
+}
 
-size_t *hw_emu_heap_limit(void) { return &heap_limit; }
+size_t *hw_emu_heap_limit(void) {
+    return &heap_limit;
+}
 
 void hw_emu_device_reset(void) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     GHashTableIter each;
     g_hash_table_iter_init(&each, allocated);
-    for (void *region; g_hash_table_iter_next(&each, &region, NULL); g_hash_table_iter_remove(&each))
+    for (void *region; g_hash_table_iter_next(&each, &region, NULL);
+         g_hash_table_iter_remove(&each))
         release(region);
     hw_clear_lasting_error();
 }
@@ -252,11 +268,18 @@ void *hw_emu_device_malloc(uint64_t size) {
 
 void hw_emu_device_free(const hw_site *site, void *address) {
     if (address && !free_if(address, HW_MEMORY_HEAP, HW_MEMORY_HEAP))
-        hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "free of %p, which malloc did not return", address);
+        hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "free of %p, which malloc did not return",
+                address);
 }
 
-int hw_emu_is_private(const void *address) { return hw_emu_memory_kind_of(address) == HW_MEMORY_STACK; }
+int hw_emu_is_private(const void *address) {
+    return hw_emu_memory_kind_of(address) == HW_MEMORY_STACK;
+}
 
-int hw_emu_is_constant(const void *address) { return hw_emu_memory_kind_of(address) == HW_MEMORY_CONSTANT; }
+int hw_emu_is_constant(const void *address) {
+    return hw_emu_memory_kind_of(address) == HW_MEMORY_CONSTANT;
+}
 
-void hw_guard_page(void *address) { mprotect(address, 16 << 10, PROT_NONE); }
+void hw_guard_page(void *address) {
+    mprotect(address, 16 << 10, PROT_NONE);
+}

@@ -50,7 +50,8 @@ void *hw_emu_module_find(const char *key) {
         g_hash_table_insert(loaded->variables, (void *)v->name, (void *)v);
         g_ptr_array_add(loaded->regions,
                         hw_region_adopt(v->address, v->size,
-                                        v->constant ? HW_MEMORY_CONSTANT : HW_MEMORY_VARIABLE, v->name));
+                                        v->constant ? HW_MEMORY_CONSTANT : HW_MEMORY_VARIABLE,
+                                        v->name));
     }
     return loaded;
 }
@@ -109,7 +110,7 @@ void hw_emu_module_bind_variable(void *module, void *shadow, const char *name) {
 }
 
 void hw_emu_module_bind_managed(void *module, void **pointer, const void *initial, const char *name,
-                            size_t size) {
+                                size_t size) {
     LOCKED;
     loaded_module *loaded = module;
     g_autofree char *storage_name = g_strconcat(name, ".managed", NULL);

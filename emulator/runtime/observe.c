@@ -63,7 +63,9 @@ static hw_region *observe(hw_site *site, const void *address, uint64_t size) {
     return region;
 }
 
-void hw_emu_observe_read(hw_site *site, const void *address, uint64_t size) { observe(site, address, size); }
+void hw_emu_observe_read(hw_site *site, const void *address, uint64_t size) {
+    observe(site, address, size);
+}
 
 static uint8_t as_stored(uint8_t tag) {
     return tag == HW_TAG(HW_TYPE_HOST, 0) ? HW_TAG(HW_TYPE_RAW, 0) : tag;
@@ -75,10 +77,14 @@ void hw_emu_observe_write(hw_site *site, void *address, uint64_t size, uint64_t 
     if (!region)
         return;
     uint8_t *target = hw_tags_of_region(region) + ((char *)address - region->base);
-    hw_type integer = size == 8 ? HW_TYPE_INT64 : size == 4 ? HW_TYPE_INT32 : size == 2 ? HW_TYPE_INT16 : HW_TYPE_INT8;
+    hw_type integer = size == 8   ? HW_TYPE_INT64
+                      : size == 4 ? HW_TYPE_INT32
+                      : size == 2 ? HW_TYPE_INT16
+                                  : HW_TYPE_INT8;
     bool computed = (uint8_t)(tags >> 8 * (size - 1)) == HW_TAG(HW_TYPE_INT8, 0);
     for (unsigned i = 0; i < size; i++, tags >>= 8) {
-        bool widens = computed && (uint8_t)tags == HW_TAG(HW_TYPE_INT8, 0) && integer != HW_TYPE_INT8;
+        bool widens =
+            computed && (uint8_t)tags == HW_TAG(HW_TYPE_INT8, 0) && integer != HW_TYPE_INT8;
         target[i] = widens ? HW_TAG(integer, i) : as_stored(tags);
     }
 }
@@ -96,7 +102,9 @@ void hw_emu_observe_copy(hw_site *site, void *to, const void *from, uint64_t siz
         tags[i] = as_stored(tags[i]);
 }
 
-void hw_emu_observe_local(void *address, uint64_t size) { hw_set_tags(address, size, HW_TYPE_UNWRITTEN); }
+void hw_emu_observe_local(void *address, uint64_t size) {
+    hw_set_tags(address, size, HW_TYPE_UNWRITTEN);
+}
 
 uint64_t hw_emu_tags_at(const void *address, uint64_t size) {
     const uint8_t *tags = tags_for(address, size);

@@ -22,7 +22,7 @@ typedef struct {
 
 uint32_t hw_now = 1;
 
-static GPtrArray *sites; // by hw_site.id
+static GPtrArray *sites;    // by hw_site.id
 static uint32_t *fenced_at; // by block
 static GHashTable *reported;
 static unsigned race_count;
@@ -32,7 +32,9 @@ size_t hw_history_size(const hw_region *region) {
 }
 
 // Times are compared by their distance, so the clock may wrap.
-static bool is_before(uint32_t time, uint32_t other) { return (int32_t)(time - other) < 0; }
+static bool is_before(uint32_t time, uint32_t other) {
+    return (int32_t)(time - other) < 0;
+}
 
 void hw_races_begin_launch(hw_running *launch) {
     if (!sites) {
@@ -55,7 +57,9 @@ void hw_races_note_meeting(hw_warp *warp, uint64_t lanes) {
             warp->met[lane][__builtin_ctzll(others)] = hw_now;
 }
 
-void hw_emu_observe_fence(void) { fenced_at[hw_block_of(hw_emu_self)->number % FENCE_SLOTS] = ++hw_now; }
+void hw_emu_observe_fence(void) {
+    fenced_at[hw_block_of(hw_emu_self)->number % FENCE_SLOTS] = ++hw_now;
+}
 
 static uint32_t flat_index(const hw_lane *lane) {
     const uint32_t *size = lane->block->size;
@@ -72,9 +76,11 @@ static bool is_ordered(const access_record *earlier, const hw_block *block, uint
     uint32_t first = (uint32_t)block->number * threads, other = earlier->thread - first;
     if (other < threads && follows(block->barrier_at, earlier))
         return true;
-    if (other < threads && block->launch->kernel->waits && other / width == (thread - first) / width) {
+    if (other < threads && block->launch->kernel->waits &&
+        other / width == (thread - first) / width) {
         const hw_warp *warp = &block->warps[other / width];
-        if (follows(warp->all_met, earlier) || follows(warp->met[hw_emu_self->number][other % width], earlier))
+        if (follows(warp->all_met, earlier) ||
+            follows(warp->met[hw_emu_self->number][other % width], earlier))
             return true;
     }
     return follows(fenced_at[earlier->thread / threads % FENCE_SLOTS], earlier) &&
@@ -86,7 +92,8 @@ static bool is_ordered(const access_record *earlier, const hw_block *block, uint
 static bool may_conflict(uint32_t a, uint32_t b, const hw_region *region) {
     uint32_t strong = HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE;
     if ((a & strong) && (b & strong))
-        return !((a | b) & (HW_ACCESS_ATOMIC | HW_ACCESS_POLLS)) && region->kind == HW_MEMORY_SHARED;
+        return !((a | b) & (HW_ACCESS_ATOMIC | HW_ACCESS_POLLS)) &&
+               region->kind == HW_MEMORY_SHARED;
     uint32_t plain = a & strong ? b : a, other = a & strong ? a : b;
     return (plain & HW_ACCESS_WRITE) || !(other & HW_ACCESS_ATOMIC);
 }
@@ -111,25 +118,27 @@ static void report(const access_record *earlier, const access_record *later,
     if (memcmp(last, now, sizeof now) == 0)
         return;
     memcpy(last, now, sizeof now);
-    char *key = g_strdup_printf("%p %u %u %s", (void *)hw_current->kernel, MIN(first->line, second->line),
-                                MAX(first->line, second->line), hw_channel() < 0 ? "" : hw_race_place(region));
+    char *key = g_strdup_printf("%p %u %u %s", (void *)hw_current->kernel,
+                                MIN(first->line, second->line), MAX(first->line, second->line),
+                                hw_channel() < 0 ? "" : hw_race_place(region));
     if (!g_hash_table_add(reported, key))
         return;
     g_autofree char *kernel = hw_readable_name(hw_current->kernel->name);
     g_autofree char *place = hw_describe_region(region);
     g_autofree char *one = describe_access(first, earlier->thread);
     g_autofree char *two = describe_access(second, later->thread);
-    g_autofree char *text = g_strdup_printf("race in kernel %s, at byte %zu of %s\n  %s\n  %s", kernel,
-                                            offset, place, one, two);
+    g_autofree char *text = g_strdup_printf("race in kernel %s, at byte %zu of %s\n  %s\n  %s",
+                                            kernel, offset, place, one, two);
     if (hw_channel() >= 0)
         hw_note_race(region, text);
     else if (++race_count <= MAX_REPORTS)
         fprintf(stderr, "%s:%u: error: %s\n", second->file, second->line, text);
 }
 
-static inline void compare(const access_record *earlier, const access_record *later, const hw_block *block,
-                    const hw_region *region, size_t offset) {
-    uint32_t since = region->kind == HW_MEMORY_SHARED ? block->started_at : block->launch->started_at;
+static inline void compare(const access_record *earlier, const access_record *later,
+                           const hw_block *block, const hw_region *region, size_t offset) {
+    uint32_t since =
+        region->kind == HW_MEMORY_SHARED ? block->started_at : block->launch->started_at;
     if (!(earlier->bytes & later->bytes) || earlier->thread == later->thread ||
         earlier->time - since > hw_now - since || is_ordered(earlier, block, later->thread))
         return;
@@ -150,7 +159,8 @@ void hw_races_check(hw_site *site, hw_region *region, size_t offset, size_t size
     }
     if (!region->history)
         region->history = hw_map(hw_history_size(region));
-    access_record now = {hw_now, block->number * block->launch->threads + flat_index(hw_emu_self), site->id, 0};
+    access_record now = {hw_now, block->number * block->launch->threads + flat_index(hw_emu_self),
+                         site->id, 0};
     for (size_t at = offset, end = offset + size; at < end; at = (at / WORD + 1) * WORD) {
         word_history *word = (word_history *)region->history + at / WORD;
         now.bytes = ((1u << MIN(end - at, WORD)) - 1) << at % WORD;

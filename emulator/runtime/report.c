@@ -11,7 +11,8 @@ char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *sta
 
 // Cuts the parameters, and the result type that the name of a template carries.
 char *hw_readable_name(const char *mangled) {
-    char *demangled = g_str_has_prefix(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
+    char *demangled =
+        g_str_has_prefix(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
     if (!demangled)
         return g_strdup(mangled);
     size_t end = strlen(demangled);
@@ -117,10 +118,11 @@ void hw_emu_trap(const hw_site *site) {
 }
 
 void hw_emu_assertion_failed(const char *condition, const char *file, uint32_t line,
-                         const char *function) {
+                             const char *function) {
     const uint32_t *block = hw_emu_self->block->index, *thread = hw_emu_self->index;
-    fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file,
-            line, function, block[0], block[1], block[2], thread[0], thread[1], thread[2], condition);
+    fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+            file, line, function, block[0], block[1], block[2], thread[0], thread[1], thread[2],
+            condition);
     hw_abandon(HW_ASSERTION_FAILED);
 }
 

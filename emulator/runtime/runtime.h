@@ -27,7 +27,7 @@ typedef struct {
     uint64_t serial;  // counts the program's allocations
     // While code is observed:
     uint8_t *tags;
-    void *history; // for races.c
+    void *history;       // for races.c
     uint64_t written_in; // the launch that the next two speak of
     size_t written_from, written_to;
     uint64_t named_in; // the launch in which it is the argument that `label` names
@@ -72,8 +72,8 @@ typedef struct {
     hw_warp_view view;
     hw_block *block;
     uint64_t live, waiting, at_barrier;
-    uint64_t ready;  // just started or past a barrier
-    uint64_t parked; // spinning, and passed over while other lanes can run
+    uint64_t ready;   // just started or past a barrier
+    uint64_t parked;  // spinning, and passed over while other lanes can run
     uint64_t resumed; // parked lanes that have had their turn
     uint32_t polls, idle_polls, steps_since_poll;
     int barrier; // the one at which the whole warp has arrived, or -1
@@ -128,7 +128,9 @@ struct hw_block {
 extern uint64_t hw_seed;
 extern hw_running *hw_current; // NULL between launches
 
-static inline hw_block *hw_block_of(const hw_lane *lane) { return (hw_block *)lane->block; }
+static inline hw_block *hw_block_of(const hw_lane *lane) {
+    return (hw_block *)lane->block;
+}
 
 uint64_t hw_random(uint64_t *state);
 // A step that visits each of `count` things once when taken modulo `count`.
@@ -157,8 +159,8 @@ char *hw_describe_region(const hw_region *region);
 // "block (1,0,0), thread (2,0,0)".
 char *hw_describe_thread(const uint32_t block[3], const uint32_t thread[3]);
 // Ends the program with "file:line: error: TEXT", then the kernel, block and thread of `lane`.
-_Noreturn void hw_fail(int status, const hw_site *site, const hw_lane *lane, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
+_Noreturn void hw_fail(int status, const hw_site *site, const hw_lane *lane, const char *format,
+                       ...) G_GNUC_PRINTF(4, 5);
 void hw_catch_crashes(void);
 
 // print.c

@@ -5,8 +5,8 @@
 #include <string.h>
 
 enum {
-    IDLE_POLLS_TO_PARK = 2,  // CUDA: then the warp's other lanes get to run
-    POLLS_TO_PARK = 4096,    // the same for a loop that does not look idle, and for a block
+    IDLE_POLLS_TO_PARK = 2,   // CUDA: then the warp's other lanes get to run
+    POLLS_TO_PARK = 4096,     // the same for a loop that does not look idle, and for a block
     STEPS_TO_LEAVE_LOOP = 64, // a warp that has not polled for so long is not spinning
     IDLE_ROUNDS = 3 * STEPS_TO_LEAVE_LOOP,
 };
@@ -17,7 +17,9 @@ static hw_lane *first_lane(hw_warp *warp, uint64_t lanes) {
     return &warp->view.lanes[__builtin_ctzll(lanes)];
 }
 
-static const hw_site *site_of(const hw_lane *lane) { return lane->warp->sites[lane->number]; }
+static const hw_site *site_of(const hw_lane *lane) {
+    return lane->warp->sites[lane->number];
+}
 
 static _Noreturn void report_two_barriers(const hw_lane *lane, const hw_lane *other) {
     const uint32_t *index = other->index;
@@ -42,7 +44,9 @@ static void pass_barrier(hw_warp *warp) {
 static void release_if_complete(hw_block *block, int number) {
     hw_barrier *barrier = &block->barriers[number];
     uint32_t width = block->launch->module->lanes;
-    if (!barrier->warps || barrier->warps < MIN(block->live_warps, barrier->threads ? barrier->threads / width : UINT32_MAX))
+    if (!barrier->warps ||
+        barrier->warps <
+            MIN(block->live_warps, barrier->threads ? barrier->threads / width : UINT32_MAX))
         return;
     check_bypass(block, barrier);
     for (hw_warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
@@ -216,7 +220,8 @@ static hw_lane *release_group(hw_warp *warp) {
     const hw_module *module = block->launch->module;
     hw_warp_view *view = &warp->view;
     block->stepped = true;
-    block->advanced |= warp->idle_polls < IDLE_POLLS_TO_PARK || warp->steps_since_poll > STEPS_TO_LEAVE_LOOP;
+    block->advanced |=
+        warp->idle_polls < IDLE_POLLS_TO_PARK || warp->steps_since_poll > STEPS_TO_LEAVE_LOOP;
     warp->ready = 0;
     warp->waiting &= ~group;
     view->active = group;

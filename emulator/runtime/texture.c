@@ -66,7 +66,8 @@ static void interpolate(const hw_texture *texture, int dimensions, const uint32_
     for (int corner = 0; corner < 1 << dimensions; corner++) {
         double weight = 1;
         for (int axis = 0; axis < dimensions; axis++) {
-            double x = floor((position_of(texture, axis, coordinates[axis]) - 0.5) * 256 + 0.5) / 256;
+            double x =
+                floor((position_of(texture, axis, coordinates[axis]) - 0.5) * 256 + 0.5) / 256;
             bool upper = corner >> axis & 1;
             weight *= upper ? x - floor(x) : 1 - (x - floor(x));
             at[axis] = resolve(texture, axis, (int64_t)floor(x) + upper);
@@ -80,11 +81,13 @@ static void interpolate(const hw_texture *texture, int dimensions, const uint32_
 }
 
 void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, uint32_t layer,
-                      const uint32_t coordinates[3], uint32_t texel[4]) {
+                          const uint32_t coordinates[3], uint32_t texel[4]) {
     static __thread uint64_t known_handle, known_in;
     const hw_texture *texture = (const hw_texture *)handle;
-    if ((handle != known_handle || known_in != hw_current->serial) && !hw_emu_handle_is_live(texture))
-        hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "fetch from a texture object that does not exist");
+    if ((handle != known_handle || known_in != hw_current->serial) &&
+        !hw_emu_handle_is_live(texture))
+        hw_fail(HW_STATUS_FAULT, site, hw_emu_self,
+                "fetch from a texture object that does not exist");
     known_handle = handle;
     known_in = hw_current->serial;
 
@@ -96,15 +99,17 @@ void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, ui
     } else {
         for (int axis = 0; axis < dimensions; axis++) {
             uint32_t index = coordinates[axis];
-            at[axis] = !(how & HW_FETCH_BY_INDEX)
-                           ? resolve(texture, axis, (int64_t)floor(position_of(texture, axis, index)))
-                       : index < texture->size[axis] ? (int64_t)index
-                                                     : OUTSIDE;
+            at[axis] =
+                !(how & HW_FETCH_BY_INDEX)
+                    ? resolve(texture, axis, (int64_t)floor(position_of(texture, axis, index)))
+                : index < texture->size[axis] ? (int64_t)index
+                                              : OUTSIDE;
         }
         read_texel(texture, at, out);
     }
     memcpy(texel, out, sizeof out);
     // The tags of device code's own variable still tell of its last use.
     hw_set_tags(texel, sizeof out,
-                texture->kind == HW_TEXEL_FLOAT || texture->normalized_values ? HW_TYPE_FLOAT : HW_TYPE_INT32);
+                texture->kind == HW_TEXEL_FLOAT || texture->normalized_values ? HW_TYPE_FLOAT
+                                                                              : HW_TYPE_INT32);
 }

@@ -1,7 +1,9 @@
 /* What a test is given, and how it ends. */
 #pragma once
 
-#include "suite.h"
+#include "../../kernels/multi_tensor.h"
+#include "../../kernels/rnn.h"
+#include "../../runtime_shim/backend.h"
 
 typedef struct bench {
     hw_context context;

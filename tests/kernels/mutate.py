@@ -1,6 +1,7 @@
 """Breaks each kernel on purpose, in a copy of the tree, and checks that the suite notices.
 
 Usage: python3 tests/kernels/mutate.py [-j JOBS] DEVICE...    (devices as for tests/kernels/run)
+Run the suite on those devices first, so that there is a build to copy.
 """
 
 import argparse
@@ -92,15 +93,10 @@ def mutations(device):
 
 def copy_tree(copy):
     """With its times, so that only what a mutation touches is built again."""
-    for name in ("kernels", "runtime_shim", "tests/kernels", "examples", "build/lib", "build/obj"):
-        shutil.copytree(ROOT / name, copy / name)
+    left_out = shutil.ignore_patterns(".*", "venv", "cache", "asan", "tsan")
+    shutil.copytree(ROOT, copy, ignore=left_out, dirs_exist_ok=True)
     for name in ("build/.ninja_log", "build/.ninja_deps"):
         shutil.copy2(ROOT / name, copy / name)
-    for entry in [*ROOT.iterdir(), *(ROOT / "build").iterdir(), *(ROOT / "tests").iterdir()]:
-        if not (copy / entry.relative_to(ROOT)).exists() and entry.name != "bin":
-            (copy / entry.relative_to(ROOT)).symlink_to(entry)
-    (copy / "build/bin").mkdir()
-    (copy / "build/bin/hipwright").symlink_to(ROOT / "build/bin/hipwright")
 
 
 def outcome(device, file, name, text, replacement):

@@ -98,8 +98,8 @@ static hw_status rnn(const bench *on, run *r) {
         setting(r, "no_blas") ? test_stream(on->context, HW_STREAM_NO_BLAS) : on->stream, &args);
 }
 
-/* A user's own operation, as functor.cuh is on a GPU: tensor t is clipped to (t + 1) times the
- * limit, and the flag tells whether anything was. */
+/* A user's own operation, as functor_plugin.cu is on a GPU: tensor t is clipped to (t + 1) times
+ * the limit, and the flag tells whether anything was. */
 static bool clip_span(const hw_span *span, const void *args) {
     const float limit = *(const float *)args * (float)(span->tensor + 1);
     bool clipped = false;

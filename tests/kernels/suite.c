@@ -1,4 +1,4 @@
-/* Runs the tests on each device of a back end, and prints one line for each. */
+/* The one suite that every device runs. It ends with a line of counts. */
 #include "case.h"
 
 #include <getopt.h>
@@ -160,6 +160,8 @@ static hw_status open_bench(bench *on) {
     *on =
         (bench){info.first, .properties.size = sizeof on->properties, .guards = !options.no_guards};
     HW_TRY(hw_device_properties(on->context, &on->properties));
+    if (options.verbose)
+        printf("%s, with warps of %d\n", on->properties.name, on->properties.warp_size);
     return hw_stream_create(on->context, 0, &on->stream);
 }
 
@@ -208,7 +210,7 @@ static hw_status run_everything(int argc, char **argv) {
     return hw_stream_destroy(on.stream);
 }
 
-int suite_main(int argc, char **argv) {
+int main(int argc, char **argv) {
     const hw_status status = run_everything(argc, argv);
     const char *label = options.label ? options.label : options.backend;
     if (status != HW_OK) {

@@ -28,7 +28,7 @@ def run(*command, status=0, **variables):
 
 def build(*targets):
     """One Ninja at a time, since tests run in parallel."""
-    with open(ROOT / "build/kernel-tests.lock", "w") as lock:
+    with open(ROOT / "build/ninja.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         run("ninja", *targets)
 
@@ -84,7 +84,19 @@ def test_example_plugin_built_from_public_headers(tmp_path):
 @pytest.mark.parametrize("device", [pytest.param("cuda", marks=needs_nvcc), "wave64", "wave32"])
 def test_emulated(device):
     build_suite()
-    check_report(run("tests/kernels/run", device, "--", "--verbose"), device)
+    output = run("tests/kernels/run", device, "--", "--verbose")
+    check_report(output, device)
+    assert f"with warps of {64 if device == 'wave64' else 32}\n" in output
+
+
+@pytest.mark.slow
+@needs_nvcc
+def test_ninja_target_prints_a_line_for_each_device():
+    build_suite()
+    labels = re.findall(
+        r"(?m)^(\w+): \d+ passed, 0 failed, \d+ skipped$", run("ninja", "test-kernels")
+    )
+    assert labels[:5] == ["cpu", "example", "cuda", "wave64", "wave32"]
 
 
 @pytest.mark.slow
