@@ -81,7 +81,8 @@ HW_API hw_status hw_fail(hw_status status, const char *format, ...)
     } while (0)
 
 /* Copies a caller's struct that begins with `size` into ours. Fields that the caller does not know
- * become zero; fields that we do not know must be zero. */
+ * become zero; fields that we do not know must be zero. A field that a later release adds must
+ * lie beyond the struct's old size, never in its padding. */
 HW_API hw_status hw_read_struct(void *ours, size_t our_size, const void *theirs);
 
 /* Device memory for the work that the running kernel queues. The stream owns it and hands it out

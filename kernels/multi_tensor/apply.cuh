@@ -265,7 +265,7 @@ hw_status launch_batch(hw_stream *stream, const Batch<Lists> &batch, const Funct
 // An hw_kernel that runs the functor in a checked job's `args`; for hw_kernel_register().
 template <int Lists, typename Functor> hw_status job_kernel(hw_stream *stream, const void *args) {
     const hw_job &job = *static_cast<const hw_job *>(args);
-    HW_REQUIRE(job.args_size == sizeof(Functor), "the job's args are not this kernel's functor");
+    HW_REQUIRE(job.args_size >= sizeof(Functor), "the job's args are not this kernel's functor");
     const Functor &functor = *static_cast<const Functor *>(job.args);
     return detail::for_each_batch<Lists>(job, [&](const detail::Batch<Lists> &batch) {
         return detail::launch_batch(stream, batch, functor);

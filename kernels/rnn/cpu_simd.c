@@ -1,11 +1,13 @@
 /* One RNN pass on the cpu. Each thread owns some groups of LANES units for the whole pass: it packs
- * their weights, keeps them in its own cache, and meets the others only to share the new state. */
+ * their weights, keeps them in its own cache, and meets the others only to share the new state.
+ * When there are too few groups to go round, threads divide the batch as well. */
 #include "../../runtime_shim/cpu.h"
 #include "cpu.h"
 #include "pass.h"
 #include "strips.h"
 
 enum {
+    FEWEST_ROWS = 8,            /* in one thread's part of the batch */
     ROWS_AT_ONCE = 192,         /* of the input, whose products need no state */
     PRODUCTS_PER_THREAD = 16384 /* in one step; fewer do not pay for the barrier */
 };
@@ -111,12 +113,43 @@ typedef struct range {
 typedef struct worker {
     const plan *plan;
     range hidden, outputs; /* the groups that it owns, of H and of P */
+    range rows;            /* the sequences that it computes them for */
+    int32_t row_part, row_parts;
     int64_t steps_done;
     int64_t time, block_row; /* of the current step */
 } worker;
 
-static range share_of(int64_t units, int32_t rank, int32_t size) {
-    return (range){groups_in(units) * rank / size, groups_in(units) * (rank + 1) / size};
+static range share_of(int64_t count, int32_t part, int32_t parts) {
+    return part < parts ? (range){count * part / parts, count * (part + 1) / parts} : (range){0, 0};
+}
+
+/* The division of the batch that leaves the busiest thread least to do. Each part reads the weights
+ * again, so a finer one must gain a tenth. */
+static int32_t best_row_parts(const hw_rnn_pass *p, int32_t threads) {
+    int32_t best = 1;
+    double least = INFINITY;
+    for (int32_t parts = 1; parts <= threads && (parts == 1 || p->batch / parts >= FEWEST_ROWS);
+         parts++) {
+        const int32_t unit_parts = threads / parts;
+        const double load =
+            ceil((double)groups_in(p->hidden) / unit_parts) * ceil((double)p->batch / parts);
+        if (load < 0.9 * least)
+            best = parts, least = load;
+    }
+    return best;
+}
+
+static worker assign(const plan *plan, int32_t rank, int32_t size) {
+    const hw_rnn_pass *p = &plan->pass;
+    const int32_t row_parts = best_row_parts(p, size), unit_parts = size / row_parts;
+    return (worker){
+        .plan = plan,
+        .hidden = share_of(groups_in(p->hidden), rank / row_parts, unit_parts),
+        .outputs = share_of(groups_in(p->outputs), rank / row_parts, unit_parts),
+        .rows = share_of(p->batch, rank % row_parts, row_parts),
+        .row_part = rank % row_parts,
+        .row_parts = row_parts,
+    };
 }
 
 INLINE vec *at(shared_rows rows, int64_t row, int64_t group) {
@@ -131,8 +164,10 @@ INLINE vec product_at(const matrix *m, int64_t group, int gate, int64_t row) {
     return m->products[(group * m->gates + gate) * m->product_rows + row];
 }
 
-static void pack(const matrix *m, range own) {
-    for (int64_t group = own.first; m->weights && group < own.end; group++)
+/* The threads that have the same groups pack them between them. */
+static void pack(const worker *w, const matrix *m, range own) {
+    for (int64_t group = own.first + w->row_part; m->weights && group < own.end;
+         group += w->row_parts)
         for (int64_t gate = 0; gate < m->gates; gate++)
             pack_strip(m->strips + (group * m->gates + gate) * strip_length(m->terms),
                        m->weights + (gate * m->units + group * LANES) * m->terms,
@@ -140,13 +175,33 @@ static void pack(const matrix *m, range own) {
 }
 
 static void multiply(const worker *w, const matrix *m, range own, const float *in,
-                     int64_t in_stride, int64_t rows) {
-    const product p = {m->products, in, m->strips, m->product_rows, in_stride, m->terms};
-    multiply_strips(&p, rows, own.first * m->gates, own.end * m->gates, w->steps_done % 2);
+                     int64_t in_stride, range rows) {
+    const product p = {
+        m->products + rows.first,
+        in + rows.first * in_stride,
+        m->strips,
+        m->product_rows,
+        in_stride,
+        m->terms,
+    };
+    multiply_strips(&p, rows.end - rows.first, own.first * m->gates, own.end * m->gates,
+                    w->steps_done % 2);
 }
 
 static void multiply_shared(const worker *w, const matrix *m, range own, shared_rows in) {
-    multiply(w, m, own, (const float *)in.data, in.stride * LANES, w->plan->pass.batch);
+    multiply(w, m, own, (const float *)in.data, in.stride * LANES, w->rows);
+}
+
+/* With the whole batch, a thread's rows are consecutive from one step to the next. */
+static void multiply_inputs(const worker *w, const matrix *m, range own, const float *x,
+                            int64_t steps) {
+    const int64_t batch = w->plan->pass.batch;
+    if (w->row_parts == 1) {
+        multiply(w, m, own, x, m->terms, (range){0, steps * batch});
+        return;
+    }
+    for (int64_t top = 0; top < steps * batch; top += batch)
+        multiply(w, m, own, x, m->terms, (range){top + w->rows.first, top + w->rows.end});
 }
 
 INLINE bool is_live(const worker *w, int64_t row) {
@@ -196,7 +251,7 @@ INLINE void run_cells_as(const worker *w, hw_rnn_mode mode) {
             input_bias[k] = bias_at(p->input_bias, p->hidden, group, k);
             hidden_bias[k] = bias_at(p->hidden_bias, p->hidden, group, k);
         }
-        for (int64_t row = 0; row < p->batch; row++) {
+        for (int64_t row = w->rows.first; row < w->rows.end; row++) {
             for (int k = 0; k < gates; k++) {
                 x[k] = product_at(&plan->input, group, k, w->block_row + row) + input_bias[k];
                 h[k] = product_at(&plan->hidden, group, k, row) + hidden_bias[k];
@@ -231,7 +286,7 @@ static void run_factors(const worker *w) {
     const plan *plan = w->plan;
     multiply_shared(w, &plan->hidden_factor, w->outputs, old_state(w));
     for (int64_t group = w->outputs.first; group < w->outputs.end; group++)
-        for (int64_t row = 0; row < plan->pass.batch; row++)
+        for (int64_t row = w->rows.first; row < w->rows.end; row++)
             *at(plan->factors, row, group) =
                 product_at(&plan->input_factor, group, 0, w->block_row + row) *
                 product_at(&plan->hidden_factor, group, 0, row);
@@ -241,7 +296,7 @@ static void run_projection(const worker *w) {
     const plan *plan = w->plan;
     multiply_shared(w, &plan->projection, w->outputs, plan->unprojected);
     for (int64_t group = w->outputs.first; group < w->outputs.end; group++)
-        for (int64_t row = 0; row < plan->pass.batch; row++)
+        for (int64_t row = w->rows.first; row < w->rows.end; row++)
             emit(w, row, group, product_at(&plan->projection, group, 0, row));
 }
 
@@ -268,9 +323,9 @@ static void run_block(worker *w) {
     const int64_t steps = smaller(p->steps - w->steps_done, plan->block_steps);
     const int64_t first = p->reverse ? p->steps - w->steps_done - steps : w->steps_done;
     const float *x = p->x + first * p->batch * p->inputs;
-    multiply(w, &plan->input, w->hidden, x, p->inputs, steps * p->batch);
+    multiply_inputs(w, &plan->input, w->hidden, x, steps);
     if (p->mode == HW_RNN_MLSTM)
-        multiply(w, &plan->input_factor, w->outputs, x, p->inputs, steps * p->batch);
+        multiply_inputs(w, &plan->input_factor, w->outputs, x, steps);
     for (int64_t i = 0; i < steps; i++) {
         const int64_t offset = p->reverse ? steps - 1 - i : i;
         w->time = first + offset;
@@ -288,7 +343,7 @@ static void move_state(vec *ours, float *theirs, int64_t count, bool inwards) {
 
 static void exchange_states(const worker *w, bool inwards) {
     const hw_rnn_pass *p = &w->plan->pass;
-    for (int64_t row = 0; row < p->batch; row++) {
+    for (int64_t row = w->rows.first; row < w->rows.end; row++) {
         for (int64_t group = w->outputs.first; group < w->outputs.end; group++)
             move_state(at(old_state(w), row, group), p->h + row * p->outputs + group * LANES,
                        p->outputs - group * LANES, inwards);
@@ -300,16 +355,12 @@ static void exchange_states(const worker *w, bool inwards) {
 
 static void work(void *data, int32_t rank, int32_t size) {
     const plan *plan = data;
-    worker w = {
-        .plan = plan,
-        .hidden = share_of(plan->pass.hidden, rank, size),
-        .outputs = share_of(plan->pass.outputs, rank, size),
-    };
-    pack(&plan->input, w.hidden);
-    pack(&plan->hidden, w.hidden);
-    pack(&plan->projection, w.outputs);
-    pack(&plan->input_factor, w.outputs);
-    pack(&plan->hidden_factor, w.outputs);
+    worker w = assign(plan, rank, size);
+    pack(&w, &plan->input, w.hidden);
+    pack(&w, &plan->hidden, w.hidden);
+    pack(&w, &plan->projection, w.outputs);
+    pack(&w, &plan->input_factor, w.outputs);
+    pack(&w, &plan->hidden_factor, w.outputs);
     exchange_states(&w, true);
     hw_cpu_barrier();
     while (w.steps_done < plan->pass.steps)
@@ -321,7 +372,9 @@ static void run_pass(void *data) {
     const plan *plan = data;
     const matrix *m = &plan->hidden;
     const double products = (double)plan->pass.batch * m->gates * m->units * m->terms;
-    const double threads = fmin(groups_in(m->units), products / PRODUCTS_PER_THREAD);
+    const int64_t pieces =
+        groups_in(m->units) * ((plan->pass.batch + FEWEST_ROWS - 1) / FEWEST_ROWS);
+    const double threads = fmin(pieces, products / PRODUCTS_PER_THREAD);
     hw_cpu_parallel(fmin(threads, INT32_MAX), work, data);
     free(data);
 }

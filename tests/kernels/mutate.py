@@ -49,6 +49,7 @@ CPU = {
         ("cpu-lstm", "if (is_live(w, row))\n", "if (true)\n"),
         ("cpu-mlstm", "has_factors ? plan->factors : old_state(w)", "old_state(w)"),
         ("cpu-projection", "&plan->projection, group, 0", "&plan->projection, 0, 0"),
+        ("cpu-batch-parts", "(range){top + w->rows.first,", "(range){top + 1 + w->rows.first,"),
         ("cpu-reverse", "p->reverse ? p->steps - w->steps_done - steps :", ""),
     ],
     "kernels/rnn/strips.h": [("cpu-strips", "if (row + 2 <= rows)", "if (row + 3 <= rows)")],
@@ -111,7 +112,8 @@ def outcome(device, file, name, text, replacement):
         subprocess.run(["ninja", *targets], cwd=copy, check=True, capture_output=True)
         large = ["--only", "large/scale"] if "64-bit" in name else ["--no-large", "not needed"]
         command = ["tests/kernels/run", device, "--", *large]
-        result = subprocess.run(command, cwd=copy, capture_output=True, text=True)
+        threads = os.environ | {"HW_NUM_THREADS": "3"}
+        result = subprocess.run(command, cwd=copy, env=threads, capture_output=True, text=True)
     failed = re.findall(r"^FAIL (\S+):", result.stdout, re.MULTILINE)
     if failed:
         return True, f"{len(failed)} failed, first {failed[0]}"

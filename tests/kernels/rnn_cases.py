@@ -141,6 +141,10 @@ def cases():
     yield rnn("no-blas", "gru", no_blas=1, batch=20, **wide)
     yield rnn("no-steps", "lstm", steps=0)
     yield rnn("no-sequences", "gru", batch=0)
+    # Few units and many sequences, so that the cpu's threads divide the batch.
+    busy = {"batch": 67, "lengths": [n % 6 for n in range(67)], "hidden_size": 20, "steps": 5}
+    yield rnn("busy", "gru", **busy, **deep)
+    yield rnn("busy", "mlstm", projection_size=19, bidirectional=1, **busy)
     # More rows than any back end multiplies at once.
     narrow = {"input_size": 2, "hidden_size": 3, "bidirectional": 1}
     yield rnn("long", "gru", steps=67, batch=127, **narrow)

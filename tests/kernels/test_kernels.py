@@ -47,7 +47,7 @@ def check_report(output, label, may_skip=r"large/"):
     assert f"{label}: {len(passed)} passed, 0 failed, {len(skipped)} skipped\n" in output
 
 
-@pytest.mark.parametrize("threads", ["1", "3"])
+@pytest.mark.parametrize("threads", ["1", "3", "5"])
 @pytest.mark.parametrize("simd", ["sse2", "avx2", "avx512"])
 def test_cpu(simd, threads):
     needed = {"sse2": "sse2", "avx2": "avx2", "avx512": "avx512vl"}[simd]
