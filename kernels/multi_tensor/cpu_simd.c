@@ -104,10 +104,31 @@ INLINE bool for_each_tile(const cpu_chunk *chunk, int lists, hw_span_functor fun
 #define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif
 
+/* The lists that each rule writes when no option adds to them. A job that writes just those, all in
+ * fp32, takes its chunk as one span; that spares it the stores that are thrown away. */
+enum {
+    USUAL_scale = 0x02,
+    USUAL_axpby = 0x04,
+    USUAL_sgd = 0x06,
+    USUAL_adam = 0x0e,
+    USUAL_adagrad = 0x06,
+    USUAL_novograd = 0x06,
+    USUAL_lamb_direction = 0x0d,
+    USUAL_lamb_step = 0x02,
+};
+
+INLINE bool as_one_span(const cpu_chunk *chunk, uint32_t reads, uint32_t writes, hw_span *span) {
+    bool usual = chunk->reads == reads && chunk->writes == writes;
+    *span = (hw_span){.count = chunk->count, .tensor = chunk->tensor};
+    for (int k = 0; k < HW_MAX_LISTS; k++) {
+        usual &= !has(reads | writes, k) || chunk->dtype[k] == HW_F32;
+        span->in[k] = span->out[k] = (float *)chunk->data[k];
+    }
+    return usual;
+}
+
 #define DEFINE_LOOPS(name, lists, may_read, may_write)                                             \
-    INLINE bool name##_span(const hw_span *given, const void *prepared) {                          \
-        const hw_span span = *given;                                                               \
-        const hw_##name##_rule rule = *(const hw_##name##_rule *)prepared;                         \
+    INLINE bool name##_loop(const hw_span span, const hw_##name##_rule rule, uint32_t writes) {    \
         int overflowed = 0;                                                                        \
         INDEPENDENT_ITERATIONS                                                                     \
         for (int64_t i = 0; i < span.count; i++) {                                                 \
@@ -116,15 +137,21 @@ INLINE bool for_each_tile(const cpu_chunk *chunk, int lists, hw_span_functor fun
                 x[k] = has(may_read, k) ? span.in[k][i] : 0;                                       \
             overflowed |= hw_##name##_update(&rule, x);                                            \
             for (int k = 0; k < lists; k++)                                                        \
-                if (has(may_write, k))                                                             \
+                if (has(writes, k))                                                                \
                     span.out[k][i] = x[k];                                                         \
         }                                                                                          \
         return overflowed;                                                                         \
     }                                                                                              \
+    INLINE bool name##_tile(const hw_span *span, const void *rule) {                               \
+        return name##_loop(*span, *(const hw_##name##_rule *)rule, may_write);                     \
+    }                                                                                              \
     static bool name##_chunk(const cpu_chunk *chunk, const void *rule) {                           \
         hw_##name##_rule prepared = *(const hw_##name##_rule *)rule;                               \
         hw_##name##_prepare(&prepared, chunk->tensor);                                             \
-        return for_each_tile(chunk, lists, name##_span, &prepared);                                \
+        hw_span whole;                                                                             \
+        if (as_one_span(chunk, may_read, USUAL_##name, &whole))                                    \
+            return name##_loop(whole, prepared, USUAL_##name);                                     \
+        return for_each_tile(chunk, lists, name##_tile, &prepared);                                \
     }
 HW_RULES(DEFINE_LOOPS)
 

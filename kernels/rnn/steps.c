@@ -79,7 +79,7 @@ static hw_status run_step(const hw_rnn_block *block, int64_t offset) {
     const hw_rnn_pass *p = s->pass;
     const int64_t time = block->first + offset, row = offset * p->batch;
     const float *recurrent = p->h;
-    if (p->mode == HW_RNN_MLSTM) {
+    if (block->input_factors) {
         HW_TRY(multiply_batch(s, p->h, p->hidden_factor_weights, p->outputs, p->outputs));
         HW_TRY(run_stage(s, HW_RNN_STAGE_MULTIPLY, time, p->outputs,
                          block->input_factors + row * p->outputs));
