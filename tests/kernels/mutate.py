@@ -62,7 +62,7 @@ GPU = {
         ("gpu-tail", "i = quads * 4 + threadIdx.x", "i = quads * 4 + 1 + threadIdx.x"),
         ("gpu-skip", "return seen != 0;", "return seen < 0;"),
         ("gpu-bf16", "0x7fff + (bits >> 16 & 1)", "0x8000"),
-        ("gpu-fp16", "__float2half_rn", "__float2half_rz"),
+        ("gpu-fp16", "__float2half_rn(x)", "__float2half_rn(x * 0.9999f)"),
     ],
     "kernels/multi_tensor/gpu.cu": [
         ("gpu-fold-chunk", "x[0] * scale", "x[0] + 0 * scale"),
