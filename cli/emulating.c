@@ -18,7 +18,7 @@ static const char common_help[] =
     "                      as for a compiler; objects and libraries may stand among the files\n"
     "  -x cu               C and C++ files hold device code too\n"
     "  --flag FLAG         pass FLAG to clang, for compiling and linking\n"
-    "  --warp 32|native, --cuda-arch N\n"
+    "  --warp 32|native, --rocm X.Y\n"
     "                      as for translate\n"
     "  --timeout SECONDS   end a run that takes longer\n";
 
@@ -30,7 +30,7 @@ static const struct option common_options[] = {
     {"std", required_argument, NULL, STANDARD},
     {"flag", required_argument, NULL, FLAG},
     {"warp", required_argument, NULL, PORTING},
-    {"cuda-arch", required_argument, NULL, PORTING},
+    {"rocm", required_argument, NULL, PORTING},
     {"timeout", required_argument, NULL, TIMEOUT},
     {"help", no_argument, NULL, 'h'},
 };
@@ -137,16 +137,13 @@ static int check_files(const GPtrArray *paths) {
     return HW_EXIT_OK;
 }
 
-static int parse_options(hw_emulation *e, int argc, char **argv,
-                         const hw_emulating_command *command) {
+static int parse_options(hw_emulation *e, int argc, char **argv, const hw_emulating_command *command) {
     g_autoptr(GArray) table = g_array_new(true, true, sizeof(struct option));
     g_array_append_vals(table, common_options, G_N_ELEMENTS(common_options));
     for (const struct option *own = command->options; own->name; own++)
         g_array_append_vals(table, own, 1);
     const struct option *options = (const struct option *)table->data;
-    for (int option, index = 0;
-         (option = getopt_long(argc, argv, "-:I:D:U:L:l:x:o:ch", options, &index)) != -1;
-         index = 0) {
+    for (int option, index = 0; (option = getopt_long(argc, argv, "-:I:D:U:L:l:x:o:ch", options, &index)) != -1; index = 0) {
         if (option == 'h')
             return printf(command->help, common_help) < 0;
         if (option == ':' || option == '?')
@@ -160,17 +157,15 @@ static int parse_options(hw_emulation *e, int argc, char **argv,
     return HW_PROCEED;
 }
 
-int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv,
-                       const hw_emulating_command *command) {
+int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv, const hw_emulating_command *command) {
     g_auto(GStrv) spelled = with_long_spellings(argc, argv);
     int status = parse_options(emulation, argc, spelled, command);
     if (status != HW_PROCEED)
         return status;
     if (!emulation->sources->len && !emulation->link_inputs->len)
         return hw_misuse(argv[0], "name the program's files");
-    g_ptr_array_add(
-        emulation->arguments,
-        g_path_get_basename(emulation->sources->len ? emulation->sources->pdata[0] : "a.out"));
+    g_ptr_array_add(emulation->arguments,
+                    g_path_get_basename(emulation->sources->len ? emulation->sources->pdata[0] : "a.out"));
     hw_add_list(emulation->arguments, (const char *const *)argv + optind);
     g_ptr_array_add(emulation->arguments, NULL);
     emulation->run.arguments = (const char *const *)emulation->arguments->pdata;
@@ -195,16 +190,13 @@ static void add_tree(GString *key, const char *folder) {
 static char *port_into_cache(const hw_emulation *e, const GPtrArray *sources, int *status) {
     g_autofree char *scratch = g_build_filename(hw_cache_folder(), "scratch-XXXXXX", NULL);
     if (!g_mkdtemp(scratch)) {
-        *status = hw_trouble(NULL, "cannot write to the cache in %s: %s", hw_cache_folder(),
-                             g_strerror(errno));
+        *status = hw_trouble(NULL, "cannot write to the cache in %s: %s", hw_cache_folder(), g_strerror(errno));
         return NULL;
     }
     g_auto(hw_request) request;
     hw_request_init(&request);
     request.options = e->porting.options;
     request.quiet = true;
-    if (hw_emulator_rocm_release())
-        hw_request_set(&request, "rocm", hw_emulator_rocm_release());
     hw_add_all(request.sources, sources);
     hw_add_all(request.include_dirs, e->porting.include_dirs);
     hw_request_set(&request, "output", scratch);
@@ -231,8 +223,7 @@ static char *root_of(const GPtrArray *reals, const char *ports) {
         root = hw_common_folder(earlier, folder);
     }
     for (;;) {
-        g_autofree char *first =
-            g_build_filename(ports, hw_path_below(root, reals->pdata[0]), NULL);
+        g_autofree char *first = g_build_filename(ports, hw_path_below(root, reals->pdata[0]), NULL);
         if (g_file_test(first, G_FILE_TEST_EXISTS) || strlen(root) <= 1)
             return root;
         g_autofree char *deeper = root;
@@ -255,8 +246,7 @@ static int add_ports(const hw_emulation *e, const GPtrArray *originals, hw_progr
     }
     // Messages and __FILE__ name the originals.
     const char *shown = here && hw_path_below(here, root) ? hw_path_below(here, root) : root;
-    hw_add_printf(program->compile_flags, "-ffile-prefix-map=%s/=%s%s", ports, shown,
-                  *shown ? "/" : "");
+    hw_add_printf(program->compile_flags, "-ffile-prefix-map=%s/=%s%s", ports, shown, *shown ? "/" : "");
     return status;
 }
 
@@ -271,8 +261,7 @@ int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources
         char *path = sources->pdata[i];
         bool is_hip = are_hip || g_str_has_suffix(path, ".hip");
         if (is_hip && program->device == HW_CUDA)
-            return hw_trouble(NULL, "%s is HIP, which runs as wave64 or wave32 and not as cuda",
-                              path);
+            return hw_trouble(NULL, "%s is HIP, which runs as wave64 or wave32 and not as cuda", path);
         if (is_hip || program->device == HW_CUDA)
             hw_program_add(program, path, language_of(emulation, path, is_hip));
         else
@@ -284,7 +273,14 @@ int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources
 int hw_build_failure(const hw_program *program, const GError *error) {
     if (!g_error_matches(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED))
         return hw_trouble(NULL, "%s", error->message);
-    fprintf(stderr, "%s\nhipwright: the program does not build for %s\n", error->message,
+    g_autoptr(GString) text = g_string_new(error->message);
+    for (guint i = 0; i < program->compile_flags->len; i++) {
+        const char *flag = program->compile_flags->pdata[i];
+        g_auto(GStrv) parts = g_strsplit(flag, "=", 3);
+        if (g_str_has_prefix(flag, "-ffile-prefix-map=") && parts[2])
+            g_string_replace(text, parts[1], parts[2], 0);
+    }
+    fprintf(stderr, "%s\nhipwright: the program does not build for %s\n", text->str,
             hw_device_names[program->device]);
     return HW_EXIT_FINDINGS;
 }

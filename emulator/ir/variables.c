@@ -12,8 +12,7 @@ typedef struct {
 static bool moves(const hw_ir *ir, LLVMValueRef value) {
     if (LLVMIsAGlobalVariable(value))
         return g_hash_table_contains(ir->slots, value) || g_hash_table_contains(ir->places, value);
-    if (!LLVMIsAConstantExpr(value) && !LLVMIsAConstantStruct(value) &&
-        !LLVMIsAConstantArray(value))
+    if (!LLVMIsAConstantExpr(value) && !LLVMIsAConstantStruct(value) && !LLVMIsAConstantArray(value))
         return false;
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
         if (moves(ir, LLVMGetOperand(value, i)))
@@ -96,7 +95,7 @@ static void resolve_declaration(hw_ir *ir, LLVMValueRef variable) {
 }
 
 void hw_ir_move_variables(hw_ir *ir) {
-    size_t next_slot = HW_DYNAMIC_SHARED_SLOT + 1;
+    size_t next_slot = HW_RESERVED_SHARED_SLOT + 1;
     HW_EACH_GLOBAL (variable, ir) {
         if (hw_ir_space(variable) == HW_SPACE_SHARED) {
             size_t slot = LLVMIsDeclaration(variable) ? HW_DYNAMIC_SHARED_SLOT : next_slot++;
@@ -106,13 +105,12 @@ void hw_ir_move_variables(hw_ir *ir) {
                 resolve_declaration(ir, variable);
         } else if (g_strcmp0(LLVMGetSection(variable), "hw_managed") == 0) {
             LLVMSetSection(variable, "");
-            g_hash_table_insert(ir->places, variable,
-                                hw_ir_private(ir, LLVMConstNull(ir->pointer)));
+            g_hash_table_insert(ir->places, variable, hw_ir_private(ir, LLVMConstNull(ir->pointer)));
         }
     }
     if (next_slot > HW_SHARED_SLOTS)
         g_string_append_printf(ir->errors, "it has more than %d shared variables\n",
-                               HW_SHARED_SLOTS - 2);
+                               HW_SHARED_SLOTS - HW_RESERVED_SHARED_SLOT - 1);
     HW_EACH_FUNCTION (function, ir)
         if (!LLVMIsDeclaration(function))
             move_in(ir, function);
