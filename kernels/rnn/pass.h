@@ -31,19 +31,6 @@ HW_INLINE int hw_rnn_gates(hw_rnn_mode mode) {
     return mode == HW_RNN_LSTM || mode == HW_RNN_MLSTM ? 4 : mode == HW_RNN_GRU ? 3 : 1;
 }
 
-/* Some consecutive steps, with the products of their inputs, which need no state. */
-typedef struct hw_rnn_block {
-    const hw_rnn_pass *pass;
-    int64_t first, steps;       /* in a reverse pass, the last of them runs first */
-    const float *input_gates;   /* [steps, N, K H] */
-    const float *input_factors; /* [steps, N, P], in an mLSTM */
-    const void *data;
-} hw_rnn_block;
-
-/* Queues a pass as hw_gemm() calls and `block` kernels, whose argument is an hw_rnn_block. */
-HW_API hw_status hw_rnn_pass_by_blocks(hw_stream *stream, const hw_rnn_pass *pass, hw_kernel block,
-                                       const void *data);
-
 typedef enum hw_rnn_stage {
     HW_RNN_STAGE_MULTIPLY, /* result = from_input * from_hidden, the mLSTM's factor */
     HW_RNN_STAGE_CELL,     /* applies the gates; emits, or with a projection stores in result */
@@ -52,11 +39,11 @@ typedef enum hw_rnn_stage {
 
 /* The work between two matrix products: hw_rnn_step_at() for each of [N, width]. */
 typedef struct hw_rnn_step {
+    hw_rnn_pass pass;
     hw_rnn_stage stage;
     int64_t time, width;
     const float *from_input, *from_hidden;
     float *result;
-    hw_rnn_pass pass;
 } hw_rnn_step;
 
 /* Queues a pass as hw_gemm() calls and `step` kernels, whose argument is an hw_rnn_step. */

@@ -80,8 +80,6 @@ GPU = {
     ],
     "kernels/rnn/gpu.cu": [
         ("gpu-step", "i % step.width", "i % step.width / 2"),
-        ("gpu-pack", "term < terms ? weights", "term < terms - 1 ? weights"),
-        ("gpu-sequences", "p.lengths += row;", "p.lengths += 0;"),
     ],
     "runtime_shim/gpu/gemm.cu": [("gpu-gemm", "a[y][k] * b[k][x]", "a[y][k] * b[x][k]")],
 }

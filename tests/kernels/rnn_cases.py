@@ -150,7 +150,6 @@ def cases():
     yield rnn("long", "gru", steps=67, batch=127, **narrow)
     yield rnn("long", "mlstm", steps=67, batch=127, **narrow)
     yield rnn("more-units-than-threads", "gru", hidden_size=175, steps=2)
-    # A GPU runs these a step at a time, and all of the above a sequence to a block.
     yield rnn("long-crowd", "mlstm", steps=33, batch=257, **narrow)
     yield rnn("very-wide", "lstm", hidden_size=260, steps=2)
     crowd = {"batch": 257, "lengths": [n % 5 for n in range(257)]} | narrow
