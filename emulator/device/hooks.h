@@ -27,7 +27,8 @@ HW_UNCHANGING char *hw_fixed_window(void);
 HW_UNCHANGING hw_workspace *hw_fixed_workspace(void);
 
 #define HW_BLOCK(field) hw_fixed_field(offsetof(hw_block_view, field))
-#define HW_BLOCK_AXIS(field, axis) hw_fixed_field(offsetof(hw_block_view, field) + 4 * (axis))
+#define HW_BLOCK_AXIS(field, axis)                                                                 \
+    hw_fixed_field(offsetof(hw_block_view, field) + sizeof(u32) * (axis))
 
 // Offers `value` and waits as `kind` says. Returns the lanes that go on together; until the next
 // wait, hw_value gives what each of them offered. After a barrier a lane's own value is the sum
@@ -43,7 +44,9 @@ HW_INLINE u32 hw_flat_index(void) {
            HW_BLOCK(size[0]) * (hw_thread_index(1) + HW_BLOCK(size[1]) * hw_thread_index(2));
 }
 
-HW_INLINE u32 hw_lane_number(void) { return hw_flat_index() % hw_lane_count; }
+HW_INLINE u32 hw_lane_number(void) {
+    return hw_flat_index() % hw_lane_count;
+}
 
 // A clock that depends only on how often the thread has read it.
 HW_INLINE u64 hw_tick(void) {
@@ -53,8 +56,8 @@ HW_INLINE u64 hw_tick(void) {
 }
 
 HW_INLINE int hw_is_shared(const void *address) {
-    return (uintptr_t)address - (uintptr_t)hw_fixed_window() <
-           (u64)HW_SHARED_SLOTS << HW_GRANULE_BITS;
+    return (uintptr_t)address - (uintptr_t)hw_fixed_window() < (u64)HW_SHARED_SLOTS
+                                                                   << HW_GRANULE_BITS;
 }
 
 // The lanes among `lanes` whose value is `value`.

@@ -1,3 +1,4 @@
+#include "hipify/output.h"
 #include "hipify/rules/rules.h"
 
 static const char runtime_header[] = "hip/hip_runtime.h";
@@ -16,8 +17,17 @@ static bool is_cuda_unit(const hw_source *source) {
 
 void hw_note_libraries(hw_source *source) {
     if (hw_is_cuda_file(source) || is_cuda_unit(source))
-        source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE;
+        source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
     HW_EACH_TOKEN (token, source) {
+        if (token->length < 2)
+            continue;
+        if (token->kind == HW_KEYWORD)
+            source->has_cuda_syntax |= hw_is(token, "operator") || hw_is(token, "asm") ||
+                                       hw_is(token, "__asm") || hw_is(token, "__asm__");
+        else if (hw_is(token, "<<") || hw_is(token, ">>"))
+            source->has_cuda_syntax |= token[1].length == 1 && token[1].text[0] == token->text[0];
+        else
+            source->has_cuda_syntax |= hw_is(token, "__launch_bounds__");
         if (hw_is(token, "__device__") || hw_is(token, "__global__") || hw_is(token, "threadIdx"))
             source->libraries |= HW_LIBRARY_DEVICE;
         else if (hw_is(token, "short") || hw_is(token, "uint16_t"))
@@ -69,6 +79,22 @@ static bool includes_runtime_first(const hw_source *source) {
     return false;
 }
 
+// A .c or .cpp that calls the runtime, with no header that could declare it, is built by `nvcc -x
+// cu`.
+static bool relies_on_nvcc(const hw_source *source) {
+    if (source->unit_libraries & ~HW_FACTS || !hw_has_suffix(source->name, "c cc cpp cxx"))
+        return false;
+    HW_EACH (hw_include, include, source->includes)
+        if (!include->target && (!include->angled || strchr(include->spelling, '/')) &&
+            !g_str_has_prefix(include->spelling, "sys/"))
+            return false;
+    for (const hw_token *t = source->tokens; t->kind != HW_END; t++)
+        if (hw_names[t->name].library & HW_LIBRARY_RUNTIME &&
+            !(t->flags & (HW_OWN | HW_CONDITIONAL)))
+            return true;
+    return false;
+}
+
 // Code that names HIP's runtime itself has it where it wants it.
 static bool includes_hip_runtime(const hw_source *source) {
     HW_EACH (hw_include, include, source->includes)
@@ -97,8 +123,26 @@ static void port_toolkit_include(hw_source *source, const hw_include *include) {
                   "'%s' has no counterpart in ROCm", include->spelling);
 }
 
+void hw_drop_present_support(hw_source *source) {
+    uint64_t present = 0;
+    for (size_t i = 0; source->support && i < hw_support_header_count; i++) {
+        const hw_support_header *header = &hw_support_headers[i];
+        g_autofree char *path = g_strconcat(HW_SUPPORT_FOLDER "/", header->name, NULL);
+        HW_EACH (hw_include, include, source->includes)
+            present |= g_str_has_suffix(include->spelling, path) ? header->needs : 0;
+    }
+    // A port to standard output has them embedded, each starting with its one line of comment.
+    for (size_t i = 0; source->support && strstr(source->text, "#ifndef HW_SUPPORT_") && i < hw_support_header_count; i++) {
+        const char *text = hw_support_headers[i].text;
+        if (memmem(source->text, source->size, text, strcspn(text, "\n")))
+            present |= UINT64_C(1) << i;
+    }
+    source->support &= ~present;
+}
+
 void hw_port_includes(hw_source *source) {
-    if (is_cuda_unit(source) && !includes_runtime_first(source) && !includes_hip_runtime(source))
+    if ((is_cuda_unit(source) || relies_on_nvcc(source)) && !includes_runtime_first(source) &&
+        !includes_hip_runtime(source))
         hw_include_first(source, runtime_header);
     HW_EACH (hw_include, include, source->includes) {
         if (include->new_path)

@@ -7,7 +7,7 @@
 #include "hipify/edits.h"
 #include "hipify/syntax.h"
 
-// While scanning: notes the libraries that a file has without including them.
+// While scanning: notes the libraries that a file has without including them, and other facts.
 void hw_note_libraries(hw_source *source);
 // Toolkit headers, moved local headers, and the header that nvcc includes by itself.
 void hw_port_includes(hw_source *source);
@@ -16,6 +16,9 @@ void hw_include_first(hw_source *source, const char *header);
 
 // Has the port include support headers, unless `at` is never compiled.
 void hw_need_support(hw_source *source, const hw_token *at, uint64_t support);
+
+// After all rules: a port that is translated again keeps the support that it has.
+void hw_drop_present_support(hw_source *source);
 
 // The warp size that the host sees, and with --warp native the warp functions.
 void hw_port_warps(hw_source *source);
