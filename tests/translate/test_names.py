@@ -13,6 +13,14 @@ import table  # noqa: E402
 
 SUPPORT = ROOT / "hipify/support"
 
+# What these libraries' rows need, even where they name a support header or none.
+NEEDED = {
+    "blas": "hipblas/hipblas.h",
+    "cub": "hipcub/hipcub.hpp",
+    "nvtx": "roctracer/roctx.h",
+    "thrust": "thrust/system/hip/error.h",
+}
+
 
 def probe(row):
     """C++ that compiles only if the name exists, whatever kind of thing it is."""
@@ -23,14 +31,15 @@ def probe(row):
 
 
 def header_of(library, row):
-    """Where the row's name is declared; None for a keyword or a name that is dropped."""
+    """Where the row's name is declared; None if nowhere, as for a keyword, or not in this ROCm."""
+    if library in NEEDED and not (rocm_include() / NEEDED[library]).exists():
+        return None
     if row.header.startswith(table.SUPPORT):
         return SUPPORT / row.header.removeprefix(table.SUPPORT)
     if row.header != "-":
         return rocm_include() / row.header
-    if row.hip.startswith(("thrust", "THRUST")):
-        return rocm_include() / "thrust/system/hip/error.h"
-    return rocm_include() / "hipcub/hipcub.hpp" if row.hip == "hipcub" else None
+    is_checkable = row.hip.startswith(("thrust", "THRUST", "hipcub"))
+    return rocm_include() / NEEDED[library] if is_checkable else None
 
 
 def check(tmp_path, library, rows):
