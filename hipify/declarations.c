@@ -170,7 +170,8 @@ static void record(hw_source *source, hw_token *token) {
         mark_local(token, hw_partner(open));
     } else {
         token->flags |= HW_OWN;
-        list(source, token, name_of_scope(open), HW_SCOPED);
+        if (!(token->flags & HW_DEAD))
+            list(source, token, name_of_scope(open), HW_SCOPED);
     }
 }
 

@@ -36,3 +36,9 @@ void calls(float *p) {
     cudaMallocHost<float>(&p, 4);
     cudaLaunchKernel(k<1, true ? 2 : 3>, 1, 1, nullptr);
 }
+namespace old {
+#if CUDART_VERSION < 11020
+inline cudaError_t cudaFreeAsync(void *p, cudaStream_t) { return cudaFree(p); }
+#endif
+inline cudaError_t release(void *p) { return cudaFreeAsync(p, 0); }
+}
