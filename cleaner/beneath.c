@@ -46,15 +46,19 @@ static const char *last_part(const char *path) {
 
 // Opens the folder that holds `path`, one part at a time. Returns -1 with errno set on failure.
 static int open_parent(int root, const char *path, bool create) {
-    int folder = fcntl(root, F_DUPFD_CLOEXEC, 0);
+    if (!strchr(path, '/'))
+        return fcntl(root, F_DUPFD_CLOEXEC, 0);
+    int folder = root;
     for (const char *slash; folder >= 0 && (slash = strchr(path, '/')); path = slash + 1) {
-        CLOSED_AT_EXIT int parent = folder;
+        int parent = folder;
         g_autofree char *name = g_strndup(path, slash - path);
         int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
         folder = openat(parent, name, flags);
         if (folder < 0 && errno == ENOENT && create &&
             (mkdirat(parent, name, 0777) == 0 || errno == EEXIST))
             folder = openat(parent, name, flags);
+        if (parent != root)
+            close_descriptor(&parent);
     }
     return folder;
 }

@@ -65,11 +65,10 @@ GPtrArray *hw_unused_support(hw_manifest *manifest) {
 }
 
 // File names are bytes and JSON is text, so names are percent-encoded where they are not UTF-8.
-static json_t *path_to_json(const char *path) {
-    if (!path)
-        return NULL;
-    g_autofree char *escaped = g_uri_escape_string(path, "/ +,=@()[]", true);
-    return json_string(escaped);
+// That leaves nothing for JSON to escape.
+static void append_path(GString *line, const char *before, const char *path) {
+    g_string_append_c(g_string_append(line, before), '"');
+    g_string_append_c(g_string_append_uri_escaped(line, path, "/ +,=@()[]", true), '"');
 }
 
 static char *path_from_json(const json_t *value) {
@@ -77,14 +76,19 @@ static char *path_from_json(const json_t *value) {
 }
 
 char *hw_journal_line(const hw_entry *entry) {
-    json_t *uses = entry->uses && *entry->uses ? json_array() : NULL;
-    for (char **path = entry->uses; uses && *path; path++)
-        json_array_append_new(uses, path_to_json(*path));
-    json_auto_t *object = json_pack(
-        "{s:o, s:s, s:s, s:o*, s:s*, s:o*}", "path", path_to_json(entry->path), "kind",
-        kind_names[entry->kind], "hash", entry->hash.hex, "source", path_to_json(entry->source),
-        "original", hw_is_in_place(entry) ? entry->original.hex : NULL, "uses", uses);
-    return json_dumps(object, 0);
+    GString *line = g_string_sized_new(256);
+    append_path(line, "{\"path\": ", entry->path);
+    append_path(line, ", \"kind\": ", kind_names[entry->kind]);
+    append_path(line, ", \"hash\": ", entry->hash.hex);
+    if (entry->source)
+        append_path(line, ", \"source\": ", entry->source);
+    if (hw_is_in_place(entry))
+        append_path(line, ", \"original\": ", entry->original.hex);
+    for (char **path = entry->uses; path && *path; path++) {
+        append_path(line, path == entry->uses ? ", \"uses\": [" : ", ", *path);
+        g_string_append(line, path[1] ? "" : "]");
+    }
+    return g_string_free(g_string_append_c(line, '}'), false);
 }
 
 static bool hash_from_text(const char *text, hw_hash *hash) {

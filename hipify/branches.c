@@ -110,14 +110,25 @@ static bool settle_guards(hw_source *source, hw_directive *first) {
     return true;
 }
 
+static bool depends_on_pass(const hw_directive *directive) {
+    for (const hw_token *token = directive->hash + 2; token->kind != HW_END; token++)
+        if (token->name || mentions(token, "HIP") || mentions(token, "ROCM") ||
+            mentions(token, "AMD"))
+            return true;
+    return false;
+}
+
 // Returns the passes that may take this branch of the chain.
 static int enter_branch(const hw_source *source, chain *c, const hw_directive *directive) {
     int reaching = 0;
+    bool varies = depends_on_pass(directive);
+    hw_value taken = {0};
     for (int pass = NVCC_HOST; pass <= PORT_DEVICE; pass <<= 1) {
+        environment env = {source, pass, c->tests_hip};
+        if (varies || pass == NVCC_HOST)
+            taken = hw_evaluate_condition(directive->hash, look_up, &env);
         if (!(c->open_passes & pass))
             continue;
-        environment env = {source, pass, c->tests_hip};
-        hw_value taken = hw_evaluate_condition(directive->hash, look_up, &env);
         if (!taken.known || taken.number)
             reaching |= pass;
         if (taken.known && taken.number)

@@ -6,7 +6,7 @@
 
 // Creating a translation unit costs as much as lexing 100 kB, so files are lexed in batches of
 // about this many bytes.
-enum { HW_BATCH_SIZE = 1 << 20 };
+enum { HW_BATCH_SIZE = 2 << 20 };
 
 // Calls done(source, tokens) for each source of the batch that can be read as C++, with its tokens
 // in order and without comments. The array is reused after the call. Other sources get a finding.

@@ -168,7 +168,8 @@ static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw
             continue;
         for (const paster *stop, *macro = first_relevant(pasters, source, t, &stop); macro < stop;
              macro++) {
-            keep_quoted(macro->define, t);
+            if (source->has_names)
+                keep_quoted(macro->define, t);
             const GArray *pastes = g_hash_table_lookup(s->macros, macro->define);
             if (!pastes || macro->define == within)
                 continue;

@@ -3,16 +3,18 @@
 static const hw_token end_token = {.text = ""};
 
 static hw_directive_kind kind_of(const hw_token *name) {
+    if (hw_is(name, "define"))
+        return HW_DEFINE;
     if (hw_is_one_of(name, "if ifdef ifndef"))
         return HW_IF;
     if (hw_is_one_of(name, "elif elifdef elifndef"))
         return HW_ELIF;
     if (hw_is_one_of(name, "include include_next import"))
         return HW_INCLUDE;
-    return hw_is(name, "else")     ? HW_ELSE
-           : hw_is(name, "endif")  ? HW_ENDIF
-           : hw_is(name, "define") ? HW_DEFINE
-                                   : HW_OTHER_DIRECTIVE;
+    return hw_is(name, "else")    ? HW_ELSE
+           : hw_is(name, "endif") ? HW_ENDIF
+
+                                  : HW_OTHER_DIRECTIVE;
 }
 
 static bool starts_directive(const hw_token *token) {

@@ -47,20 +47,37 @@ static bool includes_one_of(const hw_source *source, const char *headers) {
     return false;
 }
 
-static void include_implicit_headers(hw_source *source) {
-    g_autoptr(GString) missing = g_string_new(NULL);
+// A name → its headers.
+static void *index_implicit_names(void *unused G_GNUC_UNUSED) {
+    GHashTable *headers = g_hash_table_new_full(hw_token_hash, hw_token_equal, g_free, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(implicit_headers); i++)
-        if (!includes_one_of(source, implicit_headers[i].headers))
-            g_string_append_printf(missing, "%s ", implicit_headers[i].names);
-    HW_EACH_TOKEN (token, source)
-        if (token->kind == HW_IDENTIFIER && token->length > 2 &&
-            (hw_is(token + 1, "(") || hw_end(token)[-1] == 't' ||
-             g_ascii_isupper(hw_end(token)[-1])) &&
-            !(token->flags & (HW_NATIVE | HW_DEAD)) && hw_is_one_of(token, missing->str) &&
-            !hw_is_member_access(token)) {
+        for (const char *p = implicit_headers[i].names; *p; p += *p == ' ') {
+            hw_token name = {.text = p, .length = strcspn(p, " ")};
+            g_hash_table_insert(headers, g_memdup2(&name, sizeof name),
+                                (char *)implicit_headers[i].headers);
+            p += name.length;
+        }
+    return headers;
+}
+
+static bool may_be_implicit(const hw_token *token) {
+    if (token->kind != HW_IDENTIFIER || token->length < 3 || token->length > 14)
+        return false;
+    char last = hw_end(token)[-1];
+    return hw_is(token + 1, "(") || hw_end(token)[-2] == '_' || g_ascii_isupper(last);
+}
+
+static void include_implicit_headers(hw_source *source) {
+    static GOnce once = G_ONCE_INIT;
+    GHashTable *index = g_once(&once, index_implicit_names, NULL);
+    HW_EACH_TOKEN (token, source) {
+        const char *headers = may_be_implicit(token) ? g_hash_table_lookup(index, token) : NULL;
+        if (headers && !(token->flags & (HW_NATIVE | HW_DEAD)) && !hw_is_member_access(token) &&
+            !includes_one_of(source, headers)) {
             source->support |= HW_SUPPORT_STANDARD;
             return;
         }
+    }
 }
 
 void hw_port_dialect(hw_source *source) {
