@@ -101,9 +101,11 @@ void hw_note_written(hw_region *region, size_t offset, size_t size) {
 }
 
 const char *hw_race_place(const hw_region *region) {
-    return region->kind == HW_MEMORY_SHARED         ? "shared memory"
-           : region->named_in == hw_current->serial ? region->label
-                                                    : "other memory";
+    if (region->kind == HW_MEMORY_SHARED) {
+        g_autofree char *variable = hw_describe_region(region);
+        return g_intern_string(variable);
+    }
+    return region->named_in == hw_current->serial ? region->label : "other memory";
 }
 
 void hw_note_race(const hw_region *region, const char *description) {

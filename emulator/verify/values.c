@@ -88,7 +88,8 @@ static double real_of(hw_type type, uint64_t bits) {
                                     : value.wide;
 }
 
-// Rounded down to a power of two. A sum that cancels is as uncertain as its neighbours.
+// Rounded down to a power of two. A sum that cancels is as uncertain as its neighbours,
+// but for those that stand for infinity, as FLT_MAX does in a table of distances.
 static double median_magnitude(pair *p, hw_type type) {
     double *median = &p->medians[type - HW_TYPE_HALF];
     if (*median != 0)
@@ -97,7 +98,7 @@ static double median_magnitude(pair *p, hw_type type) {
     for (size_t offset = 0; offset < p->a->size;) {
         element e = element_at(p, offset);
         double x = e.type == type ? real_of(type, e.a) : 0;
-        if (x != 0 && isfinite(x))
+        if (x != 0 && fabs(x) < (type == HW_TYPE_HALF ? 65504 : 1e30))
             counts[ilogb(x) + EXPONENTS / 2]++, total++;
         offset += e.size;
     }
@@ -133,12 +134,18 @@ static bool word_around(const pair *p, const element *e, uint64_t *a, uint64_t *
     return true;
 }
 
-// Linux puts programs and their mappings in the upper half of the 47-bit space.
+// Linux puts a program and its heap at 0x55 or 0x56 times 2^40, and mappings below 2^47.
+static bool is_address(uint64_t value) {
+    uint64_t top = value >> 40;
+    return top == 0x55 || top == 0x56 || (top >= 0x60 && top <= 0x7f);
+}
+
+// The same object has the same alignment in both runs.
 static bool is_pointer(const pair *p, const element *e) {
     uint64_t a, b;
     return e->type == HW_TYPE_POINTER ||
            ((e->type == HW_TYPE_RAW || e->type == HW_TYPE_INT64) && e->a != e->b &&
-            word_around(p, e, &a, &b) && a >> 46 == 1 && b >> 46 == 1);
+            word_around(p, e, &a, &b) && is_address(a) && is_address(b) && (a ^ b) % 16 == 0);
 }
 
 static bool are_close_as(const pair *p, hw_type type, uint64_t a, uint64_t b) {
@@ -185,7 +192,11 @@ static void record(hw_differences *found, const pair *p, const element *e) {
                                         "int64", "pointer", "half",    "bf16", "float", "double"};
     double distance = is_real(e->type) ? fabs(real_of(e->type, e->a) - real_of(e->type, e->b)) : 0;
     found->spread = isfinite(distance) ? MAX(found->spread, distance) : INFINITY;
-    found->in_integers |= !is_real(e->type);
+    if (!is_real(e->type)) {
+        found->integers_from = found->in_integers ? found->integers_from : e->offset;
+        found->integers_to = e->offset + e->size;
+        found->in_integers = true;
+    }
     if (found->found)
         return;
     found->found = true;
@@ -194,6 +205,14 @@ static void record(hw_differences *found, const pair *p, const element *e) {
     found->type = names[e->type];
     describe(found->original, sizeof found->original, p->a, e, e->a);
     describe(found->other, sizeof found->other, p->b, e, e->b);
+}
+
+// A few schedules show only some of the elements that can vary, so all count as free, unless the
+// variation is confined to one scalar, such as the winner of an atomic.
+static bool is_free_integer(const hw_rules *rules, const element *e) {
+    bool is_confined = rules->varying_to - rules->varying_from <= sizeof(uint64_t);
+    return rules->skips_integers &&
+           (!is_confined || (e->offset >= rules->varying_from && e->offset < rules->varying_to));
 }
 
 // The count that an element belongs to if it is not compared, else NULL.
@@ -206,7 +225,7 @@ static uint64_t *skipped_as(const pair *p, const element *e, hw_coverage *covera
     if (is_pointer(p, e) && !e->a == !e->b)
         return &coverage->pointers;
     bool is_free =
-        is_real(e->type) ? isinf(p->rules->tolerance.absolute) : p->rules->skips_integers;
+        is_real(e->type) ? isinf(p->rules->tolerance.absolute) : is_free_integer(p->rules, e);
     return is_free ? &coverage->varying : NULL;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     hw_tolerance tolerance;
     bool guesses_floats; // bytes of no known type may be floats that the host derived from results
     bool skips_integers;
+    size_t varying_from, varying_to; // the bytes in which integers were seen to vary
 } hw_rules;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     // All of them:
     double spread; // the largest finite distance of two floating-point values
     bool in_integers;
+    size_t integers_from, integers_to;
 } hw_differences;
 
 // Both have the same size. Adds to `coverage`.

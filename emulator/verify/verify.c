@@ -135,21 +135,26 @@ static uint64_t copied_bytes(const hw_session *session) {
                                                : 0;
 }
 
-// Libraries make small copies of their own, which the other vendor's need not make.
+// Libraries fetch counts and results of their own, which the other vendor's need not do.
+static bool may_be_librarys(const hw_session *session) {
+    enum { LARGEST_RESULT = 32 };
+    return copied_bytes(session) && copied_bytes(session) <= LARGEST_RESULT;
+}
+
 static void fall_in(contest *c, follower *f) {
     static const char unmatched[] =
         "some copies to the host, probably a library's, have no counterpart and were not compared";
     const hw_session *original = &c->original;
     hw_session *own = &f->session;
     bool uses_libraries = original->library_launches || own->library_launches;
-    while (uses_libraries && copied_bytes(own) &&
+    while (uses_libraries && may_be_librarys(own) &&
            (!copied_bytes(original) || copied_bytes(own) < copied_bytes(original))) {
         note(c, "%s", unmatched);
         hw_session_advance(own);
     }
     f->is_in_step = own->kind == original->kind && copied_bytes(own) == copied_bytes(original) &&
                     (own->kind != HW_CHECKPOINT_END || own->status == original->status);
-    if (!f->is_in_step && uses_libraries && copied_bytes(original) &&
+    if (!f->is_in_step && uses_libraries && may_be_librarys(original) &&
         own->kind != HW_CHECKPOINT_STOP)
         note(c, "%s", unmatched);
     else if (!f->is_in_step)
@@ -186,7 +191,8 @@ static char *describe_subject(const contest *c, const subject *s) {
 }
 
 static hw_rules rules_for(const contest *c, const follower *f) {
-    return (hw_rules){c->verification->tolerance, !f->result || f->result->coverage.inexact, false};
+    return (hw_rules){c->verification->tolerance,
+                      .guesses_floats = !f->result || f->result->coverage.inexact};
 }
 
 static void measure_variation(contest *c, subject *s, const follower *f, const hw_snapshot *other) {
@@ -198,6 +204,12 @@ static void measure_variation(contest *c, subject *s, const follower *f, const h
         (!s->varies || s->only_in_order) && hw_are_permutations(&s->original, other, &rules);
     s->varies = true;
     s->lenient.skips_integers |= found.in_integers;
+    if (found.in_integers) {
+        bool is_first = !s->lenient.varying_to;
+        s->lenient.varying_from =
+            is_first ? found.integers_from : MIN(s->lenient.varying_from, found.integers_from);
+        s->lenient.varying_to = MAX(s->lenient.varying_to, found.integers_to);
+    }
     s->lenient.tolerance.absolute =
         MAX(s->lenient.tolerance.absolute, spread_margin * found.spread);
 }
@@ -206,7 +218,7 @@ static void note_variation(contest *c, const subject *s) {
     g_autofree char *what = describe_subject(c, s);
     note(c, "the original varies between schedules in %s; %s", what,
          s->only_in_order            ? "its values were compared in any order"
-         : s->lenient.skips_integers ? "its integers were not compared"
+         : s->lenient.skips_integers ? "the integers that may vary were not compared"
                                      : "its values were compared within that variation");
 }
 
