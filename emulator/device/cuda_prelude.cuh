@@ -47,6 +47,24 @@ static inline __device__ float nanf(const char *) {
     return __builtin_nanf("");
 }
 
+// The cache hints that clang lacks. There are no caches here.
+#define HW_LOAD(name)                                                                              \
+    template <class Value> static inline __device__ Value name(const Value *from) {                \
+        return *from;                                                                              \
+    }
+#define HW_STORE(name)                                                                             \
+    template <class Value, class Given>                                                            \
+    static inline __device__ void name(Value *to, Given given) {                                   \
+        *to = given;                                                                               \
+    }
+HW_LOAD(__ldca)
+HW_LOAD(__ldlu)
+HW_STORE(__stwb)
+HW_STORE(__stcg)
+HW_STORE(__stcs)
+#undef HW_LOAD
+#undef HW_STORE
+
 // nvcc's atomic builtins, whose last argument, a scope, is optional and changes nothing here.
 #if !__has_builtin(__nv_atomic_load_n) && CUDA_VERSION >= 12080
 enum {

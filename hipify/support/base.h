@@ -25,6 +25,10 @@ template <class To, class From> HW_ANYWHERE To bits(const From &from) {
     return to;
 }
 
+// For an operator that other types must not reach through a conversion.
+template <class Given, class Wanted>
+using exactly = typename std::enable_if<std::is_same<Given, Wanted>::value, Wanted>::type;
+
 template <class Value> struct identity {
     typedef Value type;
 };

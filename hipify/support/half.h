@@ -40,7 +40,8 @@ HW_ANYWHERE const hw::halves<__half> &hw_halves(const __half2 &pair) {
 // CUDA has half arithmetic on the host too.
 #ifndef __HIP_NO_HALF_OPERATORS__
 #define HW_ON_HOST(op)                                                                             \
-    HW_FALLBACK __host__ inline __half operator op(const __half &a, const __half &b) {             \
+    template <class Half>                                                                          \
+    __host__ hw::exactly<Half, __half> operator op(const Half &a, const Half &b) {                 \
         return __float2half(__half2float(a) op __half2float(b));                                   \
     }                                                                                              \
     HW_FALLBACK __host__ inline __half &operator op## = (__half & a, const __half &b) {            \

@@ -26,6 +26,8 @@ template <class Narrow> HW_ANYWHERE typename format<Narrow>::pair join(Narrow x,
 // Rounds once: the float in between is rounded to odd, which cannot make or break a tie.
 template <class Narrow, rounding Mode> HW_ANYWHERE Narrow narrow(float a) {
 
+    if (a != a)
+        return bits<Narrow>((short)0x7fff);
     Narrow nearest = format<Narrow>::nearest(a);
     float back = widen(nearest);
     bool is_negative = bits<short>(nearest) < 0;

@@ -63,7 +63,7 @@ HW_ANYWHERE int __hisinf(HW_ONE a) { return (a.data == 0x7f80) - (a.data == 0xff
 
 #define HW_ARITHMETIC(one, two, op)                                                                \
     HW_NARROW_2(HW_ONE, HW_TWO, one, two, (float)a op (float)b)                                    \
-    HW_ANYWHERE HW_ONE operator op(HW_ONE a, HW_ONE b) { return one(a, b); }                       \
+    template <class One> HW_ANYWHERE hw::exactly<One, HW_ONE> operator op(One a, One b) { return one(a, b); }                       \
     HW_ANYWHERE HW_TWO operator op(HW_TWO a, HW_TWO b) { return two(a, b); }                       \
     HW_ANYWHERE HW_ONE &operator op##=(HW_ONE &a, HW_ONE b) { return a = one(a, b); }              \
     HW_ANYWHERE HW_TWO &operator op##=(HW_TWO &a, HW_TWO b) { return a = two(a, b); }
@@ -71,7 +71,7 @@ HW_ARITHMETIC(__hadd, __hadd2, +)
 HW_ARITHMETIC(__hsub, __hsub2, -)
 HW_ARITHMETIC(__hmul, __hmul2, *)
 HW_ARITHMETIC(__hdiv, __h2div, /)
-HW_ANYWHERE HW_ONE operator-(HW_ONE a) { return -(float)a; }
+template <class One> HW_ANYWHERE hw::exactly<One, HW_ONE> operator-(One a) { return -(float)a; }
 HW_NARROW_1(HW_ONE, HW_TWO, __hneg, __hneg2, -a)
 HW_NARROW_1(HW_ONE, HW_TWO, __habs, __habs2, fabsf(a))
 HW_NARROW_3(HW_ONE, HW_TWO, __hfma, __hfma2, hw::fused_narrow(a, b, c))

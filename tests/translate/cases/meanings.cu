@@ -8,7 +8,7 @@ __device__ float atomicMax(float *p, float v) { return *p = max(*p, v); }
 __global__ void __launch_bounds__(Shape<8, 8>::threads, 2) k(half2 *pairs, Complex *z, unsigned *out) {
     register int lane = threadIdx.x % warpSize;
     *z = *z * *z;
-    assert(atomicMax(&z->x, __half2float(pairs[lane].y)) != 0);
+    lane += isfinite(atomicMax(&z->x, __half2float(pairs[lane].y)));
     asm("bfe.u32 %0, %1, 4, 8;"
         : "=r"(out[lane])
         : "r"(__ballot_sync(~0u, lane)));
