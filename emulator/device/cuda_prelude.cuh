@@ -65,6 +65,32 @@ HW_STORE(__stcs)
 #undef HW_LOAD
 #undef HW_STORE
 
+// CUDA's header writes these with min and max, of which clang has only the signed ones by then.
+#if CUDA_VERSION >= 12000
+#define HW_UNSIGNED_DPX(which, test)                                                               \
+    static inline __host__ __device__ unsigned hw_vib##which(unsigned a, unsigned b,               \
+                                                             bool *first) {                        \
+        return (*first = a test b) ? a : b;                                                        \
+    }                                                                                              \
+    static inline __host__ __device__ unsigned hw_vi##which##3(unsigned a, unsigned b,             \
+                                                               unsigned c) {                       \
+        return u##which(u##which(a, b), c);                                                        \
+    }                                                                                              \
+    static inline __host__ __device__ unsigned hw_viadd##which(unsigned a, unsigned b,             \
+                                                               unsigned c) {                       \
+        return u##which(a + b, c);                                                                 \
+    }
+HW_UNSIGNED_DPX(max, >=)
+HW_UNSIGNED_DPX(min, <=)
+#undef HW_UNSIGNED_DPX
+#define __vibmax_u32 hw_vibmax
+#define __vibmin_u32 hw_vibmin
+#define __vimax3_u32 hw_vimax3
+#define __vimin3_u32 hw_vimin3
+#define __viaddmax_u32 hw_viaddmax
+#define __viaddmin_u32 hw_viaddmin
+#endif
+
 // nvcc's atomic builtins, whose last argument, a scope, is optional and changes nothing here.
 #if !__has_builtin(__nv_atomic_load_n) && CUDA_VERSION >= 12080
 enum {

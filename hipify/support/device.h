@@ -27,6 +27,11 @@ HW_DEVICE unsigned hw_fns(unsigned mask, unsigned base, int offset) {
     return ~0u;
 }
 
+// HIP's returns int, which would be sign-extended.
+HW_DEVICE unsigned hw_umul24(unsigned a, unsigned b) {
+    return __umul24(a, b);
+}
+
 // HIP's overflow.
 HW_DEVICE int hw_rhadd(int a, int b) {
     return (a | b) - ((a ^ b) >> 1);

@@ -66,7 +66,7 @@ __global__ void run(Probe probe) {
     T(__mul24(a, b)) T(__umul24(a, b)) T(__mulhi(a, b)) T(__umul64hi(A, B)) T(__mul64hi(A, B)) T(__sad(a, b, c)) T(__usad(a, b, c))
     T(__funnelshift_l(a, b, r % 70)) T(__funnelshift_lc(a, b, r % 70)) T(__funnelshift_r(a, b, r % 70)) T(__funnelshift_rc(a, b, r % 70))
     T(__saturatef(x)) T(umin(a, b)) T(umax(a, b)) T(llmin(A, B)) T(llmax(A, B)) T(ullmin(A, B)) T(ullmax(A, B))
-    T(min((int)a, b)) T(max((long long)A, B)) T(max((long)A, (long)B)) T(min((short)a, (short)b)) T(max(x, 1.0))
+    T(min((int)a, b)) T(max((long long)A, B)) T(max((long)A, (long)B)) T(+min((short)a, (short)b)) T(max(x, 1.0))
     __shared__ u64 cells[BLOCK];
     u64 *own = probe.values + (SLOTS - 1) * THREADS + id;
     __stcs(own, A); T(__ldcs(own)) __stcg(own, B); T(__ldcg(own)) __stwt((float2 *)own, make_float2(x, y)); T(__ldcv(own))
