@@ -40,7 +40,7 @@ static void compile(void *item, void *context) {
     const compilation *c = context;
     bool is_c =
         hw_has_suffix(u->input->name, "c") &&
-        !(u->input->source->libraries & HW_LIBRARY_DEVICE && u->input->source->extra_includes->len);
+        !(u->input->source->libraries & HW_LIBRARY_DEVICE && u->input->source->needs_runtime);
     const char *arch = g_getenv("HIPWRIGHT_ARCH");
     g_autofree char *target = g_strconcat("--offload-arch=", arch && *arch ? arch : "gfx90a", NULL);
     g_autofree char *stub =

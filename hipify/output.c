@@ -37,9 +37,8 @@ static void append_prologue(GString *out, const hw_source *source) {
     const char *first_break = memchr(source->text, '\n', source->size);
     bool crlf = first_break && first_break > source->text && first_break[-1] == '\r';
     const char *newline = crlf ? "\r\n" : "\n";
-    for (guint i = 0; i < source->extra_includes->len; i++)
-        g_string_append_printf(out, "#include <%s>%s", (char *)source->extra_includes->pdata[i],
-                               newline);
+    if (source->needs_runtime)
+        g_string_append_printf(out, "#include <" HW_RUNTIME_HEADER ">%s", newline);
     append_support(out, source, newline);
     g_string_append_printf(out, "#line 1%s", newline);
 }
@@ -51,7 +50,7 @@ static int compare_findings(const void *first, const void *second) {
 
 void hw_write_port(hw_source *source) {
     g_array_sort(source->findings, compare_findings);
-    bool has_prologue = source->extra_includes->len || source->support;
+    bool has_prologue = source->needs_runtime || source->support;
     if (!has_prologue && !source->edits->len)
         return;
     source->port = g_string_sized_new(source->size + source->size / 16);

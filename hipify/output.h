@@ -4,6 +4,8 @@
 
 #include "hipify/source.h"
 
+#define HW_RUNTIME_HEADER "hip/hip_runtime.h"
+
 // The folder of the support headers, at the top of an output.
 #define HW_SUPPORT_FOLDER "hipwright_support"
 

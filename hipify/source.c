@@ -24,7 +24,6 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
         .includers = g_ptr_array_new(),
         .related = g_ptr_array_new(),
         .edits = hw_edits_new(),
-        .extra_includes = g_ptr_array_new(),
         .findings = hw_findings_new(),
     };
     g_array_set_clear_func(source->includes, clear_include);
@@ -44,7 +43,6 @@ void hw_source_free(hw_source *source) {
     g_ptr_array_unref(source->includers);
     g_ptr_array_unref(source->related);
     g_array_unref(source->edits);
-    g_ptr_array_unref(source->extra_includes);
     g_array_unref(source->findings);
     if (source->port)
         g_string_free(source->port, true);

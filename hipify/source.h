@@ -82,10 +82,10 @@ struct hw_source {
 
     // After porting:
     GArray *edits;
-    GPtrArray *extra_includes; // ROCm headers to include first; not owned
-    uint64_t support;          // support headers to include first
-    GArray *findings;          // hw_finding, in order of position
-    GString *port;             // NULL when it equals the text
+    bool needs_runtime; // HIP's runtime header is to be included first
+    uint64_t support;   // support headers to include first
+    GArray *findings;   // hw_finding, in order of position
+    GString *port;      // NULL when it equals the text
 };
 
 // Takes `text`, which is followed by a NUL.

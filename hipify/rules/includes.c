@@ -1,8 +1,6 @@
 #include "hipify/output.h"
 #include "hipify/rules/rules.h"
 
-static const char runtime_header[] = "hip/hip_runtime.h";
-
 // A .cpp that defines a kernel is compiled with `nvcc -x cu`.
 static bool is_cuda_unit(const hw_source *source) {
     if (hw_has_suffix(source->name, "cu"))
@@ -48,11 +46,6 @@ void hw_need_support(hw_source *source, const hw_token *at, uint64_t support) {
         source->support |= support;
 }
 
-void hw_include_first(hw_source *source, const char *header) {
-    if (!g_ptr_array_find_with_equal_func(source->extra_includes, header, g_str_equal, NULL))
-        g_ptr_array_add(source->extra_includes, (char *)header);
-}
-
 // A * in the counterpart stands for what the * of the row matched.
 static char *counterpart(const hw_include *include) {
     const hw_header *header = include->header;
@@ -71,7 +64,7 @@ static bool includes_runtime_first(const hw_source *source) {
         if (include->at != directive++->hash + 2 || include->code != source->tokens)
             return false;
         g_autofree char *ported = counterpart(include);
-        if (g_str_equal(ported ? ported : include->spelling, runtime_header))
+        if (g_str_equal(ported ? ported : include->spelling, HW_RUNTIME_HEADER))
             return true;
         if (!include->angled || include->is_own || strchr(include->spelling, '/'))
             return false;
@@ -98,7 +91,7 @@ static bool relies_on_nvcc(const hw_source *source) {
 // Code that names HIP's runtime itself has it where it wants it.
 static bool includes_hip_runtime(const hw_source *source) {
     HW_EACH (hw_include, include, source->includes)
-        if (g_str_equal(include->spelling, runtime_header) && !include->only_tested &&
+        if (g_str_equal(include->spelling, HW_RUNTIME_HEADER) && !include->only_tested &&
             !(include->at->flags & HW_CONDITIONAL))
             return true;
     return false;
@@ -132,9 +125,8 @@ void hw_drop_present_support(hw_source *source) {
             present |= g_str_has_suffix(include->spelling, path) ? header->needs : 0;
     }
     // A port to standard output has them embedded, each starting with its one line of comment.
-    for (size_t i = 0; source->support && strstr(source->text, "#ifndef HW_SUPPORT_") &&
-                       i < hw_support_header_count;
-         i++) {
+    bool has_embedded = source->support && strstr(source->text, "#ifndef HW_SUPPORT_");
+    for (size_t i = 0; has_embedded && i < hw_support_header_count; i++) {
         const char *text = hw_support_headers[i].text;
         if (memmem(source->text, source->size, text, strcspn(text, "\n")))
             present |= UINT64_C(1) << i;
@@ -145,7 +137,7 @@ void hw_drop_present_support(hw_source *source) {
 void hw_port_includes(hw_source *source) {
     if ((is_cuda_unit(source) || relies_on_nvcc(source)) && !includes_runtime_first(source) &&
         !includes_hip_runtime(source))
-        hw_include_first(source, runtime_header);
+        source->needs_runtime = true;
     HW_EACH (hw_include, include, source->includes) {
         if (include->new_path)
             respell(source, include, include->new_path, false);

@@ -11,8 +11,6 @@
 void hw_note_libraries(hw_source *source);
 // Toolkit headers, moved local headers, and the header that nvcc includes by itself.
 void hw_port_includes(hw_source *source);
-// Has the port include a ROCm header before anything else. `header` must outlive the source.
-void hw_include_first(hw_source *source, const char *header);
 
 // Has the port include support headers, unless `at` is never compiled.
 void hw_need_support(hw_source *source, const hw_token *at, uint64_t support);
