@@ -13,9 +13,17 @@ enum {
 int hw_translate_command(int argc, char **argv);
 int hw_check_command(int argc, char **argv);
 int hw_clean_command(int argc, char **argv);
+int hw_patch_command(int argc, char **argv);
+int hw_cc_command(int argc, char **argv);
 int hw_run_command(int argc, char **argv);
 int hw_verify_command(int argc, char **argv);
 int hw_explain_command(int argc, char **argv);
 int hw_doctor_command(int argc, char **argv);
+
+// The program under another tool's name. These take its whole command line.
+int hw_as_nvcc(int argc, char **argv);
+int hw_as_hipify_perl(int argc, char **argv);
+int hw_as_hipify_clang(int argc, char **argv);
+int hw_as_hipify_cli(int argc, char **argv);
 
 #endif

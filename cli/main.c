@@ -1,6 +1,7 @@
 // Picks the command that the first argument names.
 #include "cli/commands.h"
 
+#include <errno.h>
 #include <glib.h>
 #include <locale.h>
 #include <malloc.h>
@@ -17,11 +18,23 @@ static const struct {
     {"translate", hw_translate_command, "port CUDA files or folders to HIP"},
     {"check", hw_check_command, "report what would not port, and write nothing"},
     {"clean", hw_clean_command, "remove what was generated, or restore originals"},
+    {"patch", hw_patch_command, "keep hand edits of a port as a series of patches"},
+    {"cc", hw_cc_command, "stand in for nvcc"},
     {"run", hw_run_command, "run a CUDA program, or its port, with no GPU"},
     {"verify", hw_verify_command, "compare a program with its port, with no GPU"},
     {"explain", hw_explain_command, "say what a diagnostic means, or what a CUDA name becomes"},
     {"doctor", hw_doctor_command, "show which compilers and libraries this machine has"},
     {"help", help, "show this text, or the options of a command"},
+};
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} other_names[] = {
+    {"nvcc", hw_as_nvcc},
+    {"hipify-perl", hw_as_hipify_perl},
+    {"hipify-clang", hw_as_hipify_clang},
+    {"hipify_cli.py", hw_as_hipify_cli},
 };
 
 static void usage(FILE *to) {
@@ -58,6 +71,9 @@ int main(int argc, char **argv) {
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
     mallopt(M_TOP_PAD, 4 << 20);
+    for (size_t i = 0; i < G_N_ELEMENTS(other_names); i++)
+        if (strcmp(program_invocation_short_name, other_names[i].name) == 0)
+            return other_names[i].run(argc, argv);
     if (argc < 2) {
         usage(stderr);
         return HW_EXIT_TROUBLE;

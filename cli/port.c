@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/compiling.h"
 #include "cli/paths.h"
+#include "cli/reporting.h"
 #include "cli/writing.h"
 
 #include <errno.h>
@@ -45,6 +46,7 @@ static hw_inputs *translate(const hw_request *request, const char *output, hw_ta
 }
 
 static void summarize(const hw_inputs *inputs) {
+    hw_write_reports(inputs);
     const hw_tally *tally = inputs->tally;
     unsigned sources = 0, ported = 0;
     for (guint i = 0; i < inputs->all->len; i++) {

@@ -17,6 +17,11 @@ static const struct {
     {"rocm", "rocm"},
     {"warp", "warp"},
     {"cuda_arch", "cuda-arch"},
+    {"layout", "layout"},
+    {"maps", "map"},
+    {"patches", "patches"},
+    {"depfile", "depfile"},
+    {"reports", "report"},
 };
 
 // Returns NULL, or what the value should be.

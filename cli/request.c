@@ -15,6 +15,10 @@ const char hw_request_help[] =
     "  --rocm X.Y         report names that this release lacks (default: the newest)\n"
     "  --cuda-arch N      port the branches that nvcc takes for this __CUDA_ARCH__ (default 800)\n"
     "  --warp 32|native   keep warps at 32 lanes (default), or use the hardware's width\n"
+    "  --layout same|torch keep file names (default), or name files as ROCm's PyTorch does\n"
+    "  --map FILE         add names, or override ours\n"
+    "  --patches DIR      apply the patch series in DIR\n"
+    "  --report FILE      write the findings as .json, .sarif or .html too\n"
     "  -j N               threads (default: one per processor)\n"
     "  -q, --quiet        no progress line and no summary\n";
 
@@ -24,6 +28,8 @@ void hw_request_init(hw_request *request) {
         .include_dirs = g_ptr_array_new_with_free_func(g_free),
         .includes = g_ptr_array_new_with_free_func(g_free),
         .excludes = g_ptr_array_new_with_free_func(g_free),
+        .maps = g_ptr_array_new_with_free_func(g_free),
+        .reports = g_ptr_array_new_with_free_func(g_free),
         .options = {.cuda_arch = 800, .jobs = (int)g_get_num_processors()},
     };
 }
@@ -33,6 +39,10 @@ void hw_request_clear(hw_request *request) {
     g_ptr_array_unref(request->include_dirs);
     g_ptr_array_unref(request->includes);
     g_ptr_array_unref(request->excludes);
+    g_ptr_array_unref(request->maps);
+    g_ptr_array_unref(request->reports);
+    g_free(request->patches);
+    g_free(request->depfile);
     g_free(request->output);
 }
 
@@ -63,6 +73,22 @@ static bool read_arch(const char *text, int *arch) {
     return true;
 }
 
+static char **text_option(hw_request *request, const char *name) {
+    return g_str_equal(name, "output")    ? &request->output
+           : g_str_equal(name, "patches") ? &request->patches
+           : g_str_equal(name, "depfile") ? &request->depfile
+                                          : NULL;
+}
+
+static GPtrArray *list_option(const hw_request *request, const char *name) {
+    return g_str_equal(name, "include")       ? request->includes
+           : g_str_equal(name, "exclude")     ? request->excludes
+           : g_str_equal(name, "include-dir") ? request->include_dirs
+           : g_str_equal(name, "map")         ? request->maps
+           : g_str_equal(name, "report")      ? request->reports
+                                              : request->sources;
+}
+
 const char *hw_request_set(hw_request *request, const char *name, const char *value) {
     hw_options *options = &request->options;
     if (g_str_equal(name, "rocm"))
@@ -75,19 +101,20 @@ const char *hw_request_set(hw_request *request, const char *name, const char *va
         options->native_warp = g_str_equal(value, "native");
         return options->native_warp || g_str_equal(value, "32") ? NULL : "32 or native";
     }
+    if (g_str_equal(name, "layout")) {
+        request->torch_layout = g_str_equal(value, "torch");
+        return request->torch_layout || g_str_equal(value, "same") ? NULL : "same or torch";
+    }
     if (!*value)
         return "a text that is not empty";
-    if (g_str_equal(name, "output")) {
-        g_free(request->output);
-        request->output = g_strdup(value);
-        request->destination = HW_TO_FOLDER;
-        return NULL;
+    char **text = text_option(request, name);
+    if (text) {
+        g_free(*text);
+        *text = g_strdup(value);
+    } else {
+        g_ptr_array_add(list_option(request, name), g_strdup(value));
     }
-    g_ptr_array_add(g_str_equal(name, "include")       ? request->includes
-                    : g_str_equal(name, "exclude")     ? request->excludes
-                    : g_str_equal(name, "include-dir") ? request->include_dirs
-                                                       : request->sources,
-                    g_strdup(value));
+    request->destination = text == &request->output ? HW_TO_FOLDER : request->destination;
     return NULL;
 }
 
@@ -102,6 +129,11 @@ static const struct option options[] = {
     {"rocm", required_argument, NULL, LONG_ONLY},
     {"cuda-arch", required_argument, NULL, LONG_ONLY},
     {"warp", required_argument, NULL, LONG_ONLY},
+    {"layout", required_argument, NULL, LONG_ONLY},
+    {"map", required_argument, NULL, LONG_ONLY},
+    {"patches", required_argument, NULL, LONG_ONLY},
+    {"depfile", required_argument, NULL, LONG_ONLY},
+    {"report", required_argument, NULL, LONG_ONLY},
     {"in-place", no_argument, NULL, IN_PLACE},
     {"force", no_argument, NULL, FORCE},
     {"compile", no_argument, NULL, COMPILE},

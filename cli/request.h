@@ -7,10 +7,15 @@
 typedef enum { HW_TO_STDOUT, HW_TO_FOLDER, HW_IN_PLACE, HW_NOWHERE } hw_destination;
 
 typedef struct {
-    GPtrArray *sources;      // files and folders; all four arrays own their strings
+    GPtrArray *sources;      // files and folders; all the arrays own their strings
     GPtrArray *include_dirs; // -I
     GPtrArray *includes;     // globs
     GPtrArray *excludes;
+    GPtrArray *maps;    // files of names to add or override
+    GPtrArray *reports; // files to write the findings to
+    char *patches;      // the folder of a patch series, or NULL; owned
+    char *depfile;      // owned, or NULL
+    bool torch_layout;  // name the outputs as ROCm's PyTorch does
     hw_destination destination;
     char *output; // for HW_TO_FOLDER; owned
     bool force;

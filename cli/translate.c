@@ -16,6 +16,7 @@ static const char help[] =
     "  -o DIR             the output folder\n"
     "  --in-place         replace the sources\n"
     "  --force            replace files that were edited by hand, or that hipwright did not write\n"
+    "  --depfile FILE     list the files that the output depends on, for Make or Ninja\n"
     "%s"
     "\n"
     "Examples:\n"
