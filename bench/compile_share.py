@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Counts the programs of a ported tree that compile for an AMD GPU.
 
-A program is a folder with a Makefile. `make -n` in the original tree gives its sources, include
-folders and macros; each source of the port is then compiled to an object with hipcc. The port
-may come from any tool. Results are cached by content, so a sweep can be stopped and resumed.
+A program is a folder with a Makefile, whose `make -n` gives its sources, include folders and
+macros, or with --database a folder that a compile_commands.json builds in. Each source of the
+port is compiled to an object with hipcc. The port may come from any tool. Results are cached by
+content, so a sweep can be stopped and resumed.
 """
 
 import argparse
@@ -14,52 +15,76 @@ import re
 import shlex
 import subprocess
 import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 SOURCE_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
 COMPILERS = re.compile(r"nvcc|g\+\+|gcc|cc|c\+\+|clang\+*|mpic..")
-TRANSLATED_FLAGS = {
-    "-rdc=true": "-fgpu-rdc",
-    "--relocatable-device-code=true": "-fgpu-rdc",
-    "-dc": "-fgpu-rdc",
-    "-fopenmp": "-fopenmp",
-}
+RELOCATABLE = {"-rdc=true", "--relocatable-device-code=true", "-dc"}
+NVCC_DIALECT = re.compile(r"--?(expt-|extended-lambda|default-stream=).*")
 
 
-def kept_flags(words: list[str]) -> list[str]:
-    """The flags of a command line that decide what the source means."""
-    flags = []
-    for word, following in zip(words, [*words[1:], ""], strict=True):
-        if word in ("-I", "-D", "-include"):
-            flags += [word, following]
-        elif word.startswith(("-I", "-D")):
-            flags.append(word)
-        elif standard := re.fullmatch(r"--?std=(\S+)", word):
-            flags.append(f"-std={standard[1]}")
-        elif word in TRANSLATED_FLAGS:
-            flags.append(TRANSLATED_FLAGS[word])
-    return flags
+@dataclass
+class Compilation:
+    folder: Path  # where it runs, below the tree's top
+    words: list[str]
+    source: str
+
+    def meaning(self) -> list[str]:
+        """The flags that decide what the source means to any compiler."""
+        flags = []
+        for word, following in zip(self.words, [*self.words[1:], ""], strict=True):
+            if word in ("-I", "-D", "-include"):
+                flags += [word, following]
+            elif word.startswith(("-I", "-D")):
+                flags.append(word)
+            elif standard := re.fullmatch(r"--?std=(?:gnu|c)(\S+)", word):
+                is_c = self.source.endswith(".c") and not self.is_cuda()
+                flags += [f"-std=c{standard[1]}"] * (not is_c)
+        return flags
+
+    def is_cuda(self) -> bool:
+        return bool(re.search(r" --?x[ =]?cu ", " ".join(self.words)))
+
+    def for_hipcc(self) -> list[str]:
+        flags = ["-fgpu-rdc"] * bool(RELOCATABLE & set(self.words))
+        flags += ["-fopenmp"] * any("-fopenmp" in word for word in self.words)
+        return self.meaning() + flags + ["-x", "hip"] * self.is_cuda() + [self.source]
+
+    def for_nvcc(self) -> list[str]:
+        flags = [w for w in self.words if w in RELOCATABLE or NVCC_DIALECT.fullmatch(w)]
+        flags += ["-Xcompiler=-fopenmp"] * any("-fopenmp" in word for word in self.words)
+        return self.meaning() + flags + ["-x", "cu"] * self.is_cuda() + [self.source]
 
 
-def compilations(folder: Path) -> list[list[str]]:
-    """Flags and source of each compilation that the folder's Makefile would run."""
-    plan = subprocess.run(["make", "-nBk"], cwd=folder, capture_output=True, text=True).stdout
-    found = []
-    for line in plan.replace("\\\n", " ").splitlines():
-        first = line.split()[:1]
-        if not first or not COMPILERS.fullmatch(Path(first[0]).name):
-            continue
-        words = shlex.split(line)
-        for word in words:
-            if word.endswith(SOURCE_SUFFIXES):
-                flags = kept_flags(words)
-                if re.search(r" --?x[ =]?cu ", line):
-                    flags += ["-x", "hip"]
-                elif word.endswith(".c"):
-                    flags = [flag for flag in flags if "++" not in flag]
-                found.append([*flags, word])
-    return found
+def planned_by_make(top: Path, name: Path) -> Iterator[Compilation]:
+    plan = subprocess.run(["make", "-nBkw"], cwd=top / name, capture_output=True, text=True)
+    folders = [name]
+    for line in plan.stdout.replace("\\\n", " ").splitlines():
+        if entered := re.match(r"make\S*: Entering directory '(.*)'", line):
+            folders.append(Path(entered[1]).relative_to(top))
+        elif re.match(r"make\S*: Leaving directory", line):
+            folders.pop()
+        elif line.split() and COMPILERS.fullmatch(Path(line.split()[0]).name):
+            words = shlex.split(line)
+            yield from (
+                Compilation(folders[-1], words, w) for w in words if w.endswith(SOURCE_SUFFIXES)
+            )
+
+
+def planned_by_database(top: Path, database: Path) -> dict[Path, list[Compilation]]:
+    """CMake, with Ninja, puts the objects of a folder's targets in FOLDER/CMakeFiles."""
+    programs = defaultdict(list)
+    for entry in json.loads(database.read_text()):
+        words = shlex.split(entry["command"])
+        name = Path(words[words.index("-o") + 1].partition("CMakeFiles/")[0])
+        way_up = os.path.relpath(top, top / name)
+        words = [w.replace(str(top), way_up) for w in words if "/usr/local/cuda" not in w]
+        programs[name].append(Compilation(name, words, entry["file"].replace(str(top), way_up)))
+    return programs
 
 
 def digest(folder: Path, names: list[str]) -> str:
@@ -90,31 +115,57 @@ def first_error(command: list[str], folder: Path, cache: Path) -> str:
     return ""
 
 
-def main() -> None:
+def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("original", type=Path)
-    parser.add_argument("port", type=Path)
+    parser.add_argument("port", type=Path, nargs="?", help="without it, nvcc tries the original")
     parser.add_argument("--programs", default="*", help="glob of the program folders")
-    parser.add_argument("--arch", default="gfx90a")
+    parser.add_argument("--among", type=Path, help="an earlier result: take what compiled there")
+    parser.add_argument("--database", type=Path, help="compile_commands.json of the original")
+    parser.add_argument("--arch", help="default: gfx90a, or sm_80 for nvcc")
     parser.add_argument("--cache", type=Path, default=Path("build/cache/compile_share"))
     parser.add_argument("-j", type=int, default=os.cpu_count())
-    args = parser.parse_args()
+    return parser.parse_args()
+
+
+def find_programs(args: argparse.Namespace) -> dict[Path, list[Compilation]]:
+    top = args.original.resolve()
+    if args.database:
+        programs = planned_by_database(top, args.database.resolve())
+    else:
+        names = [f.parent.relative_to(top) for f in top.glob(f"{args.programs}/Makefile")]
+        programs = {name: list(planned_by_make(top, name)) for name in names}
+    if args.among:
+        passed = re.findall(r"^ok\t([^\t]*)", args.among.read_text(), re.M)
+        programs = {Path(name): programs[Path(name)] for name in passed if Path(name) in programs}
+    return {name: programs[name] for name in sorted(programs) if name.match(args.programs)}
+
+
+def main() -> None:
+    args = read_arguments()
     args.cache.mkdir(parents=True, exist_ok=True)
     rocm = os.environ.get("ROCM_PATH")
-    hipcc = [f"{rocm}/bin/hipcc" if rocm else "hipcc", f"--offload-arch={args.arch}", "-O1", "-w"]
+    hipcc = [f"{rocm}/bin/hipcc" if rocm else "hipcc", f"--offload-arch={args.arch or 'gfx90a'}"]
+    programs = find_programs(args)
+
+    def error_of(step: Compilation) -> str:
+        if args.port:
+            command = [*hipcc, "-O1", "-w", *step.for_hipcc()]
+        else:
+            command = ["nvcc", f"-arch={args.arch or 'sm_80'}", "-w", *step.for_nvcc()]
+        return first_error(
+            command, (args.port or args.original).resolve() / step.folder, args.cache
+        )
 
     def verdict(name: Path) -> str:
-        planned = compilations(args.original / name)
-        errors = (first_error(hipcc + c, (args.port / name).resolve(), args.cache) for c in planned)
-        error = next(filter(None, errors), "") if planned else "make plans no compilation"
+        errors = filter(None, map(error_of, programs[name]))
+        error = next(errors, "") if programs[name] else "make plans no compilation"
         print(f"{'FAIL' if error else 'ok'}\t{name}\t{error}", flush=True)
-        return error
+        return "FAIL" if error else "ok"
 
-    folders = sorted(args.original.glob(args.programs))
-    names = [f.relative_to(args.original) for f in folders if (f / "Makefile").exists()]
     with ThreadPoolExecutor(args.j) as pool:
-        passed = sum(not error for error in pool.map(verdict, names))
-    print(f"{passed} of {len(names)} programs compile ({passed / max(len(names), 1):.1%})")
+        passed = Counter(pool.map(verdict, programs))["ok"]
+    print(f"{passed} of {len(programs)} programs compile ({passed / max(len(programs), 1):.1%})")
 
 
 if __name__ == "__main__":

@@ -148,6 +148,10 @@ bool hw_has_directive_inside(const hw_source *source, const hw_token *open) {
     return false;
 }
 
+bool hw_opens_launch(const hw_token *token) {
+    return hw_is(token, "<<") && hw_is(token + 1, "<") && !hw_is(token - 1, "operator");
+}
+
 bool hw_is_member_access(const hw_token *token) {
     // After a parameter list, -> introduces a return type.
     token -= hw_is(token - 1, "template");

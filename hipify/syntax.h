@@ -46,6 +46,9 @@ hw_space hw_function_space(const hw_token *token);
 // Whether a directive stands between the bracket and its partner.
 bool hw_has_directive_inside(const hw_source *source, const hw_token *open);
 
+// Whether the token is the first two chevrons of a launch.
+bool hw_opens_launch(const hw_token *token);
+
 // Whether the token follows `.` or `->`.
 bool hw_is_member_access(const hw_token *token);
 

@@ -108,19 +108,40 @@ enum {
     __NV_THREAD_SCOPE_DEVICE,
     __NV_THREAD_SCOPE_SYSTEM
 };
-#define __nv_atomic_load_n(p, order, ...) __atomic_load_n(p, order)
-#define __nv_atomic_load(p, result, order, ...) __atomic_load(p, result, order)
-#define __nv_atomic_thread_fence(order, ...) __threadfence()
-#define __nv_atomic_compare_exchange_n(p, expected, desired, weak, success, failure, ...)          \
-    __atomic_compare_exchange_n(p, expected, desired, weak, success, failure)
-#define __nv_atomic_store_n(p, x, order, ...) __atomic_store_n(p, x, order)
-#define __nv_atomic_store(p, x, order, ...) __atomic_store(p, x, order)
-#define __nv_atomic_exchange_n(p, x, order, ...) __atomic_exchange_n(p, x, order)
-#define __nv_atomic_fetch_add(p, x, order, ...) __atomic_fetch_add(p, x, order)
-#define __nv_atomic_fetch_sub(p, x, order, ...) __atomic_fetch_sub(p, x, order)
-#define __nv_atomic_fetch_and(p, x, order, ...) __atomic_fetch_and(p, x, order)
-#define __nv_atomic_fetch_or(p, x, order, ...) __atomic_fetch_or(p, x, order)
-#define __nv_atomic_fetch_xor(p, x, order, ...) __atomic_fetch_xor(p, x, order)
-#define __nv_atomic_fetch_min(p, x, order, ...) __atomic_fetch_min(p, x, order)
-#define __nv_atomic_fetch_max(p, x, order, ...) __atomic_fetch_max(p, x, order)
+template <class Value> __device__ Value __nv_atomic_load_n(Value *p, int order, int = 0) {
+    return __atomic_load_n(p, order);
+}
+template <class Value> __device__ void __nv_atomic_load(Value *p, Value *to, int order, int = 0) {
+    __atomic_load(p, to, order);
+}
+template <class Value>
+__device__ void __nv_atomic_store(Value *p, Value *from, int order, int = 0) {
+    __atomic_store(p, from, order);
+}
+template <class Value, class Given>
+__device__ bool __nv_atomic_compare_exchange_n(Value *p, Value *expected, Given x, bool,
+                                               int success, int failure, int = 0) {
+    return __atomic_compare_exchange_n(p, expected, x, false, success, failure);
+}
+template <class Value>
+__device__ bool __nv_atomic_compare_exchange(Value *p, Value *expected, Value *x, bool, int success,
+                                             int failure, int = 0) {
+    return __atomic_compare_exchange(p, expected, x, false, success, failure);
+}
+__device__ inline void __nv_atomic_thread_fence(int, int = 0) {
+    __threadfence();
+}
+#define HW_ATOMIC(name, builtin)                                                                   \
+    template <class Value, class Given>                                                            \
+    __device__ auto __nv_atomic_##name(Value *p, Given x, int order, int = 0)                      \
+        -> decltype(__atomic_##builtin(p, x, order)) {                                             \
+        return __atomic_##builtin(p, x, order);                                                    \
+    }
+#define HW_FETCH(name) HW_ATOMIC(name, fetch_##name) HW_ATOMIC(fetch_##name, fetch_##name)
+// clang-format off
+HW_ATOMIC(store_n, store_n) HW_ATOMIC(exchange_n, exchange_n)
+HW_FETCH(add) HW_FETCH(sub) HW_FETCH(and) HW_FETCH(or) HW_FETCH(xor) HW_FETCH(min) HW_FETCH(max)
+// clang-format on
+#undef HW_FETCH
+#undef HW_ATOMIC
 #endif

@@ -14,9 +14,9 @@ from table import Row
 SUPPORT_FOLDER = table.FOLDER.parent / "support"
 
 # Facts about a translation unit that spread as libraries do: nvcc compiles it; it includes libcu++;
-# names cudaMemLocation, or the warp size attribute; has `unsigned short`; opens or aliases
-# namespace cub; puts errors aside;
-# or has HIP code for whole wavefronts.
+# names cudaMemLocation, CUctxCreateParams or the warp size attribute; has `unsigned short`; opens
+# or aliases namespace cub; puts errors aside; has HIP code for whole wavefronts; compares
+# __CUDA_ARCH__ with a number; or calls warp functions.
 FACTS = [
     "nvcc",
     "libcudacxx",
@@ -26,6 +26,9 @@ FACTS = [
     "open_cub",
     "kept_errors",
     "native_width",
+    "context_parameters",
+    "arch_branches",
+    "warp_calls",
 ]
 LIBRARY_BITS = [*table.LIBRARIES, *FACTS]
 

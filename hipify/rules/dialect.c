@@ -80,6 +80,39 @@ static void include_implicit_headers(hw_source *source) {
     }
 }
 
+static bool is_variable(const hw_token *token) {
+    return token->kind == HW_IDENTIFIER && g_ascii_islower(*token->text) && !hw_is(token + 1, "::");
+}
+
+// Tokens cannot tell whether `{a, b}` narrows, only that it could: its values are not all
+// constants, and not all addresses, as in an array of a kernel's arguments.
+static bool may_narrow(const hw_token *open) {
+    if (!hw_is_char(open - 1, "=,({>]") && !hw_is(open - 1, "return") &&
+        open[-1].kind != HW_IDENTIFIER)
+        return false;
+    const hw_token *first = open + 1;
+    for (const hw_token *t = first; t < open + open->partner; t = hw_next(t)) {
+        first = hw_is(t - 1, ",") ? t : first;
+        if (hw_is(t, ";"))
+            return false;
+        if (is_variable(t) && !hw_is_char(first, "&(") && !hw_names[t->name].library)
+            return hw_brace_kind(open) == HW_INITIALIZER_BRACE;
+    }
+    return false;
+}
+
+// A narrowing conversion in braces, "%"PRIu64, or `a.template f()` with no arguments.
+static bool only_clang_rejects(const hw_token *token) {
+    if (token->kind == HW_LITERAL)
+        return *token->text == '"' &&
+               ((hw_end(token)[-1] != '"' && memmem(token->text, token->length, "\"PRI", 4)) ||
+                (token[1].kind == HW_IDENTIFIER && token[1].text == hw_end(token)));
+    if (token->kind == HW_KEYWORD)
+        return hw_is(token, "template") && hw_is_one_of(token - 1, ". -> ::") &&
+               hw_is(token + 2, "(");
+    return token->partner > 0 && *token->text == '{' && may_narrow(token);
+}
+
 void hw_port_dialect(hw_source *source) {
     bool is_for_nvcc =
         source->unit_libraries & HW_LIBRARY_DEVICE && !hw_has_suffix(source->name, "c");
@@ -93,7 +126,11 @@ void hw_port_dialect(hw_source *source) {
             hw_replace_range(source, (hw_range){token, hw_partner(token + 1)}, "");
         else if (is_for_nvcc && hw_is(token, "register"))
             drop_register(source, token);
+        else if (is_for_nvcc && only_clang_rejects(token))
+            hw_need_support(source, token, HW_SUPPORT_LENIENT);
     }
+    if (is_for_nvcc)
+        hw_port_member_templates(source);
     if (source->unit_libraries & HW_LIBRARY_NVCC)
         include_implicit_headers(source);
 }

@@ -36,6 +36,12 @@ void hw_note_libraries(hw_source *source) {
             source->libraries |= HW_LIBRARY_LOCATION;
         else if (hw_is_one_of(token, "cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE"))
             source->libraries |= HW_LIBRARY_WARP_SIZE;
+        else if (hw_names[token->name].support == HW_SUPPORT_WARP)
+            source->libraries |= HW_LIBRARY_WARP_CALLS;
+        else if (hw_is(token, "CUctxCreateParams"))
+            source->libraries |= HW_LIBRARY_CONTEXT_PARAMETERS;
+        else if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))
+            source->libraries |= HW_LIBRARY_ARCH_BRANCHES;
         else if (hw_is(token, "cub") && hw_is(token + 1, ";"))
             source->libraries |= HW_LIBRARY_OPEN_CUB;
     }

@@ -18,10 +18,6 @@ static bool reads_last_error(const hw_token *token) {
            !g_str_has_prefix(lower, "hip") && !g_str_equal(lower, "getlasterror");
 }
 
-static bool is_launch(const hw_token *t) {
-    return hw_is(t, "<<") && hw_is(t + 1, "<");
-}
-
 static bool is_runtime_call(const hw_token *t) {
     const hw_name *name = &hw_names[t->name];
     return t->name && name->kind == HW_FUNCTION && name->library & HW_LIBRARY_RUNTIME &&
@@ -32,9 +28,9 @@ static bool is_runtime_call(const hw_token *t) {
 static const hw_token *end_if_unchecked(const hw_token *t) {
     const hw_token *open = hw_parent(t);
     if (!open || !hw_is(open, "{") ||
-        (!is_launch(t) && !hw_is_char(t - 1, ";{})") && !hw_is(t - 1, "else")))
+        (!hw_opens_launch(t) && !hw_is_char(t - 1, ";{})") && !hw_is(t - 1, "else")))
         return NULL;
-    if (!is_launch(t))
+    if (!hw_opens_launch(t))
         return hw_is(hw_next(t + 1), ";") ? hw_partner(t + 1) : NULL;
     while (t->kind != HW_END && !hw_is_char(t, ";}"))
         t = hw_next(t);
@@ -50,7 +46,7 @@ static void each_lost_error(hw_source *source, void (*found)(hw_source *, const 
             continue;
         bool is_overwritten = false;
         for (const hw_token *t = reader - 1; t > body && t > previous; t--) {
-            if (!is_launch(t) && !is_runtime_call(t))
+            if (!hw_opens_launch(t) && !is_runtime_call(t))
                 continue;
             const hw_token *end = is_overwritten ? end_if_unchecked(t) : NULL;
             if (end)

@@ -3,8 +3,12 @@
 
 static bool is_acquire(const hw_token *t) {
     hw_range arguments[HW_MAX_ARGUMENTS];
-    if (!hw_is_one_of(t, "atomicCAS atomicExch atomicCAS_block atomicExch_block atomicOr") ||
-        !hw_is(t + 1, "("))
+    if (!hw_is(t + 1, "("))
+        return false;
+    if (hw_is(t, "exchange") && hw_is_member_access(t))
+        return hw_function_space(t) != HW_HOST_ONLY && hw_is_one_of(t + 2, "1 1u true");
+    if (!hw_is_one_of(t, "atomicCAS atomicExch atomicCAS_block atomicExch_block atomicOr "
+                         "atomicCAS_system atomicExch_system"))
         return false;
     // A retry loop around a compare-and-swap passes it variables; a lock passes constants.
     int count = hw_split_arguments(t + 1, arguments, false);
@@ -18,14 +22,25 @@ static bool is_acquire(const hw_token *t) {
     return count > 1;
 }
 
-// Whether the loop does nothing but try again.
-static bool only_waits(const hw_token *keyword) {
+// Whether `variable` is assigned to here, and is part of the address that `acquire` is given.
+static bool moves_on(const hw_token *variable, const hw_token *acquire) {
+    if (!hw_is_one_of(variable + 1, "= += -= ++ --") && !hw_is_one_of(variable - 1, "++ --"))
+        return false;
+    for (const hw_token *t = acquire + 2; t < hw_next(acquire + 1) && !hw_is(t, ","); t++)
+        if (t->kind == HW_IDENTIFIER && hw_same(t, variable))
+            return true;
+    return false;
+}
+
+// Whether the loop does nothing but try again, in the same place.
+static bool only_waits(const hw_token *keyword, const hw_token *acquire) {
     const hw_token *body = hw_next(keyword + 1);
     if (hw_is(body, ";") && hw_is(keyword - 1, "}") && keyword[-1].partner &&
         hw_is(hw_partner(keyword - 1) - 1, "do"))
         body = hw_partner(keyword - 1);
     for (const hw_token *t = body; t->kind != HW_END; t++) {
-        if (hw_is_one_of(t, "if break return") || (t->kind == HW_IDENTIFIER && hw_is(t + 1, "[")))
+        if (hw_is_one_of(t, "if break return") || moves_on(t, acquire) ||
+            (t->kind == HW_IDENTIFIER && hw_is(t + 1, "[")))
             return false;
         if (body->partner ? t == hw_partner(body) : hw_is(t, ";"))
             break;
@@ -44,10 +59,13 @@ static bool is_for_one_lane(const hw_token *token) {
     return false;
 }
 
+// `do { old = atomicCAS(lock, 0, 1); } while (old);` and `for (; atomicExch(lock, 1););` count too.
 static void check_loop(hw_source *source, const hw_token *keyword) {
-    const hw_token *open = keyword + 1;
-    for (const hw_token *t = open; t < open + open->partner; t++)
-        if (is_acquire(t) && only_waits(keyword) && !is_for_one_lane(keyword)) {
+    const hw_token *open = keyword + 1, *first = open;
+    if (hw_is(keyword - 1, "}") && keyword[-1].partner && hw_is(hw_partner(keyword - 1) - 1, "do"))
+        first = hw_partner(keyword - 1);
+    for (const hw_token *t = first; t < open + open->partner; t++)
+        if (is_acquire(t) && only_waits(keyword, t) && !is_for_one_lane(keyword)) {
             // A function may be called by one lane only; a kernel is run by all.
             hw_report(source, t, hw_function_space(t) == HW_KERNEL ? HW_ERROR : HW_WARNING,
                       HW_SPIN_LOCK,
@@ -58,21 +76,108 @@ static void check_loop(hw_source *source, const hw_token *keyword) {
         }
 }
 
+// The last token of the block or simple statement that starts at `first`.
+static const hw_token *end_of_branch(const hw_token *first) {
+    const hw_token *t = first;
+    while (!hw_is(first, "{") && t->kind != HW_END && !hw_is_char(t, ";}"))
+        t = hw_next(t);
+    return t + MAX(t->partner, 0);
+}
+
+// The first call in the range that waits for all 32 lanes, and is `like` if that is given.
+static const hw_token *whole_warp_call(hw_range range, const hw_token *like) {
+    for (const hw_token *t = range.first; t < range.last; t++) {
+        const hw_name *name = &hw_names[t->name];
+        if (name->support != HW_SUPPORT_WARP || !strstr(name->cuda, "sync") ||
+            (like && !hw_same(like, t)) || !hw_is(t + 1, "("))
+            continue;
+        g_autofree char *mask = g_ascii_strdown(t[2].text, t[2].length + !t[2].length);
+        if (hw_is_char(t + 2, ")~-") || strstr(mask, "0xffffffff") || strstr(mask, "full") ||
+            strstr(mask, "all"))
+            return t;
+    }
+    return NULL;
+}
+
+// Whether a condition looks as if it parts the lanes of a warp, not whole warps.
+static bool parts_lanes(const hw_token *open) {
+    bool names_thread = false, names_warp = false;
+    for (const hw_token *t = open; t < open + open->partner; t++) {
+        g_autofree char *word = g_ascii_strdown(t->text, t->length);
+        if (strstr(word, "lane"))
+            return true;
+        names_thread |= hw_is_one_of(t, "threadIdx tid");
+        names_warp |= strstr(word, "warp") || hw_is_one_of(t, "y z") ||
+                      (t->kind == HW_LITERAL && g_ascii_strtoull(word, NULL, 0) >= 32);
+    }
+    return names_thread && !names_warp;
+}
+
+// From sm_70 on, lanes in both branches of an `if` can meet in one shuffle or vote.
+static void check_branches(hw_source *source, const hw_token *keyword) {
+    const hw_token *first = hw_next(keyword + 1), *last = end_of_branch(first);
+    if (!hw_is(last + 1, "else") || !parts_lanes(keyword + 1))
+        return;
+    const hw_token *call = whole_warp_call((hw_range){first, last}, NULL);
+    if (call && whole_warp_call((hw_range){last + 2, end_of_branch(last + 2)}, call))
+        hw_report(source, call, HW_ERROR, HW_SPLIT_WARP,
+                  "make the call once, before or after the branches",
+                  "lanes that take the other branch cannot join this call on an AMD GPU");
+}
+
+// Kernels can call a part of CUDA's runtime, and none of HIP's.
+static void check_runtime_call(hw_source *source, hw_token *token) {
+    const hw_name *name = &hw_names[token->name];
+    if (!name->hip || !g_str_has_prefix(name->hip, "hip") || token->flags & HW_OWN ||
+        hw_is(token, "cudaCreateChannelDesc") || hw_function_space(token) < HW_DEVICE_ONLY)
+        return;
+    if (hw_is_one_of(token, "cudaGetErrorString cudaGetErrorName")) {
+        token->flags |= HW_OWN;
+        hw_replace(source, token, "hw_device_error_string");
+        hw_need_support(source, token, HW_SUPPORT_RUNTIME);
+    } else {
+        hw_report(source, token, HW_ERROR, HW_DEVICE_LAUNCH, "make the call from the host",
+                  "AMD GPUs cannot call '%s' from a kernel", name->cuda);
+    }
+}
+
+// The kernels take the branches of --cuda-arch, while the host would see the AMD GPU's own number.
+static void check_capability(hw_source *source, const hw_token *token) {
+    bool is_compared = hw_is(token, "major") && hw_is_member_access(token) &&
+                       hw_is_one_of(token + 1, "< <= > >= == != *");
+    if (is_compared || hw_is_one_of(token, "cudaDevAttrComputeCapabilityMajor "
+                                           "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR"))
+        hw_report(source, token, HW_WARNING, HW_CAVEAT,
+                  "check that the host chooses nothing by it that the kernels lack",
+                  "the GPU reports its own version, such as 9.0, but the kernels are ported for "
+                  "__CUDA_ARCH__ %d",
+                  source->options->cuda_arch);
+}
+
 void hw_report_limits(hw_source *source) {
+    uint64_t libraries = source->unit_libraries;
     HW_EACH_TOKEN (token, source) {
+        const hw_name *name = &hw_names[token->name];
         if (token->flags & HW_NATIVE)
             continue;
-        if (source->unit_libraries & HW_LIBRARY_CUB && hw_is(token - 1, ".") &&
-            !source->options->native_warp &&
+        if (libraries & HW_LIBRARY_CUB && hw_is(token - 1, ".") && !source->options->native_warp &&
             memmem(token->text, token->length, "WarpStriped", strlen("WarpStriped")))
             hw_report(source, token, HW_WARNING, HW_MIXED_WIDTHS, "use the blocked or striped form",
                       "hipCUB stripes over the whole wavefront, not over 32 lanes");
-        if (hw_is(token, "while") && hw_is(token + 1, "("))
-            check_loop(source, token);
-        if (hw_is(token, "<<") && hw_is(token + 1, "<") && !hw_is(token - 1, "operator") &&
-            hw_function_space(token) >= HW_DEVICE_ONLY)
+        if (libraries & HW_LIBRARY_ARCH_BRANCHES && token->kind == HW_IDENTIFIER)
+            check_capability(source, token);
+        if (hw_opens_launch(token) && hw_function_space(token) >= HW_DEVICE_ONLY)
             hw_report(source, token, HW_ERROR, HW_DEVICE_LAUNCH,
                       "launch it from the host, or call its work as a device function",
                       "AMD GPUs cannot launch a kernel from a kernel");
+        if (!hw_is(token + 1, "(") || !token[1].partner)
+            continue;
+        if (hw_is(token, "while") ||
+            (hw_is(token, "for") && hw_is(token + 2, ";") && hw_is(hw_partner(token + 1) - 1, ";")))
+            check_loop(source, token);
+        else if (hw_is(token, "if") && libraries & HW_LIBRARY_WARP_CALLS)
+            check_branches(source, token);
+        else if (name->library & HW_LIBRARY_RUNTIME && name->kind == HW_FUNCTION)
+            check_runtime_call(source, token);
     }
 }

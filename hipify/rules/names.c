@@ -61,7 +61,9 @@ static bool is_cudas(const hw_source *source, const hw_token *token, const hw_na
     uint64_t libraries = source->unit_libraries;
     if (libraries & bring_number_types)
         libraries |= number_types;
-    return libraries & name->library && (name->kind != HW_FUNCTION || hw_is(token + 1, "("));
+    const hw_token *close = hw_template_close(token + 1);
+    return libraries & name->library &&
+           (name->kind != HW_FUNCTION || hw_is((close ? close : token) + 1, "("));
 }
 
 static bool is_status(const hw_name *name) {
@@ -96,6 +98,15 @@ static bool port_status_label(hw_source *source, const hw_token *token, const hw
     return true;
 }
 
+// After `struct` or `enum`, a type goes by its tag, which in HIP is not always its name.
+static const hw_name *tagged(const hw_token *token, const hw_name *name) {
+    if (name->kind != HW_TYPE || !hw_is_one_of(token - 1, "struct enum"))
+        return name;
+    g_autofree char *both =
+        g_strdup_printf("%.*s %s", (int)token[-1].length, token[-1].text, name->cuda);
+    return hw_name_of(both) ? &hw_names[hw_name_of(both)] : name;
+}
+
 static void port_name(hw_source *source, const hw_token *token, const hw_name *name) {
     if (port_status_label(source, token, name) || !hw_use_name(source, token, name))
         return;
@@ -117,6 +128,6 @@ void hw_port_names(hw_source *source) {
         else if (name->kind == HW_GUARD)
             hw_port_guard(source, token);
         else
-            port_name(source, token, name);
+            port_name(source, token, tagged(token, name));
     }
 }

@@ -37,14 +37,18 @@ void hw_port_variables(hw_source *source);
 // Qualifies HIP names that one of the program's own would hide.
 void hw_avoid_captures(hw_source *source);
 
-// Launch bounds, `register`, and the standard headers that nvcc includes by itself.
+// Launch bounds, `register`, what only clang rejects, and the standard headers that nvcc includes
+// by itself.
 void hw_port_dialect(hw_source *source);
+
+// The keyword `template` before a member of a dependent type.
+void hw_port_member_templates(hw_source *source);
 
 // While scanning: notes whether the file reads an error that HIP would have overwritten.
 void hw_note_lost_errors(hw_source *source);
 void hw_port_last_error(hw_source *source);
 
-// Spin locks and dynamic parallelism.
+// Spin locks, lanes that meet across branches, the device runtime and the compute capability.
 void hw_report_limits(hw_source *source);
 
 // Chevrons that are split by spaces, comments or line breaks.

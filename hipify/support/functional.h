@@ -1,4 +1,4 @@
-// The function objects of libcu++ that the standard library lacks. Written by hipwright; MIT
+// The functions of libcu++ that the standard library lacks. Written by hipwright; MIT
 // licence.
 #ifndef HW_SUPPORT_FUNCTIONAL_H
 #define HW_SUPPORT_FUNCTIONAL_H
@@ -20,6 +20,22 @@ template <class Value = void> struct minimum {
         return b < a ? b : a;
     }
 };
+
+template <class Left, class Right>
+constexpr HW_ANYWHERE typename std::common_type<Left, Right>::type ceil_div(Left a, Right b) {
+    return a / b + (a % b > 0);
+}
+
+template <class Result, class Function> struct returning {
+    Function function;
+    template <class... Arguments> HW_ANYWHERE Result operator()(Arguments &&...arguments) const {
+        return function(static_cast<Arguments &&>(arguments)...);
+    }
+};
+template <class Result, class Function>
+HW_ANYWHERE returning<Result, Function> proclaim_return_type(Function function) {
+    return {function};
+}
 
 } // namespace hw_cuda
 #endif

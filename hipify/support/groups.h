@@ -134,18 +134,15 @@ class coalesced_group : public thread_group {
     unsigned meta_rank_, meta_size_;
 };
 
-template <unsigned Size, class Parent = void> class thread_block_tile;
-
-template <unsigned Size> class thread_block_tile<Size, void> : public coalesced_group {
-    static_assert(Size && Size <= 32 && !(Size & (Size - 1)),
-                  "hipwright ports tiles of 1, 2, 4, 8, 16 or 32 threads");
+namespace detail {
+template <unsigned Size> class tile_of_lanes : public coalesced_group {
     static HW_DEVICE unsigned first_lane() { return hw_lane_id() & -Size; }
     static HW_DEVICE unsigned own_bits(unsigned votes) {
         return votes >> first_lane() & ~0u >> (32 - Size);
     }
 
   public:
-    HW_DEVICE thread_block_tile(unsigned meta_rank, unsigned meta_size)
+    HW_DEVICE tile_of_lanes(unsigned meta_rank, unsigned meta_size)
         : coalesced_group(~0u >> (32 - Size) << first_lane(), meta_rank, meta_size) {}
     static HW_DEVICE void sync() { hw_syncwarp(); }
     static constexpr HW_ANYWHERE unsigned size() { return Size; }
@@ -167,6 +164,82 @@ template <unsigned Size> class thread_block_tile<Size, void> : public coalesced_
     template <class Value> HW_DEVICE unsigned match_any(Value value) const {
         return own_bits(hw_match_any_sync(~0u, value));
     }
+};
+
+// What the warps of a tile meet through: a count of arrivals for each tile of each size, and a
+// value for each warp. Only kernels with such tiles have it.
+struct meeting_place {
+    unsigned arrivals[32];
+    unsigned long long values[32][4];
+};
+HW_DEVICE meeting_place &meeting() {
+    __shared__ meeting_place place;
+    return place;
+}
+
+template <unsigned Size> class tile_of_warps {
+    enum { warps = Size / 32 };
+    unsigned meta_rank_, meta_size_;
+
+  public:
+    HW_DEVICE tile_of_warps(unsigned meta_rank, unsigned meta_size)
+        : meta_rank_(meta_rank), meta_size_(meta_size) {}
+    static constexpr HW_ANYWHERE unsigned size() { return Size; }
+    static constexpr HW_ANYWHERE unsigned num_threads() { return Size; }
+    static HW_DEVICE unsigned thread_rank() { return rank_in_block() % Size; }
+    HW_DEVICE unsigned meta_group_rank() const { return meta_rank_; }
+    HW_DEVICE unsigned meta_group_size() const { return meta_size_; }
+
+    // A tile is whole wavefronts, so no lane waits for another of its own.
+    static HW_DEVICE void sync() {
+        unsigned *arrivals = &meeting().arrivals[(1024 + rank_in_block()) / Size], goal = 0;
+        __threadfence_block();
+        hw_syncwarp();
+        if (hw_lane_id() == 0)
+            goal = (atomicAdd(arrivals, 1) / warps + 1) * warps;
+        goal = hw::shuffle(goal, 0, 32);
+        while ((int)(*(volatile unsigned *)arrivals - goal) < 0) {
+        }
+        __threadfence_block();
+    }
+
+    // Lane `from` of each warp gives a value. Returns that of the tile's warp `first`, combined
+    // with those of the following ones up to `stop`.
+    template <class Value, class Combine>
+    static HW_DEVICE Value gather(Value given, unsigned from, unsigned first, unsigned stop,
+                                  Combine combine) {
+        static_assert(sizeof(Value) <= 32, "groups exchange up to 32 bytes, as in CUDA");
+        auto *values = meeting().values + rank_in_block() / Size * warps;
+        if (hw_lane_id() == from)
+            __builtin_memcpy(values[thread_rank() / 32], &given, sizeof given);
+        sync();
+        Value total = hw::bits<Value>(values[first]);
+        for (unsigned warp = first + 1; warp < stop; warp++)
+            total = combine(total, hw::bits<Value>(values[warp]));
+        sync();
+        return total;
+    }
+    template <class Value> HW_DEVICE Value shfl(Value value, unsigned rank) const {
+        return gather(value, rank % 32, rank % Size / 32, 0, [](Value a, Value) { return a; });
+    }
+    HW_DEVICE int any(int vote) const {
+        return gather(hw_any(vote), 0, 0, warps, [](int a, int b) { return a | b; });
+    }
+    HW_DEVICE int all(int vote) const { return !any(!vote); }
+};
+
+template <unsigned Size>
+using tile = typename std::conditional<(Size > 32), tile_of_warps<Size>, tile_of_lanes<Size>>::type;
+} // namespace detail
+
+template <unsigned Size, class Parent = void> class thread_block_tile;
+
+template <unsigned Size> class thread_block_tile<Size, void> : public detail::tile<Size> {
+    static_assert(Size && Size <= 1024 && !(Size & (Size - 1)), "a tile's size is a power of two");
+
+  public:
+    HW_DEVICE thread_block_tile(unsigned meta_rank, unsigned meta_size)
+        : detail::tile<Size>(meta_rank, meta_size) {}
 };
 
 template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size> {
@@ -194,6 +267,12 @@ HW_DEVICE thread_block_tile<1> this_thread() {
 
 template <unsigned Size, class Parent>
 HW_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+    if (Size > 32 && std::is_same<Parent, thread_block>::value) {
+        __syncthreads();
+        if (detail::rank_in_block() < 32)
+            detail::meeting().arrivals[detail::rank_in_block()] = 0;
+        __syncthreads();
+    }
     return thread_block_tile<Size, Parent>(parent.thread_rank() / Size,
                                            (parent.size() + Size - 1) / Size);
 }
@@ -243,22 +322,60 @@ HW_OPERATION(bit_or, a | b)
 HW_OPERATION(bit_xor, a ^ b)
 #undef HW_OPERATION
 
+namespace detail {
+// Gives each thread the inclusive scan, and in `before` that of the thread before it.
 template <class Group, class Value, class Combine>
-HW_DEVICE auto inclusive_scan(const Group &group, Value start, Combine combine)
-    -> decltype(combine(start, start)) {
-    decltype(combine(start, start)) value = start;
+HW_DEVICE Value scan(const Group &group, const coalesced_group &, Value value, Value &before,
+                     Combine combine) {
     for (unsigned delta = 1; delta < group.size(); delta *= 2) {
         auto earlier = group.shfl_up(value, delta);
         if (group.thread_rank() >= delta)
             value = combine(value, earlier);
     }
+    before = group.shfl_up(value, 1);
     return value;
 }
+template <class Group, unsigned Size, class Value, class Combine>
+HW_DEVICE Value scan(const Group &group, const tile_of_warps<Size> &, Value value, Value &before,
+                     Combine combine) {
+    tile_of_lanes<32> warp(0, 1);
+    unsigned index = group.thread_rank() / 32;
+    value = scan(warp, warp, value, before, combine);
+    Value earlier = group.gather(value, 31, 0, index, combine);
+    if (index)
+        before = hw_lane_id() ? combine(before, earlier) : earlier;
+    return index ? combine(value, earlier) : value;
+}
+
+template <unsigned Size, class Value, class Combine>
+HW_DEVICE Value reduce(const tile_of_lanes<Size> &, Value value, Combine combine) {
+    for (unsigned flip = Size / 2; flip; flip /= 2)
+        value = combine(value, hw::shuffle_xor(value, flip, Size));
+    return value;
+}
+template <unsigned Size, class Value, class Combine>
+HW_DEVICE Value reduce(const tile_of_warps<Size> &tile, Value value, Combine combine) {
+    return tile.gather(reduce(tile_of_lanes<32>(0, 1), value, combine), 0, 0, Size / 32, combine);
+}
+template <class Value, class Combine>
+HW_DEVICE Value reduce(const coalesced_group &group, Value value, Combine combine) {
+    Value before = value;
+    return group.shfl(scan(group, group, value, before, combine), group.size() - 1);
+}
+} // namespace detail
+
 template <class Group, class Value, class Combine>
-HW_DEVICE auto exclusive_scan(const Group &group, Value value, Combine combine)
-    -> decltype(combine(value, value)) {
-    auto earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);
-    return group.thread_rank() ? earlier : decltype(earlier)();
+HW_DEVICE auto inclusive_scan(const Group &group, Value start, Combine combine)
+    -> decltype(combine(start, start)) {
+    decltype(combine(start, start)) value = start, before = start;
+    return detail::scan(group, group, value, before, combine);
+}
+template <class Group, class Value, class Combine>
+HW_DEVICE auto exclusive_scan(const Group &group, Value start, Combine combine)
+    -> decltype(combine(start, start)) {
+    decltype(combine(start, start)) value = start, before = start;
+    detail::scan(group, group, value, before, combine);
+    return group.thread_rank() ? before : decltype(before)();
 }
 template <class Group, class Value> HW_DEVICE Value inclusive_scan(const Group &g, Value value) {
     return inclusive_scan(g, value, plus<Value>());
@@ -267,18 +384,11 @@ template <class Group, class Value> HW_DEVICE Value exclusive_scan(const Group &
     return exclusive_scan(g, value, plus<Value>());
 }
 
-template <class Value, class Combine>
-HW_DEVICE auto reduce(const coalesced_group &group, Value value, Combine combine)
-    -> decltype(combine(value, value)) {
-    return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);
-}
-template <unsigned Size, class Parent, class Value, class Combine>
-HW_DEVICE auto reduce(const thread_block_tile<Size, Parent> &, Value start, Combine combine)
+template <class Group, class Value, class Combine>
+HW_DEVICE auto reduce(const Group &group, Value start, Combine combine)
     -> decltype(combine(start, start)) {
     decltype(combine(start, start)) value = start;
-    for (unsigned flip = Size / 2; flip; flip /= 2)
-        value = combine(value, hw::shuffle_xor(value, flip, Size));
-    return value;
+    return detail::reduce(group, value, combine);
 }
 
 template <class Group, class Function, class... Arguments>

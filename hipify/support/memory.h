@@ -103,6 +103,21 @@ HW_FALLBACK HW_DEVICE unsigned short atomicCAS(unsigned short *address, unsigned
                          [=](unsigned short old) { return old == expected ? value : old; });
 }
 
+template <class Change> HW_DEVICE unsigned hw_atomic_system(unsigned *address, Change change) {
+    unsigned seen = __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+    while (!__hip_atomic_compare_exchange_strong(address, &seen, change(seen), __ATOMIC_RELAXED,
+                                                 __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM)) {
+    }
+    return seen;
+}
+HW_DEVICE unsigned hw_atomic_inc_system(unsigned *address, unsigned limit) {
+    return hw_atomic_system(address, [=](unsigned old) { return old >= limit ? 0 : old + 1; });
+}
+HW_DEVICE unsigned hw_atomic_dec_system(unsigned *address, unsigned limit) {
+    return hw_atomic_system(
+        address, [=](unsigned old) { return old == 0 || old > limit ? limit : old - 1; });
+}
+
 // nvcc's built-in atomics. The tables map their orders and scopes to clang's.
 #define HW_ATOMIC(name, builtin)                                                                   \
     template <class Value>                                                                         \

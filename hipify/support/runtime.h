@@ -31,8 +31,31 @@ static inline hipError_t hw_graph_exec_update(hipGraphExec_t exec, hipGraph_t gr
     return hipGraphExecUpdate(exec, graph, &info->errorNode, &info->result);
 }
 
+// HIP has neither shares of the multiprocessors nor contexts for graphics.
+typedef struct hw_context_parameters {
+    void *execAffinityParams;
+    int numExecAffinityParams;
+    void *cigParams;
+} hw_context_parameters;
+
+static inline hipError_t hw_context_create(hipCtx_t *context, const hw_context_parameters *extra,
+                                           unsigned flags, hipDevice_t device) {
+    if (extra && (extra->numExecAffinityParams || extra->cigParams))
+        return hipErrorNotSupported;
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    return hipCtxCreate(context, flags, device);
+#pragma GCC diagnostic pop
+}
+
 #ifdef __cplusplus
 extern "C++" {
+#ifdef __HIP__
+// A kernel has no runtime to ask for the words.
+__attribute__((device)) inline const char *hw_device_error_string(hipError_t error) {
+    return error == hipSuccess ? "no error" : "HIP error";
+}
+#endif
 // CUDA 13 takes a location where earlier releases took a device number.
 inline hipError_t hw_mem_prefetch_async(const void *pointer, size_t size, hipMemLocation location,
                                         unsigned flags, hipStream_t stream = 0) {

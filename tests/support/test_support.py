@@ -10,6 +10,7 @@ from toolchain import CASES, ROOT, compile_hip, hipcc, rocm_include
 
 PROBES = Path(__file__).parent / "cases"
 REFUSED = "spin_lock_within_warp"
+PROGRAMS = [p for p in sorted([*CASES.glob("*.cu"), *PROBES.glob("*/*.cu")]) if p.stem != REFUSED]
 pytestmark = pytest.mark.slow
 
 
@@ -39,12 +40,10 @@ def test_the_port_computes_what_cuda_does(source):
     expected = run(source, "cuda")
     assert len(expected) >= 8
     for device in ("wave64", "wave32"):
-        assert run(source, device) == expected, device
+        assert run(source, device, "-DPORTED") == expected, device
 
 
-@pytest.mark.parametrize(
-    "source", sorted(p for p in CASES.glob("*.cu") if p.stem != REFUSED), ids=lambda path: path.stem
-)
+@pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)
 def test_a_program_ports_compiles_and_passes(hipwright, tmp_path, source):
     needs_headers_for(source)
     hipwright("translate", source, "-o", "out")

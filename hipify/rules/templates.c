@@ -1,0 +1,74 @@
+// nvcc looks into a class template to see whether a member is a template. clang has to be told.
+#include "hipify/rules/rules.h"
+
+// Adds the names that the `template <...>` heads before `open` declare.
+static void add_parameters(GHashTable *parameters, const hw_token *open) {
+    for (const hw_token *t = hw_statement_start(open); t < open; t = hw_next(t)) {
+        const hw_token *close = hw_is(t, "template") ? hw_template_close(t + 1) : NULL;
+        for (; t < close; t = hw_next(t))
+            if (t->kind == HW_IDENTIFIER && hw_is_word(t - 1) && hw_is_char(t + 1, ",>="))
+                g_hash_table_add(parameters, (void *)t);
+    }
+}
+
+static bool mentions(GHashTable *names, const hw_token *first, const hw_token *last) {
+    for (const hw_token *t = first; t <= last; t++)
+        if (t->kind == HW_IDENTIFIER && g_hash_table_contains(names, t))
+            return true;
+    return false;
+}
+
+// The first token of a type, such as `Tile<T, 4>`, that ends in `last`; NULL if it is none.
+static const hw_token *type_ending_in(const hw_token *last) {
+    const hw_token *less = hw_is_one_of(last, "> >>") ? hw_template_open(last) : NULL;
+    return less ? less - 1 : last->kind == HW_IDENTIFIER ? last : NULL;
+}
+
+// The end of the type in the nearest declaration of a variable or parameter.
+static const hw_token *declared_type(const hw_token *variable, const hw_token *body) {
+    enum { FARTHEST = 4000 };
+    const hw_token *start = hw_statement_start(body);
+    for (const hw_token *t = variable - 1; t > start && variable - t < FARTHEST; t--) {
+        const hw_token *last = t - 1;
+        if (!hw_same(t, variable))
+            continue;
+        while (hw_is_one_of(last, "* & && const __restrict__"))
+            last--;
+        if (hw_is_char(t + 1, ";,)=[{(") && type_ending_in(last))
+            return last;
+    }
+    return NULL;
+}
+
+static bool is_in_dependent_type(const hw_token *member, const hw_token *body) {
+    const hw_token *last = member - 2;
+    if (!hw_is(member - 1, "::"))
+        last = last->kind == HW_IDENTIFIER ? declared_type(last, body) : NULL;
+    const hw_token *first = last ? type_ending_in(last) : NULL;
+    if (!first)
+        return false;
+    g_autoptr(GHashTable) parameters = g_hash_table_new(hw_token_hash, hw_token_equal);
+    for (const hw_token *open = body; open; open = hw_parent(open))
+        add_parameters(parameters, open);
+    return mentions(parameters, first, last);
+}
+
+// `a.size < b && c > (d)` has the same outline as a call.
+static bool is_call_of_template(const hw_token *name) {
+    const hw_token *close = hw_template_close(name + 1);
+    for (const hw_token *t = name; t < close; t = hw_next(t))
+        if (hw_is_one_of(t, "&& & | ^ == != << ="))
+            return false;
+    return close && hw_is(close + 1, "(") && hw_end(name) == name[1].text;
+}
+
+void hw_port_member_templates(hw_source *source) {
+    for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
+        if (!hw_is(t + 1, "<") || t->kind != HW_IDENTIFIER || t->flags & HW_NATIVE ||
+            !hw_is_one_of(t - 1, ":: . ->") || !is_call_of_template(t))
+            continue;
+        const hw_token *body = hw_function_body(t);
+        if (body && is_in_dependent_type(t, body))
+            hw_insert_before(source, t, "template ");
+    }
+}

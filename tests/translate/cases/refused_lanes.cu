@@ -1,0 +1,24 @@
+#include <cuda/atomic>
+#include <cuda/barrier>
+__global__ void locks(int *mutex, int *table, cuda::atomic<int> *flag, int key) {
+    int old, *slot = table;
+    do { old = atomicCAS(mutex, 0, 1); } while (old);
+    for (; atomicExch(mutex, 1);) {}
+    while (flag->exchange(1)) {}
+    do { old = atomicCAS(slot, 0, key); slot++; } while (old);
+    while (atomicCAS(table + old, 0, key)) old = (old + 1) % 64;
+    __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+}
+__global__ void branches(int *p, int warp) {
+    int lane = threadIdx.x % 32;
+    if (lane < 16) *p = __shfl_xor_sync(0xffffffff, 1, 16); else *p = __shfl_xor_sync(0xffffffff, 2, 16);
+    if (threadIdx.x & 1) { p[1] = 1; __syncwarp(); } else { __syncwarp(); p[2] = p[1]; }
+    if (lane < 16) *p = __ballot_sync(0xffff, 1); else *p = __ballot_sync(0xffff0000, 2);
+    if (warp == 0) *p = __shfl_sync(~0u, 1, 0); else *p = __shfl_sync(~0u, 2, 0);
+    if (threadIdx.x < 32) __syncwarp(); else __syncwarp();
+    cudaMemsetAsync(p, 0, 4);
+#if __CUDA_ARCH__ >= 900
+    *p = 0;
+#endif
+}
+bool has_clusters(const cudaDeviceProp &device) { return device.major >= 9; }
