@@ -61,7 +61,9 @@ class Compilation:
 
 
 def planned_by_make(top: Path, name: Path) -> Iterator[Compilation]:
-    plan = subprocess.run(["make", "-nBkw"], cwd=top / name, capture_output=True, text=True)
+    """Follows the topmost Makefile of a program."""
+    makefile = min((top / name).rglob("Makefile"), key=lambda path: (len(path.parts), path))
+    plan = subprocess.run(["make", "-nBkw"], cwd=makefile.parent, capture_output=True, text=True)
     folders = [name]
     for line in plan.stdout.replace("\\\n", " ").splitlines():
         if entered := re.match(r"make\S*: Entering directory '(.*)'", line):
@@ -133,7 +135,7 @@ def find_programs(args: argparse.Namespace) -> dict[Path, list[Compilation]]:
     if args.database:
         programs = planned_by_database(top, args.database.resolve())
     else:
-        names = [f.parent.relative_to(top) for f in top.glob(f"{args.programs}/Makefile")]
+        names = [f.relative_to(top) for f in top.glob(args.programs) if any(f.rglob("Makefile"))]
         programs = {name: list(planned_by_make(top, name)) for name in names}
     if args.among:
         passed = re.findall(r"^ok\t([^\t]*)", args.among.read_text(), re.M)

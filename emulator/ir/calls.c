@@ -166,6 +166,21 @@ static bool lower_amd_access(hw_ir *ir, LLVMValueRef call, const char *text) {
     return true;
 }
 
+// rocRAND multiplies with exactly this line, and does not read the carries that it also gives.
+static bool lower_amd_product(hw_ir *ir, LLVMValueRef call, const char *text) {
+    if (strcmp(text, "v_mad_u64_u32 $0, $1, $2, $3, $4") != 0 || LLVMGetNumArgOperands(call) != 3)
+        return false;
+    hw_ir_before(ir, call);
+    LLVMValueRef wide[3];
+    for (unsigned i = 0; i < 3; i++)
+        wide[i] = LLVMBuildZExtOrBitCast(ir->builder, LLVMGetOperand(call, i), ir->i64, "");
+    LLVMValueRef sum =
+        LLVMBuildAdd(ir->builder, LLVMBuildMul(ir->builder, wide[0], wide[1], ""), wide[2], "");
+    hw_ir_replace(call,
+                  LLVMBuildInsertValue(ir->builder, LLVMConstNull(LLVMTypeOf(call)), sum, 0, ""));
+    return true;
+}
+
 static void lower_assembly(hw_ir *ir, LLVMValueRef call, GHashTable *registers) {
     size_t length;
     LLVMValueRef assembly = LLVMGetCalledValue(call);
@@ -176,7 +191,8 @@ static void lower_assembly(hw_ir *ir, LLVMValueRef call, GHashTable *registers) 
     } else if (!ir->job->amd &&
                !strpbrk(LLVMGetInlineAsmConstraintString(assembly, &length), "*q")) {
         hw_ir_ptx_lower(ir, call, text, ties, registers);
-    } else if (!ir->job->amd || !lower_amd_access(ir, call, text)) {
+    } else if (!ir->job->amd ||
+               !(lower_amd_access(ir, call, text) || lower_amd_product(ir, call, text))) {
         g_autofree char *what = g_strdup_printf("the inline assembly '%s'", text);
         hw_ir_unmodelled(ir, call, what);
     }

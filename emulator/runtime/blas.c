@@ -358,6 +358,20 @@ static int wrote_vector(element type, void *y, int n, int step) {
 VECTOR_ROUTINES(S, s, float, FLOAT)
 VECTOR_ROUTINES(D, d, double, DOUBLE)
 
+BLAS(DotEx, const blas_handle *h, int n, void *x, int x_type, int sx, void *y, int y_type, int sy,
+     void *result, int result_type, int G_GNUC_UNUSED execution_type) {
+    element from = element_of(x_type), to = element_of(result_type);
+    if (x_type != y_type || from == COMPLEX || from == DOUBLE_COMPLEX || sx < 0 || sy < 0)
+        hw_emu_stop_unmodelled("DotEx on these types or steps");
+    if (check_vectors(h, from, n, x, sx, y, sy))
+        return NOT_INITIALIZED;
+    double sum = 0;
+    for (size_t i = 0; (int)i < n; i++)
+        sum += creal(read_element(from, x, i * sx) * read_element(from, y, i * sy));
+    write_real(to, result, 0, sum);
+    return wrote_vector(to, result, 1, 1);
+}
+
 static int create(blas_handle **handle, int invalid_value) {
     if (handle)
         (*handle = hw_emu_handle_new(sizeof **handle))->invalid_value = invalid_value;

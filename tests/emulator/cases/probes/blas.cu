@@ -39,4 +39,6 @@ int main() {
     show("axpy", cublasSaxpy(h, 9, &two, a, 2, c, 1), c);
     int status = cublasSdot(h, 20, a, 1, b, 2, &one);
     printf("dot %d: %g\n", status, one);
+    status = cublasDotEx(h, 20, a, CUDA_R_32F, 1, b, CUDA_R_32F, 2, &two, CUDA_R_32F, CUDA_R_32F);
+    printf("dot ex %d: %d\n", status, two == one);
 }

@@ -51,6 +51,11 @@ int main() {
     check("shift counts", DEVICE { return 1u << (32 + l % 2); }, HOST { return 1 + l % 2; });
     check("division by zero", DEVICE { return 7u / (l / 64u); }, HOST { return 0xffffffff; });
     check("half", DEVICE { return __high2float(__h2div(__hfma2(__floats2half2_rn(1, l), __float2half2_rn(6), __float2half2_rn(2)), __float2half2_rn(2))); }, HOST { return 3 * l + 1; });
+    check("wide product", DEVICE { u64 r = 0x1fffffffeull + l, carry;
+#ifdef __GFX9__
+        asm volatile("v_mad_u64_u32 %0, %1, %2, %3, %4" : "=v"(r), "=s"(carry) : "r"(~0u), "v"(2u), "v"((u64)l));
+#endif
+        return r; }, HOST { return 0x1fffffffeull + l; });
     check("heap", DEVICE { int *p = (int *)malloc(8); p[1] = l; int x = p[1]; free(p); return x; }, HOST { return l; });
     check("calls", DEVICE { Square s; Shape *volatile p = &s; return p->sides() + factorial(l % 5); }, HOST { return 4 + (int)std::tgamma(l % 5 + 1); });
     int nine = 9, *v;
