@@ -93,7 +93,10 @@ static void write_plain(writer *w, const char *text) {
 }
 
 static void write_list(writer *w, const char *text) {
-    g_autofree char *inside = g_strndup(text + 1, strcspn(text + 1, "}"));
+    text += text[0] == '{';
+    g_autofree char *inside = g_strndup(text, strcspn(text, "}"));
+    if (!*inside)
+        refuse(w, "the PTX instruction '%s' lacks an operand", w->in.key);
     g_auto(GStrv) parts = g_strsplit(inside, ",", -1);
     for (char **part = parts; *part; part++) {
         g_string_append(w->out, part == parts ? "" : ", ");
