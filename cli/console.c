@@ -35,6 +35,29 @@ void hw_say(const char *text) {
     fputs(text, stderr);
 }
 
+static void clear_notice(void *data) {
+    hw_notice *notice = data;
+    g_free(notice->file);
+    g_free(notice->message);
+    g_free(notice->advice);
+    g_free(notice->details);
+}
+
+GArray *hw_notices_new(void) {
+    GArray *notices = g_array_new(false, false, sizeof(hw_notice));
+    g_array_set_clear_func(notices, clear_notice);
+    return notices;
+}
+
+static void keep_notice(hw_tally *tally, hw_code code, const char *file, const char *message,
+                        const char *advice, const char *details) {
+    if (!tally || !tally->notices)
+        return;
+    hw_notice notice = {code, g_strdup(file), g_strdup(message), g_strdup(advice),
+                        g_strdup(details)};
+    g_array_append_val(tally->notices, notice);
+}
+
 int hw_exit_status(const hw_tally *tally) {
     return tally->troubles ? HW_EXIT_TROUBLE : tally->errors ? HW_EXIT_FINDINGS : HW_EXIT_OK;
 }
@@ -53,6 +76,7 @@ int hw_trouble(hw_tally *tally, const char *format, ...) {
     va_start(arguments, format);
     g_autoptr(GString) text = complaint(format, arguments);
     va_end(arguments);
+    keep_notice(tally, HW_NO_CODE, NULL, text->str + strlen("hipwright: "), NULL, NULL);
     hw_say(g_string_append_c(text, '\n')->str);
     if (tally)
         tally->troubles++;
@@ -88,9 +112,15 @@ int hw_bad_option(int result, char **argv) {
 
 void hw_file_error(hw_tally *tally, const char *file, hw_code code, const char *message,
                    const char *advice) {
-    g_autoptr(GString) text = g_string_new(NULL);
+    hw_file_error_after(tally, NULL, file, code, message, advice);
+}
+
+void hw_file_error_after(hw_tally *tally, const char *details, const char *file, hw_code code,
+                         const char *message, const char *advice) {
+    g_autoptr(GString) text = g_string_new(details);
     hw_file_finding_format(text, file, code, message, advice);
     hw_say(text->str);
+    keep_notice(tally, code, file, message, advice, details);
     tally->errors++;
 }
 

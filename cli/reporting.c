@@ -1,3 +1,107 @@
 #include "cli/reporting.h"
 
-void hw_write_reports(const hw_inputs *inputs G_GNUC_UNUSED) {}
+#include "cli/commands.h"
+#include "hipify/reports/formats.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool hw_is_report(const char *path) {
+    const hw_report_format *format = hw_report_format_of(path);
+    int file = format ? open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (file < 0)
+        return false;
+    char head[512];
+    ssize_t size = pread(file, head, sizeof head, 0);
+    close(file);
+    return size > 0 && hw_is_report_text(format, head, size);
+}
+
+static bool is_output(const char *path) {
+    g_autoptr(GHashTable) generated = hw_generated_new();
+    g_autofree char *real = realpath(path, NULL);
+    const char *folder;
+    return real && hw_generated_find(generated, real, &folder, NULL);
+}
+
+// An empty file, such as mktemp makes, has nothing to lose.
+static bool may_write(const char *path, hw_tally *tally) {
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return errno == ENOENT ||
+               !hw_trouble(tally, "cannot write %s: %s", path, g_strerror(errno));
+    if (S_ISREG(status.st_mode) && (!status.st_size || hw_is_report(path)) && !is_output(path))
+        return true;
+    return !hw_trouble(tally,
+                       "%s is not a report of hipwright's; move it away, or choose another "
+                       "name for the report",
+                       path);
+}
+
+bool hw_prepare_reports(const hw_request *request, hw_tally *tally) {
+    for (guint i = 0; i < request->reports->len; i++) {
+        const char *path = request->reports->pdata[i];
+        if (!hw_report_format_of(path))
+            return !hw_trouble(tally, "a report's name ends in .json, .sarif or .html, unlike '%s'",
+                               path);
+        if (!may_write(path, tally))
+            return false;
+    }
+    tally->notices = request->reports->len ? hw_notices_new() : NULL;
+    return true;
+}
+
+// Runs that write into one folder take turns, since they would share the temporary file.
+static void save(const char *path, const GString *text, hw_tally *tally) {
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autoptr(GError) error = NULL;
+    int root = g_mkdir_with_parents(folder, 0777) == 0
+                   ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                   : -1;
+    hw_content content = {HW_FILE, text->str, text->len, 0666, false};
+    if (root < 0 || flock(root, LOCK_EX) != 0)
+        hw_trouble(tally, "cannot write %s: %s", path, g_strerror(errno));
+    else if (may_write(path, tally) && !hw_write_beneath(root, name, &content, &error))
+        hw_trouble(tally, "%s: %s", folder, error->message);
+    if (root >= 0)
+        close(root);
+}
+
+static hw_results *gather(const hw_inputs *inputs, const GArray *notices, const char *here) {
+    hw_results *results = hw_results_new();
+    results->version = HW_VERSION;
+    results->folder = here;
+    results->sources = inputs->request->sources;
+    results->options = &inputs->request->options;
+    results->compiled = inputs->request->compile && !inputs->tally->troubles;
+    for (guint i = 0; i < inputs->all->len; i++) {
+        const hw_input *input = inputs->all->pdata[i];
+        if (input->is_wanted && input->source)
+            hw_results_add_source(results, input->name, input->source);
+    }
+    HW_EACH (hw_notice, n, notices)
+        if (n->file)
+            hw_results_add_error(results, n->file, n->code, n->message, n->advice, n->details);
+        else
+            g_ptr_array_add(results->failures, n->message);
+    hw_results_finish(results);
+    return results;
+}
+
+void hw_write_reports(const hw_inputs *inputs) {
+    g_autoptr(GArray) notices = g_steal_pointer(&inputs->tally->notices);
+    if (!notices)
+        return;
+    g_autofree char *here = g_get_current_dir();
+    g_autoptr(hw_results) results = gather(inputs, notices, here);
+    const GPtrArray *paths = inputs->request->reports;
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        hw_report_format_of(paths->pdata[i])->write(text, results);
+        save(paths->pdata[i], text, inputs->tally);
+    }
+}

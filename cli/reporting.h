@@ -4,7 +4,15 @@
 
 #include "cli/inputs.h"
 
-// Writes each report that the request names. Failures are counted in the tally.
+// Before any work: checks the names of the request's reports, and has the tally keep the notices
+// that they need. False after a complaint.
+bool hw_prepare_reports(const hw_request *request, hw_tally *tally);
+
+// Writes each report that the request names, once per run and with no output folder open. Failures
+// are counted in the tally.
 void hw_write_reports(const hw_inputs *inputs);
+
+// Whether the file is a report that hipwright wrote. Such a file is no part of a project.
+bool hw_is_report(const char *path);
 
 #endif

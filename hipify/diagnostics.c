@@ -9,6 +9,13 @@ const hw_diagnostic hw_diagnostics[] = {
 };
 const size_t hw_diagnostic_count = G_N_ELEMENTS(hw_diagnostics);
 
+const hw_diagnostic *hw_diagnostic_of(hw_code code) {
+    const hw_diagnostic *row = hw_diagnostics;
+    while (row->code != (int)code)
+        row++;
+    return row;
+}
+
 // How much of a long line is shown on either side of the caret.
 enum { CONTEXT = 100 };
 
@@ -36,13 +43,37 @@ static int append_printable(GString *out, const char *text, size_t length) {
     return columns;
 }
 
-static void append_excerpt(GString *out, const hw_finding *finding, size_t line, const char *start,
-                           const char *at, const char *end) {
-    const char *from = at - start > CONTEXT ? at - CONTEXT : start;
-    const char *to = at;
-    while (to < end && to - at < CONTEXT && *to != '\n' && *to != '\r')
-        to++;
-    g_string_append_printf(out, "%6zu | ", line);
+hw_cursor hw_cursor_of(const char *text, size_t size) {
+    const char *start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
+    return (hw_cursor){start, start, text + size, 1};
+}
+
+void hw_cursor_advance(hw_cursor *cursor, const char *at) {
+    for (; cursor->at < at; cursor->at++)
+        if (*cursor->at == '\n' || (*cursor->at == '\r' && cursor->at[1] != '\n')) {
+            cursor->line++;
+            cursor->line_start = cursor->at + 1;
+        }
+}
+
+static bool is_inside_character(const char *p) {
+    return (*p & 0xC0) == 0x80;
+}
+
+void hw_cursor_excerpt(const hw_cursor *cursor, const char **from, const char **to) {
+    const char *at = cursor->at;
+    *from = at - cursor->line_start > CONTEXT ? at - CONTEXT : cursor->line_start;
+    while (*from > cursor->line_start && *from < at && is_inside_character(*from))
+        ++*from;
+    for (*to = at; *to < cursor->end && **to != '\n' && **to != '\r'; ++*to)
+        if (*to - at >= CONTEXT + (is_inside_character(*to) ? 3 : 0))
+            break;
+}
+
+static void append_excerpt(GString *out, const hw_finding *finding, const hw_cursor *cursor) {
+    const char *at = cursor->at, *from, *to;
+    hw_cursor_excerpt(cursor, &from, &to);
+    g_string_append_printf(out, "%6zu | ", cursor->line);
     int indent = append_printable(out, from, at - from);
     append_printable(out, at, to - at);
     g_string_append_printf(out, "\n%6s | %*s^", "", indent, "");
@@ -57,26 +88,24 @@ static void append_message(GString *out, hw_severity severity, const char *messa
     g_string_append_printf(out, " [HW%d]\n", code);
 }
 
+static void append_advice(GString *out, const char *advice) {
+    g_string_append(out, "       = ");
+    append_printable(out, advice, strlen(advice));
+    g_string_append_c(out, '\n');
+}
+
 void hw_findings_format(GString *out, const GArray *findings, const char *file, const char *text,
                         size_t size) {
-    const char *end = text + size;
-    const char *start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
-    const char *counted = start;
-    size_t line = 1;
+    hw_cursor cursor = hw_cursor_of(text, size);
     for (guint i = 0; i < findings->len; i++) {
         const hw_finding *finding = &g_array_index(findings, hw_finding, i);
-        const char *at = MAX(text + finding->offset, start);
-        for (; counted < at; counted++)
-            if (*counted == '\n' || (*counted == '\r' && counted[1] != '\n')) {
-                line++;
-                start = counted + 1;
-            }
+        hw_cursor_advance(&cursor, text + finding->offset);
         append_printable(out, file, strlen(file));
-        g_string_append_printf(out, ":%zu:%td", line, at - start + 1);
+        g_string_append_printf(out, ":%zu:%td", cursor.line, cursor.at - cursor.line_start + 1);
         append_message(out, finding->severity, finding->message, finding->code);
         if (finding->length)
-            append_excerpt(out, finding, line, start, at, end);
-        g_string_append_printf(out, "%6s = %s\n", "", finding->advice);
+            append_excerpt(out, finding, &cursor);
+        append_advice(out, finding->advice);
     }
 }
 
@@ -84,5 +113,5 @@ void hw_file_finding_format(GString *out, const char *file, hw_code code, const 
                             const char *advice) {
     append_printable(out, file, strlen(file));
     append_message(out, HW_ERROR, message, code);
-    g_string_append_printf(out, "%6s = %s\n", "", advice);
+    append_advice(out, advice);
 }

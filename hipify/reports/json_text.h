@@ -1,0 +1,19 @@
+// What the two JSON formats share.
+#ifndef HW_HIPIFY_REPORTS_JSON_TEXT_H
+#define HW_HIPIFY_REPORTS_JSON_TEXT_H
+
+#include "hipify/reports/results.h"
+
+#include <jansson.h>
+
+// A string in which U+FFFD stands for each byte that is not part of UTF-8. NULL for NULL.
+json_t *hw_json_text(const char *text);
+json_t *hw_json_span(const char *from, const char *to);
+
+// "HW1234".
+json_t *hw_json_code(hw_code code);
+
+// Appends the document, which it takes, and a line end.
+void hw_append_json(GString *out, json_t *document);
+
+#endif
