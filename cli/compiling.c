@@ -89,9 +89,9 @@ static void report(const hw_inputs *inputs, const unit *u) {
     g_autofree char *root = g_strescape(u->input->root->name, NULL);
     g_autofree char *replacement = g_strconcat("\\g<1>", root, "/", NULL);
     g_autofree char *renamed = g_regex_replace(places, lines, -1, 0, replacement, 0, NULL);
-    hw_say(renamed ? renamed : lines);
-    hw_file_error(inputs->tally, u->input->name, HW_DOES_NOT_COMPILE, "the port does not compile",
-                  "see hipcc's messages above");
+    hw_file_error_after(inputs->tally, renamed ? renamed : lines, u->input->name,
+                        HW_DOES_NOT_COMPILE, "the port does not compile",
+                        "see hipcc's messages above");
 }
 
 void hw_compile_ports(hw_inputs *inputs, const char *folder) {

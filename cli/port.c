@@ -131,6 +131,7 @@ static void port_to_stdout(const hw_request *request, hw_tally *tally) {
     hw_say("");
     if (input && input->is_wanted && !source)
         hw_trouble(tally, "%s is HIP already", input->name);
+    hw_write_reports(inputs);
     if (!source || source->size > HW_MAX_SOURCE_SIZE)
         return;
     size_t size = source->port ? source->port->len : source->size;
@@ -152,6 +153,8 @@ static void port_and_compile(const hw_request *request, hw_tally *tally) {
 
 int hw_port(const hw_request *request) {
     hw_tally tally = {0};
+    if (!hw_prepare_reports(request, &tally))
+        return HW_EXIT_TROUBLE;
     if (request->destination == HW_TO_FOLDER) {
         port_to_folder(request, request->output, &tally);
     } else if (request->destination == HW_IN_PLACE) {
