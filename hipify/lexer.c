@@ -1,5 +1,7 @@
 #include "hipify/lexer.h"
 
+#include "hipify/structure.h"
+
 #include <clang-c/Index.h>
 #include <stddef.h>
 
@@ -26,6 +28,16 @@ static bool looks_binary(const hw_source *source) {
     return controls * 16 > sample;
 }
 
+// libclang calls itself once for each splice in a row. Returns the first one too many, or NULL.
+static const char *find_excess_splice(const hw_source *source) {
+    const char *end = source->text + source->size;
+    for (const char *p = source->text; p < end && (p = memchr(p, '\\', end - p)); p++)
+        for (size_t count = 0, length; (length = hw_splice_length(p)); p += length)
+            if (++count > HW_MAX_NESTING)
+                return p;
+    return NULL;
+}
+
 static bool refuse(hw_source *source, hw_code code, const char *advice, const char *message) {
     hw_report_at(source, source->text, 0, HW_ERROR, code, advice, message);
     return false;
@@ -41,7 +53,11 @@ static bool accept(hw_source *source) {
     if (looks_binary(source))
         return refuse(source, HW_BINARY, "leave it out with --exclude",
                       "the file is binary, and was not translated");
-    return true;
+    const char *splice = find_excess_splice(source);
+    if (splice)
+        hw_report_at(source, splice, 1, HW_ERROR, HW_TOO_MANY_SPLICES, "remove the empty lines",
+                     "more than 1024 line continuations in a row; the file was not translated");
+    return !splice;
 }
 
 // Tables of numbers can be most of a tree's tokens, and no rule reads them. Of a long stretch that
@@ -130,51 +146,85 @@ static unsigned origin_of(CXTranslationUnit unit, CXToken first) {
     return first.int_data[1] - start;
 }
 
-static void lex_one(CXTranslationUnit unit, CXFile file, size_t offset, hw_source *source,
-                    GArray *tokens) {
-    const char *start = hw_source_start(source), *end = source->text + source->size;
-    CXSourceRange range =
-        clang_getRange(clang_getLocationForOffset(unit, file, offset),
-                       clang_getLocationForOffset(unit, file, offset + (end - start)));
-    CXToken *raw;
-    unsigned count, kept = 0;
-    clang_tokenize(unit, range, &raw, &count);
-    g_array_set_size(tokens, count);
+// One source being lexed.
+typedef struct {
+    hw_source *source;
+    const char *start, *end;
+    const char *previous; // where the last token or comment ended
+    bool starts_line;
+} reader;
 
+// Takes the token that lies from `from` up to `to` in the source. Returns where to store the next
+// one, or NULL if this one is past the end or never closed.
+static hw_token *take(reader *r, size_t from, size_t to, CXTokenKind kind, hw_token *out) {
+    size_t size = r->end - r->start;
+    if (from >= size)
+        return NULL;
+    const char *text = r->start + from;
+    while (*text == '\\' && hw_splice_length(text))
+        text += hw_splice_length(text);
+    bool is_line_comment = text[0] == '/' && text[1] == '/';
+    if (to > size + 1 && !is_line_comment) {
+        hw_report_at(r->source, text, 2, HW_ERROR, HW_UNCLOSED, "close it",
+                     *text == '/' ? "this comment is never closed"
+                                  : "this raw string is never closed");
+        return NULL;
+    }
+    r->starts_line = r->starts_line || has_line_break(r->previous, text);
+    r->previous = MAX(text, r->start + MIN(to, size));
+    if (is_line_comment)
+        check_trail_byte(r->source, text, r->previous);
+    if (kind == CXToken_Comment || r->previous == text)
+        return out;
+    *out = (hw_token){
+        .text = text,
+        .length = r->previous - text,
+        .kind = kind_of(kind),
+        .flags = r->starts_line ? HW_STARTS_LINE : 0,
+    };
+    r->starts_line = false;
+    return out + 1;
+}
+
+// Appends the tokens of about one slice, which bounds what libclang holds. False after the last.
+static bool lex_slice(CXTranslationUnit unit, CXFile file, size_t offset, reader *r,
+                      GArray *tokens) {
+    enum { SLICE = 1 << 18 };
+    size_t from = offset + (r->previous - r->start), size = MIN(r->end - r->previous, SLICE);
+    CXSourceRange range = clang_getRange(clang_getLocationForOffset(unit, file, from),
+                                         clang_getLocationForOffset(unit, file, from + size));
+    CXToken *raw;
+    unsigned count, kept = tokens->len;
+    clang_tokenize(unit, range, &raw, &count);
+    g_array_set_size(tokens, kept + count);
     unsigned origin = count ? origin_of(unit, raw[0]) + offset : 0;
-    const char *previous = start;
-    bool starts_line = true;
-    for (unsigned i = 0; i < count; i++) {
-        size_t from = raw[i].int_data[1] - origin, to = from + raw[i].int_data[2];
-        if (from >= (size_t)(end - start))
-            break;
-        const char *text = start + from;
-        while (*text == '\\' && hw_splice_length(text))
-            text += hw_splice_length(text);
-        bool is_line_comment = text[0] == '/' && text[1] == '/';
-        if (to > (size_t)(end - start) + 1 && !is_line_comment) {
-            hw_report_at(source, text, 2, HW_ERROR, HW_UNCLOSED, "close it",
-                         *text == '/' ? "this comment is never closed"
-                                      : "this raw string is never closed");
-            break;
-        }
-        starts_line = starts_line || has_line_break(previous, text);
-        previous = MAX(text, start + MIN(to, (size_t)(end - start)));
-        CXTokenKind kind = clang_getTokenKind(raw[i]);
-        if (is_line_comment)
-            check_trail_byte(source, text, previous);
-        if (kind == CXToken_Comment || previous == text)
-            continue;
-        g_array_index(tokens, hw_token, kept++) = (hw_token){
-            .text = text,
-            .length = previous - text,
-            .kind = kind_of(kind),
-            .flags = starts_line ? HW_STARTS_LINE : 0,
-        };
-        starts_line = false;
+    bool goes_on = count;
+    for (unsigned i = 0; i < count && goes_on; i++) {
+        size_t at = raw[i].int_data[1] - origin;
+        hw_token *all = (hw_token *)tokens->data;
+        hw_token *next =
+            take(r, at, at + raw[i].int_data[2], clang_getTokenKind(raw[i]), all + kept);
+        goes_on = next;
+        kept = next ? next - all : kept;
     }
     g_array_set_size(tokens, kept);
     clang_disposeTokens(unit, raw, count);
+    return goes_on && size == SLICE && r->previous < r->end;
+}
+
+// A long file is looked at whenever its tokens have doubled, and given up if it will be refused.
+static void lex_one(CXTranslationUnit unit, CXFile file, size_t offset, hw_source *source,
+                    GArray *tokens) {
+    const char *start = hw_source_start(source);
+    reader r = {source, start, source->text + source->size, start, true};
+    g_array_set_size(tokens, 0);
+    for (guint next_look = 1 << 19; lex_slice(unit, file, offset, &r, tokens);) {
+        if (tokens->len < next_look)
+            continue;
+        if (hw_nests_too_deeply(source, tokens))
+            return;
+        next_look *= 2;
+    }
 }
 
 void hw_lex_batch(GPtrArray *batch, void (*done)(hw_source *source, const GArray *tokens)) {

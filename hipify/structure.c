@@ -1,5 +1,7 @@
 #include "hipify/structure.h"
 
+#include <limits.h>
+
 static const hw_token end_token = {.text = ""};
 
 static hw_directive_kind kind_of(const hw_token *name) {
@@ -11,10 +13,7 @@ static hw_directive_kind kind_of(const hw_token *name) {
         return HW_ELIF;
     if (hw_is_one_of(name, "include include_next import"))
         return HW_INCLUDE;
-    return hw_is(name, "else")    ? HW_ELSE
-           : hw_is(name, "endif") ? HW_ENDIF
-
-                                  : HW_OTHER_DIRECTIVE;
+    return hw_is(name, "else") ? HW_ELSE : hw_is(name, "endif") ? HW_ENDIF : HW_OTHER_DIRECTIVE;
 }
 
 static bool starts_directive(const hw_token *token) {
@@ -164,7 +163,9 @@ static void add_include(hw_source *source, hw_token *at, const hw_token *code, b
     bool angled = at->text[0] == '<';
     if (!angled && at->text[0] != '"')
         return;
-    size_t length = strcspn(at->text + 1, angled ? ">\r\n" : "\"\r\n");
+    size_t length = 0;
+    while (length < PATH_MAX && !strchr(angled ? ">\r\n" : "\"\r\n", at->text[1 + length]))
+        length++;
     if (!length || at->text[1 + length] != (angled ? '>' : '"'))
         return;
     // A toolkit header may be named by its full path.
@@ -223,4 +224,13 @@ bool hw_structure(hw_source *source, const GArray *lexed) {
     source->tokens = source->tokens_end = NULL;
     g_array_set_size(source->directives, 0);
     return false;
+}
+
+bool hw_nests_too_deeply(const hw_source *source, const GArray *lexed) {
+    hw_source *trial = hw_source_new(source->name, source->text, source->size, source->options);
+    separate_directives(trial, lexed);
+    bool fits = link_chains(trial) && match_brackets(trial);
+    trial->text = NULL;
+    hw_source_free(trial);
+    return !fits;
 }

@@ -9,4 +9,7 @@
 // deeply gets a finding and is left without any; then the result is false.
 bool hw_structure(hw_source *source, const GArray *lexed);
 
+// Whether hw_structure would refuse any file that starts with these tokens.
+bool hw_nests_too_deeply(const hw_source *source, const GArray *lexed);
+
 #endif

@@ -46,8 +46,7 @@ static json_t *file(const void *item) {
                      f->includes_errors);
 }
 
-static json_t *finding(const void *item) {
-    const hw_remark *r = item;
+static json_t *finding(const hw_results *results G_GNUC_UNUSED, const hw_remark *r) {
     return json_pack("{s:o, s:s, s:o, s:o*, s:o*, s:o*, s:o, s:o, s:o, s:o*, s:o*}", "code",
                      hw_json_code(r->code), "severity",
                      r->severity == HW_ERROR ? "error" : "warning", "path", hw_json_text(r->path),
@@ -70,10 +69,10 @@ static json_t *each(const GPtrArray *items, json_t *(*convert)(const void *item)
 }
 
 void hw_write_json(GString *out, const hw_results *results) {
-    hw_append_json(out, json_pack("{s:s, s:i, s:s, s:o, s:o, s:o, s:o, s:o}", "format",
-                                  "hipwright-report", "version", FORMAT_VERSION, "hipwright",
-                                  results->version, "settings", settings(results), "totals",
-                                  totals(results), "failures", each(results->failures, failure),
-                                  "findings", each(results->remarks, finding), "files",
-                                  each(results->files, file)));
+    json_t *top = json_pack("{s:s, s:i, s:s, s:o, s:o, s:o, s:o, s:[]}", "format",
+                            "hipwright-report", "version", FORMAT_VERSION, "hipwright",
+                            results->version, "settings", settings(results), "totals",
+                            totals(results), "failures", each(results->failures, failure), "files",
+                            each(results->files, file), "findings");
+    hw_append_json(out, top, results, finding);
 }

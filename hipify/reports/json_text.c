@@ -18,8 +18,16 @@ static int append(const char *text, size_t size, void *out) {
     return 0;
 }
 
-void hw_append_json(GString *out, json_t *document) {
+void hw_append_json(GString *out, json_t *document, const hw_results *results,
+                    json_t *(*convert)(const hw_results *results, const hw_remark *remark)) {
     json_dump_callback(document, append, out, JSON_INDENT(1));
-    g_string_append_c(out, '\n');
     json_decref(document);
+    const char *inside = strrchr(out->str, '[') + 1;
+    g_autofree char *closing = g_strdup(inside);
+    g_string_truncate(out, inside - out->str);
+    for (guint i = 0; i < results->remarks->len; i++) {
+        json_auto_t *item = convert(results, results->remarks->pdata[i]);
+        json_dump_callback(item, append, g_string_append(out, i ? ",\n    " : "\n    "), 0);
+    }
+    g_string_append_printf(out, "%s\n", closing);
 }

@@ -81,15 +81,13 @@ static json_t *invocation(const hw_results *results) {
 }
 
 void hw_write_sarif(GString *out, const hw_results *results) {
-    json_t *found = json_array();
-    for (guint i = 0; i < results->remarks->len; i++)
-        json_array_append_new(found, result(results, results->remarks->pdata[i]));
     g_autofree char *root = folder_of_run(results);
     json_t *run =
-        json_pack("{s:{s:o}, s:[o], s:{s:{s:o}}, s:s, s:[sss], s:o}", "tool", "driver",
+        json_pack("{s:{s:o}, s:[o], s:{s:{s:o}}, s:s, s:[sss], s:[]}", "tool", "driver",
                   driver(results), "invocations", invocation(results), "originalUriBaseIds",
                   "SRCROOT", "uri", uri("file://", root), "columnKind", "unicodeCodePoints",
-                  "newlineSequences", "\r\n", "\n", "\r", "results", found);
-    hw_append_json(
-        out, json_pack("{s:s, s:s, s:[o]}", "$schema", schema, "version", "2.1.0", "runs", run));
+                  "newlineSequences", "\r\n", "\n", "\r", "results");
+    json_t *top =
+        json_pack("{s:s, s:s, s:[o]}", "$schema", schema, "version", "2.1.0", "runs", run);
+    hw_append_json(out, top, results, result);
 }
