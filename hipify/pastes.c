@@ -5,6 +5,9 @@
 // How many macros a piece may be handed through, and how many pastes one macro may stand for.
 enum { MAX_FORWARDING = 4, MAX_PASTES_PER_MACRO = 64, MAX_DEFINITIONS = 4 };
 
+// In a macro of more tokens than this, every parameter is taken to be used as it is, too.
+enum { LONGEST_MACRO = 4096 };
+
 // A macro that pastes, by itself or through others, and the file whose ## it ends in.
 typedef struct {
     const hw_directive *define;
@@ -27,6 +30,8 @@ static int parameter_index(const hw_directive *define, const hw_token *token) {
 
 // Whether a parameter appears only beside ##, or as the one argument `passed`.
 static bool is_only_pasted(const hw_directive *define, const hw_token *passed) {
+    if (define->length > LONGEST_MACRO)
+        return false;
     for (const hw_token *t = hw_macro_body(define); t->kind != HW_END; t++)
         if (t != passed && hw_same(t, passed) && !hw_is_one_of(t - 1, "## #") &&
             !hw_is(t + 1, "##"))
@@ -133,6 +138,8 @@ static bool substitute(hw_paste *p, hw_source *source, const hw_token *at,
 // An argument that only becomes a string is text, and stays.
 static void keep_quoted(const hw_directive *define, const hw_token *use) {
     hw_range arguments[HW_MAX_ARGUMENTS];
+    if (define->length > LONGEST_MACRO)
+        return;
     for (const hw_token *t = hw_macro_body(define); t->kind != HW_END; t++) {
         int index = is_only_quoted(define, t) ? parameter_index(define, t + 1) : -1;
         if (index >= 0 && index < hw_split_arguments(use + 1, arguments, true))

@@ -25,6 +25,7 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
         .related = g_ptr_array_new(),
         .edits = hw_edits_new(),
         .findings = hw_findings_new(),
+        .caveats = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(source->includes, clear_include);
     return source;
@@ -44,6 +45,7 @@ void hw_source_free(hw_source *source) {
     g_ptr_array_unref(source->related);
     g_array_unref(source->edits);
     g_array_unref(source->findings);
+    g_hash_table_unref(source->caveats);
     if (source->port)
         g_string_free(source->port, true);
     g_free(source);

@@ -33,6 +33,7 @@ typedef struct {
     hw_token *hash;  // the #, followed by the directive's name and the rest of its line
     hw_token *code;  // the first token of code after it
     int next_branch; // of #if, #elif and #else: index of the chain's next directive, or 0
+    int length;      // in tokens
 } hw_directive;
 
 // An #include, or a __has_include.
@@ -82,10 +83,11 @@ struct hw_source {
 
     // After porting:
     GArray *edits;
-    bool needs_runtime; // HIP's runtime header is to be included first
-    uint64_t support;   // support headers to include first
-    GArray *findings;   // hw_finding, in order of position
-    GString *port;      // NULL when it equals the text
+    bool needs_runtime;  // HIP's runtime header is to be included first
+    uint64_t support;    // support headers to include first
+    GArray *findings;    // hw_finding, in order of position
+    GHashTable *caveats; // the names whose caveat is among them
+    GString *port;       // NULL when it equals the text
 };
 
 // Takes `text`, which is followed by a NUL.

@@ -46,8 +46,11 @@ static void separate_directives(hw_source *source, const GArray *lexed) {
     source->tokens_end = rest;
     for (int i = 0; i < HW_LOOKAROUND; i++)
         all[i] = rest[i] = end_token;
-    HW_EACH (hw_directive, directive, source->directives)
+    HW_EACH (hw_directive, directive, source->directives) {
         directive->kind = kind_of(directive->hash + 1);
+        while (directive->hash[directive->length].kind != HW_END)
+            directive->length++;
+    }
 }
 
 static bool too_deep(hw_source *source, const hw_token *at) {

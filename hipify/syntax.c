@@ -109,9 +109,14 @@ hw_brace hw_brace_kind(const hw_token *open) {
     return has_parentheses || is_lambda ? HW_BODY_BRACE : HW_INITIALIZER_BRACE;
 }
 
+// A brace right after another adds nothing to what that one says about the tokens inside.
+static bool is_telling_brace(const hw_token *open) {
+    return hw_is(open, "{") && !hw_is(open - 1, "{");
+}
+
 bool hw_in_body(const hw_token *token) {
     for (const hw_token *open = hw_parent(token); open; open = hw_parent(open)) {
-        hw_brace kind = hw_is(open, "{") ? hw_brace_kind(open) : HW_INITIALIZER_BRACE;
+        hw_brace kind = is_telling_brace(open) ? hw_brace_kind(open) : HW_INITIALIZER_BRACE;
         if (kind == HW_BODY_BRACE || kind == HW_CLASS_BRACE)
             return kind == HW_BODY_BRACE;
     }
@@ -121,7 +126,7 @@ bool hw_in_body(const hw_token *token) {
 const hw_token *hw_function_body(const hw_token *token) {
     const hw_token *body = NULL;
     for (const hw_token *open = hw_parent(token); open; open = hw_parent(open))
-        if (hw_is(open, "{") && open->partner && hw_brace_kind(open) == HW_BODY_BRACE)
+        if (is_telling_brace(open) && open->partner && hw_brace_kind(open) == HW_BODY_BRACE)
             body = open;
     return body;
 }
@@ -140,12 +145,14 @@ hw_space hw_function_space(const hw_token *token) {
 
 bool hw_has_directive_inside(const hw_source *source, const hw_token *open) {
     const hw_token *close = hw_partner(open);
-    if (open->flags & HW_IN_DIRECTIVE || !memchr(open->text, '#', close->text - open->text))
-        return false;
-    HW_EACH (hw_directive, directive, source->directives)
-        if (directive->code > open && directive->code <= close)
-            return true;
-    return false;
+    const hw_directive *all = (const hw_directive *)source->directives->data;
+    guint low = 0;
+    for (guint high = source->directives->len, middle; low < high;)
+        if (all[middle = (low + high) / 2].code > open)
+            high = middle;
+        else
+            low = middle + 1;
+    return low < source->directives->len && all[low].code <= close;
 }
 
 bool hw_is_member_access(const hw_token *token) {

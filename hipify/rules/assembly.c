@@ -3,6 +3,8 @@
 #include "hipify/rules/ptx.h"
 #include "hipify/rules/rules.h"
 
+enum { LONGEST_TEXT = 128 << 10 };
+
 typedef struct {
     const hw_token *keyword, *open;
     bool is_volatile;
@@ -10,6 +12,7 @@ typedef struct {
     int count;
     GString *text;
     bool is_plain; // the text is string literals alone, and every operand was understood
+    bool is_too_long;
 } statement;
 
 typedef struct {
@@ -41,6 +44,8 @@ static void read_statement(statement *s) {
             append_literal(s->text, t);
         else
             s->is_plain = false;
+    s->is_too_long = s->text->len > LONGEST_TEXT;
+    g_string_truncate(s->text, LONGEST_TEXT);
     g_string_replace(s->text, "%%", "%", 0);
     for (; t < close; t = hw_next(t))
         if (is_string(t) && hw_is(t + 1, "(") && s->count < HW_MAX_ARGUMENTS)
@@ -94,7 +99,9 @@ static void port_ptx(context *c, const statement *s, const GArray *statements) {
     hw_port_ptx(&port, statements);
     g_autofree char *problem = port.problem;
     bool has_local_carry;
-    if (!s->is_plain || hw_has_directive_inside(c->source, s->open)) {
+    if (s->is_too_long) {
+        refuse(c->source, s, "more than 128 KiB of PTX in one statement is not ported");
+    } else if (!s->is_plain || hw_has_directive_inside(c->source, s->open)) {
         refuse(c->source, s, "PTX that macros or #if put together is not ported");
     } else if (problem) {
         refuse(c->source, s, problem);
@@ -122,7 +129,7 @@ static void port_statement(context *c, statement *s) {
     read_statement(s);
     g_autoptr(GArray) statements = hw_ptx_split(s->text->str);
     bool on_device = hw_function_space(s->keyword) >= HW_DEVICE_ONLY;
-    if (!statements->len && s->is_plain) {
+    if (!statements->len && s->is_plain && !s->is_too_long) {
         if (on_device)
             port_constraints(c->source, s);
     } else if (on_device || hw_is_ptx(statements)) {

@@ -19,7 +19,8 @@ static void port_launch_bounds(hw_source *source, const hw_token *open) {
 
 // C++17 has no `register`. C has, and so has GNU's `register int r asm("...")`.
 static void drop_register(hw_source *source, const hw_token *token) {
-    for (const hw_token *t = token; t->kind != HW_END && !hw_is_char(t, ";,)="); t++)
+    for (const hw_token *t = token; t->kind != HW_END && !hw_is_char(t, ";,)=") && t < token + 32;
+         t++)
         if (hw_is_one_of(t, "asm __asm__ __asm"))
             return;
     if (!hw_is_one_of(token - 1, "define undef"))
@@ -70,10 +71,11 @@ static bool may_be_implicit(const hw_token *token) {
 static void include_implicit_headers(hw_source *source) {
     static GOnce once = G_ONCE_INIT;
     GHashTable *index = g_once(&once, index_implicit_names, NULL);
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
     HW_EACH_TOKEN (token, source) {
         const char *headers = may_be_implicit(token) ? g_hash_table_lookup(index, token) : NULL;
         if (headers && !(token->flags & (HW_NATIVE | HW_DEAD)) && !hw_is_member_access(token) &&
-            !includes_one_of(source, headers)) {
+            g_hash_table_add(checked, (char *)headers) && !includes_one_of(source, headers)) {
             source->support |= HW_SUPPORT_STANDARD;
             return;
         }

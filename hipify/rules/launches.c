@@ -20,6 +20,8 @@ static const hw_token *find_closer(const hw_token *opener) {
     for (; t->kind != HW_END && !hw_is_char(t, ";)]}"); t = hw_next(t))
         if (hw_is(t, ">>") && hw_is(t + 1, ">") && !hw_is_one_of(t + 2, "> >> :: ,"))
             return t;
+        else if (hw_is(t, "<<") && hw_is(t + 1, "<"))
+            break;
     return NULL;
 }
 

@@ -27,7 +27,7 @@ static bool only_waits(const hw_token *keyword) {
     for (const hw_token *t = body; t->kind != HW_END; t++) {
         if (hw_is_one_of(t, "if break return") || (t->kind == HW_IDENTIFIER && hw_is(t + 1, "[")))
             return false;
-        if (body->partner ? t == hw_partner(body) : hw_is(t, ";"))
+        if (body->partner ? t == hw_partner(body) : hw_is_one_of(t, "; while"))
             break;
     }
     return true;

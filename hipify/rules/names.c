@@ -9,12 +9,8 @@ static const uint64_t bring_number_types = HW_LIBRARY_BLAS | HW_LIBRARY_BLASLT |
                                            HW_LIBRARY_SOLVER | HW_LIBRARY_NCCL | HW_LIBRARY_CUB |
                                            HW_LIBRARY_FP8 | HW_LIBRARY_BF16;
 
-static bool is_first_use(const hw_source *source, const hw_name *name, hw_code code) {
-    g_autofree char *quoted = g_strdup_printf("'%s'", name->cuda);
-    HW_EACH (hw_finding, finding, source->findings)
-        if (finding->code == code && g_str_has_prefix(finding->message, quoted))
-            return false;
-    return true;
+static bool is_first_use(hw_source *source, const hw_token *at, const hw_name *name) {
+    return !(at->flags & (HW_DEAD | HW_NVIDIA)) && g_hash_table_add(source->caveats, (void *)name);
 }
 
 bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name) {
@@ -29,7 +25,7 @@ bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name) {
         hw_report(source, at, HW_ERROR, HW_NEWER_ROCM, "build with that release, or avoid the name",
                   "'%s' needs ROCm %d.%d, but the target is %d.%d", name->cuda, name->since / 100,
                   name->since % 100, target / 100, target % 100);
-    if (name->note && is_first_use(source, name, HW_CAVEAT))
+    if (name->note && is_first_use(source, at, name))
         hw_report(source, at, HW_WARNING, HW_CAVEAT, name->note,
                   "'%s' is not quite the same in HIP", name->cuda);
     if (at->flags & HW_DEAD)

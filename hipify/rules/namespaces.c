@@ -15,7 +15,8 @@ static const hw_name *longest_row(const hw_token *first, const hw_token **last) 
     const hw_name *row = &hw_names[first->name];
     g_autoptr(GString) path = g_string_new(row->cuda);
     *last = first;
-    for (const hw_token *t = first + 2; hw_is(t - 1, "::") && hw_is_word(t); t += 2) {
+    for (const hw_token *t = first + 2; hw_is(t - 1, "::") && hw_is_word(t) && t < first + 16;
+         t += 2) {
         g_string_append_len(g_string_append(path, "::"), t->text, t->length);
         uint16_t longer = hw_name_of(path->str);
         if (longer) {

@@ -31,13 +31,14 @@ void hw_find_vector_aliases(hw_source *source) {
     }
 }
 
-static bool is_vector_type(const hw_source *source, const hw_token *token) {
-    for (guint i = 0; token->kind == HW_IDENTIFIER && i < source->related->len; i++) {
-        GPtrArray *aliases = ((hw_source *)source->related->pdata[i])->vector_aliases;
-        if (g_ptr_array_find_with_equal_func(aliases, token, hw_token_equal, NULL))
-            return true;
+static GHashTable *visible_aliases(const hw_source *source) {
+    GHashTable *visible = g_hash_table_new(hw_token_hash, hw_token_equal);
+    for (guint i = 0; i < source->related->len; i++) {
+        const GPtrArray *aliases = ((hw_source *)source->related->pdata[i])->vector_aliases;
+        for (guint k = 0; k < aliases->len; k++)
+            g_hash_table_add(visible, aliases->pdata[k]);
     }
-    return is_hips_class(token);
+    return visible;
 }
 
 static void prefer(hw_source *source, const hw_token *parameters) {
@@ -73,14 +74,15 @@ static void check_scalar_operator(hw_source *source, const hw_token *keyword) {
     }
 }
 
-static void port_operator(hw_source *source, const hw_token *keyword) {
+static void port_operator(hw_source *source, const hw_token *keyword, GHashTable *aliases) {
     const hw_token *open = keyword + 2, *outer = hw_parent(keyword);
     if (keyword[1].kind != HW_PUNCTUATION || !hw_is(open, "(") || !open->partner ||
         hw_is_one_of(keyword - 1, ":: . ->") ||
         (outer && (!hw_is(outer, "{") || hw_brace_kind(outer) != HW_NAMESPACE_BRACE)))
         return;
     for (const hw_token *t = open; t < hw_partner(open); t++)
-        if (is_vector_type(source, t) && !hw_is_one_of(t + 1, "> >>")) {
+        if ((is_hips_class(t) || g_hash_table_contains(aliases, t)) &&
+            !hw_is_one_of(t + 1, "> >>")) {
             prefer(source, open);
             check_scalar_operator(source, keyword);
             return;
@@ -128,11 +130,12 @@ static void port_function(hw_source *source, const hw_token *token) {
 }
 
 void hw_port_overloads(hw_source *source) {
+    g_autoptr(GHashTable) aliases = visible_aliases(source);
     HW_EACH_TOKEN (token, source) {
         if (token->flags & HW_NATIVE)
             continue;
         if (token->kind == HW_KEYWORD && hw_is(token, "operator"))
-            port_operator(source, token);
+            port_operator(source, token, aliases);
         else if (token->kind == HW_IDENTIFIER && hw_is(token + 1, "("))
             port_function(source, token);
     }

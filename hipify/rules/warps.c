@@ -28,12 +28,12 @@ static bool has_own_member(const hw_source *source, uint16_t name) {
 
 // A member of the program's own may be anything, so where there is one only variables that are
 // named like device properties count.
-static void port_property(hw_source *source, const hw_token *member) {
-    const hw_token *first = start_of_access(member);
-    if (!first || hw_is_one_of(member + 1, "= (") || hw_is(first - 2, "hw_warp_size_of") ||
+static void port_property(hw_source *source, const hw_token *member, bool may_be_own) {
+    const hw_token *first = hw_is_one_of(member + 1, "= ( [ . ->") ? NULL : start_of_access(member);
+    if (!first || hw_is(first - 2, "hw_warp_size_of") ||
         (hw_is(first - 1, "&") && hw_is_char(first - 2, "(,=")))
         return;
-    if (has_own_member(source, member->name)) {
+    if (may_be_own) {
         g_autofree char *object = g_ascii_strdown(first->text, member->text - first->text);
         if (!strstr(object, "prop"))
             return;
@@ -122,13 +122,14 @@ static void report_mixed_widths(hw_source *source) {
 void hw_port_warps(hw_source *source) {
     uint16_t warp_size = hw_name_of("warpSize");
     bool is_native = source->options->native_warp;
+    bool may_be_own = has_own_member(source, warp_size);
     const hw_token *reported_body = NULL;
     HW_EACH_TOKEN (token, source) {
         const hw_name *name = &hw_names[token->name];
         if (!token->name || token->flags & HW_NATIVE)
             continue;
         if (!is_native && token->name == warp_size && hw_is_member_access(token))
-            port_property(source, token);
+            port_property(source, token, may_be_own);
         else if (is_native && name->support == HW_SUPPORT_WARP && !(token->flags & HW_OWN))
             port_natively(source, token, &reported_body);
     }
