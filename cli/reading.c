@@ -31,6 +31,13 @@ static bool prefer_original(hw_inputs *inputs, hw_input *input, char **text, siz
         g_free(*text);
         return false;
     }
+    hash = hw_hash_of(original, original_size);
+    if (!hw_same_hash(&hash, &entry->original)) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "the original of %s has changed: %s",
+                    input->name, path);
+        g_free(*text);
+        return false;
+    }
     if (input->is_edited &&
         (inputs->request->destination != HW_IN_PLACE ||
          count_hip_words(*text, *size) <= count_hip_words(original, original_size)))
