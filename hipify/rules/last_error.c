@@ -34,7 +34,7 @@ static const hw_token *end_if_unchecked(const hw_token *t) {
         return hw_is(hw_next(t + 1), ";") ? hw_partner(t + 1) : NULL;
     do
         t = hw_next(t);
-    while (t->kind != HW_END && !hw_is_char(t, ";}") && !hw_is_launch(t));
+    while (t->kind != HW_END && !hw_is_char(t, ";}") && !hw_opens_launch(t));
     return hw_is(t, ";") && hw_is(t - 1, ")") ? t - 1 : NULL;
 }
 
