@@ -64,7 +64,8 @@ void hw_link_sources(GPtrArray *sources) {
     for (guint i = 0; i < count; i++) {
         hw_source *source = sources->pdata[i];
         source->unit_libraries = libraries[i];
-        if (source->declarations->len || source->pasters->len || source->vector_aliases->len)
+        if (source->declarations->len || source->pasters->len || source->vector_aliases->len ||
+            source->classes->len)
             relate(source, seen);
     }
 }

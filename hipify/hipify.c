@@ -48,6 +48,8 @@ static void scan_source(hw_source *source, const GArray *lexed) {
     hw_find_pasters(source);
     hw_find_vector_aliases(source);
     hw_note_libraries(source);
+    if (source->libraries & HW_LIBRARY_DEVICE)
+        hw_find_classes(source);
     if (source->has_native_code)
         hw_note_native_width(source);
     if (source->has_names || source->has_cuda_syntax)
@@ -83,9 +85,11 @@ static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {
 
 static void port_syntax(hw_source *source) {
     hw_port_launches(source);
+    hw_port_vector_braces(source);
     hw_port_dialect(source);
     hw_port_assembly(source);
     hw_port_overloads(source);
+    hw_port_classes(source);
     hw_port_open_cub(source);
     hw_port_last_error(source);
     hw_report_limits(source);

@@ -21,6 +21,7 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
         .declarations = g_array_new(false, false, sizeof(hw_declaration)),
         .pasters = g_ptr_array_new(),
         .vector_aliases = g_ptr_array_new(),
+        .classes = g_ptr_array_new(),
         .includers = g_ptr_array_new(),
         .related = g_ptr_array_new(),
         .edits = hw_edits_new(),
@@ -41,6 +42,7 @@ void hw_source_free(hw_source *source) {
     g_array_unref(source->declarations);
     g_ptr_array_unref(source->pasters);
     g_ptr_array_unref(source->vector_aliases);
+    g_ptr_array_unref(source->classes);
     g_ptr_array_unref(source->includers);
     g_ptr_array_unref(source->related);
     g_array_unref(source->edits);

@@ -73,12 +73,13 @@ struct hw_source {
     GArray *includes;          // hw_include
     GArray *declarations;      // hw_declaration: names of the program's own that others can see
     GPtrArray *pasters;        // macros that use ##
-    GPtrArray *vector_aliases; // tokens that name float4 and its like
+    GPtrArray *vector_aliases; // float4 and its like, where the file gives them another name
+    GPtrArray *classes;        // their opening braces, in a file with device code
     uint64_t libraries;        // those that the file includes itself
 
     // After indexing:
     GPtrArray *includers;
-    GPtrArray *related;      // files with any of those three that share a unit with this one
+    GPtrArray *related;      // files with any of those four that share a unit with this one
     uint64_t unit_libraries; // those included by any translation unit that has this file
 
     // After porting:

@@ -13,22 +13,20 @@ from table import Row
 
 SUPPORT_FOLDER = table.FOLDER.parent / "support"
 
-# Facts about a translation unit that spread as libraries do: nvcc compiles it; it includes libcu++;
-# names cudaMemLocation, CUctxCreateParams or the warp size attribute; has `unsigned short`; opens
-# or aliases namespace cub; puts errors aside; has HIP code for whole wavefronts; compares
-# __CUDA_ARCH__ with a number; or calls warp functions.
+# Facts about a translation unit, which spread as libraries do.
 FACTS = [
-    "nvcc",
-    "libcudacxx",
-    "location",
-    "warp_size",
-    "short",
-    "open_cub",
-    "kept_errors",
-    "native_width",
-    "context_parameters",
-    "arch_branches",
-    "warp_calls",
+    "nvcc",  # nvcc compiles it
+    "libcudacxx",  # it includes libcu++
+    "location",  # names cudaMemLocation
+    "warp_size",  # names the warp size attribute
+    "context_parameters",  # names CUctxCreateParams
+    "short",  # has `short`
+    "long_long",  # has a signed `long long`
+    "open_cub",  # opens or aliases namespace cub
+    "kept_errors",  # puts errors aside
+    "arch_branches",  # compares __CUDA_ARCH__ with a number
+    "warp_calls",  # calls warp functions
+    "native_width",  # has HIP code for whole wavefronts
 ]
 LIBRARY_BITS = [*table.LIBRARIES, *FACTS]
 

@@ -115,6 +115,22 @@ static bool only_clang_rejects(const hw_token *token) {
     return token->partner > 0 && *token->text == '{' && may_narrow(token);
 }
 
+// HIP's threadIdx and blockIdx have the members of a uint3, but are none.
+static bool is_whole_index(const hw_token *token) {
+    return (hw_is(token, "threadIdx") || hw_is(token, "blockIdx")) &&
+           hw_is_char(token + 1, ";,)}") &&
+           (hw_is_char(token - 1, "=(,{") || hw_is(token - 1, "return")) &&
+           !hw_is(token - 3, "dim3") &&
+           !hw_is_one_of(token - 2, "dim3 decltype sizeof hw_index_of") &&
+           hw_function_space(token) != HW_HOST_ONLY;
+}
+
+static void port_whole_index(hw_source *source, const hw_token *token) {
+    hw_insert_before(source, token, "hw_index_of(");
+    hw_insert_after(source, token, ")");
+    hw_need_support(source, token, HW_SUPPORT_VECTORS);
+}
+
 void hw_port_dialect(hw_source *source) {
     bool is_for_nvcc =
         source->unit_libraries & HW_LIBRARY_DEVICE && !hw_has_suffix(source->name, "c");
@@ -128,6 +144,8 @@ void hw_port_dialect(hw_source *source) {
             hw_replace_range(source, (hw_range){token, hw_partner(token + 1)}, "");
         else if (is_for_nvcc && hw_is(token, "register"))
             drop_register(source, token);
+        else if (is_for_nvcc && is_whole_index(token))
+            port_whole_index(source, token);
         else if (is_for_nvcc && only_clang_rejects(token))
             hw_need_support(source, token, HW_SUPPORT_LENIENT);
     }

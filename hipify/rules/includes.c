@@ -30,6 +30,8 @@ void hw_note_libraries(hw_source *source) {
             source->libraries |= HW_LIBRARY_DEVICE;
         else if (hw_is(token, "short") || hw_is(token, "uint16_t"))
             source->libraries |= HW_LIBRARY_SHORT;
+        else if (hw_is(token, "long") && hw_is(token + 1, "long") && !hw_is(token - 1, "unsigned"))
+            source->libraries |= HW_LIBRARY_LONG_LONG;
         else if (!token->name)
             continue;
         else if (hw_is_one_of(token, "cudaMemLocation CUmemLocation"))

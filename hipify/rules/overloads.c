@@ -1,45 +1,6 @@
 // Overloads that CUDA has and HIP lacks, and the program's own where HIP has one too.
 #include "hipify/rules/rules.h"
-
-// float4 and its like, and the number types for which HIP has more operators than CUDA.
-static bool is_hips_class(const hw_token *token) {
-    const hw_name *name = &hw_names[token->name];
-    if (token->kind != HW_IDENTIFIER)
-        return false;
-    if (token->name && name->kind == HW_TYPE && !(token->flags & HW_OWN))
-        return name->library & (HW_LIBRARY_HALF | HW_LIBRARY_BF16) ||
-               strstr(name->cuda, "Complex") || strstr(name->cuda, "4_");
-    hw_token element = {.text = token->text, .length = token->length - 1};
-    return strchr("1234", hw_end(token)[-1]) &&
-           hw_is_one_of(&element, "char uchar short ushort int uint long ulong longlong ulonglong "
-                                  "float double");
-}
-
-void hw_find_vector_aliases(hw_source *source) {
-    HW_EACH_TOKEN (token, source) {
-        if (token->kind != HW_IDENTIFIER || !(token->name || g_ascii_isdigit(hw_end(token)[-1])))
-            continue;
-        const hw_token *alias = NULL;
-        if (hw_is(token - 1, "typedef") && hw_is(token + 2, ";"))
-            alias = token + 1;
-        else if (hw_is(token - 3, "using") && hw_is(token - 1, "="))
-            alias = token - 2;
-        else if (hw_is(token - 2, "define") && token[1].kind == HW_END)
-            alias = token - 1;
-        if (alias && is_hips_class(token))
-            g_ptr_array_add(source->vector_aliases, (void *)alias);
-    }
-}
-
-static GHashTable *visible_aliases(const hw_source *source) {
-    GHashTable *visible = g_hash_table_new(hw_token_hash, hw_token_equal);
-    for (guint i = 0; i < source->related->len; i++) {
-        const GPtrArray *aliases = ((hw_source *)source->related->pdata[i])->vector_aliases;
-        for (guint k = 0; k < aliases->len; k++)
-            g_hash_table_add(visible, aliases->pdata[k]);
-    }
-    return visible;
-}
+#include "hipify/rules/vectors.h"
 
 static void prefer(hw_source *source, const hw_token *parameters) {
     const hw_token *last = hw_partner(parameters);
@@ -81,8 +42,7 @@ static void port_operator(hw_source *source, const hw_token *keyword, GHashTable
         (outer && (!hw_is(outer, "{") || hw_brace_kind(outer) != HW_NAMESPACE_BRACE)))
         return;
     for (const hw_token *t = open; t < hw_partner(open); t++)
-        if ((is_hips_class(t) || g_hash_table_contains(aliases, t)) &&
-            !hw_is_one_of(t + 1, "> >>")) {
+        if (hw_is_hips_class(aliases, t) && !hw_is_one_of(t + 1, "> >>")) {
             prefer(source, open);
             check_scalar_operator(source, keyword);
             return;
@@ -110,9 +70,12 @@ static void port_function(hw_source *source, const hw_token *token) {
     const hw_name *name = &hw_names[token->name];
     uint64_t libraries = source->unit_libraries;
     bool is_extreme = hw_is_one_of(token, "min max");
-    bool is_math = hw_is_one_of(token, "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff");
+    bool is_math =
+        hw_is_one_of(token, "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif "
+                            "erfinv erfinvf erfcinv erfcinvf normcdfinv normcdfinvf");
+    bool is_pair = hw_is_one_of(token, "sincos sincospi");
     bool hip_has_it =
-        is_extreme || is_math ||
+        is_extreme || is_math || is_pair ||
         (token->name && name->kind == HW_FUNCTION && g_strcmp0(name->hip, name->cuda) == 0 &&
          name->library & (HW_LIBRARY_DEVICE | HW_LIBRARY_HALF | HW_LIBRARY_BF16));
     if (!hip_has_it || !(libraries & HW_LIBRARY_DEVICE) || !is_free_call(token) ||
@@ -120,17 +83,19 @@ static void port_function(hw_source *source, const hw_token *token) {
         return;
     if (declares_global_function(token))
         prefer(source, token + 1);
-    else if (is_extreme || (is_math && hw_function_space(token) < HW_DEVICE_ONLY))
+    else if (is_extreme || is_pair || (is_math && hw_function_space(token) < HW_DEVICE_ONLY))
         hw_need_support(source, token, HW_SUPPORT_IMPLICIT);
     else if (hw_is(token, "atomicAdd") && libraries & (HW_LIBRARY_HALF | HW_LIBRARY_BF16))
         hw_need_support(source, token,
                         libraries & HW_LIBRARY_BF16 ? HW_SUPPORT_BFLOAT16 : HW_SUPPORT_HALF);
-    else if (hw_is(token, "atomicCAS") && libraries & HW_LIBRARY_SHORT)
+    else if ((hw_is(token, "atomicCAS") && libraries & HW_LIBRARY_SHORT) ||
+             (hw_is_one_of(token, "atomicAnd atomicOr atomicXor atomicMin atomicMax") &&
+              libraries & HW_LIBRARY_LONG_LONG))
         hw_need_support(source, token, HW_SUPPORT_MEMORY);
 }
 
 void hw_port_overloads(hw_source *source) {
-    g_autoptr(GHashTable) aliases = visible_aliases(source);
+    g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
     HW_EACH_TOKEN (token, source) {
         if (token->flags & HW_NATIVE)
             continue;

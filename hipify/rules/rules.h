@@ -31,6 +31,14 @@ void hw_find_vector_aliases(hw_source *source);
 // Overloads that only one of CUDA, HIP and the program has.
 void hw_port_overloads(hw_source *source);
 
+// The braces that give a vector its components.
+void hw_port_vector_braces(hw_source *source);
+
+// While scanning: lists the classes.
+void hw_find_classes(hw_source *source);
+// Members defined without the specifiers that they were declared with, and __shared__ objects.
+void hw_port_classes(hw_source *source);
+
 // The members of __half2 variables, and arithmetic on CUdeviceptr ones.
 void hw_port_variables(hw_source *source);
 

@@ -32,8 +32,13 @@ static void port_half_member(hw_source *source, const hw_token *name) {
 }
 
 // CUdeviceptr is an integer, and hipDeviceptr_t a pointer to void.
-static void port_address_arithmetic(hw_source *source, const hw_token *name) {
+static void port_address_arithmetic(hw_source *source, const hw_token *name, bool is_pointer) {
     const hw_token *after = after_subscripts(name);
+    if (is_pointer && after == name + 1) {
+        if (!hw_is(name - 1, "*"))
+            return;
+        name--;
+    }
     if (hw_is_char(name - 1, "&*)"))
         return;
     if (hw_is_char(after, "+-"))
@@ -53,13 +58,14 @@ void hw_port_variables(hw_source *source) {
         if (token->name && hw_is_one_of(token, "half2 __half2"))
             add_declared(pairs, token, "* & const __restrict__");
         else if (token->name && hw_is(token, "CUdeviceptr"))
-            add_declared(addresses, token, "& const");
+            add_declared(addresses, token, "* & const");
         else if (hw_is_member_access(token) || hw_qualifier(token))
             continue;
         else if (g_hash_table_contains(pairs, token))
             port_half_member(source, token);
         else if (g_hash_table_contains(addresses, token))
-            port_address_arithmetic(source, token);
+            port_address_arithmetic(
+                source, token, hw_is((hw_token *)g_hash_table_lookup(addresses, token) - 1, "*"));
         has_any = g_hash_table_size(pairs) || g_hash_table_size(addresses);
     }
 }

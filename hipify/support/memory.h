@@ -103,6 +103,17 @@ HW_FALLBACK HW_DEVICE unsigned short atomicCAS(unsigned short *address, unsigned
                          [=](unsigned short old) { return old == expected ? value : old; });
 }
 
+#define HW_SIGNED(name, builtin)                                                                   \
+    HW_FALLBACK HW_DEVICE long long name(long long *address, long long value) {                    \
+        return builtin(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);                \
+    }
+HW_SIGNED(atomicAnd, __hip_atomic_fetch_and)
+HW_SIGNED(atomicOr, __hip_atomic_fetch_or)
+HW_SIGNED(atomicXor, __hip_atomic_fetch_xor)
+HW_SIGNED(atomicMin, __hip_atomic_fetch_min)
+HW_SIGNED(atomicMax, __hip_atomic_fetch_max)
+#undef HW_SIGNED
+
 template <class Change> HW_DEVICE unsigned hw_atomic_system(unsigned *address, Change change) {
     unsigned seen = __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
     while (!__hip_atomic_compare_exchange_strong(address, &seen, change(seen), __ATOMIC_RELAXED,

@@ -1,0 +1,204 @@
+// In CUDA the braces of a vector may leave components out, name them, or run across an array's
+// elements. HIP's vectors have constructors instead, and the one that takes a single value gives it
+// to every component.
+#include "hipify/rules/rules.h"
+#include "hipify/rules/vectors.h"
+
+typedef struct {
+    hw_source *source;
+    const hw_token *type;
+    int components;
+} vector;
+
+static bool is_number(hw_range value) {
+    return value.last->kind == HW_LITERAL &&
+           (value.first == value.last ||
+            (value.first + 1 == value.last && hw_is_char(value.first, "+-")));
+}
+
+// The value that starts at `first`, in a list between braces.
+static hw_range value_at(const hw_token *first) {
+    const hw_token *t = first;
+    for (; t->kind != HW_END && !hw_is_char(t, ",}"); t = hw_next(t)) {
+        const hw_token *close = hw_template_close(t);
+        t = close && (hw_is_char(close + 1, "({") || hw_is(close + 1, "::")) ? close : t;
+    }
+    return (hw_range){first, t - 1};
+}
+
+#define EACH_VALUE(value, open)                                                                    \
+    for (hw_range value = value_at((open) + 1); value.first < hw_partner(open);                    \
+         value = value_at(hw_is(value.last + 1, ",") ? value.last + 2 : hw_partner(open)))
+
+static void add_zeros(const vector *v, const hw_token *last, int given) {
+    for (; given < v->components; given++)
+        hw_insert_after(v->source, last, ", 0");
+}
+
+// `{.x = 1, .z = 3}`; C++ wants the names in order.
+static void port_named(const vector *v, const hw_token *open) {
+    int given = 0;
+    const hw_token *last = open;
+    EACH_VALUE(value, open) {
+        if (!hw_is(value.first, ".") || !hw_is_char(value.first + 1, "xyzw") ||
+            !hw_is(value.first + 2, "="))
+            return;
+        g_autoptr(GString) zeros = g_string_new(NULL);
+        for (; given < 3 && "xyzw"[given] != *value.first[1].text; given++)
+            g_string_append(zeros, "0, ");
+        hw_edit(v->source, open, value.first->text, value.first[3].text, zeros->str);
+        given++;
+        last = value.last;
+    }
+    add_zeros(v, last, given);
+}
+
+// Anything but a number may be a whole vector, or a macro for several values: the compiler knows.
+static void port_single(const vector *v, const hw_token *open) {
+    int given = 0;
+    bool only_numbers = true;
+    const hw_token *last = open;
+    if (hw_is(open + 1, ".")) {
+        port_named(v, open);
+        return;
+    }
+    EACH_VALUE(value, open) {
+        if (hw_is(value.first, "{") || hw_is(value.first, "hw_filled"))
+            return;
+        given++;
+        only_numbers &= is_number(value);
+        last = value.last;
+    }
+    if (!given || given >= v->components)
+        return;
+    if (only_numbers) {
+        add_zeros(v, last, given);
+    } else if (v->source->unit_libraries & HW_LIBRARY_DEVICE) {
+        const char *name = hw_names[v->type->name].hip;
+        g_autofree char *spelled = hw_spelling(v->type);
+        g_autofree char *call = g_strdup_printf("hw_filled<%s>(", name ? name : spelled);
+        hw_insert_after(v->source, open, call);
+        hw_insert_after(v->source, last, ")");
+        hw_need_support(v->source, open, HW_SUPPORT_VECTORS);
+    }
+}
+
+// Numbers with no braces of their own fill one element after the other.
+static void port_array(const vector *v, const hw_token *open, int dimensions) {
+    int given = 0;
+    const hw_token *last = open;
+    EACH_VALUE(value, open) {
+        if (hw_is(value.first, "{") && value.first->partner && !given) {
+            dimensions > 1 ? port_array(v, value.first, dimensions - 1)
+                           : port_single(v, value.first);
+        } else if (dimensions > 1 && hw_is(value.first, "0") && hw_is(value.first + 1, "}") &&
+                   value.first == open + 1) {
+            hw_replace(v->source, value.first, "");
+        } else if (dimensions == 1 && (given || is_number(value))) {
+            if (!given)
+                hw_insert_before(v->source, value.first, "{");
+            given = (given + 1) % v->components;
+            if (!given)
+                hw_insert_after(v->source, value.last, "}");
+            last = value.last;
+        }
+    }
+    if (given) {
+        add_zeros(v, last, given);
+        hw_insert_after(v->source, last, "}");
+    }
+}
+
+// Whether `open` starts a list of values that is the same in every build.
+static bool is_braces(const vector *v, const hw_token *open) {
+    if (!hw_is(open, "{") || !open->partner)
+        return false;
+    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
+        if (hw_is(t, ";"))
+            return false;
+    return !hw_has_directive_inside(v->source, open);
+}
+
+static void port_returns(const vector *v, const hw_token *body) {
+    for (const hw_token *t = body; t < body + body->partner; t++)
+        if (hw_is(t, "]") && hw_is_char(t + 1, "({"))
+            return; // a lambda's returns may have another type
+        else if (hw_is(t, "return") && is_braces(v, t + 1))
+            port_single(v, t + 1);
+}
+
+// Goes through `a = {1}, b[2]{...}`, and notes the variables, whose assignments have the type too.
+static void port_declarators(const vector *v, GHashTable *variables) {
+    const hw_token *t = v->type + 1;
+    while (hw_is_one_of(t, "const constexpr"))
+        t++;
+    for (bool more = true; more; more = hw_is(t, ",") && hw_is_char(t + 2, "=[{,;"), t++) {
+        const hw_token *name = hw_is_char(t, "*&") ? t + 1 : t;
+        if (name->kind != HW_IDENTIFIER)
+            return;
+        g_hash_table_insert(variables, (void *)name, (void *)v->type);
+        int dimensions = 0;
+        for (t = name + 1; hw_is(t, "[") && t->partner; t = hw_next(t))
+            dimensions++;
+        const hw_token *open = hw_is(t, "=") ? t + 1 : t;
+        if (hw_is(name - 1, "*"))
+            return;
+        if (hw_is(t, "(") && t->partner && hw_is(hw_next(t), "{"))
+            port_returns(v, hw_next(t));
+        else if (is_braces(v, open))
+            dimensions ? port_array(v, open, dimensions) : port_single(v, open);
+        while (t->kind != HW_END && !hw_is_char(t, ",;)}") && !(hw_is(t, "{") && hw_is(t - 1, ")")))
+            t = hw_next(t);
+    }
+}
+
+// The braces in `name = {...}` or `name[i] = {...}`, or NULL.
+static const hw_token *assigned_braces(const hw_token *name) {
+    const hw_token *t = name + 1;
+    while (hw_is(t, "[") && t->partner)
+        t = hw_next(t);
+    bool is_statement = hw_is_char(name - 1, ";{})") || hw_is(name - 1, "else") ||
+                        (hw_is(name - 1, "*") && hw_is_char(name - 2, ";{})"));
+    return is_statement && hw_is(t, "=") && hw_is(t + 1, "{") ? t + 1 : NULL;
+}
+
+// Whether the bracket that holds a declaration, or the body after that bracket, holds `use` too.
+static bool is_in_scope(const hw_token *declaration, const hw_token *use) {
+    const hw_token *home = hw_parent(declaration);
+    if (home && hw_is(home, "("))
+        home = hw_next(home);
+    return home && home < use && use < home + home->partner;
+}
+
+// The braces of `float2{...}` or `(float2){...}`, or NULL.
+static const hw_token *braces_of_temporary(const hw_token *type) {
+    bool is_cast = hw_is(type - 1, "(") && hw_is(type + 1, ")") && !hw_is(type - 3, "operator") &&
+                   (hw_is_char(type - 2, "=,({?:") || hw_is(type - 2, "return"));
+    const hw_token *open = type + 1 + is_cast;
+    return hw_is(open, "{") && !hw_is(type - 1, "->") && hw_brace_kind(open) != HW_CLASS_BRACE
+               ? open
+               : NULL;
+}
+
+void hw_port_vector_braces(hw_source *source) {
+    if (!(source->unit_libraries & ~HW_FACTS) || hw_has_suffix(source->name, "c"))
+        return;
+    g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
+    g_autoptr(GHashTable) variables = g_hash_table_new(hw_token_hash, hw_token_equal);
+    HW_EACH_TOKEN (token, source) {
+        if (token->kind != HW_IDENTIFIER || token->flags & HW_NATIVE)
+            continue;
+        vector v = {source, token, hw_components(aliases, token)};
+        const hw_token *open = NULL;
+        if (v.components && !hw_qualifier(token) && !hw_is_member_access(token)) {
+            open = braces_of_temporary(token);
+            port_declarators(&v, variables);
+        } else if (g_hash_table_size(variables) && assigned_braces(token) &&
+                   (v.type = g_hash_table_lookup(variables, token)) && is_in_scope(v.type, token)) {
+            v.components = hw_components(aliases, v.type);
+            open = assigned_braces(token);
+        }
+        if (open && is_braces(&v, open))
+            port_single(&v, open);
+    }
+}

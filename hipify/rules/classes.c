@@ -1,0 +1,132 @@
+// What nvcc allows for the program's classes and clang does not.
+#include "hipify/rules/rules.h"
+
+// The name of the class that `open` is the brace of, or NULL.
+static const hw_token *class_name(const hw_token *open) {
+    const hw_token *name = NULL;
+    for (const hw_token *t = hw_statement_start(open); t < open && !hw_is(t, ":"); t = hw_next(t))
+        if (hw_template_close(t))
+            t = hw_template_close(t);
+        else if (t->kind == HW_IDENTIFIER && !hw_is(t, "final") && !hw_is(t + 1, "("))
+            name = t;
+    return name;
+}
+
+void hw_find_classes(hw_source *source) {
+    for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
+        if (t->kind != HW_KEYWORD || !hw_is_one_of(t, "struct class"))
+            continue;
+        const hw_token *open = t + 1;
+        while (open < t + 64 && open->kind != HW_END && !hw_is_char(open, ";{})=") &&
+               !hw_is_one_of(open, "struct class"))
+            open = hw_next(open);
+        if (hw_is(open, "{") && open->partner && !hw_is(open - 1, ")") && class_name(open))
+            g_ptr_array_add(source->classes, (void *)open);
+    }
+}
+
+// A class's name → its opening brace.
+static GHashTable *visible_classes(const hw_source *source) {
+    GHashTable *visible = g_hash_table_new(hw_token_hash, hw_token_equal);
+    for (guint i = 0; i < source->related->len; i++) {
+        const GPtrArray *classes = ((hw_source *)source->related->pdata[i])->classes;
+        for (guint k = 0; k < classes->len; k++)
+            g_hash_table_insert(visible, (void *)class_name(classes->pdata[k]), classes->pdata[k]);
+    }
+    return visible;
+}
+
+#define EACH_MEMBER_TOKEN(t, open)                                                                 \
+    for (const hw_token *t = (open) + 1; t < hw_partner(open); t = hw_next(t))
+
+enum { ON_HOST = 1, ON_DEVICE = 2, BY_MACRO = 4 };
+
+// What the head of a declaration says, up to its name. A macro in capitals may say anything.
+static int specifiers(const hw_token *name) {
+    int found = 0;
+    for (const hw_token *t = hw_statement_start(name); t < name; t = hw_next(t)) {
+        if (hw_template_close(t))
+            t = hw_template_close(t);
+        found |= hw_is(t, "__host__") ? ON_HOST : hw_is(t, "__device__") ? ON_DEVICE : 0;
+        if (t->kind == HW_IDENTIFIER && t->length > 1 && g_ascii_isupper(hw_end(t)[-1]) &&
+            hw_is_word(t + 1) && t + 1 < name)
+            found |= BY_MACRO;
+    }
+    return found;
+}
+
+// What all the declarations of a member say, or 0 if they differ.
+static int declared_specifiers(const hw_token *open, const hw_token *name) {
+    int common = -1;
+    EACH_MEMBER_TOKEN(t, open)
+    if (hw_same(t, name) && hw_is(t + 1, "(") && hw_is(t - 1, "~") == hw_is(name - 1, "~"))
+        common = common < 0 || common == specifiers(t) ? specifiers(t) : 0;
+    return MAX(common, 0);
+}
+
+static void port_definition(hw_source *source, const hw_token *name, const hw_token *open) {
+    int declared = specifiers(name) ? 0 : declared_specifiers(open, name);
+    if (!(declared & ON_DEVICE) || declared & BY_MACRO || hw_in_body(name))
+        return;
+    const hw_token *first = hw_statement_start(name);
+    while (hw_is(first, "template") && hw_template_close(first + 1))
+        first = hw_template_close(first + 1) + 1;
+    for (const hw_token *t = first; t < name; t = hw_next(t))
+        if (hw_is_one_of(t, "= friend template using"))
+            return;
+    hw_insert_before(source, first, declared & ON_HOST ? "__host__ __device__ " : "__device__ ");
+}
+
+// Whether making an object with no arguments does anything.
+static bool is_constructed(const hw_token *open, const hw_token *name) {
+    EACH_MEMBER_TOKEN(t, open) {
+        if (hw_is(t, "=") && t[-1].kind == HW_IDENTIFIER &&
+            !hw_is_one_of(hw_statement_start(t), "static using template constexpr"))
+            return true;
+        if (!hw_same(t, name) || !hw_is(t + 1, "(") || hw_is(t - 1, "~"))
+            continue;
+        const hw_token *first = t + 2, *after = hw_next(t + 1);
+        while (first < after - 1 && !hw_is_char(first, ",="))
+            first = hw_next(first);
+        bool takes_none = hw_is(t + 2, ")") || hw_is(t + 2, "void") || hw_is(first, "=");
+        if (takes_none && !hw_is(after, "=") && !(hw_is(after, "{") && after->partner == 1))
+            return true;
+    }
+    return false;
+}
+
+// `__shared__ Type name[N];` becomes room for it, and a reference.
+static void port_shared(hw_source *source, const hw_token *keyword, GHashTable *classes) {
+    const hw_token *type = keyword + 1, *close = hw_template_close(type + 1);
+    const hw_token *name = (close ? close : type) + 1, *end = name + 1;
+    const hw_token *open = g_hash_table_lookup(classes, type);
+    while (name->kind == HW_IDENTIFIER && hw_is(end, "[") && end->partner > 1)
+        end = hw_next(end);
+    if (!open || name->kind != HW_IDENTIFIER || !hw_is(end, ";") || hw_is(keyword - 1, "extern") ||
+        !hw_in_body(keyword) || !is_constructed(open, type))
+        return;
+    g_autofree char *spelled = hw_spelling(name);
+    g_autofree char *rest =
+        g_strdup_printf("> hw_%s; auto &%s = hw_%s.get()", spelled, spelled, spelled);
+    hw_insert_before(source, type, "hw_room_for<");
+    hw_edit(source, name, hw_end(name - 1), hw_end(name), "");
+    hw_insert_before(source, end, rest);
+    hw_need_support(source, keyword, HW_SUPPORT_SHARED);
+}
+
+void hw_port_classes(hw_source *source) {
+    g_autoptr(GHashTable) classes = visible_classes(source);
+    for (const hw_token *t = source->tokens; g_hash_table_size(classes) && t->kind != HW_END; t++) {
+        const hw_token *name = hw_is(t + 1, "~") ? t + 2 : t + 1;
+        if (t->flags & HW_NATIVE)
+            continue;
+        if (hw_is(t, "__shared__")) {
+            port_shared(source, t, classes);
+        } else if (hw_is(t, "::") && hw_is(name + 1, "(") && name->kind == HW_IDENTIFIER &&
+                   (!t->parent || hw_is(hw_parent(t), "{")) && hw_qualifier(t + 1)) {
+            const hw_token *open = g_hash_table_lookup(classes, hw_qualifier(t + 1));
+            if (open)
+                port_definition(source, name, open);
+        }
+    }
+}

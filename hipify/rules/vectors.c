@@ -1,0 +1,69 @@
+#include "hipify/rules/vectors.h"
+
+#include "hipify/rules/rules.h"
+
+static bool is_cudas_type(const hw_token *token) {
+    return token->name && hw_names[token->name].kind == HW_TYPE && !(token->flags & HW_OWN);
+}
+
+static int own_components(const hw_token *token) {
+    if (token->kind != HW_IDENTIFIER)
+        return 0;
+    if (is_cudas_type(token)) {
+        const char *name = hw_names[token->name].cuda;
+        return strstr(name, "Complex") ? 2 : strstr(name, "4_16a") || strstr(name, "4_32a") ? 4 : 0;
+    }
+    int count = hw_end(token)[-1] - '0';
+    hw_token element = {.text = token->text, .length = token->length - 1};
+    return count >= 1 && count <= 4 &&
+                   hw_is_one_of(&element, "char uchar short ushort int uint long ulong longlong "
+                                          "ulonglong float double")
+               ? count
+               : 0;
+}
+
+static bool is_class_itself(const hw_token *token) {
+    return own_components(token) ||
+           (is_cudas_type(token) &&
+            hw_names[token->name].library & (HW_LIBRARY_HALF | HW_LIBRARY_BF16));
+}
+
+// The new name in a typedef, alias or macro that stands for just this token, or NULL.
+static const hw_token *alias_of(const hw_token *token) {
+    if (hw_is(token - 1, "typedef") && hw_is(token + 2, ";"))
+        return token + 1;
+    if (hw_is(token - 3, "using") && hw_is(token - 1, "="))
+        return token - 2;
+    return hw_is(token - 2, "define") && token[1].kind == HW_END ? token - 1 : NULL;
+}
+
+void hw_find_vector_aliases(hw_source *source) {
+    HW_EACH_TOKEN (token, source)
+        if (token->kind == HW_IDENTIFIER && (token->name || g_ascii_isdigit(hw_end(token)[-1])) &&
+            alias_of(token) && is_class_itself(token))
+            g_ptr_array_add(source->vector_aliases, token);
+}
+
+// An alias → the type's own name.
+GHashTable *hw_visible_vector_aliases(const hw_source *source) {
+    GHashTable *visible = g_hash_table_new(hw_token_hash, hw_token_equal);
+    for (guint i = 0; i < source->related->len; i++) {
+        const GPtrArray *types = ((hw_source *)source->related->pdata[i])->vector_aliases;
+        for (guint k = 0; k < types->len; k++)
+            g_hash_table_insert(visible, (void *)alias_of(types->pdata[k]), types->pdata[k]);
+    }
+    return visible;
+}
+
+static const hw_token *resolved(GHashTable *aliases, const hw_token *token) {
+    const hw_token *type = g_hash_table_size(aliases) ? g_hash_table_lookup(aliases, token) : NULL;
+    return type ? type : token;
+}
+
+bool hw_is_hips_class(GHashTable *aliases, const hw_token *token) {
+    return is_class_itself(resolved(aliases, token));
+}
+
+int hw_components(GHashTable *aliases, const hw_token *token) {
+    return token->kind == HW_IDENTIFIER ? own_components(resolved(aliases, token)) : 0;
+}

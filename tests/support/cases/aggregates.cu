@@ -1,0 +1,31 @@
+// Vectors as plain structures, and overloads that HIP lacks.
+#include <cuComplex.h>
+#include "probe.h"
+typedef float4 Four;
+#define TWO 1, 2
+__device__ u64 canonical(float4 v) { return mix(as<u64>(v)) + as<u64>(make_float2(v.z, v.w)); }
+__device__ u64 canonical(uint3 v) { return v.x + 1000 * v.y + 1000000 * v.z; }
+__device__ float2 one(float v) { if (v > 0) return {v}; return {-1}; }
+__device__ uint3 same(uint3 v) { return v; }
+__constant__ int2 pairs[3] = {1, 2, 3}, more[2][2] = {{{4}, {5, 6}}, {7}}, none[2][2] = {0};
+
+struct Derived : float3 { __device__ Derived() { x = 1; } };
+__device__ auto unnamed(float2) -> float2 { return {}; }
+
+__global__ void run(Probe probe) {
+    INPUTS;
+    float f = r % 100;
+    float4 first{1.f}, zero = {0}, two = {f, 2}, copy{two}, named = {.y = f, .w = 3}, by_macro = {TWO};
+    T(first) T(zero) T(two) T(copy) T(named) T(by_macro) T(Four{f}) T((float4){-2}) T(one(f - 50))
+    copy = {f + 1}; T(copy)
+    cuComplex unit = {1}; T(unit)
+    T(pairs[r % 3]) T(more[r % 2][r / 2 % 2]) T(none[1][1])
+    uint3 thread = threadIdx; T(thread) T(same(blockIdx))
+
+    long long *own = (long long *)probe.values + (SLOTS - 1) * THREADS + id;
+    *own = A; T(atomicAnd(own, (long long)B)) T(atomicOr(own, (long long)C)) T(atomicXor(own, (long long)A))
+    T(atomicMin(own, (long long)B)) T(atomicMax(own, (long long)C)) T(*own)
+    float sine, cosine;
+    sincos(f, &sine, &cosine); T(fabsf(sine - sinf(f)) < 1e-5f)
+    sincospi(f, &sine, &cosine); T(cosine)
+}

@@ -1,0 +1,31 @@
+// Members defined without their specifiers, and shared objects whose constructors never run.
+#include <cstdio>
+struct Counter {
+    int n = 5;
+    __device__ int twice() const;
+    __host__ __device__ int thrice() const;
+};
+int Counter::twice() const { return 2 * n; }
+int Counter::thrice() const { return 3 * n; }
+template <class Real> struct Point {
+    Real x, y;
+    __device__ Point(Real x = 0, Real y = 0) : x(x), y(y) {}
+};
+
+__global__ void reverse(int *out) {
+    __shared__ Counter counter;
+    __shared__ Point<float> points[64];
+    int t = threadIdx.x;
+    points[t] = Point<float>(t, 1);
+    if (t == 0) counter.n = 100;
+    __syncthreads();
+    out[t] = points[63 - t].x + sizeof points + counter.twice() + counter.thrice();
+}
+int main() {
+    int *out, wrong = Counter().thrice() != 15;
+    cudaMallocManaged(&out, 64 * sizeof(int));
+    reverse<<<1, 64>>>(out);
+    cudaDeviceSynchronize();
+    for (int t = 0; t < 64; t++) wrong += out[t] != 63 - t + 512 + 500;
+    puts(wrong ? "FAIL" : "PASS");
+}
