@@ -41,6 +41,8 @@ static void inline_with_callers(hw_ir *ir, LLVMValueRef function, GHashTable *do
     if (!g_hash_table_add(done, function))
         return;
     hw_ir_always_inline(ir, function);
+    // Else a call between two branches on one condition is copied into both.
+    hw_ir_add_attribute(ir, function, "convergent");
     HW_EACH_USE (use, function)
         if (LLVMIsACallInst(LLVMGetUser(use)))
             inline_with_callers(ir, hw_ir_function_of(LLVMGetUser(use)), done);

@@ -94,7 +94,37 @@ static void port_function(hw_source *source, const hw_token *token) {
         hw_need_support(source, token, HW_SUPPORT_MEMORY);
 }
 
+// The function whose first parameter has this type, or NULL.
+static const hw_token *function_taking(const hw_token *type) {
+    const hw_token *open = hw_parent(type);
+    bool is_first = open && hw_is(open, "(") && (type == open + 1 || hw_is(open + 1, "const"));
+    return is_first && open[-1].kind == HW_IDENTIFIER && declares_global_function(open - 1)
+               ? open - 1
+               : NULL;
+}
+
+// CUresult and cudaError_t are one type in HIP. As a template, the driver's overload gives way.
+static void port_status_overloads(hw_source *source) {
+    uint16_t driver = hw_name_of("CUresult"), runtime = hw_name_of("cudaError_t");
+    g_autoptr(GHashTable) taken = g_hash_table_new(hw_token_hash, hw_token_equal);
+    for (const hw_token *t = source->tokens; t->kind != HW_END; t++)
+        if (t->name == runtime && function_taking(t))
+            g_hash_table_add(taken, (void *)function_taking(t));
+    for (const hw_token *t = source->tokens; g_hash_table_size(taken) && t->kind != HW_END; t++) {
+        const hw_token *function = t->name == driver ? function_taking(t) : NULL;
+        if (!function || !g_hash_table_contains(taken, function))
+            continue;
+        hw_insert_before(source, hw_statement_start(function), "template <class = void> ");
+        hw_report(
+            source, function, HW_WARNING, HW_CAVEAT, "give the two functions different names",
+            "CUresult is cudaError_t in HIP, so the overload for cudaError_t is called for both");
+    }
+}
+
 void hw_port_overloads(hw_source *source) {
+    if (source->has_names && source->unit_libraries & HW_LIBRARY_DRIVER &&
+        !hw_has_suffix(source->name, "c"))
+        port_status_overloads(source);
     g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
     HW_EACH_TOKEN (token, source) {
         if (token->flags & HW_NATIVE)

@@ -21,6 +21,12 @@ template <class Value = void> struct minimum {
     }
 };
 
+struct identity {
+    template <class Value> constexpr HW_ANYWHERE Value &&operator()(Value &&value) const {
+        return static_cast<Value &&>(value);
+    }
+};
+
 template <class Left, class Right>
 constexpr HW_ANYWHERE typename std::common_type<Left, Right>::type ceil_div(Left a, Right b) {
     return a / b + (a % b > 0);

@@ -26,3 +26,7 @@ void tune(size_t n) {
     cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, n);
     cudaGraphicsResourceSetMapFlags(picture, 0);
 }
+#include <cuda.h>
+static const char *said(cudaError_t e) { return cudaGetErrorName(e); }
+static const char *said(CUresult e) { return e ? "failed" : "fine"; }
+void offset(CUdeviceptr *base) { cuMemFree(*base + 8); puts(said(cuInit(0))); }
