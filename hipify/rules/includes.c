@@ -40,6 +40,8 @@ void hw_note_libraries(hw_source *source) {
             source->libraries |= HW_LIBRARY_WARP_SIZE;
         else if (hw_names[token->name].support == HW_SUPPORT_WARP)
             source->libraries |= HW_LIBRARY_WARP_CALLS;
+        else if (hw_is(token, "__CUDACC__"))
+            source->libraries |= HW_LIBRARY_COMPILER_BRANCHES;
         else if (hw_is(token, "CUctxCreateParams"))
             source->libraries |= HW_LIBRARY_CONTEXT_PARAMETERS;
         else if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))
@@ -142,7 +144,17 @@ void hw_drop_present_support(hw_source *source) {
     source->support &= ~present;
 }
 
+// hipcc compiles a .cpp as HIP, and so takes the branches for __CUDACC__, which count on the
+// header.
+static bool takes_device_branches(const hw_source *source) {
+    uint64_t libraries = source->unit_libraries;
+    return libraries & HW_LIBRARY_COMPILER_BRANCHES && hw_has_suffix(source->name, "cc cpp cxx") &&
+           !(libraries & (HW_LIBRARY_RUNTIME | HW_LIBRARY_DRIVER));
+}
+
 void hw_port_includes(hw_source *source) {
+    if (takes_device_branches(source))
+        source->support |= HW_SUPPORT_BASE;
     if ((is_cuda_unit(source) || relies_on_nvcc(source)) && !includes_runtime_first(source) &&
         !includes_hip_runtime(source))
         source->needs_runtime = true;

@@ -39,7 +39,7 @@ void hw_find_classes(hw_source *source);
 // Members defined without the specifiers that they were declared with, and __shared__ objects.
 void hw_port_classes(hw_source *source);
 
-// The members of __half2 variables, and arithmetic on CUdeviceptr ones.
+// The members of __half2 variables, arithmetic on CUdeviceptr ones, and a uint3 in a launch.
 void hw_port_variables(hw_source *source);
 
 // Qualifies HIP names that one of the program's own would hide.

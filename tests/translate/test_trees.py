@@ -175,3 +175,10 @@ def test_links_lead_to_ports_and_keep_their_own_headers(hipwright, tmp_path):
 def test_macros_that_configure_cuda_configure_hip(hipwright, tmp_path):
     make(tmp_path, {"a.cpp": "#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n#include <cuda.h>\n"})
     assert "#define HIP_API_PER_THREAD_DEFAULT_STREAM" in hipwright("translate", "a.cpp").stdout
+
+
+def test_a_host_file_gets_the_header_that_its_device_branches_need(hipwright, tmp_path):
+    (tmp_path / "a.h").write_text("#ifdef __CUDACC__\ntypedef float2 Pair;\n#endif\n")
+    (tmp_path / "a.cpp").write_text('#include "a.h"\n')
+    hipwright("translate", "a.cpp", "-o", "out")
+    assert (tmp_path / "out/a.cpp").read_text().startswith('#include "hipwright_support/base.h"')
