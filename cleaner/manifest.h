@@ -7,6 +7,7 @@
 #define HW_BOOKKEEPING ".hipwright-"
 #define HW_MANIFEST HW_BOOKKEEPING "manifest.json"
 #define HW_JOURNAL HW_BOOKKEEPING "journal"
+#define HW_PRISTINE HW_BOOKKEEPING "pristine"
 #define HW_ORIGINALS HW_BOOKKEEPING "originals"
 
 typedef struct {

@@ -53,6 +53,9 @@ static bool commit(hw_output *output, GError **error) {
     if (!output->changed || output->options.dry_run)
         return true;
     hw_remove_temporary(output->root, HW_MANIFEST);
+    hw_remove_temporary(output->root, HW_PRISTINE);
+    if (!g_hash_table_size(output->manifest))
+        hw_remove_beneath(output->root, HW_PRISTINE, NULL);
     if (!(g_hash_table_size(output->manifest)
               ? hw_manifest_save(output->manifest, output->root, error)
               : hw_remove_beneath(output->root, HW_MANIFEST, error)))

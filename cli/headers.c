@@ -67,8 +67,11 @@ static hw_input *add_header(resolver *r, const hw_input *includer, const char *r
 }
 
 static hw_input *find_on_disk(resolver *r, const hw_input *includer, const char *path) {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return NULL;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_autofree char *plain = g_canonicalize_filename(path, NULL);
+        hw_input *added = g_hash_table_lookup(r->inputs->by_real, plain);
+        return added && added->patched ? added : NULL;
+    }
     g_autofree char *real = realpath(path, NULL);
     hw_input *known = real ? g_hash_table_lookup(r->inputs->by_real, real) : NULL;
     return known || !real ? known : add_header(r, includer, real);

@@ -21,6 +21,7 @@ static void free_input(void *data) {
     g_free(input->place);
     g_free(input->folder);
     g_free(input->link);
+    g_bytes_unref(input->patched);
     g_free(input);
 }
 

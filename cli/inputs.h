@@ -30,6 +30,7 @@ typedef struct {
     bool is_wanted;    // gets an output and has its findings shown; else it is only consulted
     bool is_edited;    // was ported in place and changed since
     hw_source *source; // NULL for what is only copied
+    GBytes *patched;   // what patches have made of it, in place of the file on disk; or NULL
 } hw_input;
 
 typedef struct {

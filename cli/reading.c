@@ -43,6 +43,11 @@ static bool prefer_original(hw_inputs *inputs, hw_input *input, char **text, siz
 
 static bool read_text(hw_inputs *inputs, hw_input *input, char **text, size_t *size,
                       GError **error) {
+    if (input->patched && input->size <= HW_MAX_SOURCE_SIZE) {
+        const char *bytes = g_bytes_get_data(input->patched, size);
+        *text = g_string_free(g_string_new_len(bytes, (gssize)*size), false);
+        return true;
+    }
     if (input->size > HW_MAX_SOURCE_SIZE) {
         *text = g_strdup("");
         *size = input->size;

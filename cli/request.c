@@ -182,6 +182,7 @@ int hw_request_parse(hw_request *request, int argc, char **argv, const char *hel
     // The command line is read again, so that it overrides the project.
     hw_request_clear(request);
     hw_request_init(request);
+    request->project = project_file;
     return hw_read_project(request, project_file) ? read_options(request, argc, argv, help)
                                                   : HW_EXIT_TROUBLE;
 }

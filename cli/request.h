@@ -17,7 +17,9 @@ typedef struct {
     char *depfile;      // owned, or NULL
     bool torch_layout;  // name the outputs as ROCm's PyTorch does
     hw_destination destination;
-    char *output; // for HW_TO_FOLDER; owned
+    char *output;        // for HW_TO_FOLDER; owned
+    const char *project; // the project file that was read, or NULL
+    bool is_editable;    // keep in the output what `patch save` compares with
     bool force;
     bool compile; // give the ports to hipcc
     bool quiet;   // no progress line and no summary
