@@ -1,7 +1,176 @@
 #include "cli/commands.h"
 
-#include "cli/console.h"
+#include "cli/patch/actions.h"
+#include "cli/patch/queue.h"
+#include "cli/paths.h"
 
-int hw_patch_command(int argc G_GNUC_UNUSED, char **argv) {
-    return hw_misuse(argv[0], "not built yet");
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char help[] =
+    "Usage: hipwright patch save DIR --patches PDIR --name NAME\n"
+    "       hipwright patch add FILE --patches PDIR [--source] [-p N] [--name NAME]\n"
+    "       hipwright patch resolve SRC... --patches PDIR [OPTION...]\n"
+    "       hipwright patch refresh SRC... --patches PDIR [OPTION...]\n"
+    "\n"
+    "Keeps changes to a port as a series of patches, which 'translate --patches PDIR' replays.\n"
+    "\n"
+    "  save      turn the hand edits in the output folder DIR into the next patch\n"
+    "  add       put a patch from 'git diff' or 'git format-patch' at the end of the series\n"
+    "  resolve   lay out each conflict as a file to edit; run again, rewrite the patch from it\n"
+    "  refresh   rewrite the patches for the sources as they are now\n"
+    "\n"
+    "resolve and refresh take the sources and options of 'translate', and leave the output alone.\n"
+    "What is left out comes from ./hipwright.json.\n"
+    "\n"
+    "Options of save and add:\n"
+    "  --name NAME      what the patch is for\n"
+    "  --include GLOB   save only the files that match\n"
+    "  --exclude GLOB   leave the files that match unsaved\n"
+    "  --source         the patch is for the CUDA source, and applies before translating\n"
+    "  -p N             take N parts off the start of each path (default 1)\n"
+    "\n"
+    "Examples:\n"
+    "  hipwright patch save hip --patches patches --name no-nvml\n"
+    "  hipwright translate src -o hip --patches patches\n";
+
+typedef struct {
+    hw_save_request save; // its output is the operand
+    hw_listing listing;
+} arguments;
+
+enum { PATCHES = 256, NAME, INCLUDE, EXCLUDE, SOURCE };
+
+static const struct option options[] = {
+    {"patches", required_argument, NULL, PATCHES}, {"name", required_argument, NULL, NAME},
+    {"include", required_argument, NULL, INCLUDE}, {"exclude", required_argument, NULL, EXCLUDE},
+    {"source", no_argument, NULL, SOURCE},         {0},
+};
+
+static bool is_title(const char *name) {
+    for (const char *p = name; *p; p++)
+        if (g_ascii_iscntrl(*p) || *p == '/')
+            return false;
+    return *name && strlen(name) <= 200;
+}
+
+// The operand is argv[optind + 1], after the action.
+static int read_arguments(arguments *a, int argc, char **argv, bool saves) {
+    guint64 strip = 1;
+    optind = 0;
+    for (int c; (c = getopt_long(argc, argv, ":p:", options, NULL)) != -1;) {
+        if (c == '?' || c == ':')
+            return hw_bad_option(c, argv);
+        if (saves ? c == 'p' || c == SOURCE : c == INCLUDE || c == EXCLUDE)
+            return hw_misuse("patch", "%s",
+                             saves ? "--source and -p belong to 'patch add'"
+                                   : "--include and --exclude belong to 'patch save'");
+        if (c == 'p' && !g_ascii_string_to_unsigned(optarg, 10, 0, 99, &strip, NULL))
+            return hw_misuse("patch", "-p takes a number from 0 to 99, not '%s'", optarg);
+        if (c == NAME && !is_title(optarg))
+            return hw_misuse("patch", "--name takes one short line with no slash");
+        if (c == INCLUDE || c == EXCLUDE)
+            g_ptr_array_add(c == INCLUDE ? a->save.includes : a->save.excludes, optarg);
+        a->save.patches = c == PATCHES ? optarg : a->save.patches;
+        a->save.name = c == NAME ? optarg : a->save.name;
+        a->listing.stage = c == SOURCE ? HW_SOURCE_STAGE : a->listing.stage;
+    }
+    a->listing.strip = strip;
+    a->save.output = optind + 1 < argc ? argv[optind + 1] : NULL;
+    return optind + 2 < argc ? hw_misuse("patch", "give one %s", saves ? "folder" : "patch")
+                             : HW_PROCEED;
+}
+
+// Patches from `git format-patch` come with numbers of their own.
+static char *title_of(const char *file) {
+    g_autofree char *name = g_path_get_basename(file);
+    size_t digits = strspn(name, "0123456789");
+    return g_strdup(digits && name[digits] == '-' ? name + digits + 1 : name);
+}
+
+// A file that is in the folder already is only listed.
+static void add_to_queue(hw_queue *queue, arguments *a, const char *file, hw_span text) {
+    g_autofree char *real = realpath(file, NULL), *title = title_of(file);
+    const char *inside = real ? hw_path_below(queue->real, real) : NULL;
+    g_autofree char *name =
+        inside ? g_strdup(inside) : hw_queue_next_name(queue, a->save.name ? a->save.name : title);
+    a->listing.name = name;
+    bool is_written = inside || hw_queue_write(queue, name, text);
+    g_autoptr(GString) line = g_string_new(NULL);
+    hw_series_format(line, &a->listing);
+    const hw_listing *listed = NULL;
+    HW_EACH (hw_listing, listing, queue->listings)
+        listed = g_str_equal(listing->name, name) ? listing : listed;
+    if (is_written &&
+        (listed ? hw_queue_relist(queue, listed, line->str) : hw_queue_append(queue, &a->listing)))
+        hw_note("%s/%s is in the series; 'hipwright patch refresh' stores what it needs to merge "
+                "three ways",
+                queue->name, name);
+}
+
+static int add(arguments *a, const char *file) {
+    if (!file || !a->save.patches)
+        return hw_misuse("patch", "name the patch, and the folder with --patches");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) text = hw_read_patch_file(file, &error);
+    if (!text)
+        return hw_trouble(NULL, "%s", error->message);
+    g_autoptr(hw_patch) patch = hw_patch_parse(hw_span_of(text), a->listing.strip, &error);
+    if (!patch)
+        return hw_trouble(NULL, "%s:%s", file, error->message);
+    if (g_mkdir_with_parents(a->save.patches, 0777) != 0)
+        return hw_trouble(NULL, "cannot create %s: %s", a->save.patches, g_strerror(errno));
+    hw_tally tally = {0};
+    g_autoptr(hw_queue) queue = hw_queue_open(a->save.patches, true, &tally);
+    if (queue)
+        add_to_queue(queue, a, file, hw_span_of(text));
+    return hw_exit_status(&tally);
+}
+
+static int save_or_add(int argc, char **argv, bool saves) {
+    g_autoptr(GPtrArray) includes = g_ptr_array_new(), excludes = g_ptr_array_new();
+    arguments a = {{.includes = includes, .excludes = excludes}, {.stage = HW_PORT_STAGE}};
+    int status = read_arguments(&a, argc, argv, saves);
+    if (status != HW_PROCEED)
+        return status;
+    g_auto(hw_request) project;
+    hw_request_init(&project);
+    if ((!a.save.patches || !a.save.output) && g_file_test("hipwright.json", G_FILE_TEST_EXISTS) &&
+        !hw_read_project(&project, "hipwright.json"))
+        return HW_EXIT_TROUBLE;
+    a.save.patches = a.save.patches ? a.save.patches : project.patches;
+    if (!saves)
+        return add(&a, a.save.output);
+    a.save.output = a.save.output ? a.save.output : project.output;
+    return a.save.output && a.save.name
+               ? hw_save_patch(&a.save)
+               : hw_misuse("patch", "name the output folder, and the patch with --name");
+}
+
+static int replay(int argc, char **argv, int (*action)(const hw_request *)) {
+    g_auto(hw_request) request;
+    hw_request_init(&request);
+    argv[1] = argv[0];
+    int status = hw_request_parse(&request, argc - 1, argv + 1, "%s");
+    if (status != HW_PROCEED)
+        return status;
+    request.destination = HW_NOWHERE;
+    request.compile = false;
+    return request.patches ? action(&request)
+                           : hw_misuse("patch", "name the folder of the patches with --patches");
+}
+
+int hw_patch_command(int argc, char **argv) {
+    const char *const *words = (const char *const *)argv, *action = argc > 1 ? argv[1] : "";
+    if (g_strv_contains(words, "--help") || g_strv_contains(words, "-h"))
+        return fputs(help, stdout) < 0;
+    if (g_str_equal(action, "save") || g_str_equal(action, "add"))
+        return save_or_add(argc, argv, g_str_equal(action, "save"));
+    if (g_str_equal(action, "resolve"))
+        return replay(argc, argv, hw_resolve_patches);
+    if (g_str_equal(action, "refresh"))
+        return replay(argc, argv, hw_refresh_patches);
+    return hw_misuse(argv[0], "give one of save, add, resolve and refresh");
 }

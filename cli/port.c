@@ -2,6 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/compiling.h"
+#include "cli/depfile.h"
+#include "cli/patch/replaying.h"
 #include "cli/paths.h"
 #include "cli/reporting.h"
 #include "cli/writing.h"
@@ -11,7 +13,25 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void show_findings(const hw_inputs *inputs) {
+typedef struct {
+    const hw_request *request;
+    hw_tally *tally;
+    hw_queue *queue;   // NULL without patches
+    char *output;      // the canonical output folder, or NULL
+    hw_inputs *inputs; // NULL until the sources have been translated
+} run;
+
+hw_inputs *hw_translate(const hw_request *request, const char *output, hw_queue *queue,
+                        hw_tally *tally) {
+    hw_inputs *inputs = hw_inputs_find(request, output, tally);
+    hw_patch_sources(inputs, queue);
+    hw_inputs_resolve(inputs);
+    hw_tree_port(inputs->tree);
+    hw_patch_ports(inputs, queue);
+    return inputs;
+}
+
+void hw_show_findings(const hw_inputs *inputs) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
@@ -30,23 +50,22 @@ static void show_findings(const hw_inputs *inputs) {
 static void name_headers_left_behind(const hw_inputs *inputs) {
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
-        if (!input->is_wanted && input->source && input->source->port)
+        if (!input->is_wanted && input->kind != HW_ABSENT && input->source && input->source->port)
             hw_note("%s is included and needs porting too, but is not part of this run",
                     input->name);
     }
 }
 
-static hw_inputs *translate(const hw_request *request, const char *output, hw_tally *tally) {
-    hw_inputs *inputs = hw_inputs_find(request, output, tally);
-    hw_inputs_resolve(inputs);
-    hw_tree_port(inputs->tree);
-    show_findings(inputs);
-    name_headers_left_behind(inputs);
-    return inputs;
+// Returns whether the ports may be written: not if they lack some of their patches.
+static bool translate(run *r) {
+    r->inputs = hw_translate(r->request, r->output, r->queue, r->tally);
+    hw_show_findings(r->inputs);
+    name_headers_left_behind(r->inputs);
+    return !r->queue || (!r->queue->has_conflict && !r->tally->troubles);
 }
 
-static void summarize(const hw_inputs *inputs) {
-    hw_write_reports(inputs);
+static void summarize(const run *r) {
+    const hw_inputs *inputs = r->inputs;
     const hw_tally *tally = inputs->tally;
     unsigned sources = 0, ported = 0;
     for (guint i = 0; i < inputs->all->len; i++) {
@@ -54,10 +73,13 @@ static void summarize(const hw_inputs *inputs) {
         sources += input->is_wanted && input->source;
         ported += input->is_wanted && input->source && input->source->port;
     }
-    bool writes = inputs->request->destination != HW_NOWHERE;
+    bool writes =
+        inputs->request->destination != HW_NOWHERE && !(r->queue && r->queue->has_conflict);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "hipwright: %s %u of %u source file%s", writes ? "ported" : "would port",
                     ported, sources, sources == 1 ? "" : "s");
+    if (r->queue && !r->queue->has_conflict)
+        hw_append_count(text, r->queue->patches->len, "patch", "patches");
     if (writes) {
         hw_append_count(text, tally->outcomes[HW_WRITTEN], "written", "written");
         hw_append_count(text, tally->outcomes[HW_UP_TO_DATE], "up to date", "up to date");
@@ -76,11 +98,10 @@ static bool open_target(hw_target *target, const hw_request *request, hw_tally *
     return target->output || !hw_trouble(tally, "%s: %s", target->name, error->message);
 }
 
-static void write_and_close(hw_inputs *inputs, const hw_target *target) {
+static void close_target(const hw_target *target, hw_tally *tally) {
     g_autoptr(GError) error = NULL;
-    hw_write_outputs(inputs, target);
     if (!hw_output_close(target->output, &error))
-        hw_trouble(inputs->tally, "%s: %s", target->name, error->message);
+        hw_trouble(tally, "%s: %s", target->name, error->message);
 }
 
 static bool is_a_source_folder(const hw_request *request, const char *folder) {
@@ -93,76 +114,139 @@ static bool is_a_source_folder(const hw_request *request, const char *folder) {
     return false;
 }
 
-static void port_to_folder(const hw_request *request, const char *name, hw_tally *tally) {
-    bool is_new = !g_file_test(name, G_FILE_TEST_EXISTS);
-    g_autofree char *real = g_mkdir_with_parents(name, 0777) == 0 ? realpath(name, NULL) : NULL;
-    hw_target target = {.name = name, .real = real};
-    if (!real) {
-        hw_trouble(tally, "cannot create %s: %s", name, g_strerror(errno));
-    } else if (is_a_source_folder(request, real)) {
-        hw_trouble(tally, "%s is where the sources are; to change them there, give --in-place",
+static bool holds_sources(const char *folder) {
+    g_autoptr(GPtrArray) names = hw_list_folder(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (hw_is_source_name(path) ||
+            (!g_file_test(path, G_FILE_TEST_IS_SYMLINK) && holds_sources(path)))
+            return true;
+    }
+    return false;
+}
+
+// An output folder is never searched for sources, which the first run into one must say.
+static void name_hidden_sources(const run *r, const char *name) {
+    for (guint i = 0; i < r->inputs->roots->len; i++) {
+        const hw_root *root = r->inputs->roots->pdata[i];
+        if (root->is_whole && hw_path_below(root->real, r->output) &&
+            !hw_is_output_folder(r->output) && holds_sources(r->output))
+            hw_note("%s is the output folder, so the sources that are in it are not ported", name);
+    }
+}
+
+static void port_to_folder(run *r, const char *name) {
+    bool is_new = !g_file_test(name, G_FILE_TEST_EXISTS), may_write = false;
+    r->output = g_mkdir_with_parents(name, 0777) == 0 ? realpath(name, NULL) : NULL;
+    hw_target target = {.name = name, .real = r->output};
+    if (!r->output) {
+        hw_trouble(r->tally, "cannot create %s: %s", name, g_strerror(errno));
+    } else if (is_a_source_folder(r->request, r->output)) {
+        hw_trouble(r->tally, "%s is where the sources are; to change them there, give --in-place",
                    name);
-    } else if (open_target(&target, request, tally)) {
-        g_autoptr(hw_inputs) inputs = translate(request, real, tally);
-        write_and_close(inputs, &target);
-        if (request->compile)
-            hw_compile_ports(inputs, real);
-        summarize(inputs);
-        if (is_new && tally->troubles)
-            rmdir(real);
+    } else if (r->queue && hw_path_below(r->output, r->queue->real)) {
+        hw_trouble(r->tally, "%s is inside the output; keep the patches elsewhere", r->queue->name);
+    } else if (open_target(&target, r->request, r->tally)) {
+        may_write = translate(r);
+        name_hidden_sources(r, name);
+        if (may_write)
+            hw_write_outputs(r->inputs, &target);
+        close_target(&target, r->tally);
+        if (may_write && r->request->compile)
+            hw_compile_ports(r->inputs, r->output);
+        if (is_new && (r->tally->troubles || !may_write))
+            rmdir(r->output);
     }
 }
 
-static void port_in_place(const hw_request *request, hw_tally *tally) {
-    g_autoptr(hw_inputs) inputs = translate(request, NULL, tally);
-    for (guint i = 0; i < inputs->roots->len; i++) {
-        const hw_root *root = inputs->roots->pdata[i];
+static void port_in_place(run *r) {
+    translate(r);
+    for (guint i = 0; i < r->inputs->roots->len; i++) {
+        const hw_root *root = r->inputs->roots->pdata[i];
         hw_target target = {.name = root->name, .real = root->real, .in_place = root};
-        if (open_target(&target, request, tally))
-            write_and_close(inputs, &target);
+        if (open_target(&target, r->request, r->tally)) {
+            hw_write_outputs(r->inputs, &target);
+            close_target(&target, r->tally);
+        }
     }
-    summarize(inputs);
 }
 
-static void port_to_stdout(const hw_request *request, hw_tally *tally) {
-    g_autoptr(hw_inputs) inputs = translate(request, NULL, tally);
-    const hw_input *input = inputs->all->len ? inputs->all->pdata[0] : NULL;
+static void port_to_stdout(run *r) {
+    bool may_write = translate(r);
+    const hw_input *input = r->inputs->all->len ? r->inputs->all->pdata[0] : NULL;
     const hw_source *source = input ? input->source : NULL;
     hw_say("");
     if (input && input->is_wanted && !source)
-        hw_trouble(tally, "%s is HIP already", input->name);
-    if (!source || source->size > HW_MAX_SOURCE_SIZE)
+        hw_trouble(r->tally, "%s is HIP already", input->name);
+    if (input && input->kind == HW_ABSENT)
+        hw_trouble(r->tally, "a patch deletes %s", input->name);
+    if (!may_write || !source || !input->is_wanted || source->size > HW_MAX_SOURCE_SIZE)
         return;
     size_t size = source->port ? source->port->len : source->size;
     if (fwrite(source->port ? source->port->str : source->text, 1, size, stdout) != size ||
         fflush(stdout) != 0)
-        hw_trouble(tally, "cannot write the port: %s", g_strerror(errno));
+        hw_trouble(r->tally, "cannot write the port: %s", g_strerror(errno));
 }
 
-static void port_and_compile(const hw_request *request, hw_tally *tally) {
+static void port_and_compile(run *r) {
     g_autoptr(GError) error = NULL;
     g_autofree char *scratch = g_dir_make_tmp("hipwright-XXXXXX", &error);
     if (!scratch) {
-        hw_trouble(tally, "%s", error->message);
+        hw_trouble(r->tally, "%s", error->message);
         return;
     }
-    port_to_folder(request, scratch, tally);
+    port_to_folder(r, scratch);
     hw_remove_scratch(scratch);
+}
+
+static bool open_patches(run *r) {
+    if (!r->request->patches)
+        return true;
+    if (r->request->destination == HW_IN_PLACE)
+        return !hw_trouble(r->tally, "patches cannot be applied in place, where upstream's changes "
+                                     "and theirs would mix; give -o DIR");
+    r->queue = hw_queue_open(r->request->patches, false, r->tally);
+    return r->queue;
+}
+
+static void port(run *r) {
+    if (r->request->destination == HW_TO_FOLDER)
+        port_to_folder(r, r->request->output);
+    else if (r->request->destination == HW_IN_PLACE)
+        port_in_place(r);
+    else if (r->request->destination == HW_TO_STDOUT)
+        port_to_stdout(r);
+    else if (r->request->compile)
+        port_and_compile(r);
+    else
+        translate(r);
+}
+
+// A run that could not start still replaces the reports of the last one.
+static void report_false_start(const run *r) {
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    hw_request empty = *r->request;
+    empty.sources = none;
+    g_autoptr(hw_inputs) inputs = hw_inputs_find(&empty, NULL, r->tally);
+    inputs->request = r->request;
+    hw_write_reports(inputs);
 }
 
 int hw_port(const hw_request *request) {
     hw_tally tally = {0};
-    if (request->destination == HW_TO_FOLDER) {
-        port_to_folder(request, request->output, &tally);
-    } else if (request->destination == HW_IN_PLACE) {
-        port_in_place(request, &tally);
-    } else if (request->destination == HW_TO_STDOUT) {
-        port_to_stdout(request, &tally);
-    } else if (request->compile) {
-        port_and_compile(request, &tally);
+    run r = {.request = request, .tally = &tally};
+    if (open_patches(&r))
+        port(&r);
+    if (r.inputs) {
+        hw_write_reports(r.inputs);
+        hw_write_depfile(r.inputs, r.queue);
+        if (request->destination != HW_TO_STDOUT)
+            summarize(&r);
     } else {
-        g_autoptr(hw_inputs) inputs = translate(request, NULL, &tally);
-        summarize(inputs);
+        report_false_start(&r);
     }
+    g_clear_pointer(&r.inputs, hw_inputs_free);
+    g_clear_pointer(&r.queue, hw_queue_free);
+    free(r.output);
     return hw_exit_status(&tally);
 }

@@ -35,5 +35,6 @@ int hw_translate_command(int argc, char **argv) {
     if (request.destination == HW_TO_STDOUT &&
         (request.sources->len > 1 || g_file_test(request.sources->pdata[0], G_FILE_TEST_IS_DIR)))
         return hw_misuse(argv[0], "a folder or several files need -o DIR or --in-place");
+    request.is_editable = true;
     return hw_port(&request);
 }

@@ -1,9 +1,12 @@
 #include "cli/writing.h"
 
+#include "cli/patch/pristine.h"
+#include "cli/patch/replaying.h"
 #include "cli/paths.h"
 #include "hipify/parallel.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -16,10 +19,12 @@ typedef struct {
     hw_inputs *inputs;
     const hw_target *target;
     GPtrArray *jobs;
-    GHashTable *by_place; // → the input that goes there
+    GHashTable *by_place;  // → the input that goes there
+    hw_pristine *pristine; // NULL unless the output is for editing
+    hw_hash run;
 } writer;
 
-static char *support_path(size_t header) {
+char *hw_support_path(size_t header) {
     return g_strconcat(HW_SUPPORT_FOLDER "/", hw_support_headers[header].name, NULL);
 }
 
@@ -27,21 +32,23 @@ static char **support_paths(uint64_t support) {
     GPtrArray *paths = g_ptr_array_new();
     for (size_t i = 0; i < hw_support_header_count; i++)
         if (support >> i & 1)
-            g_ptr_array_add(paths, support_path(i));
+            g_ptr_array_add(paths, hw_support_path(i));
     g_ptr_array_add(paths, NULL);
     return (char **)g_ptr_array_free(paths, false);
 }
 
-static GBytes *bytes_to_write(const hw_input *input, GError **error) {
+GBytes *hw_output_bytes(const hw_input *input, GError **error) {
     const hw_source *source = input->source;
+    if (input->kind == HW_LINK)
+        return g_bytes_new_static(input->link, strlen(input->link));
     if (source && source->port)
         return g_bytes_new_static(source->port->str, source->port->len);
     if (source && source->size <= HW_MAX_SOURCE_SIZE)
         return g_bytes_new_static(source->text, source->size);
     if (input->kind == HW_FOLDER)
         return g_bytes_new_static("", 0);
-    if (input->kind == HW_LINK)
-        return g_bytes_new_static(input->link, strlen(input->link));
+    if (input->patched)
+        return g_bytes_ref(input->patched);
     // Reading is cheaper than mapping, but for files too large to hold.
     if (input->size <= HW_MAX_SOURCE_SIZE) {
         char *text;
@@ -53,12 +60,30 @@ static GBytes *bytes_to_write(const hw_input *input, GError **error) {
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
+// Where edits are kept as patches, a change of mode is one too. A deleted file is written again,
+// since deleting is also how one asks for that.
+static bool has_edited_mode(const writer *w, const hw_input *input) {
+    const hw_request *request = w->inputs->request;
+    const hw_record *record = w->pristine && request->patches && !request->force
+                                  ? g_hash_table_lookup(w->pristine->records, input->place)
+                                  : NULL;
+    struct stat status;
+    if (!record || record->mode != hw_git_mode(input->kind, input->mode))
+        return false;
+    if (fstatat(w->pristine->root, input->place, &status, AT_SYMLINK_NOFOLLOW) == 0)
+        return S_ISREG(status.st_mode) && input->kind == HW_FILE &&
+               hw_git_mode(HW_FILE, status.st_mode) != record->mode;
+    hw_note("%s/%s was deleted, and is written again; 'hipwright patch save' keeps a deletion",
+            w->target->name, input->place);
+    return false;
+}
+
 static hw_outcome put(const writer *w, const hw_input *input, GError **error) {
     const hw_source *source = input->source;
     bool in_place = w->target->in_place;
-    if (in_place && input->is_edited && !w->inputs->request->force)
+    if (in_place ? input->is_edited && !w->inputs->request->force : has_edited_mode(w, input))
         return HW_KEPT_EDITED;
-    g_autoptr(GBytes) bytes = bytes_to_write(input, error);
+    g_autoptr(GBytes) bytes = hw_output_bytes(input, error);
     if (!bytes)
         return HW_FAILED;
     mode_t mode = in_place ? input->mode : (input->mode & 0777) | 0200;
@@ -112,7 +137,7 @@ static void check_other_manifest(const writer *w, const hw_input *input) {
     const hw_entry *entry = hw_generated_find(w->inputs->generated, input->real, &folder, NULL);
     if (!entry || input->root != w->target->in_place || !input->source)
         return;
-    g_autoptr(GBytes) port = bytes_to_write(input, NULL);
+    g_autoptr(GBytes) port = hw_output_bytes(input, NULL);
     g_autoptr(GMappedFile) now = g_mapped_file_new(input->real, false, NULL);
     g_autoptr(GBytes) current = now ? g_mapped_file_get_bytes(now) : NULL;
     if (hw_is_in_place(entry) && port && current && !input->is_edited &&
@@ -146,11 +171,20 @@ static bool is_replaced_support(const hw_input *input, char **fresh) {
            strstr(input->source->text, "#ifndef HW_SUPPORT_");
 }
 
-static uint64_t support_needed(const writer *w) {
+uint64_t hw_support_needed(const hw_inputs *inputs) {
+    uint64_t support = 0;
+    for (guint i = 0; i < inputs->all->len; i++) {
+        const hw_input *input = inputs->all->pdata[i];
+        support |= input->is_wanted && input->source ? input->source->support : 0;
+    }
+    return hw_support_closure(support);
+}
+
+static uint64_t support_needed_in_place(const writer *w) {
     uint64_t support = 0;
     for (guint i = 0; i < w->inputs->all->len; i++) {
         const hw_input *input = w->inputs->all->pdata[i];
-        if (input->is_wanted && input->source && (!w->target->in_place || goes_in_place(w, input)))
+        if (input->is_wanted && goes_in_place(w, input))
             support |= input->source->support;
     }
     return hw_support_closure(support);
@@ -174,12 +208,33 @@ static void undo(const writer *w, const char *recorded_path) {
     hw_note_outcome(w->inputs->tally, w->target->name, path, outcome, error);
 }
 
+static bool is_a_root(const hw_inputs *inputs, const char *folder, size_t length) {
+    for (guint i = 0; i < inputs->roots->len; i++) {
+        const char *root = ((hw_root *)inputs->roots->pdata[i])->real;
+        if (strlen(root) == length && strncmp(root, folder, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+// Whether a patch has deleted or moved the output, or only this run has ever wanted it.
+static bool is_given_up(const writer *w, const hw_entry *entry, const char *source) {
+    const hw_input *input = g_hash_table_lookup(w->inputs->by_real, source);
+    const hw_record *record = w->pristine ? hw_pristine_find(w->pristine, entry) : NULL;
+    return (input && (input->kind == HW_ABSENT || (input->is_wanted && input->patched))) ||
+           (record && *w->run.hex && hw_same_hash(&record->run, &w->run));
+}
+
 // Other runs may have put files of other sources here. An output is stale only if its source is
 // gone, or lies in a folder that this run has gone through without taking it.
 static bool is_stale(const writer *w, const hw_entry *entry) {
     if (!entry->source || hw_is_in_place(entry) || g_hash_table_contains(w->by_place, entry->path))
         return false;
     g_autofree char *source = g_canonicalize_filename(entry->source, w->target->real);
+    const char *from_patch = strstr(source, HW_FROM_PATCH);
+    if (from_patch ? is_a_root(w->inputs, source, from_patch - source)
+                   : is_given_up(w, entry, source))
+        return !w->inputs->tally->troubles;
     for (guint i = 0; i < w->inputs->roots->len && !w->target->in_place; i++) {
         const hw_root *root = w->inputs->roots->pdata[i];
         if (root->is_whole && hw_path_below(root->real, source))
@@ -200,12 +255,25 @@ static void remove_stale(const writer *w) {
             undo(w, paths->pdata[i]);
 }
 
+// The input that stands for a support header that a patch has changed or deleted, or NULL.
+static const hw_input *patched_support(const writer *w, const char *path) {
+    const hw_root *root = w->inputs->roots->pdata[0];
+    g_autofree char *real = g_build_filename(root->real, HW_FROM_PATCH, path, NULL);
+    return g_hash_table_lookup(w->inputs->by_real, real);
+}
+
 static void write_support(const writer *w, uint64_t support) {
     for (size_t i = 0; i < hw_support_header_count; i++) {
         if (!(support >> i & 1))
             continue;
         const char *text = hw_support_headers[i].text;
-        g_autofree char *path = support_path(i);
+        g_autofree char *path = hw_support_path(i);
+        const hw_input *patched = patched_support(w, path);
+        if (patched && !patched->is_wanted &&
+            g_hash_table_contains(hw_output_manifest(w->target->output), path))
+            undo(w, path);
+        if (patched)
+            continue;
         g_autoptr(GError) error = NULL;
         hw_content content = {HW_FILE, text, strlen(text), 0666, false};
         hw_outcome outcome = g_hash_table_contains(w->by_place, path)
@@ -222,11 +290,22 @@ static void remove_unused_support(const writer *w) {
         undo(w, paths->pdata[i]);
 }
 
+static void keep_pristine(const writer *w) {
+    hw_manifest *manifest = hw_output_manifest(w->target->output);
+    g_autoptr(GError) error = NULL;
+    hw_pristine_update(w->pristine, manifest, w->inputs, w->by_place);
+    if (!hw_pristine_save(w->pristine, manifest, &error))
+        hw_trouble(w->inputs->tally, "%s: %s", w->target->name, error->message);
+}
+
 void hw_write_outputs(hw_inputs *inputs, const hw_target *target) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_place = g_hash_table_new(g_str_hash, g_str_equal);
-    writer w = {inputs, target, jobs, by_place};
-    uint64_t support = support_needed(&w);
+    g_autoptr(hw_pristine) pristine =
+        inputs->request->is_editable && !target->in_place ? hw_pristine_load(target->real) : NULL;
+    writer w = {inputs,   target,   jobs,
+                by_place, pristine, pristine ? hw_run_key(inputs) : (hw_hash){""}};
+    uint64_t support = target->in_place ? support_needed_in_place(&w) : hw_support_needed(inputs);
     plan(&w, support);
     remove_stale(&w);
     write_support(&w, support);
@@ -237,4 +316,6 @@ void hw_write_outputs(hw_inputs *inputs, const hw_target *target) {
         g_clear_error(&j->error);
     }
     remove_unused_support(&w);
+    if (pristine)
+        keep_pristine(&w);
 }

@@ -14,4 +14,11 @@ typedef struct {
 // Writes the wanted inputs and their support headers, and removes outputs whose source is gone.
 void hw_write_outputs(hw_inputs *inputs, const hw_target *target);
 
+// What an input's output holds. The bytes last as long as the input.
+GBytes *hw_output_bytes(const hw_input *input, GError **error);
+
+// The support headers that the wanted inputs need, and the place of one in an output.
+uint64_t hw_support_needed(const hw_inputs *inputs);
+char *hw_support_path(size_t header);
+
 #endif

@@ -1,0 +1,13 @@
+// --depfile: what a run depends on, as a rule for Make and Ninja.
+#ifndef HW_CLI_DEPFILE_H
+#define HW_CLI_DEPFILE_H
+
+#include "cli/inputs.h"
+#include "cli/patch/queue.h"
+
+// Writes the request's depfile, if it names one. Outputs that do not change keep their times, so
+// the rule's target is the depfile itself: its time is now, or long ago if the tally shows that the
+// run has failed. `queue` may be NULL.
+void hw_write_depfile(const hw_inputs *inputs, const hw_queue *queue);
+
+#endif

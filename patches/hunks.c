@@ -1,0 +1,175 @@
+// Finds where hunks belong in a text.
+#include "patches/merge.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#define NOWHERE SIZE_MAX
+
+enum { USUAL_CONTEXT = 3 };
+
+typedef struct {
+    hw_lines lines;
+    size_t done;  // lines before this one have been dealt with
+    size_t shift; // how far the last hunk was from its stated line, modulo SIZE_MAX + 1
+    hw_merged merged;
+} placer;
+
+// A hunk with the line endings of the text, and perhaps with less context.
+typedef struct {
+    hw_span before, after;
+    size_t lead, trail;
+    size_t line; // where it is expected
+} pattern;
+
+static bool is_at(const hw_lines *lines, hw_span wanted, size_t count, size_t line) {
+    return line <= lines->count && hw_span_equal(hw_lines_span(lines, line, line + count), wanted);
+}
+
+static size_t count_lines(hw_span text) {
+    size_t count = 0;
+    for (; text.size; hw_take_line(&text))
+        count++;
+    return count;
+}
+
+// The line nearest to `near` at which `wanted` stands; with `only`, it must stand nowhere else.
+static size_t find(const placer *p, hw_span wanted, size_t near, bool only) {
+    size_t count = count_lines(wanted), found = NOWHERE;
+    for (size_t step = 0; step <= MAX(near - p->done, p->lines.count - near); step++) {
+        bool is_above =
+            step && step <= near - p->done && is_at(&p->lines, wanted, count, near - step);
+        bool is_below = is_at(&p->lines, wanted, count, near + step);
+        if (only && is_above + is_below + (found != NOWHERE) > 1)
+            return NOWHERE;
+        found = is_below ? near + step : is_above ? near - step : found;
+        if (!only && found != NOWHERE)
+            break;
+    }
+    return found;
+}
+
+static void replace(placer *p, size_t line, hw_span before, hw_span after) {
+    hw_append_lines(p->merged.text, hw_lines_span(&p->lines, p->done, line));
+    hw_append_lines(p->merged.text, after);
+    p->done = MIN(line + count_lines(before), p->lines.count);
+}
+
+static pattern trimmed(pattern whole, size_t lead, size_t trail) {
+    pattern less = {.lead = lead, .trail = trail, .line = whole.line};
+    g_auto(hw_lines) before = hw_lines_of(whole.before), after = hw_lines_of(whole.after);
+    size_t head = whole.lead - lead, tail = whole.trail - trail;
+    less.before = hw_lines_span(&before, head, before.count - MIN(tail, before.count));
+    less.after = hw_lines_span(&after, head, after.count - MIN(tail, after.count));
+    return less;
+}
+
+static size_t distance(size_t a, size_t b) {
+    return MAX(a, b) - MIN(a, b);
+}
+
+// The one line at which the pattern stands applied. Context on one side cannot show that lines are
+// gone, unless the file ends on the other.
+static size_t find_result(const placer *p, pattern h, bool is_whole) {
+    size_t line = h.after.size ? find(p, h.after, h.line, true) : NOWHERE;
+    bool only_removes = count_lines(h.after) == h.lead + h.trail;
+    bool is_at_edge = is_whole && (h.lead ? line + h.lead == p->lines.count : line == 0);
+    return !only_removes || (h.lead && h.trail) || is_at_edge ? line : NOWHERE;
+}
+
+// Applies the pattern, or passes over it if it has been applied. Where both sides are found, the
+// nearer counts; at the same place, the longer, of which the other is a part.
+static bool try_pattern(placer *p, pattern h, bool only) {
+    size_t old = h.before.size ? find(p, h.before, h.line, only) : NOWHERE;
+    size_t new = find_result(p, h, !only);
+    if (old == NOWHERE && new == NOWHERE)
+        return false;
+    size_t old_count = count_lines(h.before), new_count = count_lines(h.after);
+    bool is_applied = old == NOWHERE;
+    if (old != NOWHERE && new != NOWHERE) {
+        bool overlap = old < new + new_count && new < old + old_count;
+        is_applied =
+            overlap ? new_count > old_count : distance(new, h.line) < distance(old, h.line);
+    }
+    size_t line = is_applied ? new : old;
+    p->shift += line - h.line;
+    // The context after the change stays, for the next hunk may share it.
+    pattern core = trimmed(h, h.lead, 0);
+    replace(p, line, is_applied ? core.after : core.before, core.after);
+    return true;
+}
+
+// With less than all of its context, a hunk must keep half and fit in one place only.
+static bool try_less_context(placer *p, pattern whole) {
+    size_t lead = MIN(whole.lead, USUAL_CONTEXT), trail = MIN(whole.trail, USUAL_CONTEXT);
+    for (size_t kept = lead + trail; kept >= MAX((lead + trail + 1) / 2, 2); kept--)
+        for (size_t above = kept - MIN(kept, trail); above <= MIN(kept, lead); above++)
+            if (try_pattern(p, trimmed(whole, above, kept - above), true))
+                return p->merged.is_loose = true;
+    return false;
+}
+
+// The clash is marked where the context before it, or else after it, is found.
+static void give_up(placer *p, pattern h) {
+    g_auto(hw_lines) before = hw_lines_of(h.before);
+    pattern core = trimmed(h, 0, 0);
+    size_t count = count_lines(core.before);
+    hw_span lead = hw_lines_span(&before, 0, h.lead);
+    hw_span trail = hw_lines_span(&before, h.lead + count, before.count);
+    size_t above = lead.size ? find(p, lead, h.line, false) : NOWHERE;
+    size_t below = trail.size ? find(p, trail, h.line, false) : NOWHERE;
+    size_t from = above != NOWHERE   ? above + h.lead
+                  : below != NOWHERE ? MAX(below - MIN(below, count), p->done)
+                                     : h.line + h.lead;
+    from = MIN(from, p->lines.count);
+    size_t to = below != NOWHERE && below >= from ? below : MIN(from + count, p->lines.count);
+    replace(p, from, (hw_span){"", 0}, (hw_span){"", 0});
+    hw_mark_clash(&p->merged, (hw_clash){from, to}, hw_lines_span(&p->lines, from, to), core.before,
+                  core.after);
+    p->done = to;
+}
+
+static void place(placer *p, const hw_hunk *hunk, bool crlf) {
+    ptrdiff_t line =
+        CLAMP((ptrdiff_t)(hunk->line + p->shift), (ptrdiff_t)p->done, (ptrdiff_t)p->lines.count);
+    p->shift = line - hunk->line;
+    pattern h = {{hunk->before->str, hunk->before->len},
+                 {hunk->after->str, hunk->after->len},
+                 hunk->lead,
+                 hunk->trail,
+                 line};
+    if (h.before.size && try_pattern(p, h, !h.lead && !h.trail))
+        return;
+    bool converts = hw_has_crlf(h.before) != crlf;
+    g_autoptr(GBytes) before = converts ? hw_with_endings(h.before, crlf) : NULL;
+    g_autoptr(GBytes) after = converts ? hw_with_endings(h.after, crlf) : NULL;
+    h.before = converts ? hw_span_of(before) : h.before;
+    h.after = converts ? hw_span_of(after) : h.after;
+    if (!(converts && h.before.size && try_pattern(p, h, !h.lead && !h.trail)) &&
+        !try_less_context(p, h))
+        give_up(p, h);
+}
+
+hw_merged hw_place_hunks(const GArray *hunks, hw_span current) {
+    placer p = {.lines = hw_lines_of(current), .merged = hw_merged_new()};
+    for (guint i = 0; i < hunks->len; i++)
+        place(&p, &g_array_index(hunks, hw_hunk, i), hw_has_crlf(current));
+    hw_append_lines(p.merged.text, hw_lines_span(&p.lines, p.done, p.lines.count));
+    hw_lines_clear(&p.lines);
+    return p.merged;
+}
+
+GBytes *hw_apply_hunks(const GArray *hunks, hw_span base) {
+    g_auto(hw_lines) lines = hw_lines_of(base);
+    g_auto(hw_merged) merged = hw_merged_new();
+    placer p = {.lines = lines, .merged = merged};
+    for (guint i = 0; i < hunks->len; i++) {
+        const hw_hunk *hunk = &g_array_index(hunks, hw_hunk, i);
+        hw_span before = {hunk->before->str, hunk->before->len};
+        if (hunk->line < p.done || !is_at(&lines, before, count_lines(before), hunk->line))
+            return NULL;
+        replace(&p, hunk->line, before, (hw_span){hunk->after->str, hunk->after->len});
+    }
+    hw_append_lines(merged.text, hw_lines_span(&lines, p.done, lines.count));
+    return g_bytes_new(merged.text->str, merged.text->len);
+}
