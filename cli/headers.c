@@ -47,7 +47,7 @@ static void prepare(resolver *r) {
         GPtrArray *namesakes = g_hash_table_lookup(r->by_name, name);
         if (!namesakes)
             g_hash_table_insert(r->by_name, name, namesakes = g_ptr_array_new());
-        if (input->kind == HW_FILE && input->root->is_whole)
+        if (input->kind == HW_FILE && input->root && input->root->is_whole)
             g_ptr_array_add(namesakes, input);
     }
 }
