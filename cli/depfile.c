@@ -82,8 +82,7 @@ static void add_inputs(rule *r) {
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
         bool was_used = input->is_wanted || input->source || input->kind == HW_ABSENT;
-        if (!was_used || input->kind == HW_FOLDER || input->kind == HW_LINK ||
-            g_str_equal(input->real, r->self))
+        if (!was_used || input->kind == HW_FOLDER || input->kind == HW_LINK)
             continue;
         g_autofree char *folder = g_path_get_dirname(input->name);
         add(r, input->name);
@@ -154,6 +153,14 @@ static bool may_replace(const rule *r) {
            g_file_get_contents(r->self, &old, NULL, NULL) &&
            (!*old || g_str_has_suffix(r->self, ".d") ||
             g_regex_match_simple("\\A.*:( \\\\\\n  .*)*\\n\\n(.*:\\n)*\\z", old, G_REGEX_RAW, 0));
+}
+
+void hw_hide_depfile(hw_inputs *inputs) {
+    const char *file = inputs->request->depfile;
+    g_autofree char *real = file ? realpath(file, NULL) : NULL;
+    hw_input *input = real ? g_hash_table_lookup(inputs->by_real, real) : NULL;
+    if (input && !hw_is_source_name(real))
+        input->is_wanted = false;
 }
 
 void hw_write_depfile(const hw_inputs *inputs, const hw_queue *queue) {

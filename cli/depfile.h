@@ -10,4 +10,7 @@
 // run has failed. `queue` may be NULL.
 void hw_write_depfile(const hw_inputs *inputs, const hw_queue *queue);
 
+// A depfile that lies among the sources is none of them.
+void hw_hide_depfile(hw_inputs *inputs);
+
 #endif

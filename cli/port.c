@@ -24,6 +24,7 @@ typedef struct {
 hw_inputs *hw_translate(const hw_request *request, const char *output, hw_queue *queue,
                         hw_tally *tally) {
     hw_inputs *inputs = hw_inputs_find(request, output, tally);
+    hw_hide_depfile(inputs);
     hw_patch_sources(inputs, queue);
     hw_inputs_resolve(inputs);
     hw_tree_port(inputs->tree);

@@ -176,7 +176,16 @@ static void commit(hw_files *files, hw_step *step) {
     file->is_changed = true;
 }
 
+static bool is_copied_already(const hw_files *files, const hw_step *step) {
+    hw_file *copy = step->change->is_copy ? hw_files_find(files, step->after.path) : NULL;
+    return copy && same_bytes(hw_file_bytes(files, copy), step->after.bytes);
+}
+
 static void settle(hw_files *files, hw_step *step, hw_file *file) {
+    if (step->verdict == HW_APPLIED && is_copied_already(files, step)) {
+        step->verdict = HW_NEEDLESS;
+        return;
+    }
     const char *problem = step->verdict == HW_CONFLICT ? NULL : misplacement(files, step);
     if (problem)
         conflict(step, problem, NULL, step->after.bytes);

@@ -15,6 +15,7 @@ typedef struct {
     hw_files *files;
     GHashTable *members;  // a path in `files` → the input that was there before the patches
     GHashTable *left_out; // paths of files that exist, but are no part of this run
+    char *top; // the canonical folder at which the patches' paths start
     const hw_queued *current;
 } replay;
 
@@ -78,36 +79,44 @@ static void enrol_support(replay *r, uint64_t support) {
 
 // A series that was made for a folder also serves a run on some of its files, whose root may lie
 // deeper. Returns the file on disk that the path means, or NULL.
-static char *locate(const hw_inputs *inputs, const char *path, const hw_root **found_in) {
-    for (guint i = 0; i < inputs->roots->len; i++) {
-        const hw_root *root = *found_in = inputs->roots->pdata[i];
+static char *locate(replay *r, const char *path) {
+    for (guint i = 0; i < r->inputs->roots->len; i++) {
+        const hw_root *root = r->inputs->roots->pdata[i];
         g_autofree char *folder = g_strdup(root->real);
-        for (char *end = strchr(folder, '\0'); end; end = strrchr(folder, '/')) {
+        for (char *end = strchr(folder, '\0'); end; end = root->is_whole ? NULL : strrchr(folder, '/')) {
             *end = '\0';
             g_autofree char *file = g_strconcat(folder, "/", path, NULL);
-            if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
-                return realpath(file, NULL);
-            if (root->is_whole)
-                break;
+            if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
+                continue;
+            if (i == 0 && strlen(folder) < strlen(r->top))
+                r->top[strlen(folder)] = '\0';
+            return realpath(file, NULL);
         }
     }
     return NULL;
 }
 
+// The root that holds a file, and its place there; NULL for both if it lies outside.
+static const hw_root *root_of(const hw_inputs *inputs, const char *real, const char **place) {
+    for (guint i = 0; i < inputs->roots->len; i++)
+        if ((*place = hw_path_below(((hw_root *)inputs->roots->pdata[i])->real, real)))
+            return inputs->roots->pdata[i];
+    return NULL;
+}
+
 // A source that the run has not come to may yet be included, so it is patched all the same.
 static void look_for(replay *r, const char *path) {
-    const hw_root *root;
-    g_autofree char *real =
-        !path || hw_files_find(r->files, path) ? NULL : locate(r->inputs, path, &root);
+    g_autofree char *real = !path || hw_files_find(r->files, path) ? NULL : locate(r, path);
     if (!real)
         return;
     hw_input *input = g_hash_table_lookup(r->inputs->by_real, real);
     if (input && input->place && g_hash_table_lookup(r->members, input->place) == input) {
         g_hash_table_insert(r->files->followed, g_strdup(path), g_strdup(input->place));
     } else if (r->stage == HW_SOURCE_STAGE && !input) {
-        const char *place = hw_path_below(root->real, real);
-        g_autofree char *name = place ? g_build_filename(root->name, place, NULL) : g_strdup(real);
-        if ((input = hw_inputs_add(r->inputs, name, real, place ? root : NULL, place)))
+        const char *place = NULL;
+        const hw_root *root = root_of(r->inputs, real, &place);
+        g_autofree char *name = root ? g_build_filename(root->name, place, NULL) : g_strdup(real);
+        if ((input = hw_inputs_add(r->inputs, name, real, root, place)))
             enrol(r, path, input);
     } else if (!input || input->kind != HW_ABSENT) {
         g_hash_table_add(r->left_out, g_strdup(path));
@@ -138,20 +147,31 @@ static void apply(replay *r, hw_queued *queued) {
     }
 }
 
+// A port's support headers stand at the top of the output, wherever the patches' paths start.
+static const char *place_of(const replay *r, const char *path) {
+    const char *root = hw_path_below(r->top, ((hw_root *)r->inputs->roots->pdata[0])->real);
+    return is_support(path) ? path : hw_path_below(root, path);
+}
+
+static bool is_taken(const hw_request *request, const char *place) {
+    return !hw_matches_any(request->excludes, place) &&
+           (!request->includes->len || hw_matches_any(request->includes, place));
+}
+
+// A file that falls outside the root is not written, but a source there can be included.
 static hw_input *new_input(const replay *r, const char *path) {
     const hw_root *root = r->inputs->roots->pdata[0];
+    const char *place = place_of(r, path);
     bool is_source = r->stage == HW_SOURCE_STAGE;
     hw_input *input = g_new0(hw_input, 1);
-    input->name = g_build_filename(root->name, path, NULL);
-    input->real = g_build_filename(root->real, is_source ? "" : HW_FROM_PATCH, path, NULL);
+    input->real = is_source ? g_build_filename(r->top, path, NULL)
+                            : g_build_filename(root->real, HW_FROM_PATCH, place ? place : path, NULL);
+    input->name = place ? g_build_filename(root->name, place, NULL) : g_strdup(input->real);
     input->folder = hw_folder_of(input->real);
-    input->root = root;
-    input->place = g_strdup(path);
+    input->root = place ? root : NULL;
+    input->place = g_strdup(place || is_source ? place : path);
     input->mode = 0666;
-    const hw_request *request = r->inputs->request;
-    input->is_wanted =
-        !is_source || (root->is_whole && !hw_matches_any(request->excludes, path) &&
-                       (!request->includes->len || hw_matches_any(request->includes, path)));
+    input->is_wanted = place && (!is_source || (root->is_whole && is_taken(r->inputs->request, place)));
     g_ptr_array_add(r->inputs->all, input);
     g_hash_table_replace(r->inputs->by_real, input->real, input);
     return input;
@@ -185,14 +205,14 @@ static hw_input *input_for(const replay *r, const hw_file *file, GHashTable *kep
     hw_input *here = g_hash_table_lookup(r->members, file->path), *origin = file->origin;
     if (origin && origin != here && r->stage == HW_PORT_STAGE) {
         g_free(origin->place);
-        origin->place = g_strdup(file->path);
+        origin->place = g_strdup(place_of(r, file->path) ? place_of(r, file->path) : file->path);
         return origin;
     }
     if (here &&
         (here == origin || r->stage == HW_SOURCE_STAGE || !g_hash_table_contains(kept, here)))
         return here;
     hw_input *input = new_input(r, file->path);
-    input->is_wanted |= origin && origin->is_wanted;
+    input->is_wanted |= input->root && origin && origin->is_wanted;
     return input;
 }
 
@@ -239,11 +259,12 @@ static bool has_stage(const hw_queue *queue, hw_stage stage) {
 }
 
 static void replay_stage(hw_inputs *inputs, hw_queue *queue, hw_stage stage) {
-    if (!has_stage(queue, stage) || inputs->tally->troubles || queue->has_conflict)
+    if (!has_stage(queue, stage) || !inputs->roots->len || inputs->tally->troubles || queue->has_conflict)
         return;
     g_autoptr(GHashTable) members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) left_out = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    replay r = {inputs, queue, stage, .members = members, .left_out = left_out};
+    g_autofree char *top = g_strdup(((hw_root *)inputs->roots->pdata[0])->real);
+    replay r = {inputs, queue, stage, .members = members, .left_out = left_out, .top = top};
     g_autoptr(hw_files) files = hw_files_new((hw_host){&r, load, base, is_left_out, resolve});
     r.files = files;
     bool has_support = stage == HW_PORT_STAGE && inputs->request->destination != HW_TO_STDOUT;

@@ -1,0 +1,3 @@
+#pragma once
+
+constexpr float factor = 2.0f;

@@ -1,0 +1,193 @@
+"""Series and patches that other tools made, patches for the source, and the modes of a run."""
+
+import subprocess
+
+import pytest
+import trees
+from toolchain import ROOT, run
+
+
+def adding(path, text="x", mode="100644"):
+    head = f"diff --git a/{path} b/{path}\nnew file mode {mode}\n--- /dev/null\n+++ b/{path}\n"
+    return f"{head}@@ -0,0 +1 @@\n+{text}\n\\ No newline at end of file\n"
+
+
+@pytest.fixture
+def upstream(project):
+    """`source_patch` lists what has changed in src/ as a patch for the source, and undoes it."""
+
+    def source_patch(*options):
+        project.git("add", "-A", cwd="src")
+        project.write({"s.patch": project.git("diff", "--cached", *options, cwd="src")})
+        project.git("reset", "-q", "--hard", cwd="src")
+        project.patch("add", "s.patch", "--source")
+
+    project.write({"src/k/a.cu": '#include "../h.h"\n' + project.kernel("a"), "src/h.h": "int h;\n"})
+    project.write({"src/old.cu": project.kernel("old"), "src/Makefile": "all:\n"})
+    project.git("init", "-q", cwd="src")
+    project.commit("src")
+    project.source_patch = source_patch
+    return project
+
+
+def test_source_patches_are_translated_and_leave_the_source_alone(upstream):
+    upstream.edit("src/k/a.cu", "a[3] = 3", "cudaDeviceReset()")
+    upstream.write({"src/h.h": '#include "k/../new.h"\n', "src/new.h": trees.CUDA})
+    upstream.write({"src/Makefile": "hip:\n"})
+    upstream.git("mv", "old.cu", "moved.cu", cwd="src")
+    upstream.hipwright("translate", "src", "-o", "expected")
+    upstream.source_patch()
+    upstream.translate()
+    assert upstream.tree("hip") == upstream.tree("expected")
+    assert upstream.git("status", "--porcelain", cwd="src") == b""
+    upstream.edit("hip/k/a.cu", "hipDeviceReset()", "reset()")
+    upstream.save()
+    upstream.hipwright("translate", "src/k/a.cu", "-o", "one", "--patches", "patches")
+    assert "reset()" in upstream.text("one/a.cu")
+    assert "new.h" in upstream.text("one/hipwright_outside/up1/h.h")
+    upstream.hipwright("translate", "src/k/a.cu", "src/h.h", "-o", "two", "--patches", "patches")
+    assert "hipFree" in upstream.text("two/new.h")
+
+
+@pytest.mark.parametrize("refreshed", [False, True])
+def test_a_source_patch_while_upstream_moves(upstream, refreshed):
+    upstream.edit("src/k/a.cu", "a[8] = 8", "a[8] = 800")
+    upstream.source_patch()
+    if refreshed:
+        upstream.patch("refresh", "src")
+    upstream.edit("src/k/a.cu", "a[0] = 0;", "a[0] = 0;\n    more();")
+    (upstream.root / "src/k/a.cu").rename(upstream.root / "src/a.cu")
+    assert "HW5003" in upstream.translate()
+    (upstream.root / "src/a.cu").rename(upstream.root / "src/k/a.cu")
+    upstream.edit("src/k/a.cu", "a[9] = 9", "a[9] = 90")
+    assert ("HW5004" in upstream.translate()) != refreshed
+    assert "a[8] = 800;\n    a[9] = 90;" in upstream.text("hip/k/a.cu")
+    upstream.edit("src/k/a.cu", "a[8] = 8", "a[8] = 800")
+    assert "HW5002" in upstream.translate()
+    upstream.edit("src/k/a.cu", "a[8] = 800", "a[8] = 1")
+    assert "src/k/a.cu:12:1: error: patches/0001-s.patch conflicts" in upstream.translate(status=1)
+    upstream.patch("resolve", "src", status=1)
+    upstream.conflict_files()[0].write_text(trees.CUDA)
+    upstream.patch("resolve", "src")
+    upstream.translate()
+    assert trees.HIP in upstream.text("hip/k/a.cu")
+
+
+@pytest.mark.parametrize("options", [["-U0"], ["-U1"], ["-C", "-C"]])
+def test_insertions_are_made_once(upstream, options):
+    upstream.write({"src/copy.cu": upstream.kernel("old")})
+    upstream.edit("src/old.cu", "old[5] = 5;", "old[5] = 5;\n    middle();")
+    upstream.write({"src/old.cu": "// top\n" + upstream.text("src/old.cu") + "// end\n"})
+    wanted = upstream.text("src/old.cu")
+    upstream.hipwright("translate", "src", "-o", "expected")
+    upstream.source_patch(*options)
+    upstream.translate()
+    assert upstream.tree("hip") == upstream.tree("expected")
+    upstream.write({"src/copy.cu": upstream.kernel("old")})
+    if "-C" not in options:
+        upstream.write({"src/old.cu": wanted})
+    assert "HW5002" in upstream.translate()
+    assert upstream.tree("hip") == upstream.tree("expected")
+
+
+def test_files_as_people_save_them(patched):
+    patch = patched.text("patches/0001-edit.patch")
+    patched.write(
+        {
+            "patches/a b.patch": "\ufeff" + patch.replace("/a.cu", "/hip/a.cu").replace("\n", "\r\n"),
+            "patches/series": "\ufeff# Ours\r\nversion 1\r\n\r\n port -p2 a b.patch",
+        }
+    )
+    assert "0001-edit.patch is not listed" in patched.translate(output="fresh")
+    assert patched.tree("fresh") == patched.tree("hip")
+    patched.write({"hip/new": "x\n"})
+    patched.save()
+    patched.patch("refresh", "src")
+    patched.translate(output="again")
+    assert patched.tree("again") == patched.tree("hip")
+
+
+def test_plain_diffs_with_no_series_apply_in_order(project):
+    project.write({"src/list": "one\n", "a/list": "one\n", "b/list": "two\n", "c/list": "three\n"})
+    project.write({"c/new": "new\n"})
+    for name, old, new in (("1.diff", "a", "b"), ("2.patch", "b", "c")):
+        made = subprocess.run(["diff", "-ruN", old, new], cwd=project.root, capture_output=True)
+        project.write({f"patches/{name}": made.stdout})
+    project.translate()
+    assert project.tree("hip") == project.tree("c")
+
+
+def test_standard_output_and_part_of_the_sources(patched):
+    patched.edit("hip/b.cu", "b[8] = 8", "b[8] = 800")
+    patched.save()
+    result = patched.run("translate", "src/a.cu", "--patches", "patches")
+    assert "a[8] = 800" in result.stdout and "b.cu was passed over" in result.stderr
+    assert "passed over" in patched.translate("--exclude", "b.cu", output="part")
+    assert "HW5005" in patched.patch("refresh", "src", "--exclude", "b.cu", status=1)
+    patched.edit("src/a.cu", "a[8] = 8", "a[8] = 9")
+    assert patched.run("translate", "src/a.cu", "--patches", "patches", status=1).stdout == ""
+
+
+HEAD = "--- a/a.cu\n+++ b/a.cu\n"
+RENAME = "diff --git a/a.cu b/x\nrename from a.cu\nrename to "
+
+
+@pytest.mark.parametrize(
+    "series, patch, complaint",
+    [
+        ("version 2\n", "", "series:1: this version needs a newer"),
+        ("p\n", "", "starts with 'version 1'"),
+        ("version 1\np\n", "", "series:2: a line is"),
+        ("version 1\nport ../p\n", "", "inside the folder"),
+        ("version 1\nport p\nsource p\n", "", "listed twice"),
+        ("version 1\nport missing\n", "", "missing"),
+        (None, "words\n", "no change"),
+        (None, adding("../escaped"), "leaves the folder"),
+        (None, adding("x/../../escaped"), "leaves the folder"),
+        (None, adding("x").replace("+++ b/x", "+++ /escaped"), "leaves the folder"),
+        (None, adding("x").replace("+++ b/x", '+++ "b/\\056\\056/escaped"'), "leaves the folder"),
+        (None, RENAME + "../escaped\n", "leaves the folder"),
+        (None, adding(".git/config"), "leaves the folder"),
+        (None, adding(trees.MANIFEST), "leaves the folder"),
+        (None, adding("x", mode="160000"), "only files and links"),
+        (None, HEAD + "@@ -1,2 +1,2 @@\n-a\n+b\n", "p:6: the hunk is cut short"),
+        (None, HEAD + "@@ -1 +1 @@\n-a\n+b\n+c\n", "more lines than"),
+        (None, "diff --git a/x b/x\nBinary files a/x and b/x differ\n", "git diff --binary"),
+        (None, "diff --git a/x b/x\nGIT binary patch\nliteral 9\nA00000\n\n", "damaged"),
+        (None, "diff --git a/x b/x\nGIT binary patch\nliteral 9999999999\n", "256 MiB"),
+    ],
+)
+def test_bad_series_and_patches_are_refused(patched, series, patch, complaint):
+    patched.write({"patches/series": series or "version 1\nport p\n", "patches/p": patch})
+    before = patched.snapshot(".")
+    assert complaint in patched.translate(status=2)
+    assert patched.snapshot(".") == before
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        adding("link", "..", "120000"),
+        adding("link", "/", "120000"),
+        adding("link", "a.cu", "120000") + adding("link/file"),
+    ],
+)
+def test_links_do_not_lead_out(patched, patch):
+    patched.write({"patches/series": "version 1\nport p\n", "patches/p": patch})
+    before = patched.snapshot(".")
+    assert "HW5001" in patched.translate(status=1)
+    assert patched.snapshot(".") == before
+
+
+@pytest.mark.slow
+def test_the_fuzz_target_on_its_seeds_and_findings(tmp_path):
+    flags = run(["pkg-config", "--cflags", "--libs", "glib-2.0", "libgit2", "zlib"]).split()
+    sources = [ROOT / "tests/fuzz/patch_series.c", *ROOT.glob("patches/*.c")]
+    sanitizers = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
+    (tmp_path / "empty.c").write_text("int LLVMFuzzerTestOneInput(void) { return 0; }")
+    if subprocess.run(["clang-22", *sanitizers, "empty.c"], cwd=tmp_path).returncode:
+        pytest.skip("clang 22 has no libFuzzer here")
+    run(["clang-22", "-D_GNU_SOURCE", f"-I{ROOT}", *sanitizers, *sources, *flags], cwd=tmp_path)
+    cases = list(ROOT.glob("tests/patches/cases/fuzz/*"))
+    assert cases
+    run(["./a.out", *cases], cwd=tmp_path)
