@@ -70,7 +70,8 @@ static void add_folders(rule *r, const hw_root *root, const char *place) {
 // build works in is left out, since every object file would count as new.
 static void add_searched_folder(rule *r, const char *name) {
     g_autofree char *real = realpath(name, NULL);
-    if (real && !g_str_equal(real, r->home) && g_strcmp0(real, r->inputs->output) != 0)
+    if (real && !g_str_equal(real, r->home) &&
+        !(r->inputs->output && hw_path_below(r->inputs->output, real)))
         add(r, name);
 }
 
@@ -82,7 +83,9 @@ static void add_inputs(rule *r) {
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
         bool was_used = input->is_wanted || input->source || input->kind == HW_ABSENT;
-        if (!was_used || input->kind == HW_FOLDER || input->kind == HW_LINK)
+        bool is_output =
+            inputs->output && !input->is_wanted && hw_path_below(inputs->output, input->real);
+        if (!was_used || is_output || input->kind == HW_FOLDER || input->kind == HW_LINK)
             continue;
         g_autofree char *folder = g_path_get_dirname(input->name);
         add(r, input->name);

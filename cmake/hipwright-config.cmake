@@ -192,8 +192,15 @@ function(hipwright_translate target)
   list(APPEND byproducts ${ports})
   list(REMOVE_DUPLICATES byproducts)
 
+  # CMake's Makefiles only ever add to what they know of a depfile, so a header that is gone would
+  # keep the step out of date for good.
+  set(memory "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}_hipwright.dir/compiler_depend.internal")
   set(all_includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  string(REGEX REPLACE "[^A-Za-z0-9/]" "." pattern "${output}")
+  set(all_includes "$<FILTER:${all_includes},EXCLUDE,^${pattern}(/|$)>")
   add_custom_command(OUTPUT "${depfile}" BYPRODUCTS ${byproducts} DEPFILE "${depfile}"
+    DEPENDS "${HIPWRIGHT_EXECUTABLE}"
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${memory}"
     COMMAND "${HIPWRIGHT_EXECUTABLE}" translate ${arguments} --depfile "${depfile}"
       "$<$<BOOL:${all_includes}>:-I$<JOIN:${all_includes},;-I>>"
     COMMENT "Porting ${target} to HIP" COMMAND_EXPAND_LISTS VERBATIM)

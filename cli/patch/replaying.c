@@ -15,7 +15,7 @@ typedef struct {
     hw_files *files;
     GHashTable *members;  // a path in `files` → the input that was there before the patches
     GHashTable *left_out; // paths of files that exist, but are no part of this run
-    char *top; // the canonical folder at which the patches' paths start
+    char *top;            // the canonical folder at which the patches' paths start
     const hw_queued *current;
 } replay;
 
@@ -83,7 +83,8 @@ static char *locate(replay *r, const char *path) {
     for (guint i = 0; i < r->inputs->roots->len; i++) {
         const hw_root *root = r->inputs->roots->pdata[i];
         g_autofree char *folder = g_strdup(root->real);
-        for (char *end = strchr(folder, '\0'); end; end = root->is_whole ? NULL : strrchr(folder, '/')) {
+        for (char *end = strchr(folder, '\0'); end;
+             end = root->is_whole ? NULL : strrchr(folder, '/')) {
             *end = '\0';
             g_autofree char *file = g_strconcat(folder, "/", path, NULL);
             if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
@@ -164,14 +165,16 @@ static hw_input *new_input(const replay *r, const char *path) {
     const char *place = place_of(r, path);
     bool is_source = r->stage == HW_SOURCE_STAGE;
     hw_input *input = g_new0(hw_input, 1);
-    input->real = is_source ? g_build_filename(r->top, path, NULL)
-                            : g_build_filename(root->real, HW_FROM_PATCH, place ? place : path, NULL);
+    input->real = is_source
+                      ? g_build_filename(r->top, path, NULL)
+                      : g_build_filename(root->real, HW_FROM_PATCH, place ? place : path, NULL);
     input->name = place ? g_build_filename(root->name, place, NULL) : g_strdup(input->real);
     input->folder = hw_folder_of(input->real);
     input->root = place ? root : NULL;
     input->place = g_strdup(place || is_source ? place : path);
     input->mode = 0666;
-    input->is_wanted = place && (!is_source || (root->is_whole && is_taken(r->inputs->request, place)));
+    input->is_wanted =
+        place && (!is_source || (root->is_whole && is_taken(r->inputs->request, place)));
     g_ptr_array_add(r->inputs->all, input);
     g_hash_table_replace(r->inputs->by_real, input->real, input);
     return input;
@@ -259,7 +262,8 @@ static bool has_stage(const hw_queue *queue, hw_stage stage) {
 }
 
 static void replay_stage(hw_inputs *inputs, hw_queue *queue, hw_stage stage) {
-    if (!has_stage(queue, stage) || !inputs->roots->len || inputs->tally->troubles || queue->has_conflict)
+    if (!has_stage(queue, stage) || !inputs->roots->len || inputs->tally->troubles ||
+        queue->has_conflict)
         return;
     g_autoptr(GHashTable) members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) left_out = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

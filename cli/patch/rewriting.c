@@ -72,7 +72,8 @@ static bool rewrite(hw_queue *queue, hw_queued *queued) {
     for (guint i = 0; i < queued->steps->len; i++) {
         const hw_step *step = queued->steps->pdata[i];
         if (step->verdict != HW_NEEDLESS)
-        hw_draft_add(&draft, step->change->is_copy ? (hw_version){0} : step->before, step->after);
+            hw_draft_add(&draft, step->change->is_copy ? (hw_version){0} : step->before,
+                         step->after);
         g_hash_table_remove(queued->lookalikes, step->after.path);
     }
     hw_listing listing = queued->listing;

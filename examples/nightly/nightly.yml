@@ -2,8 +2,8 @@
 # hipwright.json and patches/ beside it. Each night it tries upstream's newest commit, and moves the
 # submodule there if the patches replay and the port gives the same answers.
 #
-# Set the repository variable HIPWRIGHT_REPOSITORY to the Git URL of hipwright, and change BUILD and
-# the --run commands to the project's own.
+# Set the repository variable HIPWRIGHT_REPOSITORY to the Git URL of hipwright, and change the --build
+# and --run commands to the project's own.
 name: Follow upstream
 
 on:
@@ -20,7 +20,6 @@ defaults:
 env:
   HIPWRIGHT_REPOSITORY: ${{ vars.HIPWRIGHT_REPOSITORY }}
   PACKAGES: ca-certificates git make
-  BUILD: make
 
 jobs:
   replay:
@@ -85,10 +84,15 @@ jobs:
           git -C upstream fetch origin "$COMMIT"
           git -C upstream checkout --detach "$COMMIT"
           git -C upstream submodule update --init --recursive
+      # verify builds a copy of this folder for each device: upstream as CUDA, the patched port as HIP.
       - name: Verify
         run: |
-          hipwright verify upstream --patches patches --build "$BUILD" --shard "$SHARD" \
-            --run ./test_small --run ./test_large
+          hipwright translate
+          hipwright verify . --shard "$SHARD" \
+            --build 'if [ "$HIPWRIGHT_DEVICE" = cuda ]; then mv upstream tree; else mv hip tree; fi
+                     make -C tree' \
+            --run 'tree/test small' \
+            --run 'tree/test large'
 
   advance:
     needs: [replay, verify]

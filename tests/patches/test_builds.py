@@ -39,7 +39,11 @@ def build(folder, *command, fails=False, **variables):
 
 BUILD_FILES = {
     "make": ("Makefile", "hip.d:\n\t{} && echo PORTED\n-include hip.d\n"),
-    "ninja": ("build.ninja", "rule r\n  command = {} && echo PORTED\n  depfile = hip.d\n  description = r\nbuild hip.d: r\n"),
+    "ninja": (
+        "build.ninja",
+        "rule r\n  command = {} && echo PORTED\n  depfile = hip.d\n"
+        "  description = r\nbuild hip.d: r\n",
+    ),
 }
 ODD_NAMES = ["a b.cu", "c#d.cu", "e$f.cu", "g:h.cu", "i%j.cu", "k (1).cu", "é[x].cu", "d r/~.h"]
 
@@ -47,10 +51,16 @@ ODD_NAMES = ["a b.cu", "c#d.cu", "e$f.cu", "g:h.cu", "i%j.cu", "k (1).cu", "é[x
 @pytest.mark.parametrize("tool", BUILD_FILES)
 def test_a_build_notices_each_dependency_and_then_rests(project, tool):
     name, text = BUILD_FILES[tool]
-    settings = '{"sources": ["src"], "output": "hip", "patches": "patches", "include_dirs": ["inc"]}'
-    project.write({name: text.format("@" * (tool == "make") + "hipwright translate --depfile hip.d")})
+    settings = (
+        '{"sources": ["src"], "output": "hip", "patches": "patches", "include_dirs": ["inc"]}'
+    )
+    project.write(
+        {name: text.format("@" * (tool == "make") + "hipwright translate --depfile hip.d")}
+    )
     project.write({f"src/{name}": trees.CUDA for name in [*ODD_NAMES, "x=y;'z.cu"]})
-    project.write({"src/main.cu": '#include "far.h"\n', "inc/far.h": "", "hipwright.json": settings})
+    project.write(
+        {"src/main.cu": '#include "far.h"\n', "inc/far.h": "", "hipwright.json": settings}
+    )
     (project.root / "src/empty").mkdir()
     (project.root / "src/dangling").symlink_to("nowhere")
 
@@ -146,9 +156,12 @@ def test_the_installed_package_with_patches_and_new_headers(project, tmp_path, g
     (tmp_path / "prefix/bin/hipwright").symlink_to(PROGRAM)
     (tmp_path / "a b").mkdir()
     p = project.at(tmp_path / "a b")
-    main = '#include <stdio.h>\n#include <n.h>\nint part(void);\nint main() { printf("%d", N + part()); }\n'
+    main = "#include <stdio.h>\n#include <n.h>\nint part(void);\n"
+    main += 'int main() { printf("%d", N + part()); }\n'
     p.write({"CMakeLists.txt": CMAKE_LISTS.format(folder), "src/main.c": main})
-    p.write({"src/include/n.h": "#define N 1\n", "src/deep/part.c": "int part(void) { return PART; }\n"})
+    p.write(
+        {"src/include/n.h": "#define N 1\n", "src/deep/part.c": "int part(void) { return PART; }\n"}
+    )
     build(p.root, "cmake", "-B", "build", "-G", generator, f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix")
 
     def answer():

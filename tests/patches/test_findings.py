@@ -32,7 +32,11 @@ def errors(said):
         (CALL, CALL.rstrip() + " // HW1001: ours\n", "call"),
         ("pmevent 1;", "s_nop 0", "assembly"),
         ("    asm", "\tasm", None),
-        (ASSEMBLY, f"#ifdef __HIP_PLATFORM_AMD__\n    mine();\n#else\n{ASSEMBLY}#endif\n", "assembly"),
+        (
+            ASSEMBLY,
+            f"#ifdef __HIP_PLATFORM_AMD__\n    mine();\n#else\n{ASSEMBLY}#endif\n",
+            "assembly",
+        ),
     ],
 )
 def test_one_edit(project, old, new, settled):

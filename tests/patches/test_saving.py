@@ -17,7 +17,7 @@ def edit_everything(project):
             "src/bom.cu": "\ufeff" + kernel("b"),
             "src/latin.cu": b"// caf\xe9\n" + kernel("l").encode(),
             "src/open.cu": kernel("o").rstrip(),
-            "src/two words/é \"q\".cu": kernel("q"),
+            'src/two words/é "q".cu': kernel("q"),
             "src/a b/mode only.sh": "true\n",
             "src/support.cu": trees.NEEDS_SUPPORT,
             "src/gone.cu": kernel("g"),
@@ -82,7 +82,7 @@ def test_every_kind_of_edit_comes_back_and_git_agrees(project):
     assert not (project.root / "fresh").exists()
 
 
-@pytest.mark.parametrize("command", [["diff", "HEAD~"], ["format-patch", "--stdout", "-1"]])
+@pytest.mark.parametrize("command", [["diff", "HEAD~", "HEAD"], ["format-patch", "--stdout", "-1"]])
 def test_every_kind_of_edit_is_taken_from_git(project, command):
     edit_everything(project)
     project.hipwright("translate", "src", "-o", "repository")

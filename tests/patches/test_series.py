@@ -22,7 +22,9 @@ def upstream(project):
         project.git("reset", "-q", "--hard", cwd="src")
         project.patch("add", "s.patch", "--source")
 
-    project.write({"src/k/a.cu": '#include "../h.h"\n' + project.kernel("a"), "src/h.h": "int h;\n"})
+    project.write(
+        {"src/k/a.cu": '#include "../h.h"\n' + project.kernel("a"), "src/h.h": "int h;\n"}
+    )
     project.write({"src/old.cu": project.kernel("old"), "src/Makefile": "all:\n"})
     project.git("init", "-q", cwd="src")
     project.commit("src")
@@ -94,7 +96,8 @@ def test_files_as_people_save_them(patched):
     patch = patched.text("patches/0001-edit.patch")
     patched.write(
         {
-            "patches/a b.patch": "\ufeff" + patch.replace("/a.cu", "/hip/a.cu").replace("\n", "\r\n"),
+            "patches/a b.patch": "\ufeff"
+            + patch.replace("/a.cu", "/hip/a.cu").replace("\n", "\r\n"),
             "patches/series": "\ufeff# Ours\r\nversion 1\r\n\r\n port -p2 a b.patch",
         }
     )

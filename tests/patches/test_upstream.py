@@ -32,7 +32,9 @@ def test_a_git_upstream_moves_and_no_edit_is_lost(project, tmp_path):
         fresh.git("submodule", "update", "-q", "--init")
         said = port.hipwright("translate", status=status)
         fresh.hipwright("translate", status=status)
-        assert fresh.tree("hip") == port.tree("hip") if status == 0 else not (clone / "hip").exists()
+        assert (
+            fresh.tree("hip") == port.tree("hip") if status == 0 else not (clone / "hip").exists()
+        )
         assert set(re.findall(r"EDIT_(\w)", str(port.tree("hip")))) == set("abc")
         return said
 
@@ -58,7 +60,8 @@ def test_a_git_upstream_moves_and_no_edit_is_lost(project, tmp_path):
     assert port.snapshot() == good
     port.hipwright("patch", "resolve", status=1)
     (file,) = port.conflict_files()
-    file.write_text(re.sub(r"(?s)<<<.*>>> patch\n", "    a[8] = 80 + EDIT_a;\n", file.read_text()))
+    upstreams = re.sub(r"(?s)<{7} upstream\n|\|{7}.*>{7} patch\n", "", file.read_text())
+    file.write_text(upstreams.replace("a[8] = 80", "a[8] = 80 + EDIT_a"))
     port.hipwright("patch", "resolve")
     assert not (port.root / "patches/resolving").exists()
     night()
@@ -193,7 +196,9 @@ def test_what_git_merges_cleanly_comes_out_the_same(project):
     def changed(lines, mark, parity):
         lines = list(lines)
         for i in sorted(dice.sample(range(parity, len(lines), 8), 3), reverse=True):
-            lines[i : i + dice.randrange(3)] = [f"{mark} {i} {j}\n" for j in range(dice.randrange(3))]
+            lines[i : i + dice.randrange(3)] = [
+                f"{mark} {i} {j}\n" for j in range(dice.randrange(3))
+            ]
         return "".join(lines)
 
     base = [f"line {i}\n" for i in range(48)]
