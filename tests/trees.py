@@ -6,6 +6,7 @@ CUDA = "void release(void *p) { cudaFree(p); }\n"
 HIP = "void release(void *p) { hipFree(p); }\n"
 NEEDS_SUPPORT = "cudaGraphExecUpdateResultInfo info;\n"
 MANIFEST = ".hipwright-manifest.json"
+PRISTINE = ".hipwright-pristine"
 
 
 def make(root, files):

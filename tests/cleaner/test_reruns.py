@@ -9,13 +9,15 @@ import time
 
 import pytest
 from conftest import PROGRAM
-from trees import CUDA, HIP, MANIFEST, NEEDS_SUPPORT, make, read, stamps
+from trees import CUDA, HIP, MANIFEST, NEEDS_SUPPORT, PRISTINE, make, read, stamps
 
 
 def rewritten(hipwright, folder, *arguments):
     before = stamps(folder)
     hipwright("translate", *arguments)
-    return {name for name, stamp in stamps(folder).items() if before.get(name) != stamp}
+    names = {name for name, stamp in stamps(folder).items() if before.get(name) != stamp}
+    assert MANIFEST in names or PRISTINE not in names
+    return names - {PRISTINE}
 
 
 def test_only_changes_are_written(hipwright, tmp_path):
@@ -149,7 +151,11 @@ def test_a_failed_write_leaves_the_old_file_whole(hipwright, tmp_path):
     make(tmp_path / "src", {"big.h": CUDA * 1000, "small.h": CUDA})
     result = hipwright("translate", "src", "-o", "out", status=2, preexec_fn=limit_file_size)
     assert "cannot write big.h" in result.stderr
-    assert set(read(tmp_path / "out", bookkeeping=True)) == {"big.h", "small.h", MANIFEST}
+    assert set(read(tmp_path / "out", bookkeeping=True)) - {PRISTINE} == {
+        "big.h",
+        "small.h",
+        MANIFEST,
+    }
     assert read(tmp_path / "out") == {"big.h": HIP, "small.h": HIP}
 
 
