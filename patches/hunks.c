@@ -33,10 +33,12 @@ static size_t count_lines(hw_span text) {
     return count;
 }
 
-// The line nearest to `near` at which `wanted` stands; with `only`, it must stand nowhere else.
-static size_t find(const placer *p, hw_span wanted, size_t near, bool only) {
+// The line nearest to `near` at which `wanted` stands, at most `reach` away; with `only`, it must
+// stand nowhere else within that.
+static size_t find(const placer *p, hw_span wanted, size_t near, size_t reach, bool only) {
+    reach = MIN(reach, MAX(near - p->done, p->lines.count - near));
     size_t count = count_lines(wanted), found = NOWHERE;
-    for (size_t step = 0; step <= MAX(near - p->done, p->lines.count - near); step++) {
+    for (size_t step = 0; step <= reach; step++) {
         bool is_above =
             step && step <= near - p->done && is_at(&p->lines, wanted, count, near - step);
         bool is_below = is_at(&p->lines, wanted, count, near + step);
@@ -70,8 +72,8 @@ static size_t distance(size_t a, size_t b) {
 
 // The one line at which the pattern stands applied. Context on one side cannot show that lines are
 // gone, unless the file ends on the other.
-static size_t find_result(const placer *p, pattern h, bool is_whole) {
-    size_t line = h.after.size ? find(p, h.after, h.line, true) : NOWHERE;
+static size_t find_result(const placer *p, pattern h, size_t reach, bool is_whole) {
+    size_t line = h.after.size ? find(p, h.after, h.line, reach, true) : NOWHERE;
     bool only_removes = count_lines(h.after) == h.lead + h.trail;
     bool is_at_edge = is_whole && (h.lead ? line + h.lead == p->lines.count : line == 0);
     return !only_removes || (h.lead && h.trail) || is_at_edge ? line : NOWHERE;
@@ -80,11 +82,12 @@ static size_t find_result(const placer *p, pattern h, bool is_whole) {
 // Applies the pattern, or passes over it if it has been applied. Where both sides are found, the
 // nearer counts; at the same place, the longer, of which the other is a part.
 static bool try_pattern(placer *p, pattern h, bool only) {
-    size_t old = h.before.size ? find(p, h.before, h.line, only) : NOWHERE;
-    size_t new = find_result(p, h, !only);
+    size_t old = h.before.size ? find(p, h.before, h.line, SIZE_MAX, only) : NOWHERE;
+    size_t old_count = count_lines(h.before), new_count = count_lines(h.after);
+    size_t reach = old == NOWHERE ? SIZE_MAX : distance(old, h.line) + old_count + new_count;
+    size_t new = find_result(p, h, reach, !only);
     if (old == NOWHERE && new == NOWHERE)
         return false;
-    size_t old_count = count_lines(h.before), new_count = count_lines(h.after);
     bool is_applied = old == NOWHERE;
     if (old != NOWHERE && new != NOWHERE) {
         bool overlap = old < new + new_count && new < old + old_count;
@@ -116,8 +119,8 @@ static void give_up(placer *p, pattern h) {
     size_t count = count_lines(core.before);
     hw_span lead = hw_lines_span(&before, 0, h.lead);
     hw_span trail = hw_lines_span(&before, h.lead + count, before.count);
-    size_t above = lead.size ? find(p, lead, h.line, false) : NOWHERE;
-    size_t below = trail.size ? find(p, trail, h.line, false) : NOWHERE;
+    size_t above = lead.size ? find(p, lead, h.line, SIZE_MAX, false) : NOWHERE;
+    size_t below = trail.size ? find(p, trail, h.line, SIZE_MAX, false) : NOWHERE;
     size_t from = above != NOWHERE   ? above + h.lead
                   : below != NOWHERE ? MAX(below - MIN(below, count), p->done)
                                      : h.line + h.lead;
@@ -138,6 +141,10 @@ static void place(placer *p, const hw_hunk *hunk, bool crlf) {
                  hunk->lead,
                  hunk->trail,
                  line};
+    if (!h.before.size && !p->lines.count) {
+        replace(p, 0, h.before, h.after);
+        return;
+    }
     if (h.before.size && try_pattern(p, h, !h.lead && !h.trail))
         return;
     bool converts = hw_has_crlf(h.before) != crlf;

@@ -44,6 +44,10 @@ static void adopt(const hw_edited_output *o, hw_output *output, const hw_hand_ed
     hw_content content = {after.mode == HW_LINK_MODE ? HW_LINK : HW_FILE, ended->str, ended->len,
                           after.mode & 0777, false};
     hw_entry entry = {.path = (char *)after.path, .source = source, .uses = uses};
+    // Only a listed file is recorded anew. This hash matches nothing, so nothing is overwritten.
+    entry.kind = content.kind;
+    memset(entry.hash.hex, '0', sizeof entry.hash.hex - 1);
+    hw_manifest_set(o->manifest, &entry);
     hw_outcome outcome = hw_output_put(output, entry, &content, NULL, &error);
     hw_note_outcome(o->tally, o->request->output, after.path, outcome, error);
     hw_record record = {hw_hash_of(text.at, text.size), after.mode, .bytes = after.bytes};
@@ -95,7 +99,7 @@ static bool has_originals(hw_manifest *manifest) {
 
 static void save_from(const hw_save_request *request, const char *real, hw_queue *queue) {
     g_autoptr(GError) error = NULL;
-    hw_output *output = hw_output_open(real, (hw_output_options){.force = true}, &error);
+    hw_output *output = hw_output_open(real, (hw_output_options){0}, &error);
     if (output) {
         g_autoptr(hw_pristine) pristine = hw_pristine_load(real);
         hw_edited_output o = {request, real, hw_output_manifest(output), pristine, queue->tally};

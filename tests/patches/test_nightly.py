@@ -63,6 +63,7 @@ class Night:
         variables |= {
             "PATH": f"{ROOT}/build/bin:{os.environ['PATH']}",
             "GIT_CONFIG_GLOBAL": str(root / "config"),
+            "HIPWRIGHT_CACHE": str(root / "cache"),
             "GITHUB_OUTPUT": str(root / "output"),
         }
         shell = ["bash", "-eo", "pipefail", "-c"]

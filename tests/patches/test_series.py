@@ -112,7 +112,9 @@ def test_files_as_people_save_them(patched):
 
 def test_plain_diffs_with_no_series_apply_in_order(project):
     project.write({"src/list": "one\n", "a/list": "one\n", "b/list": "two\n", "c/list": "three\n"})
-    project.write({"c/new": "new\n"})
+    project.write(
+        {"c/new": "new\n", "src/empty": "", "a/empty": "", "b/empty": "", "c/empty": "x\n"}
+    )
     for name, old, new in (("1.diff", "a", "b"), ("2.patch", "b", "c")):
         made = subprocess.run(["diff", "-ruN", old, new], cwd=project.root, capture_output=True)
         project.write({f"patches/{name}": made.stdout})
