@@ -17,11 +17,11 @@ static bool decode_line(GByteArray *out, hw_span line) {
         return false;
     for (const char *p = line.at + 1; left; left -= MIN(left, 4)) {
         uint32_t word = 0;
-        for (int i = 0; i < 5; i++) {
-            const char *digit = memchr(digits, *p++, 85);
+        for (int i = 0; i < 5; i++, p++) {
+            const char *digit = *p ? strchr(digits, *p) : NULL;
             if (!digit)
                 return false;
-            word = word * 85 + (digit - digits);
+            word = word * 85 + (uint32_t)(digit - digits);
         }
         word = GUINT32_TO_BE(word);
         g_byte_array_append(out, (guint8 *)&word, MIN(left, 4));
@@ -36,11 +36,12 @@ GBytes *hw_binary_decode(hw_span lines, size_t size) {
             return NULL;
     if (size / BEST_COMPRESSION_RATIO > packed->len)
         return NULL;
-    g_autofree Bytef *bytes = g_malloc(size + 1);
+    Bytef *bytes = g_malloc(size + 1);
     uLongf filled = size + 1;
-    if (uncompress(bytes, &filled, packed->data, packed->len) != Z_OK || filled != size)
-        return NULL;
-    return g_bytes_new_take(g_steal_pointer(&bytes), size);
+    if (uncompress(bytes, &filled, packed->data, packed->len) == Z_OK && filled == size)
+        return g_bytes_new_take(bytes, size);
+    g_free(bytes);
+    return NULL;
 }
 
 // -1 at the end.

@@ -279,7 +279,7 @@ void hw_patch_free(hw_patch *patch) {
 }
 
 hw_patch *hw_patch_parse(hw_span text, unsigned strip, GError **error) {
-    g_autoptr(hw_patch) patch = g_new(hw_patch, 1);
+    hw_patch *patch = g_new(hw_patch, 1);
     *patch = (hw_patch){g_string_new(NULL), g_ptr_array_new_with_free_func(g_free),
                         g_ptr_array_new_with_free_func(free_change)};
     parser p = {.rest = text, .strip = strip, .error = error};
@@ -287,6 +287,8 @@ hw_patch *hw_patch_parse(hw_span text, unsigned strip, GError **error) {
     bool ok = text.size <= HW_MAX_PATCH_SIZE || fail(&p, "the patch is larger than 256 MiB");
     while (ok && p.rest.size)
         ok = is_at_change(&p) ? read_change(&p, add_change(patch)) : read_other_line(&p, patch);
-    ok = ok && (patch->changes->len || fail(&p, "no change in Git's diff format was found"));
-    return ok ? g_steal_pointer(&patch) : NULL;
+    if (ok && (patch->changes->len || fail(&p, "no change in Git's diff format was found")))
+        return patch;
+    hw_patch_free(patch);
+    return NULL;
 }

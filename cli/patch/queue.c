@@ -83,7 +83,7 @@ static bool read_patches(hw_queue *queue) {
 }
 
 hw_queue *hw_queue_open(const char *folder, bool for_writing, hw_tally *tally) {
-    g_autoptr(hw_queue) queue = g_new(hw_queue, 1);
+    hw_queue *queue = g_new(hw_queue, 1);
     *queue = (hw_queue){
         .name = g_strdup(folder),
         .real = realpath(folder, NULL),
@@ -93,12 +93,13 @@ hw_queue *hw_queue_open(const char *folder, bool for_writing, hw_tally *tally) {
         .is_for_writing = for_writing,
     };
     queue->root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (queue->root < 0 || flock(queue->root, for_writing ? LOCK_EX : LOCK_SH) != 0) {
+    if (queue->root < 0 || flock(queue->root, for_writing ? LOCK_EX : LOCK_SH) != 0)
         hw_trouble(tally, "cannot read the patches in %s: %s%s", folder, g_strerror(errno),
                    errno == ENOENT ? "; an empty folder stands for no patches" : "");
-        return NULL;
-    }
-    return read_series(queue) && read_patches(queue) ? g_steal_pointer(&queue) : NULL;
+    else if (read_series(queue) && read_patches(queue))
+        return queue;
+    hw_queue_free(queue);
+    return NULL;
 }
 
 void hw_queue_free(hw_queue *queue) {
