@@ -236,8 +236,12 @@ static void report_false_start(const run *r) {
 int hw_port(const hw_request *request) {
     hw_tally tally = {0};
     run r = {.request = request, .tally = &tally};
+    if (!hw_prepare_reports(request, &tally))
+        return HW_EXIT_TROUBLE;
     if (open_patches(&r))
         port(&r);
+    if (r.queue)
+        hw_queue_unlock(r.queue);
     if (r.inputs) {
         hw_write_reports(r.inputs);
         hw_write_depfile(r.inputs, r.queue);

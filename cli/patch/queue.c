@@ -102,6 +102,10 @@ hw_queue *hw_queue_open(const char *folder, bool for_writing, hw_tally *tally) {
     return NULL;
 }
 
+void hw_queue_unlock(const hw_queue *queue) {
+    flock(queue->root, LOCK_UN);
+}
+
 void hw_queue_free(hw_queue *queue) {
     if (queue->root >= 0)
         close(queue->root);

@@ -37,6 +37,9 @@ hw_queue *hw_queue_open(const char *folder, bool for_writing, hw_tally *tally);
 void hw_queue_free(hw_queue *queue);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hw_queue, hw_queue_free)
 
+// Lets others in, once nothing more is read from the folder.
+void hw_queue_unlock(const hw_queue *queue);
+
 // A file that may be as large as a patch, or NULL with `error` set.
 GBytes *hw_read_patch_file(const char *path, GError **error);
 

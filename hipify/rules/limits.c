@@ -42,7 +42,7 @@ static bool only_waits(const hw_token *keyword, const hw_token *acquire) {
         if (hw_is_one_of(t, "if break return") || moves_on(t, acquire) ||
             (t->kind == HW_IDENTIFIER && hw_is(t + 1, "[")))
             return false;
-        if (body->partner ? t == hw_partner(body) : hw_is(t, ";"))
+        if (body->partner ? t == hw_partner(body) : hw_is_one_of(t, "; while"))
             break;
     }
     return true;

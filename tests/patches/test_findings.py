@@ -5,7 +5,7 @@ import re
 import pytest
 
 HEADER = "#include <nvml.h>\n"
-CALL = "    cudaTriggerProgrammaticLaunchCompletion();\n"
+CALL = "    cudaEGLStreamConsumerConnect(0, 0);\n"
 ASSEMBLY = '    asm volatile(\n        "pmevent 1;"\n    );\n'
 SOURCE = f"{HEADER}__global__ void f() {{\n{CALL}    __syncwarp();\n{ASSEMBLY}}}\n"
 ALL = {"header", "call", "assembly"}
@@ -66,3 +66,22 @@ def test_findings_move_with_a_renamed_file(project):
     (project.root / "hip/a.cu").rename(project.root / "hip/a.hip")
     project.save()
     assert errors(project.translate(status=1)) == ALL
+
+
+@pytest.mark.parametrize("command", ["translate src -o hip", "translate src/a.cu", "check src"])
+def test_reports_have_the_findings_after_patching_and_the_conflicts(project, command):
+    def codes(status):
+        options = [f"--report=patches/report.{kind}" for kind in ("json", "html")]
+        project.hipwright(*command.split(), "--patches", "patches", *options, status=status)
+        return set(re.findall(r"HW\d{4}", project.text("patches/report.json")))
+
+    project.write({"src/a.cu": HEADER + CALL + project.kernel("a")})
+    project.translate(status=1)
+    project.edit("hip/a.cu", HEADER, "")
+    project.edit("hip/a.cu", "a[8] = 8;", "one();\n    two();\n    three();")
+    project.save()
+    assert codes(1) == {"HW1001"}
+    project.edit("src/a.cu", "a[8] = 8", "a[8] = 9")
+    assert "HW5001" in codes(1)
+    project.write({"patches/series": "version 9\n"})
+    assert codes(2) == set() and "newer hipwright" in project.text("patches/report.json")

@@ -193,6 +193,6 @@ def test_the_fuzz_target_on_its_seeds_and_findings(tmp_path):
     if subprocess.run(["clang-22", *sanitizers, "empty.c"], cwd=tmp_path).returncode:
         pytest.skip("clang 22 has no libFuzzer here")
     run(["clang-22", "-D_GNU_SOURCE", f"-I{ROOT}", *sanitizers, *sources, *flags], cwd=tmp_path)
-    cases = list(ROOT.glob("tests/patches/cases/fuzz/*"))
+    cases = list(ROOT.glob("tests/fuzz/cases/patch_series/*"))
     assert cases
     run(["./a.out", *cases], cwd=tmp_path)
