@@ -9,7 +9,7 @@
 enum { USUAL_CONTEXT = 3 };
 
 typedef struct {
-    hw_lines lines;
+    hw_line_index lines;
     size_t done;  // lines before this one have been dealt with
     size_t shift; // how far the last hunk was from its stated line, modulo SIZE_MAX + 1
     hw_merged merged;
@@ -22,7 +22,7 @@ typedef struct {
     size_t line; // where it is expected
 } pattern;
 
-static bool is_at(const hw_lines *lines, hw_span wanted, size_t count, size_t line) {
+static bool is_at(const hw_line_index *lines, hw_span wanted, size_t count, size_t line) {
     return line <= lines->count && hw_span_equal(hw_lines_span(lines, line, line + count), wanted);
 }
 
@@ -59,7 +59,8 @@ static void replace(placer *p, size_t line, hw_span before, hw_span after) {
 
 static pattern trimmed(pattern whole, size_t lead, size_t trail) {
     pattern less = {.lead = lead, .trail = trail, .line = whole.line};
-    g_auto(hw_lines) before = hw_lines_of(whole.before), after = hw_lines_of(whole.after);
+    g_auto(hw_line_index) before = hw_line_index_of(whole.before),
+                          after = hw_line_index_of(whole.after);
     size_t head = whole.lead - lead, tail = whole.trail - trail;
     less.before = hw_lines_span(&before, head, before.count - MIN(tail, before.count));
     less.after = hw_lines_span(&after, head, after.count - MIN(tail, after.count));
@@ -114,7 +115,7 @@ static bool try_less_context(placer *p, pattern whole) {
 
 // The clash is marked where the context before it, or else after it, is found.
 static void give_up(placer *p, pattern h) {
-    g_auto(hw_lines) before = hw_lines_of(h.before);
+    g_auto(hw_line_index) before = hw_line_index_of(h.before);
     pattern core = trimmed(h, 0, 0);
     size_t count = count_lines(core.before);
     hw_span lead = hw_lines_span(&before, 0, h.lead);
@@ -158,16 +159,16 @@ static void place(placer *p, const hw_hunk *hunk, bool crlf) {
 }
 
 hw_merged hw_place_hunks(const GArray *hunks, hw_span current) {
-    placer p = {.lines = hw_lines_of(current), .merged = hw_merged_new()};
+    placer p = {.lines = hw_line_index_of(current), .merged = hw_merged_new()};
     for (guint i = 0; i < hunks->len; i++)
         place(&p, &g_array_index(hunks, hw_hunk, i), hw_has_crlf(current));
     hw_append_lines(p.merged.text, hw_lines_span(&p.lines, p.done, p.lines.count));
-    hw_lines_clear(&p.lines);
+    hw_line_index_clear(&p.lines);
     return p.merged;
 }
 
 GBytes *hw_apply_hunks(const GArray *hunks, hw_span base) {
-    g_auto(hw_lines) lines = hw_lines_of(base);
+    g_auto(hw_line_index) lines = hw_line_index_of(base);
     g_auto(hw_merged) merged = hw_merged_new();
     placer p = {.lines = lines, .merged = merged};
     for (guint i = 0; i < hunks->len; i++) {

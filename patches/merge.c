@@ -44,7 +44,7 @@ bool hw_has_markers(hw_span text) {
 
 static void add_edits(GArray *edits, hw_span base, hw_span side, bool is_patch) {
     g_autoptr(GArray) differences = hw_differences(base, side);
-    g_auto(hw_lines) lines = hw_lines_of(side);
+    g_auto(hw_line_index) lines = hw_line_index_of(side);
     for (guint i = 0; i < differences->len; i++) {
         hw_difference d = g_array_index(differences, hw_difference, i);
         edit e = {d.from, d.to, hw_lines_span(&lines, d.new_from, d.new_to), d.new_to - d.new_from,
@@ -129,8 +129,8 @@ static bool reconcile(const edit *group, size_t count, GArray *kept) {
 enum { CURRENT = 1, PATCHED = 2 };
 
 // Appends the base's lines in `range` with the edits of the chosen sides.
-static void append_edited(GString *out, const hw_lines *base, hw_clash range, const edit *edits,
-                          size_t count, int sides) {
+static void append_edited(GString *out, const hw_line_index *base, hw_clash range,
+                          const edit *edits, size_t count, int sides) {
     for (const edit *e = edits; e < edits + count; e++) {
         if (!(sides & (e->is_patch ? PATCHED : CURRENT)))
             continue;
@@ -142,8 +142,8 @@ static void append_edited(GString *out, const hw_lines *base, hw_clash range, co
 }
 
 // `range` is the group's lines in the base, and `place` those in the current text.
-static void merge_group(hw_merged *merged, const hw_lines *base, const edit *group, size_t count,
-                        hw_clash range, hw_clash place) {
+static void merge_group(hw_merged *merged, const hw_line_index *base, const edit *group,
+                        size_t count, hw_clash range, hw_clash place) {
     g_autoptr(GString) current = g_string_new(NULL), patched = g_string_new(NULL);
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(edit));
     append_edited(current, base, range, group, count, CURRENT);
@@ -160,7 +160,7 @@ static void merge_group(hw_merged *merged, const hw_lines *base, const edit *gro
 
 static hw_merged merge_lines(hw_span base, hw_span current, hw_span patched) {
     hw_merged merged = hw_merged_new();
-    g_auto(hw_lines) lines = hw_lines_of(base);
+    g_auto(hw_line_index) lines = hw_line_index_of(base);
     g_autoptr(GArray) edits = g_array_new(false, false, sizeof(edit));
     add_edits(edits, base, current, false);
     add_edits(edits, base, patched, true);

@@ -67,7 +67,7 @@ void hw_append_lines(GString *out, hw_span lines) {
     g_string_append_len(out, lines.at, lines.size);
 }
 
-hw_lines hw_lines_of(hw_span text) {
+hw_line_index hw_line_index_of(hw_span text) {
     GArray *starts = g_array_new(false, false, sizeof(size_t));
     size_t offset = 0;
     g_array_append_val(starts, offset);
@@ -76,20 +76,20 @@ hw_lines hw_lines_of(hw_span text) {
         g_array_append_val(starts, offset);
     }
     size_t count = starts->len - 1;
-    return (hw_lines){text.at, count, (size_t *)g_array_free(starts, false)};
+    return (hw_line_index){text.at, count, (size_t *)g_array_free(starts, false)};
 }
 
-void hw_lines_clear(hw_lines *lines) {
+void hw_line_index_clear(hw_line_index *lines) {
     g_free(lines->starts);
 }
 
-hw_span hw_lines_span(const hw_lines *lines, size_t from, size_t to) {
+hw_span hw_lines_span(const hw_line_index *lines, size_t from, size_t to) {
     to = MIN(to, lines->count);
     from = MIN(from, to);
     return (hw_span){lines->text + lines->starts[from], lines->starts[to] - lines->starts[from]};
 }
 
-size_t hw_line_at(const hw_lines *lines, size_t offset) {
+size_t hw_line_at(const hw_line_index *lines, size_t offset) {
     size_t low = 0;
     for (size_t high = lines->count; low < high;) {
         size_t middle = high - (high - low) / 2;

@@ -35,15 +35,15 @@ typedef struct {
     const char *text;
     size_t count;
     size_t *starts; // count + 1 offsets
-} hw_lines;
+} hw_line_index;
 
-hw_lines hw_lines_of(hw_span text);
-void hw_lines_clear(hw_lines *lines);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_lines, hw_lines_clear)
+hw_line_index hw_line_index_of(hw_span text);
+void hw_line_index_clear(hw_line_index *lines);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_line_index, hw_line_index_clear)
 
 // Lines count from 0, and a range leaves out its end. What lies past the text is empty.
-hw_span hw_lines_span(const hw_lines *lines, size_t from, size_t to);
-size_t hw_line_at(const hw_lines *lines, size_t offset);
+hw_span hw_lines_span(const hw_line_index *lines, size_t from, size_t to);
+size_t hw_line_at(const hw_line_index *lines, size_t offset);
 
 // The old lines `from` to `to` became the new lines `new_from` to `new_to`.
 typedef struct {

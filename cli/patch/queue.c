@@ -166,7 +166,8 @@ bool hw_queue_append(hw_queue *queue, const hw_listing *listing) {
 }
 
 bool hw_queue_relist(hw_queue *queue, const hw_listing *listing, const char *line) {
-    g_auto(hw_lines) lines = hw_lines_of((hw_span){queue->series->str, queue->series->len});
+    g_auto(hw_line_index) lines =
+        hw_line_index_of((hw_span){queue->series->str, queue->series->len});
     size_t start = lines.starts[listing->line];
     g_string_erase(queue->series, start, lines.starts[listing->line + 1] - start);
     g_string_insert(queue->series, start, line);

@@ -3,13 +3,13 @@
 
 // A text, with the tokens on each line that some build of the port compiles.
 typedef struct {
-    hw_lines lines;
+    hw_line_index lines;
     GHashTable *live; // a line → a GPtrArray of tokens
 } listing;
 
 typedef struct {
     listing original, patched;
-    hw_lines port;
+    hw_line_index port;
     size_t prologue;
     GArray *differences; // from the port to the patched one
 } comparison;
@@ -23,8 +23,8 @@ hw_span hw_port_of(const hw_source *source) {
 size_t hw_prologue_lines(const hw_source *source) {
     if (!source->port)
         return 0;
-    g_auto(hw_lines) port = hw_lines_of(hw_port_of(source));
-    g_auto(hw_lines) text = hw_lines_of((hw_span){source->text, source->size});
+    g_auto(hw_line_index) port = hw_line_index_of(hw_port_of(source));
+    g_auto(hw_line_index) text = hw_line_index_of((hw_span){source->text, source->size});
     return port.count - MIN(port.count, text.count);
 }
 
@@ -37,7 +37,7 @@ static const GPtrArray *live_tokens(const listing *l, size_t line) {
 }
 
 static listing listing_of(const hw_source *source) {
-    listing l = {hw_lines_of((hw_span){source->text, source->size}),
+    listing l = {hw_line_index_of((hw_span){source->text, source->size}),
                  g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
     HW_EACH_TOKEN (token, source) {
         if (token->kind == HW_END || token->flags & HW_DEAD)
@@ -51,7 +51,7 @@ static listing listing_of(const hw_source *source) {
 }
 
 static void clear_listing(listing *l) {
-    hw_lines_clear(&l->lines);
+    hw_line_index_clear(&l->lines);
     g_hash_table_unref(l->live);
 }
 
@@ -137,7 +137,7 @@ void hw_drop_settled_findings(hw_source *source, hw_span patched) {
     char *text = g_string_free(g_string_new_len(patched.at, patched.size), false);
     const hw_source *scanned = hw_tree_add(tree, source->name, text, patched.size);
     hw_tree_scan(tree);
-    comparison c = {listing_of(source), listing_of(scanned), hw_lines_of(hw_port_of(source)),
+    comparison c = {listing_of(source), listing_of(scanned), hw_line_index_of(hw_port_of(source)),
                     hw_prologue_lines(source), hw_differences(hw_port_of(source), patched)};
     // Of a text that cannot be read as code, nothing is known to be dead.
     for (guint i = source->findings->len; (scanned->tokens || !source->tokens) && i-- > 0;) {
@@ -147,6 +147,6 @@ void hw_drop_settled_findings(hw_source *source, hw_span patched) {
     }
     clear_listing(&c.original);
     clear_listing(&c.patched);
-    hw_lines_clear(&c.port);
+    hw_line_index_clear(&c.port);
     g_array_unref(c.differences);
 }

@@ -45,7 +45,7 @@ static int compare_findings(const void *first, const void *second) {
 static void report_in_source(hw_source *source, const hw_queued *queued, const hw_step *step) {
     bool is_port = queued->listing.stage == HW_PORT_STAGE;
     hw_span text = {source->text, source->size};
-    g_auto(hw_lines) lines = hw_lines_of(text);
+    g_auto(hw_line_index) lines = hw_line_index_of(text);
     g_autoptr(GArray) differences =
         hw_differences(hw_span_of(step->before.bytes), is_port ? hw_port_of(source) : text);
     size_t prologue = is_port ? hw_prologue_lines(source) : 0;
