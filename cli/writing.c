@@ -302,7 +302,7 @@ void hw_write_outputs(hw_inputs *inputs, const hw_target *target) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_place = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(hw_pristine) pristine =
-        inputs->request->is_editable && !target->in_place ? hw_pristine_load(target->real) : NULL;
+        inputs->request->is_editable && inputs->output ? hw_pristine_load(target->real) : NULL;
     writer w = {inputs,   target,   jobs,
                 by_place, pristine, pristine ? hw_run_key(inputs) : (hw_hash){""}};
     uint64_t support = target->in_place ? support_needed_in_place(&w) : hw_support_needed(inputs);

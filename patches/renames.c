@@ -2,6 +2,7 @@
 
 #include "patches/merge.h"
 
+#include <limits.h>
 #include <string.h>
 
 // Lower than a rename's, for upstream may yet make the two more alike.
@@ -38,15 +39,35 @@ static GArray *matches_without_base(const hw_files *files, const hw_change *chan
     return matches;
 }
 
-// A file that the patch knows by its own name was there all along.
-static bool is_known(const hw_patch *patch, const char *path) {
-    for (guint i = 0; i < patch->changes->len; i++)
-        if (g_strcmp0(((hw_change *)patch->changes->pdata[i])->old_path, path) == 0)
-            return true;
-    return g_ptr_array_find_with_equal_func(patch->lookalikes, path, g_str_equal, NULL);
+// The number of parts in which two paths end alike.
+static int shared_ending(const char *a, const char *b) {
+    g_auto(GStrv) first = g_strsplit(a, "/", 0), second = g_strsplit(b, "/", 0);
+    int shared = 0;
+    for (guint i = g_strv_length(first), j = g_strv_length(second);
+         i-- > 0 && j-- > 0 && g_str_equal(first[i], second[j]);)
+        shared++;
+    return shared;
 }
 
-// Of equally good files, one that has kept its name wins.
+// Whether `path` is the file that the patch knows as `known`: by name or, when a whole folder has
+// moved, by a longer ending than the `shared` one that it has with the file being sought.
+static bool is_the_same(const hw_files *files, const char *known, const char *path, int shared) {
+    return known && (g_str_equal(known, path) ||
+                     (!hw_files_find(files, known) && shared_ending(known, path) > shared));
+}
+
+// A file that the patch knows by another name is not the one that it seeks.
+static bool is_known(const hw_files *files, const hw_patch *patch, const char *path, int shared) {
+    for (guint i = 0; i < patch->changes->len; i++)
+        if (is_the_same(files, ((hw_change *)patch->changes->pdata[i])->old_path, path, shared))
+            return true;
+    for (guint i = 0; i < patch->lookalikes->len; i++)
+        if (is_the_same(files, patch->lookalikes->pdata[i], path, shared))
+            return true;
+    return false;
+}
+
+// Of equally alike files, the one wins whose path ends most like the old one.
 hw_file *hw_find_renamed(const hw_files *files, const hw_patch *patch, const hw_change *change,
                          GBytes *base) {
     g_autoptr(GArray) matches =
@@ -55,10 +76,10 @@ hw_file *hw_find_renamed(const hw_files *files, const hw_patch *patch, const hw_
     int best_rank = 0;
     for (guint i = 0; i < matches->len; i++) {
         hw_match match = g_array_index(matches, hw_match, i);
-        if (!match.file->origin || is_known(patch, match.file->path))
+        int shared = shared_ending(match.file->path, change->old_path);
+        if (!match.file->origin || is_known(files, patch, match.file->path, shared))
             continue;
-        int rank =
-            2 * match.score + g_str_equal(last_part(match.file->path), last_part(change->old_path));
+        int rank = match.score * PATH_MAX + shared;
         if (rank >= best_rank)
             best = rank > best_rank ? match.file : NULL;
         best_rank = MAX(rank, best_rank);

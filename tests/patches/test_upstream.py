@@ -143,6 +143,20 @@ def test_a_sibling_is_not_mistaken_for_a_rename(project, deletes):
     assert "a[8] = 8;" in project.text("hip/twin.cu")
 
 
+def test_twins_are_told_apart_when_their_folder_moves(project):
+    project.write({f"src/old/{name}/k.cu": project.kernel("a") for name in ("one", "two")})
+    project.translate()
+    project.edit("hip/old/one/k.cu", "a[8] = 8", "a[8] = 800")
+    project.save()
+    (project.root / "src/old").rename(project.root / "src/new")
+    project.edit("src/new/one/k.cu", "a[0] = 0", "a[0] = 1")
+    project.translate()
+    assert "800" in project.text("hip/new/one/k.cu")
+    assert "800" not in project.text("hip/new/two/k.cu")
+    (project.root / "src/new/one/k.cu").unlink()
+    assert "the file is gone" in project.translate(status=1)
+
+
 def test_two_equal_candidates_are_a_conflict(patched):
     shutil.copy(patched.root / "src/a.cu", patched.root / "src/x.cu")
     (patched.root / "src/a.cu").rename(patched.root / "src/y.cu")
