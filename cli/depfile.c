@@ -89,7 +89,8 @@ static void add_inputs(rule *r) {
             continue;
         g_autofree char *folder = g_path_get_dirname(input->name);
         add(r, input->name);
-        add_searched_folder(r, folder);
+        if (input->source)
+            add_searched_folder(r, folder);
     }
     for (guint i = 0; i < inputs->request->include_dirs->len; i++)
         add_searched_folder(r, inputs->request->include_dirs->pdata[i]);
