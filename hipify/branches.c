@@ -31,6 +31,8 @@ static bool mentions(const hw_token *token, const char *text) {
 }
 
 static bool is_compilers_hip_macro(const hw_token *token) {
+    if (token->name && hw_names[token->name].library == HW_DEFINED_IN_PORT)
+        return true;
     return token->text[0] == '_' &&
            hw_is_one_of(token, "__HIP__ __HIPCC__ __HIP_PLATFORM_AMD__ __HIP_PLATFORM_HCC__ "
                                "__HIP_DEVICE_COMPILE__ __AMDGCN__ __AMDGPU__");

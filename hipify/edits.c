@@ -45,6 +45,14 @@ void hw_move(hw_source *source, hw_range place, hw_range content) {
     g_array_append_val(source->edits, e);
 }
 
+GHashTable *hw_edited_places(const hw_source *source) {
+    GHashTable *places = g_hash_table_new(NULL, NULL);
+    HW_EACH (edit, e, source->edits)
+        if (e->text && e->to > e->from)
+            g_hash_table_add(places, (void *)e->from);
+    return places;
+}
+
 // At one position: insertions, then the longer range, then moves. g_array_sort is stable.
 static int compare_edits(const void *first, const void *second) {
     const edit *a = first, *b = second;

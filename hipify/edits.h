@@ -20,6 +20,9 @@ void hw_insert_after(hw_source *source, const hw_token *token, const char *text)
 // Puts the tokens of `content`, with the edits inside them, in the place of `place`.
 void hw_move(hw_source *source, hw_range place, hw_range content);
 
+// The set of places in the text at which a replacement starts.
+GHashTable *hw_edited_places(const hw_source *source);
+
 // Appends the edited text, from hw_source_start on, to `out`.
 void hw_apply_edits(hw_source *source, GString *out);
 

@@ -4,6 +4,7 @@
 #include "hipify/declarations.h"
 #include "hipify/graph.h"
 #include "hipify/lexer.h"
+#include "hipify/overlay.h"
 #include "hipify/parallel.h"
 #include "hipify/pastes.h"
 #include "hipify/rules/rules.h"
@@ -31,6 +32,7 @@ hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size)
     hw_source *source = hw_source_new(name, text, size, &tree->options);
     source->number = tree->sources->len;
     g_ptr_array_add(tree->sources, source);
+    hw_overlay_text(source);
     return source;
 }
 
@@ -42,7 +44,9 @@ static void advance(const hw_tree *tree, const char *phase) {
 static void scan_source(hw_source *source, const GArray *lexed) {
     if (!hw_structure(source, lexed))
         return;
+    hw_overlay_includes(source);
     hw_mark_branches(source);
+    hw_note_torch(source);
     if (source->has_names)
         hw_find_declarations(source);
     hw_find_pasters(source);
@@ -101,7 +105,7 @@ static void port_names(hw_source *source) {
 
 static void apply_rules(void *source, void *tree) {
     hw_source *s = source;
-    if (s->tokens) {
+    if (s->tokens && !hw_overlay_rules(s)) {
         hw_port_includes(s);
         if (s->has_cuda_syntax || s->unit_libraries & ~HW_FACTS)
             port_syntax(s);
@@ -114,6 +118,7 @@ static void apply_rules(void *source, void *tree) {
 
 static void write_port(void *source, void *unused G_GNUC_UNUSED) {
     hw_write_port(source);
+    hw_overlay_port(source);
 }
 
 void hw_tree_port(hw_tree *tree) {

@@ -44,6 +44,8 @@ void hw_source_free(hw_source *source) {
     g_ptr_array_unref(source->related);
     g_array_unref(source->edits);
     g_array_unref(source->findings);
+    if (source->original)
+        g_string_free(source->original, true);
     if (source->port)
         g_string_free(source->port, true);
     g_free(source);

@@ -12,6 +12,7 @@ typedef struct {
     int cuda_arch;    // what __CUDA_ARCH__ stands for
     bool native_warp; // keep the hardware's warp width
     int jobs;
+    const struct hw_overlay *overlay; // maps and PyTorch's names, or NULL
     // Called from any thread after each file of a phase. May be NULL.
     void (*progress)(const char *phase, unsigned total);
 } hw_options;
@@ -56,7 +57,8 @@ struct hw_source {
     char *text; // followed by a NUL
     size_t size;
     const hw_options *options;
-    unsigned number; // position in the tree
+    unsigned number;   // position in the tree
+    GString *original; // what `text` was before a custom map changed it, or NULL
 
     // Set by the caller before porting: the way from this file's output to the folder that holds
     // the support folder, such as "" or "../". Owned. With NULL, support headers are embedded.

@@ -144,7 +144,8 @@ def c_source() -> str:
         ("ptx_row", [f"{{{', '.join(map(string, row))}}}" for row in table.cells("ptx")]),
         ("support_header", support_rows()),
     ):
-        text += f"const hw_{name} hw_{name}s[] = {{\n" + ",\n".join(rows) + "};\n"
+        array = "hw_stock_names" if name == "name" else f"hw_{name}s"
+        text += f"const hw_{name} {array}[] = {{\n" + ",\n".join(rows) + "};\n"
         text += f"const size_t hw_{name}_count = {len(rows)};\n"
     return text
 

@@ -22,6 +22,8 @@ void hw_drop_present_support(hw_source *source);
 void hw_note_native_width(hw_source *source);
 // The warp size that the host sees, and with --warp native the warp functions.
 void hw_port_warps(hw_source *source);
+// With --warp native: warns of the numbers in a function that may stand for a warp's width.
+void hw_report_numbers(hw_source *source, const hw_token *body);
 
 // Inline PTX.
 void hw_port_assembly(hw_source *source);

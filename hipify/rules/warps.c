@@ -50,7 +50,7 @@ static void assumes_32(hw_source *source, const hw_token *at, const char *what) 
 }
 
 // In a function that works across lanes, these numbers usually stand for the warp's width.
-static void report_numbers(hw_source *source, const hw_token *body) {
+void hw_report_numbers(hw_source *source, const hw_token *body) {
     for (const hw_token *t = body; t < hw_partner(body); t++) {
         bool is_width = hw_is_one_of(t, "32 32u 32U 31 31u 31U 0x1f 0x1F") && !hw_is(t - 1, "[");
         bool is_half = hw_is_one_of(t, "16 16u") && hw_is_char(t - 1, "=,");
@@ -86,7 +86,7 @@ static void port_natively(hw_source *source, hw_token *token, const hw_token **r
         assumes_32(source, token + 2, "this mask covers only the first 32 lanes");
     const hw_token *body = hw_function_body(token);
     if (body && body != *reported_body)
-        report_numbers(source, *reported_body = body);
+        hw_report_numbers(source, *reported_body = body);
 }
 
 // `#define WARP_SIZE 64` or `constexpr int kWaveSize = 64`.
