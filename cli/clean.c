@@ -42,7 +42,7 @@ static void undo(cleaning *c, hw_output *output, const char *folder, const char 
     hw_note_outcome(&c->tally, folder, path, outcome, error);
 }
 
-// Returns whether the folder was made for ports, as opposed to holding sources ported in place.
+// Returns whether the folder was made for ports, as opposed to holding their sources.
 // A file that is kept keeps its support headers.
 static bool undo_all(cleaning *c, const char *folder) {
     g_autoptr(GError) error = NULL;
@@ -54,7 +54,7 @@ static bool undo_all(cleaning *c, const char *folder) {
     bool holds_sources = false;
     for (guint i = paths->len; i-- > 0;) {
         const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
-        holds_sources |= hw_is_in_place(entry);
+        holds_sources |= entry->source && !g_str_has_prefix(entry->source, "../");
         g_hash_table_add(c->listed, g_build_filename(folder, entry->path, NULL));
         if (entry->source)
             undo(c, output, folder, entry->path);

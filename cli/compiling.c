@@ -47,7 +47,8 @@ static void compile(void *item, void *context) {
         g_strdup_printf(HW_BOOKKEEPING "%u.%s", u->input->source->number, is_c ? "c" : "hip");
     g_autofree char *object = g_strconcat(stub, ".o", NULL);
     g_autofree char *path = g_build_filename(c->folder, stub, NULL);
-    g_autofree char *line = g_strdup_printf("#include \"%s\"\n", u->input->place);
+    const char *define = c->inputs->request->torch_layout ? "#define USE_ROCM 1\n" : "";
+    g_autofree char *line = g_strdup_printf("%s#include \"%s\"\n", define, u->input->place);
     g_autoptr(GString) search = g_string_new(g_getenv("CPATH"));
     const GPtrArray *include_dirs = c->inputs->request->include_dirs;
     for (guint i = 0; i < include_dirs->len; i++) {

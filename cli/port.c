@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/compiling.h"
 #include "cli/paths.h"
+#include "cli/peers/layout.h"
 #include "cli/reporting.h"
 #include "cli/writing.h"
 
@@ -40,6 +41,7 @@ static hw_inputs *translate(const hw_request *request, const char *output, hw_ta
     hw_inputs *inputs = hw_inputs_find(request, output, tally);
     hw_inputs_resolve(inputs);
     hw_tree_port(inputs->tree);
+    hw_lay_out(inputs);
     show_findings(inputs);
     name_headers_left_behind(inputs);
     return inputs;
@@ -118,6 +120,7 @@ static void port_in_place(const hw_request *request, hw_tally *tally) {
     for (guint i = 0; i < inputs->roots->len; i++) {
         const hw_root *root = inputs->roots->pdata[i];
         hw_target target = {.name = root->name, .real = root->real, .in_place = root};
+        target.in_place = hw_goes_beside(request) ? NULL : root;
         if (open_target(&target, request, tally))
             write_and_close(inputs, &target);
     }

@@ -15,7 +15,7 @@ const char hw_request_help[] =
     "  --rocm X.Y         report names that this release lacks (default: the newest)\n"
     "  --cuda-arch N      port the branches that nvcc takes for this __CUDA_ARCH__ (default 800)\n"
     "  --warp 32|native   keep warps at 32 lanes (default), or use the hardware's width\n"
-    "  --layout same|torch keep file names (default), or name files as ROCm's PyTorch does\n"
+    "  --layout LAYOUT    same (default), or for a PyTorch extension torch or torch-v2\n"
     "  --map FILE         add names, or override ours\n"
     "  --patches DIR      apply the patch series in DIR\n"
     "  --report FILE      write the findings as .json, .sarif or .html too\n"
@@ -102,8 +102,10 @@ const char *hw_request_set(hw_request *request, const char *name, const char *va
         return options->native_warp || g_str_equal(value, "32") ? NULL : "32 or native";
     }
     if (g_str_equal(name, "layout")) {
-        request->torch_layout = g_str_equal(value, "torch");
-        return request->torch_layout || g_str_equal(value, "same") ? NULL : "same or torch";
+        request->torch_v2 = g_str_equal(value, "torch-v2");
+        request->torch_layout = request->torch_v2 || g_str_equal(value, "torch");
+        return request->torch_layout || g_str_equal(value, "same") ? NULL
+                                                                   : "same, torch or torch-v2";
     }
     if (!*value)
         return "a text that is not empty";

@@ -11,11 +11,13 @@ typedef struct {
     GPtrArray *include_dirs; // -I
     GPtrArray *includes;     // globs
     GPtrArray *excludes;
-    GPtrArray *maps;    // files of names to add or override
-    GPtrArray *reports; // files to write the findings to
-    char *patches;      // the folder of a patch series, or NULL; owned
-    char *depfile;      // owned, or NULL
-    bool torch_layout;  // name the outputs as ROCm's PyTorch does
+    GPtrArray *maps;            // files of names to add or override
+    GPtrArray *reports;         // files to write the findings to
+    char *patches;              // the folder of a patch series, or NULL; owned
+    char *depfile;              // owned, or NULL
+    bool torch_layout;          // name the outputs as ROCm's PyTorch does
+    bool torch_v2;              // for a PyTorch whose own hipify is version 2
+    const struct hw_peer *peer; // the ways of the tool that hipwright stands in for, or NULL
     hw_destination destination;
     char *output; // for HW_TO_FOLDER; owned
     bool force;

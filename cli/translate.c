@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/console.h"
+#include "cli/peers/peer.h"
 #include "cli/port.h"
 
 static const char help[] =
@@ -25,6 +26,8 @@ static const char help[] =
     "  hipwright translate kernels/scan.cu -I include -o hip --rocm 6.2\n";
 
 int hw_translate_command(int argc, char **argv) {
+    if (hw_has_hipify_cli_flags(argv))
+        return hw_as_hipify_cli(argc, argv);
     g_auto(hw_request) request;
     hw_request_init(&request);
     int status = hw_request_parse(&request, argc, argv, help);

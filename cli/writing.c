@@ -34,6 +34,8 @@ static char **support_paths(uint64_t support) {
 
 static GBytes *bytes_to_write(const hw_input *input, GError **error) {
     const hw_source *source = input->source;
+    if (input->made)
+        return g_bytes_new_static(input->made->str, input->made->len);
     if (source && source->port)
         return g_bytes_new_static(source->port->str, source->port->len);
     if (source && source->size <= HW_MAX_SOURCE_SIZE)
@@ -70,6 +72,8 @@ static hw_outcome put(const writer *w, const hw_input *input, GError **error) {
     if (!in_place || !source)
         return hw_output_put(w->target->output, entry, &content, NULL, error);
     hw_content original = {HW_FILE, source->text, source->size, input->mode, true};
+    if (source->original)
+        original.bytes = source->original->str, original.size = source->original->len;
     return hw_output_put(w->target->output, entry, &content, &original, error);
 }
 
@@ -150,6 +154,8 @@ static uint64_t support_needed(const writer *w) {
     uint64_t support = 0;
     for (guint i = 0; i < w->inputs->all->len; i++) {
         const hw_input *input = w->inputs->all->pdata[i];
+        if (input->is_wanted && !hw_is_written(w->inputs, input, w->target->real))
+            continue;
         if (input->is_wanted && input->source && (!w->target->in_place || goes_in_place(w, input)))
             support |= input->source->support;
     }
@@ -160,6 +166,8 @@ static void plan(writer *w, uint64_t support) {
     g_auto(GStrv) fresh = support_paths(support);
     for (guint i = 0; i < w->inputs->all->len; i++) {
         const hw_input *input = w->inputs->all->pdata[i];
+        if (input->is_wanted && !hw_is_written(w->inputs, input, w->target->real))
+            continue;
         if (input->is_wanted && w->target->in_place && !goes_in_place(w, input))
             check_other_manifest(w, input);
         else if (input->is_wanted && !is_replaced_support(input, fresh) && claim_place(w, input))
