@@ -1,19 +1,21 @@
 #include "hipify/names.h"
 
-#include <glib.h>
-
 typedef struct {
     hw_token *keys;
     GHashTable *rows;
     bool starts[256][256]; // by a name's first two bytes; spares most identifiers the hashing
 } name_index;
 
-static void *build_index(void *unused G_GNUC_UNUSED) {
+const hw_name *hw_names = hw_stock_names;
+static name_index *index_in_use; // NULL for the stock names
+static const GArray *added_headers;
+
+static name_index *new_index(const hw_name *names, size_t count) {
     name_index *index = g_new0(name_index, 1);
-    hw_token *keys = index->keys = g_new0(hw_token, hw_name_count);
+    hw_token *keys = index->keys = g_new0(hw_token, count);
     index->rows = g_hash_table_new(hw_token_hash, hw_token_equal);
-    for (size_t i = 1; i < hw_name_count; i++) {
-        const char *cuda = hw_names[i].cuda;
+    for (size_t i = 1; i < count; i++) {
+        const char *cuda = names[i].cuda;
         keys[i] = (hw_token){.text = cuda, .length = strlen(cuda)};
         g_hash_table_insert(index->rows, &keys[i], GSIZE_TO_POINTER(i));
         index->starts[(guchar)cuda[0]][(guchar)cuda[1]] = true;
@@ -21,9 +23,26 @@ static void *build_index(void *unused G_GNUC_UNUSED) {
     return index;
 }
 
+static void free_index(name_index *index) {
+    g_hash_table_unref(index->rows);
+    g_free(index->keys);
+    g_free(index);
+}
+
+static void *new_stock_index(void *unused G_GNUC_UNUSED) {
+    return new_index(hw_stock_names, hw_name_count);
+}
+
+void hw_use_tables(const GArray *names, const GArray *headers) {
+    g_clear_pointer(&index_in_use, free_index);
+    hw_names = names ? (const hw_name *)names->data : hw_stock_names;
+    index_in_use = names ? new_index(hw_names, names->len) : NULL;
+    added_headers = headers;
+}
+
 static uint16_t look_up(const hw_token *key) {
     static GOnce once = G_ONCE_INIT;
-    const name_index *index = g_once(&once, build_index, NULL);
+    const name_index *index = index_in_use ? index_in_use : g_once(&once, new_stock_index, NULL);
     if (key->length < 2 || !index->starts[(guchar)key->text[0]][(guchar)key->text[1]])
         return 0;
     return GPOINTER_TO_SIZE(g_hash_table_lookup(index->rows, key));
@@ -40,14 +59,25 @@ uint16_t hw_name_of_token(const hw_token *token) {
     return hw_name_of(spelling);
 }
 
-const hw_header *hw_header_of(const char *cuda) {
-    for (size_t i = 0; i < hw_header_count; i++) {
-        const char *row = hw_headers[i].cuda;
-        if (row[0] != cuda[0])
+static const hw_header *first_match(const hw_header *rows, size_t count, const char *cuda) {
+    for (size_t i = 0; i < count; i++) {
+        const char *row = rows[i].cuda;
+        if (row[0] != cuda[0] && row[0] != '*')
             continue;
         size_t length = strcspn(row, "*");
         if (strncmp(row, cuda, length) == 0 && (row[length] || !cuda[length]))
-            return &hw_headers[i];
+            return &rows[i];
     }
     return NULL;
+}
+
+const hw_header *hw_stock_header_of(const char *cuda) {
+    return first_match(hw_headers, hw_header_count, cuda);
+}
+
+const hw_header *hw_header_of(const char *cuda) {
+    const hw_header *added = added_headers ? first_match((const hw_header *)added_headers->data,
+                                                         added_headers->len, cuda)
+                                           : NULL;
+    return added ? added : hw_stock_header_of(cuda);
 }

@@ -5,9 +5,13 @@
 #include "hipify/token.h"
 #include "tables.h" // generated: the HW_LIBRARY_* and HW_SUPPORT_* bits
 
+#include <glib.h>
 #include <stddef.h>
 
 typedef enum { HW_FUNCTION, HW_TYPE, HW_CONSTANT, HW_MACRO, HW_NAMESPACE, HW_GUARD } hw_name_kind;
+
+// The library of a macro that every build of the port defines, and no build with nvcc does.
+#define HW_DEFINED_IN_PORT (UINT64_C(1) << 63)
 
 // How a call with a certain number of arguments is written in HIP.
 typedef struct {
@@ -52,7 +56,7 @@ typedef struct {
 } hw_support_header;
 
 // Row 0 is empty, so that a token's name of 0 means none.
-extern const hw_name hw_names[];
+extern const hw_name hw_stock_names[];
 extern const size_t hw_name_count;
 extern const hw_header hw_headers[];
 extern const size_t hw_header_count;
@@ -61,11 +65,23 @@ extern const size_t hw_ptx_row_count;
 extern const hw_support_header hw_support_headers[];
 extern const size_t hw_support_header_count;
 
+// The rows in use: the stock ones, or a changed copy of them that is followed by added rows.
+extern const hw_name *hw_names;
+
+enum { HW_MAX_NAME_ROWS = UINT16_MAX };
+
+// Puts other tables in use for the whole process: `names` (hw_name) instead of the stock names, and
+// `headers` (hw_header) before the stock headers. Of two names alike the later counts. NULL for
+// both goes back to the stock tables. The arrays must stay as they are until then, and no tree may
+// be in use across the call.
+void hw_use_tables(const GArray *names, const GArray *headers);
+
 // The row of a CUDA name, or 0. These may be called from any thread.
 uint16_t hw_name_of_token(const hw_token *token);
 uint16_t hw_name_of(const char *cuda);
 
 // The row for a toolkit header as an #include spells it, or NULL.
 const hw_header *hw_header_of(const char *cuda);
+const hw_header *hw_stock_header_of(const char *cuda);
 
 #endif
