@@ -1,19 +1,22 @@
 #include "cli/commands.h"
 
 #include "cli/console.h"
+#include "cli/peers/maps.h"
 #include "hipify/output.h"
 
+#include <getopt.h>
 #include <stdio.h>
 
 static const char help[] =
-    "Usage: hipwright explain [CODE | NAME]\n"
+    "Usage: hipwright explain [CODE | NAME] [--map FILE]... [--layout torch|torch-v2]\n"
     "\n"
     "Says what a diagnostic means and what to do about it, or what a CUDA name or header becomes.\n"
     "With no argument it lists the diagnostics.\n"
     "\n"
     "Examples:\n"
     "  hipwright explain HW1001\n"
-    "  hipwright explain cudaMallocHost\n";
+    "  hipwright explain cudaMallocHost\n"
+    "  hipwright explain CUDAGuard --layout torch\n";
 
 static void print_wrapped(const char *text) {
     enum { WIDTH = 80 };
@@ -60,23 +63,51 @@ static void explain_name(const hw_name *name) {
         printf("  %s\n", name->note);
 }
 
+static bool explain_header(const char *word, const hw_overlay *overlay) {
+    const hw_header *header = hw_header_of(word);
+    g_autofree char *of_torch =
+        overlay && overlay->torch ? hw_torch_header(word, overlay->torch) : NULL;
+    if (header && !header->hip)
+        printf("<%s> has no counterpart in ROCm\n  %s\n", word, header->advice);
+    else if (header || of_torch)
+        printf("<%s> becomes <%s>\n", header ? header->cuda : word,
+               header ? header->hip : of_torch);
+    return header || of_torch;
+}
+
+static int read_options(hw_request *request, int argc, char **argv) {
+    static const struct option options[] = {
+        {"map", required_argument, NULL, 0},
+        {"layout", required_argument, NULL, 0},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int c, row; (c = getopt_long(argc, argv, ":h", options, &row)) != -1;) {
+        if (c)
+            return c == 'h' ? fputs(help, stdout) < 0 : hw_bad_option(c, argv);
+        const char *wanted = hw_request_set(request, options[row].name, optarg);
+        if (wanted)
+            return hw_misuse(argv[0], "--%s takes %s, not '%s'", options[row].name, wanted, optarg);
+    }
+    return argc - optind > 1 ? hw_misuse(argv[0], "give one code or name") : HW_PROCEED;
+}
+
 int hw_explain_command(int argc, char **argv) {
-    if (argc > 2)
-        return hw_misuse(argv[0], "give one code or name");
-    const char *word = argc == 2 ? argv[1] : NULL;
-    const hw_header *header = word ? hw_header_of(word) : NULL;
+    g_auto(hw_request) request;
+    hw_request_init(&request);
+    g_autoptr(hw_overlay) overlay = NULL;
+    int status = read_options(&request, argc, argv);
+    if (status != HW_PROCEED)
+        return status;
+    if (!hw_load_overlay(&request, NULL, &overlay))
+        return HW_EXIT_TROUBLE;
+    const char *word = argv[optind];
     if (!word)
         for (size_t i = 0; i < hw_diagnostic_count; i++)
             printf("HW%d  %s\n", hw_diagnostics[i].code, hw_diagnostics[i].title);
-    else if (g_str_equal(word, "--help") || g_str_equal(word, "-h"))
-        fputs(help, stdout);
     else if (hw_name_of(word))
         explain_name(&hw_names[hw_name_of(word)]);
-    else if (header && header->hip)
-        printf("<%s> becomes <%s>\n", header->cuda, header->hip);
-    else if (header)
-        printf("<%s> has no counterpart in ROCm\n  %s\n", word, header->advice);
-    else if (!explain_code(word))
+    else if (!explain_code(word) && !explain_header(word, overlay))
         return hw_misuse(argv[0], "'%s' is neither a diagnostic nor a known CUDA name", word);
     return HW_EXIT_OK;
 }

@@ -1,24 +1,18 @@
 // Finds the file behind each #include, and keeps it reachable in the output.
 #include "cli/inputs.h"
 
+#include "cli/guessing.h"
 #include "cli/paths.h"
+#include "cli/peers/peer.h"
+#include "hipify/edits.h"
 
 #include <stdlib.h>
-
-typedef enum { BESIDE_INCLUDER, IN_INCLUDE_DIR, GUESSED } how_found;
-
-typedef struct {
-    hw_input *includer, *header;
-    hw_include *include;
-    how_found how;
-} connection;
 
 typedef struct {
     hw_inputs *inputs;
     GPtrArray *include_dirs; // canonical
-    GHashTable *by_name;     // a file name → the inputs that have it
-    GHashTable *tried;       // a path as it was spelled → its input, or NULL
-    GArray *connections;
+    hw_guesser *guesser;
+    GHashTable *tried;  // a path as it was spelled → its input, or NULL
     GPtrArray *pending; // inputs whose includes are to be resolved
 } resolver;
 
@@ -35,20 +29,11 @@ static bool holds_system_headers(const char *folder) {
 }
 
 static void prepare(resolver *r) {
-    const GPtrArray *given = r->inputs->request->include_dirs, *all = r->inputs->all;
+    const GPtrArray *given = r->inputs->request->include_dirs;
     for (guint i = 0; i < given->len; i++) {
         g_autofree char *real = realpath(given->pdata[i], NULL);
         if (real && !holds_system_headers(real))
             g_ptr_array_add(r->include_dirs, g_steal_pointer(&real));
-    }
-    for (guint i = 0; i < all->len; i++) {
-        hw_input *input = all->pdata[i];
-        char *name = strrchr(input->real, '/') + 1;
-        GPtrArray *namesakes = g_hash_table_lookup(r->by_name, name);
-        if (!namesakes)
-            g_hash_table_insert(r->by_name, name, namesakes = g_ptr_array_new());
-        if (input->kind == HW_FILE && input->root->is_whole)
-            g_ptr_array_add(namesakes, input);
     }
 }
 
@@ -86,78 +71,123 @@ static hw_input *find_in(resolver *r, const hw_input *includer, const char *fold
     return known;
 }
 
-// Build files give include paths that we do not see. The nearest file whose path ends in the
-// spelling is taken, if only one is nearest. For the name of a toolkit header it must lie in a
-// folder above the includer, or in an `include` or `src` there.
-static hw_input *guess(const resolver *r, const hw_input *includer, const hw_include *include) {
-    g_autofree char *ending = g_strconcat("/", include->spelling, NULL);
-    const GPtrArray *namesakes = g_hash_table_lookup(r->by_name, strrchr(ending, '/') + 1);
-    hw_input *best = NULL;
-    size_t best_nearness = 0;
-    for (guint i = 0; namesakes && i < namesakes->len; i++) {
-        hw_input *input = namesakes->pdata[i];
-        if (input == includer || !g_str_has_suffix(input->real, ending))
-            continue;
-        g_autofree char *base = g_strndup(input->real, strlen(input->real) - strlen(ending));
-        g_autofree char *shared = hw_common_folder(*base ? base : "/", includer->real);
-        const char *detour = *base ? hw_path_below(shared, base) : "";
-        bool is_usual =
-            g_strv_contains((const char *const[]){"", "include", "inc", "src", NULL}, detour);
-        size_t nearness = 2 * strlen(shared) + is_usual;
-        if ((is_usual || !include->header) && nearness >= best_nearness) {
-            best = nearness > best_nearness ? input : NULL;
-            best_nearness = nearness;
-        }
-    }
-    return best;
+// In PyTorch's layout its own headers are not the program's, wherever they lie.
+static bool is_not_own(const hw_inputs *inputs, const hw_include *include) {
+    return include->spelling[0] == '/' || (inputs->overlay && hw_is_added_header(include)) ||
+           (inputs->request->torch_layout && hw_torch_header_facts(include->spelling));
 }
 
 static hw_input *find(resolver *r, const hw_input *includer, const hw_include *include,
-                      how_found *how) {
-    if (include->spelling[0] == '/')
+                      hw_how_found *how) {
+    if (is_not_own(r->inputs, include))
         return NULL;
     hw_input *header =
         include->angled ? NULL : find_in(r, includer, includer->folder, include->spelling);
-    *how = header ? BESIDE_INCLUDER : IN_INCLUDE_DIR;
+    *how = header ? HW_BESIDE_INCLUDER : HW_IN_INCLUDE_DIR;
     for (guint i = 0; !header && i < r->include_dirs->len; i++)
         header = find_in(r, includer, r->include_dirs->pdata[i], include->spelling);
-    *how = header ? *how : GUESSED;
-    return header || (include->header && include->angled) ? header : guess(r, includer, include);
+    *how = header ? *how : HW_GUESSED;
+    return header || (include->header && include->angled) ? header
+                                                          : hw_guess(r->guesser, includer, include);
+}
+
+static bool is_generated(const hw_inputs *inputs, const hw_input *input) {
+    const char *folder;
+    const hw_entry *entry = hw_generated_find(inputs->generated, input->real, &folder, NULL);
+    return entry && !hw_is_in_place(entry);
 }
 
 // Whether a header that a wanted file includes is ported along with it.
 static bool comes_along(const hw_inputs *inputs, const hw_input *header) {
     const hw_request *request = inputs->request;
-    const char *folder;
-    const hw_entry *entry = hw_generated_find(inputs->generated, header->real, &folder, NULL);
-    if ((entry && !hw_is_in_place(entry)) || request->destination == HW_TO_STDOUT)
+    if (header->kind != HW_FILE || request->destination == HW_TO_STDOUT ||
+        is_generated(inputs, header))
         return false;
     if (!header->root)
         return request->destination != HW_IN_PLACE;
+    if (request->peer && request->peer->selects)
+        return request->peer->selects(request->peer, header, true);
     return !hw_matches_any(request->excludes, header->place);
 }
 
+static hw_source *scanned(const hw_input *input) {
+    return input->source ? input->source : input->outline;
+}
+
+// An extension may include its ports by name. That they exist by now must not change a second run.
 static void resolve_includes(resolver *r, hw_input *includer) {
-    HW_EACH (hw_include, include, includer->source->includes) {
-        how_found how;
+    hw_inputs *inputs = r->inputs;
+    HW_EACH (hw_include, include, scanned(includer)->includes) {
+        hw_how_found how;
         hw_input *header = find(r, includer, include, &how);
-        if (!header)
+        if (!header || (inputs->request->torch_layout && is_generated(inputs, header)))
             continue;
         include->is_own = true;
-        if (!header->source && (hw_inputs_read(r->inputs, header), header->source))
+        if (!scanned(header) && (hw_inputs_read(inputs, header), scanned(header)))
             g_ptr_array_add(r->pending, header);
         include->target = header->source;
-        g_array_append_val(r->connections, ((connection){includer, header, include, how}));
+        g_array_append_val(inputs->connections,
+                           ((hw_connection){includer, header, include, how, false}));
     }
 }
 
-static void spread_wanted(const resolver *r) {
-    for (bool changed = true; changed;) {
-        changed = false;
-        HW_EACH (connection, c, r->connections)
-            if (c->includer->is_wanted && !c->header->is_wanted && c->header->kind == HW_FILE &&
-                comes_along(r->inputs, c->header))
-                c->header->is_wanted = changed = true;
+void hw_inputs_spread(const hw_inputs *inputs, GHashTable *set, bool upwards,
+                      bool (*passes)(const hw_inputs *, const hw_input *)) {
+    g_autoptr(GHashTable) next =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    HW_EACH (hw_connection, c, inputs->connections) {
+        hw_input *from = upwards ? c->header : c->includer, *to = upwards ? c->includer : c->header;
+        if (g_hash_table_contains(set, to))
+            continue;
+        if (!g_hash_table_contains(next, from))
+            g_hash_table_insert(next, from, g_ptr_array_new());
+        g_ptr_array_add(
+            g_hash_table_contains(set, from) ? pending : g_hash_table_lookup(next, from), to);
+    }
+    while (pending->len) {
+        hw_input *input = g_ptr_array_steal_index(pending, pending->len - 1);
+        if (g_hash_table_contains(set, input) || (passes && !passes(inputs, input)))
+            continue;
+        g_hash_table_add(set, input);
+        GPtrArray *further = g_hash_table_lookup(next, input);
+        if (further)
+            g_ptr_array_extend(pending, further, NULL, NULL);
+    }
+}
+
+static void spread_wanted(const hw_inputs *inputs) {
+    g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < inputs->all->len; i++)
+        if (((hw_input *)inputs->all->pdata[i])->is_wanted)
+            g_hash_table_add(wanted, inputs->all->pdata[i]);
+    hw_inputs_spread(inputs, wanted, false, comes_along);
+    HW_EACH (hw_connection, c, inputs->connections)
+        c->header->is_wanted = g_hash_table_contains(wanted, c->header);
+}
+
+// A header that only .hip files reach was written for HIP, unless its name says CUDA.
+static void mark_hip_headers(const hw_inputs *inputs) {
+    g_autoptr(GHashTable) of_hip = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) of_cuda = g_hash_table_new(NULL, NULL);
+    HW_EACH (hw_connection, c, inputs->connections)
+        if (c->includer->outline)
+            g_hash_table_add(of_hip, c->includer);
+    if (!g_hash_table_size(of_hip))
+        return;
+    hw_inputs_spread(inputs, of_hip, false, NULL);
+    for (guint i = 0; i < inputs->all->len; i++) {
+        hw_input *input = inputs->all->pdata[i];
+        if (input->source &&
+            (!g_hash_table_contains(of_hip, input) || hw_is_cuda_file(input->source)))
+            g_hash_table_add(of_cuda, input);
+    }
+    hw_inputs_spread(inputs, of_cuda, false, NULL);
+    for (guint i = 0; i < inputs->all->len; i++) {
+        const hw_input *input = inputs->all->pdata[i];
+        if (input->source && !g_hash_table_contains(of_cuda, input))
+            HW_EACH_TOKEN (token, input->source)
+                token->flags |= HW_NATIVE;
     }
 }
 
@@ -172,7 +202,7 @@ static void place_outsider(const hw_inputs *inputs, hw_input *input) {
     input->place = g_strdup_printf(HW_OUTSIDE_FOLDER "/up%zu/%s", steps, way + 3 * steps);
 }
 
-static bool still_reaches(const hw_inputs *inputs, const connection *c) {
+static bool still_reaches(const hw_inputs *inputs, const hw_connection *c) {
     g_autofree char *folder = hw_folder_of(c->includer->place);
     g_autofree char *from = g_build_filename("/output", folder, NULL);
     g_autofree char *reached = g_canonicalize_filename(c->include->spelling, from);
@@ -182,55 +212,84 @@ static bool still_reaches(const hw_inputs *inputs, const connection *c) {
     // In a whole folder the project's own include paths and links go on working.
     const hw_root *root = c->includer->root;
     return root && root == c->header->root && root->is_whole && !inputs->request->compile &&
-           (c->how != BESIDE_INCLUDER || place);
+           (c->how != HW_BESIDE_INCLUDER || place);
 }
 
-static void settle_places(const resolver *r) {
-    const hw_inputs *inputs = r->inputs;
-    hw_destination destination = inputs->request->destination;
+void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
+                        bool angled) {
+    g_autofree char *text = g_strdup_printf(angled ? "<%s>" : "\"%s\"", path);
+    hw_edit(source, include->at, include->at->text, include->at->text + include->length, text);
+}
+
+void hw_adopt_outline(hw_input *input) {
+    if (input->source)
+        return;
+    input->source = input->outline;
+    g_array_set_size(input->source->findings, 0);
+}
+
+static void mend_include(const hw_connection *c) {
+    g_autofree char *folder = hw_folder_of(c->includer->place);
+    g_autofree char *path = hw_relative_path(folder, c->header->place);
+    if (strpbrk(path, "\"\r\n"))
+        return;
+    if (!c->includer->outline) {
+        c->include->new_path = g_steal_pointer(&path);
+        return;
+    }
+    hw_adopt_outline(c->includer);
+    hw_respell_include(c->includer->source, c->include, path, false);
+}
+
+// PyTorch's layout mends the includes itself, once it knows which files it renames.
+static void settle_places(const hw_inputs *inputs) {
+    const hw_request *request = inputs->request;
     for (guint i = 0; i < inputs->all->len; i++) {
         hw_input *input = inputs->all->pdata[i];
         if (!input->place)
             place_outsider(inputs, input);
         g_autofree char *folder = hw_folder_of(input->place);
-        if (input->source && destination != HW_TO_STDOUT)
+        if (input->source && request->destination != HW_TO_STDOUT)
             input->source->way_to_root = hw_relative_path(folder, "");
     }
-    if (destination == HW_TO_STDOUT || destination == HW_IN_PLACE)
+    if (request->destination == HW_TO_STDOUT || request->destination == HW_IN_PLACE)
         return;
-    HW_EACH (connection, c, r->connections) {
-        if (!c->header->is_wanted || (c->how == GUESSED && !inputs->request->compile) ||
-            still_reaches(inputs, c))
-            continue;
-        g_autofree char *folder = hw_folder_of(c->includer->place);
-        g_autofree char *path = hw_relative_path(folder, c->header->place);
-        if (!strpbrk(path, "\"\r\n"))
-            c->include->new_path = g_steal_pointer(&path);
+    HW_EACH (hw_connection, c, inputs->connections) {
+        c->is_broken = c->header->is_wanted && (c->how != HW_GUESSED || request->compile) &&
+                       !still_reaches(inputs, c);
+        if (c->is_broken && !request->torch_layout)
+            mend_include(c);
+    }
+    for (guint i = 0; i < inputs->all->len; i++) {
+        const hw_input *input = inputs->all->pdata[i];
+        if (input->outline && input->source)
+            hw_write_port(input->source);
     }
 }
 
 void hw_inputs_resolve(hw_inputs *inputs) {
     g_autoptr(GPtrArray) include_dirs = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) by_name =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GArray) connections = g_array_new(false, false, sizeof(connection));
+    g_autoptr(hw_guesser) guesser = hw_guesser_new(inputs->all);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    resolver r = {inputs, include_dirs, by_name, tried, connections, pending};
+    resolver r = {inputs, include_dirs, guesser, tried, pending};
     prepare(&r);
     for (guint i = 0; i < inputs->all->len; i++) {
         hw_input *input = inputs->all->pdata[i];
-        if (input->is_wanted && hw_is_source_name(input->place))
+        if (input->is_wanted &&
+            (hw_is_source_name(input->place) || hw_has_suffix(input->place, "hip")))
             hw_inputs_read(inputs, input);
-        if (input->source)
+        if (scanned(input))
             g_ptr_array_add(pending, input);
     }
     // Each round scans, in one batch, the headers that the round before has found.
     for (guint done = 0; done < pending->len;) {
         hw_tree_scan(inputs->tree);
+        hw_tree_scan(inputs->outlines);
         for (guint round_end = pending->len; done < round_end; done++)
             resolve_includes(&r, pending->pdata[done]);
     }
-    spread_wanted(&r);
-    settle_places(&r);
+    spread_wanted(inputs);
+    mark_hip_headers(inputs);
+    settle_places(inputs);
 }

@@ -1,6 +1,8 @@
 #include "cli/inputs.h"
 
 #include "cli/paths.h"
+#include "cli/peers/maps.h"
+#include "cli/peers/peer.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -21,11 +23,16 @@ static void free_input(void *data) {
     g_free(input->place);
     g_free(input->folder);
     g_free(input->link);
+    if (input->made)
+        g_string_free(input->made, true);
     g_free(input);
 }
 
 void hw_inputs_free(hw_inputs *inputs) {
     hw_tree_free(inputs->tree);
+    hw_tree_free(inputs->outlines);
+    g_clear_pointer(&inputs->overlay, hw_overlay_free);
+    g_array_unref(inputs->connections);
     g_ptr_array_unref(inputs->roots);
     g_ptr_array_unref(inputs->all);
     g_hash_table_unref(inputs->by_real);
@@ -91,8 +98,11 @@ typedef struct walk {
 static void walk_folder(walk *w, const char *place);
 
 // A link stays a link if it leads nowhere, to a folder above it, or to something in the root that
-// is ported just as it would be itself.
+// is ported just as it would be itself. PyTorch's layout renames sources, which would break a link.
 static bool is_followed(const walk *w, const char *link, const char *target) {
+    if (target && w->inputs->request->torch_layout && hw_is_source_name(link) &&
+        g_file_test(target, G_FILE_TEST_IS_REGULAR))
+        return true;
     if (!target || w->inputs->request->destination == HW_IN_PLACE)
         return false;
     if (hw_path_below(w->root->real, target))
@@ -133,6 +143,12 @@ static bool is_output(walk *w, const char *real) {
     return found;
 }
 
+static bool is_selected(const hw_request *request, const hw_input *input) {
+    if (request->peer && request->peer->selects)
+        return request->peer->selects(request->peer, input, false);
+    return !request->includes->len || hw_matches_any(request->includes, input->place);
+}
+
 static void walk_entry(walk *w, const char *name, const char *place) {
     const hw_request *request = w->inputs->request;
     g_autofree char *real = g_build_filename(w->real, name, NULL);
@@ -164,7 +180,7 @@ static void walk_entry(walk *w, const char *name, const char *place) {
     if (input->kind == HW_LINK && !input->link)
         hw_note("%s is a link that leads out of the sources, and was left alone", shown);
     else
-        input->is_wanted = !request->includes->len || hw_matches_any(request->includes, place);
+        input->is_wanted = is_selected(request, input);
 }
 
 static void walk_folder(walk *w, const char *place) {
@@ -246,6 +262,10 @@ hw_inputs *hw_inputs_find(const hw_request *request, const char *output, hw_tall
     hw_inputs *inputs = g_new(hw_inputs, 1);
     hw_options options = request->options;
     options.progress = request->quiet ? NULL : hw_progress;
+    hw_overlay *overlay;
+    bool has_tables = hw_load_overlay(request, tally, &overlay);
+    hw_options plain = {.cuda_arch = options.cuda_arch, .jobs = options.jobs};
+    options.overlay = overlay;
     *inputs = (hw_inputs){
         .request = request,
         .output = output,
@@ -255,9 +275,12 @@ hw_inputs *hw_inputs_find(const hw_request *request, const char *output, hw_tall
         .all = g_ptr_array_new_with_free_func(free_input),
         .by_real = g_hash_table_new(g_str_hash, g_str_equal),
         .generated = hw_generated_new(),
+        .overlay = overlay,
+        .outlines = hw_tree_new(&plain),
+        .connections = g_array_new(false, false, sizeof(hw_connection)),
     };
     g_autoptr(GPtrArray) files = g_ptr_array_new();
-    for (guint i = 0; i < request->sources->len; i++) {
+    for (guint i = 0; has_tables && i < request->sources->len; i++) {
         char *name = request->sources->pdata[i];
         g_autofree char *real = realpath(name, NULL);
         if (!real)

@@ -6,6 +6,7 @@
 #include "cli/console.h"
 #include "cli/request.h"
 #include "hipify/hipify.h"
+#include "hipify/overlay.h"
 
 // Where local headers from outside the sources go, at the top of an output.
 #define HW_OUTSIDE_FOLDER "hipwright_outside"
@@ -27,10 +28,23 @@ typedef struct {
     hw_file_kind kind;
     mode_t mode;
     size_t size;
-    bool is_wanted;    // gets an output and has its findings shown; else it is only consulted
-    bool is_edited;    // was ported in place and changed since
-    hw_source *source; // NULL for what is only copied
+    bool is_wanted;     // gets an output and has its findings shown; else it is only consulted
+    bool is_edited;     // was ported in place and changed since
+    hw_source *source;  // NULL for what is only copied
+    hw_source *outline; // of a .hip file, which is scanned only for its includes
+    bool is_unwritten;  // wanted, but serves as it is and where it is
+    GString *made;      // the contents of an output that comes from no one file; owned
 } hw_input;
+
+typedef enum { HW_BESIDE_INCLUDER, HW_IN_INCLUDE_DIR, HW_GUESSED } hw_how_found;
+
+// An include of one of the program's own files.
+typedef struct {
+    hw_input *includer, *header;
+    hw_include *include;
+    hw_how_found how;
+    bool is_broken; // its spelling would not reach the header's place in the output
+} hw_connection;
 
 typedef struct {
     const hw_request *request;
@@ -41,6 +55,9 @@ typedef struct {
     GPtrArray *all;      // hw_input, in a fixed order
     GHashTable *by_real; // a canonical path → the first input that has it
     hw_generated *generated;
+    hw_overlay *overlay; // or NULL
+    hw_tree *outlines;
+    GArray *connections; // hw_connection
 } hw_inputs;
 
 // Finds what the request names. Problems are printed and counted in `tally`.
@@ -55,11 +72,35 @@ hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, c
 // Reads a file into the tree, unless it is there. One ported in place is read as its original.
 void hw_inputs_read(hw_inputs *inputs, hw_input *input);
 
+// Adds to a set of inputs all that they include, or with `upwards` all that includes them. Only
+// inputs that `passes` are added; NULL passes all.
+void hw_inputs_spread(const hw_inputs *inputs, GHashTable *set, bool upwards,
+                      bool (*passes)(const hw_inputs *, const hw_input *));
+
 // Whether a path below a root matches one of the globs.
 bool hw_matches_any(const GPtrArray *globs, const char *place);
 
 // Reads and scans the sources with all the local headers that they include, links each include to
 // its file, and settles where everything goes.
 void hw_inputs_resolve(hw_inputs *inputs);
+
+// Changes the path in an include of a ported file or an outline, for the next hw_write_port.
+void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
+                        bool angled);
+
+// Lets the outline of a .hip file stand as its source, so that it can have a port.
+void hw_adopt_outline(hw_input *input);
+
+// Whether the outputs go beside their sources, which stay as they are.
+static inline bool hw_goes_beside(const hw_request *request) {
+    return request->torch_layout && request->destination == HW_IN_PLACE;
+}
+
+// Whether a wanted input gets a file in the canonical output folder.
+static inline bool hw_is_written(const hw_inputs *inputs, const hw_input *input,
+                                 const char *folder) {
+    return !input->is_unwritten &&
+           (!hw_goes_beside(inputs->request) || g_str_equal(input->root->real, folder));
+}
 
 #endif

@@ -1,6 +1,9 @@
 // Reads a source. For a file that was ported in place, that is the saved original.
 #include "cli/inputs.h"
 
+#include "cli/peers/layout.h"
+#include "cli/peers/peer.h"
+
 static int count_hip_words(const char *text, size_t size) {
     g_autoptr(GRegex) word =
         g_regex_new("\\b(_*(hip[A-Z/_]|HIP)|hw_|miopen|roctx)", G_REGEX_RAW, 0, NULL);
@@ -43,26 +46,40 @@ static bool prefer_original(hw_inputs *inputs, hw_input *input, char **text, siz
 
 static bool read_text(hw_inputs *inputs, hw_input *input, char **text, size_t *size,
                       GError **error) {
+    const hw_peer *peer = inputs->request->peer;
+    g_autofree char *backup =
+        peer && peer->backup_suffix ? g_strconcat(input->real, peer->backup_suffix, NULL) : NULL;
     if (input->size > HW_MAX_SOURCE_SIZE) {
         *text = g_strdup("");
         *size = input->size;
         return true;
     }
+    if (backup && g_file_test(backup, G_FILE_TEST_IS_REGULAR))
+        return g_file_get_contents(backup, text, size, error);
     return g_file_get_contents(input->real, text, size, error) &&
            prefer_original(inputs, input, text, size, error);
 }
 
 void hw_inputs_read(hw_inputs *inputs, hw_input *input) {
-    if (input->source || input->kind != HW_FILE || hw_has_suffix(input->name, "hip"))
+    const hw_request *request = inputs->request;
+    if (input->source || input->outline || input->kind != HW_FILE)
         return;
     char *text;
     size_t size;
     g_autoptr(GError) error = NULL;
-    if (read_text(inputs, input, &text, &size, &error)) {
+    if (!read_text(inputs, input, &text, &size, &error)) {
+        hw_trouble(inputs->tally, "%s", error->message);
+        input->kind = HW_OBSTACLE;
+        input->is_wanted = false;
+    } else if (request->torch_layout && request->destination != HW_TO_STDOUT &&
+               g_str_has_prefix(text, HW_HIPIFY_MARK)) {
+        hw_note("%s is left out, because it starts with the mark of a generated file", input->name);
+        g_free(text);
+        input->kind = HW_OBSTACLE;
+        input->is_wanted = false;
+    } else if (hw_has_suffix(input->name, "hip") && !(request->peer && request->peer->ports_hip)) {
+        input->outline = hw_tree_add(inputs->outlines, input->name, text, size);
+    } else {
         input->source = hw_tree_add(inputs->tree, input->name, text, size);
-        return;
     }
-    hw_trouble(inputs->tally, "%s", error->message);
-    input->kind = HW_OBSTACLE;
-    input->is_wanted = false;
 }

@@ -1,0 +1,14 @@
+// What a compiler's flags and a compilation database have for us: files and include folders.
+#ifndef HW_CLI_PEERS_DATABASE_H
+#define HW_CLI_PEERS_DATABASE_H
+
+#include "cli/request.h"
+
+// The folder of an -I, -iquote or -isystem at `*index`, which is moved to its last word; else NULL.
+const char *hw_include_flag(const GPtrArray *words, guint *index);
+
+// Adds the include folders of `folder`/compile_commands.json, and its files if the request names
+// none. False after a complaint.
+bool hw_read_database(hw_request *request, const char *folder);
+
+#endif

@@ -1,0 +1,32 @@
+#include "cli/peers/maps.h"
+
+#include <sys/stat.h>
+
+static bool add_map(hw_overlay *overlay, const char *path, hw_tally *tally) {
+    g_autofree char *text = NULL, *problem = NULL;
+    g_autoptr(GError) error = NULL;
+    size_t size;
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > HW_MAX_MAP_SIZE)
+        return !hw_trouble(tally, "%s: larger than 16 MiB", path);
+    if (!g_file_get_contents(path, &text, &size, &error))
+        return !hw_trouble(tally, "%s", error->message);
+    hw_map *map = hw_map_parse(text, size, &problem);
+    return (map && hw_overlay_add(overlay, map, &problem)) ||
+           !hw_trouble(tally, "%s: %s", path, problem);
+}
+
+bool hw_load_overlay(const hw_request *request, hw_tally *tally, hw_overlay **overlay) {
+    *overlay = NULL;
+    if (!request->torch_layout && !request->maps->len)
+        return true;
+    g_autoptr(hw_overlay) loaded = hw_overlay_new(!request->torch_layout ? HW_NO_TORCH
+                                                  : request->torch_v2    ? HW_TORCH_V2
+                                                                         : HW_TORCH_V1);
+    for (guint i = 0; i < request->maps->len; i++)
+        if (!add_map(loaded, request->maps->pdata[i], tally))
+            return false;
+    hw_overlay_use(loaded);
+    *overlay = g_steal_pointer(&loaded);
+    return true;
+}
