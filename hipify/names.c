@@ -59,10 +59,12 @@ uint16_t hw_name_of_token(const hw_token *token) {
     return hw_name_of(spelling);
 }
 
-static const hw_header *first_match(const hw_header *rows, size_t count, const char *cuda) {
+// Only a map's row can start with its *.
+static inline const hw_header *first_match(const hw_header *rows, size_t count, const char *cuda,
+                                           bool is_stock) {
     for (size_t i = 0; i < count; i++) {
         const char *row = rows[i].cuda;
-        if (row[0] != cuda[0] && row[0] != '*')
+        if (row[0] != cuda[0] && (is_stock || row[0] != '*'))
             continue;
         size_t length = strcspn(row, "*");
         if (strncmp(row, cuda, length) == 0 && (row[length] || !cuda[length]))
@@ -72,12 +74,12 @@ static const hw_header *first_match(const hw_header *rows, size_t count, const c
 }
 
 const hw_header *hw_stock_header_of(const char *cuda) {
-    return first_match(hw_headers, hw_header_count, cuda);
+    return first_match(hw_headers, hw_header_count, cuda, true);
 }
 
 const hw_header *hw_header_of(const char *cuda) {
     const hw_header *added = added_headers ? first_match((const hw_header *)added_headers->data,
-                                                         added_headers->len, cuda)
+                                                         added_headers->len, cuda, false)
                                            : NULL;
     return added ? added : hw_stock_header_of(cuda);
 }

@@ -58,16 +58,30 @@ static void drop_base(hw_overlay *overlay) {
     overlay->is_other_base = true;
     for (guint i = 1; i < hw_name_count; i++) {
         hw_name *name = &g_array_index(overlay->names, hw_name, i);
-        override(name, name->cuda, NULL, true);
+        const char *space = strchr(name->cuda, ' ');
+        override(name, space ? space + 1 : name->cuda, NULL, true);
     }
     for (const hw_header *h = hw_headers; h < hw_headers + hw_header_count; h++)
         g_array_append_val(overlay->headers,
                            ((hw_header){h->cuda, h->cuda, .libraries = h->libraries}));
 }
 
+// A type may have a second row, for where it follows `struct` or `enum`.
+static void override_tags(hw_overlay *overlay, const char *cuda, const char *to, const char *note) {
+    static const char *const keywords[] = {"struct ", "enum "};
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
+        g_autofree char *tag = g_strconcat(keywords[i], cuda, NULL);
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(overlay->by_name, tag));
+        if (number)
+            override(&g_array_index(overlay->names, hw_name, number), to, note, false);
+    }
+}
+
 // PyTorch's rows have a rule of their own, so a map's row goes after one instead of changing it.
 static void set_name(hw_overlay *overlay, guint number, const char *cuda, const hw_map_row *row) {
     const char *to = apply(overlay, row, cuda);
+    if (g_array_index(overlay->names, hw_name, number).kind == HW_TYPE)
+        override_tags(overlay, cuda, to, row->note);
     if (number && (number < hw_name_count || number >= overlay->first_added))
         override(&g_array_index(overlay->names, hw_name, number), to, row->note,
                  overlay->is_other_base);
@@ -79,7 +93,7 @@ static bool add_name_pattern(hw_overlay *overlay, const hw_map_row *row) {
     bool matched = false;
     for (guint i = 1, count = overlay->names->len; i < count; i++) {
         const char *cuda = g_array_index(overlay->names, hw_name, i).cuda;
-        if (hw_map_row_covers(row, cuda) &&
+        if (hw_map_row_covers(row, cuda) && !strchr(cuda, ' ') &&
             GPOINTER_TO_UINT(g_hash_table_lookup(overlay->by_name, cuda)) == i) {
             set_name(overlay, i, cuda, row);
             matched = true;

@@ -63,6 +63,14 @@ def test_a_map_goes_before_the_rules(port):
     assert "mine(); g(prop.warpSize)" in port(text, {"names": names}, name="a.cu").stdout
 
 
+def test_a_tag_follows_its_type(port):
+    tables = "".join(path.read_text() for path in (ROOT / "hipify/names").glob("*.tsv"))
+    keyword, name = re.search(r"^(struct|enum) (\w+)\t", tables, re.M).groups()
+    text = f"{keyword} {name} x;"
+    assert port(text, {"names": {name: "mine"}}).stdout == f"{keyword} mine x;"
+    assert port(text, {"base": "none"}).stdout == text
+
+
 def test_a_pasted_name_follows_the_map(port):
     text = "#define CALL(x) cuda##x\nCALL(Free)(p);\n"
     assert "my##x" in port(text, {"names": {"cudaFree": "myFree"}}).stdout
