@@ -21,10 +21,12 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
         .declarations = g_array_new(false, false, sizeof(hw_declaration)),
         .pasters = g_ptr_array_new(),
         .vector_aliases = g_ptr_array_new(),
+        .classes = g_ptr_array_new(),
         .includers = g_ptr_array_new(),
         .related = g_ptr_array_new(),
         .edits = hw_edits_new(),
         .findings = hw_findings_new(),
+        .caveats = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(source->includes, clear_include);
     return source;
@@ -40,12 +42,14 @@ void hw_source_free(hw_source *source) {
     g_array_unref(source->declarations);
     g_ptr_array_unref(source->pasters);
     g_ptr_array_unref(source->vector_aliases);
+    g_ptr_array_unref(source->classes);
     g_ptr_array_unref(source->includers);
     g_ptr_array_unref(source->related);
     g_array_unref(source->edits);
     g_array_unref(source->findings);
     if (source->original)
         g_string_free(source->original, true);
+    g_hash_table_unref(source->caveats);
     if (source->port)
         g_string_free(source->port, true);
     g_free(source);

@@ -34,6 +34,7 @@ typedef struct {
     hw_token *hash;  // the #, followed by the directive's name and the rest of its line
     hw_token *code;  // the first token of code after it
     int next_branch; // of #if, #elif and #else: index of the chain's next directive, or 0
+    int length;      // in tokens
 } hw_directive;
 
 // An #include, or a __has_include.
@@ -74,20 +75,22 @@ struct hw_source {
     GArray *includes;          // hw_include
     GArray *declarations;      // hw_declaration: names of the program's own that others can see
     GPtrArray *pasters;        // macros that use ##
-    GPtrArray *vector_aliases; // tokens that name float4 and its like
+    GPtrArray *vector_aliases; // float4 and its like, where the file gives them another name
+    GPtrArray *classes;        // their opening braces, in a file with device code
     uint64_t libraries;        // those that the file includes itself
 
     // After indexing:
     GPtrArray *includers;
-    GPtrArray *related;      // files with any of those three that share a unit with this one
+    GPtrArray *related;      // files with any of those four that share a unit with this one
     uint64_t unit_libraries; // those included by any translation unit that has this file
 
     // After porting:
     GArray *edits;
-    bool needs_runtime; // HIP's runtime header is to be included first
-    uint64_t support;   // support headers to include first
-    GArray *findings;   // hw_finding, in order of position
-    GString *port;      // NULL when it equals the text
+    bool needs_runtime;  // HIP's runtime header is to be included first
+    uint64_t support;    // support headers to include first
+    GArray *findings;    // hw_finding, in order of position
+    GHashTable *caveats; // the names whose caveat is among them
+    GString *port;       // NULL when it equals the text
 };
 
 // Takes `text`, which is followed by a NUL.

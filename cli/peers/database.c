@@ -6,7 +6,8 @@ const char *hw_include_flag(const GPtrArray *words, guint *index) {
     static const char *const flags[] = {"-I", "-iquote", "-isystem"};
     const char *word = words->pdata[*index];
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
-        const char *rest = g_str_has_prefix(word, flags[i]) ? word + strlen(flags[i]) : NULL;
+        size_t length = strlen(flags[i]);
+        const char *rest = strncmp(word, flags[i], length) == 0 ? word + length : NULL;
         if (rest && *rest)
             return rest + (*rest == '=');
         if (rest && *index + 1 < words->len)
