@@ -199,9 +199,12 @@ static bool read_map(hw_map *map, const char *text, size_t size, char **problem)
 }
 
 hw_map *hw_map_parse(const char *text, size_t size, char **problem) {
-    g_autoptr(hw_map) map = g_new(hw_map, 1);
+    hw_map *map = g_new(hw_map, 1);
     *map = (hw_map){new_rows(), new_rows(), new_rows(), false};
-    return read_map(map, text, size, problem) ? g_steal_pointer(&map) : NULL;
+    if (read_map(map, text, size, problem))
+        return map;
+    hw_map_free(map);
+    return NULL;
 }
 
 void hw_map_free(hw_map *map) {

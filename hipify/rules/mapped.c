@@ -61,7 +61,7 @@ static const hw_name *added_name(const hw_overlay *overlay, hw_token *first, hw_
     *last = first;
     g_autoptr(GString) path =
         hw_is(first + 1, "::") ? g_string_new_len(first->text, first->length) : NULL;
-    for (hw_token *t = first + 2; hw_is(t - 1, "::") && hw_is_word(t); t += 2) {
+    for (hw_token *t = first + 2; path && hw_is(t - 1, "::") && hw_is_word(t); t += 2) {
         g_string_append_len(g_string_append(path, "::"), t->text, t->length);
         uint16_t longer = hw_name_of(path->str);
         if (longer >= overlay->first_added) {
