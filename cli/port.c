@@ -5,6 +5,7 @@
 #include "cli/depfile.h"
 #include "cli/patch/replaying.h"
 #include "cli/paths.h"
+#include "cli/peers/layout.h"
 #include "cli/reporting.h"
 #include "cli/writing.h"
 
@@ -28,6 +29,7 @@ hw_inputs *hw_translate(const hw_request *request, const char *output, hw_queue 
     hw_patch_sources(inputs, queue);
     hw_inputs_resolve(inputs);
     hw_tree_port(inputs->tree);
+    hw_lay_out(inputs);
     hw_patch_ports(inputs, queue);
     return inputs;
 }
@@ -165,6 +167,7 @@ static void port_in_place(run *r) {
     for (guint i = 0; i < r->inputs->roots->len; i++) {
         const hw_root *root = r->inputs->roots->pdata[i];
         hw_target target = {.name = root->name, .real = root->real, .in_place = root};
+        target.in_place = hw_goes_beside(r->request) ? NULL : root;
         if (open_target(&target, r->request, r->tally)) {
             hw_write_outputs(r->inputs, &target);
             close_target(&target, r->tally);

@@ -41,6 +41,8 @@ GBytes *hw_output_bytes(const hw_input *input, GError **error) {
     const hw_source *source = input->source;
     if (input->kind == HW_LINK)
         return g_bytes_new_static(input->link, strlen(input->link));
+    if (input->made && !input->patched)
+        return g_bytes_new_static(input->made->str, input->made->len);
     if (source && source->port)
         return g_bytes_new_static(source->port->str, source->port->len);
     if (source && source->size <= HW_MAX_SOURCE_SIZE)
@@ -95,6 +97,8 @@ static hw_outcome put(const writer *w, const hw_input *input, GError **error) {
     if (!in_place || !source)
         return hw_output_put(w->target->output, entry, &content, NULL, error);
     hw_content original = {HW_FILE, source->text, source->size, input->mode, true};
+    if (source->original)
+        original.bytes = source->original->str, original.size = source->original->len;
     return hw_output_put(w->target->output, entry, &content, &original, error);
 }
 
@@ -180,11 +184,13 @@ uint64_t hw_support_needed(const hw_inputs *inputs) {
     return hw_support_closure(support);
 }
 
-static uint64_t support_needed_in_place(const writer *w) {
+static uint64_t support_needed_here(const writer *w) {
     uint64_t support = 0;
     for (guint i = 0; i < w->inputs->all->len; i++) {
         const hw_input *input = w->inputs->all->pdata[i];
-        if (input->is_wanted && goes_in_place(w, input))
+        if (input->is_wanted && !hw_is_written(w->inputs, input, w->target->real))
+            continue;
+        if (input->is_wanted && input->source && (!w->target->in_place || goes_in_place(w, input)))
             support |= input->source->support;
     }
     return hw_support_closure(support);
@@ -194,6 +200,8 @@ static void plan(writer *w, uint64_t support) {
     g_auto(GStrv) fresh = support_paths(support);
     for (guint i = 0; i < w->inputs->all->len; i++) {
         const hw_input *input = w->inputs->all->pdata[i];
+        if (input->is_wanted && !hw_is_written(w->inputs, input, w->target->real))
+            continue;
         if (input->is_wanted && w->target->in_place && !goes_in_place(w, input))
             check_other_manifest(w, input);
         else if (input->is_wanted && !is_replaced_support(input, fresh) && claim_place(w, input))
@@ -305,7 +313,7 @@ void hw_write_outputs(hw_inputs *inputs, const hw_target *target) {
         inputs->request->is_editable && inputs->output ? hw_pristine_load(target->real) : NULL;
     writer w = {inputs,   target,   jobs,
                 by_place, pristine, pristine ? hw_run_key(inputs) : (hw_hash){""}};
-    uint64_t support = target->in_place ? support_needed_in_place(&w) : hw_support_needed(inputs);
+    uint64_t support = support_needed_here(&w);
     plan(&w, support);
     remove_stale(&w);
     write_support(&w, support);

@@ -196,3 +196,15 @@ def test_the_fuzz_target_on_its_seeds_and_findings(tmp_path):
     cases = list(ROOT.glob("tests/fuzz/cases/patch_series/*"))
     assert cases
     run(["./a.out", *cases], cwd=tmp_path)
+
+
+def test_patches_apply_to_the_torch_layout(upstream):
+    upstream.edit("src/h.h", "int h", "cudaStream_t h")
+    upstream.source_patch()
+    upstream.translate("--layout", "torch")
+    upstream.edit("hip/k/a.hip", "a[8] = 8", "a[8] = 800")
+    upstream.save()
+    upstream.edit("src/k/a.cu", "a[9] = 9", "a[9] = 90")
+    upstream.translate("--layout", "torch", output="fresh")
+    assert "a[8] = 800;\n    a[9] = 90;" in upstream.text("fresh/k/a.hip")
+    assert "hipStream_t h" in upstream.text("fresh/h_hip.h")
