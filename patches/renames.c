@@ -44,7 +44,7 @@ static int shared_ending(const char *a, const char *b) {
     g_auto(GStrv) first = g_strsplit(a, "/", 0), second = g_strsplit(b, "/", 0);
     int shared = 0;
     for (guint i = g_strv_length(first), j = g_strv_length(second);
-         i-- > 0 && j-- > 0 && g_str_equal(first[i], second[j]);)
+         i && j && g_str_equal(first[i - 1], second[j - 1]); i--, j--)
         shared++;
     return shared;
 }
