@@ -43,6 +43,9 @@ API(HostUnregister, void *address) {
 API(HostMalloc, void **address, size_t size, unsigned) {
     return api_MallocHost(address, size);
 }
+API(ExtHostAlloc, void **address, size_t size, unsigned) {
+    return api_MallocHost(address, size);
+}
 API(HostFree, void *address) {
     return api_FreeHost(address);
 }
