@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Stands for all that lies below a manifest that cannot be read.
@@ -15,7 +16,8 @@ hw_generated *hw_generated_new(void) {
 bool hw_is_output_folder(const char *folder) {
     g_autofree char *manifest = g_build_filename(folder, HW_MANIFEST, NULL);
     g_autofree char *journal = g_build_filename(folder, HW_JOURNAL, NULL);
-    return g_file_test(manifest, G_FILE_TEST_EXISTS) || g_file_test(journal, G_FILE_TEST_EXISTS);
+    struct stat status;
+    return lstat(manifest, &status) == 0 || lstat(journal, &status) == 0;
 }
 
 static hw_manifest *read_manifest(const char *folder, GError **error) {

@@ -13,6 +13,8 @@ struct hw_output {
     GMutex mutex; // guards the rest
     hw_manifest *manifest;
     int journal;
+    bool has_journal; // on the disk, perhaps from an earlier run
+    bool is_torn;     // the journal may end in part of a line
     bool changed;
 };
 
@@ -49,17 +51,21 @@ static void remove_unused_originals(hw_output *output) {
     unlinkat(output->root, HW_ORIGINALS, AT_REMOVEDIR);
 }
 
+// Originals go after the manifest that no longer names them, but before the last manifest does, so
+// that they are never left without one.
 static bool commit(hw_output *output, GError **error) {
     if (!output->changed || output->options.dry_run)
         return true;
     hw_remove_temporary(output->root, HW_MANIFEST);
-    if (!(g_hash_table_size(output->manifest)
-              ? hw_manifest_save(output->manifest, output->root, error)
-              : hw_remove_beneath(output->root, HW_MANIFEST, error)))
+    bool is_empty = !g_hash_table_size(output->manifest);
+    if (!is_empty && !hw_manifest_save(output->manifest, output->root, error))
         return false;
     remove_unused_originals(output);
-    output->changed = false;
-    return hw_remove_beneath(output->root, HW_JOURNAL, error);
+    if ((is_empty && !hw_remove_beneath(output->root, HW_MANIFEST, error)) ||
+        !hw_remove_beneath(output->root, HW_JOURNAL, error))
+        return false;
+    output->changed = output->has_journal = output->is_torn = false;
+    return true;
 }
 
 // Saved originals with no manifest to name them may be the only copies there are.
@@ -67,7 +73,8 @@ static bool load(hw_output *output, GError **error) {
     if (!hw_manifest_load(output->manifest, output->root, error))
         return false;
     bool has_manifest = g_hash_table_size(output->manifest);
-    output->changed = hw_manifest_replay(output->manifest, output->root, !output->options.dry_run);
+    output->changed = output->has_journal = output->is_torn =
+        hw_manifest_replay(output->manifest, output->root, !output->options.dry_run);
     if (has_manifest || output->changed ||
         faccessat(output->root, HW_ORIGINALS, F_OK, AT_SYMLINK_NOFOLLOW) != 0)
         return true;
@@ -84,10 +91,14 @@ hw_output *hw_output_open(const char *folder, hw_output_options options, GError 
     output->journal = -1;
     g_mutex_init(&output->mutex);
     output->root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (output->root < 0 || flock(output->root, LOCK_EX) != 0)
+    if (output->root < 0 || flock(output->root, LOCK_EX) != 0) {
         hw_fail(error, "open", "the folder");
-    else if (load(output, error) && commit(output, error))
+    } else if (load(output, error)) {
+        // On a full disk this fails, and the journal goes on. Removing files must still be
+        // possible.
+        commit(output, NULL);
         return output;
+    }
     free_output(output);
     return NULL;
 }
@@ -104,17 +115,18 @@ hw_manifest *hw_output_manifest(hw_output *output) {
 
 static bool announce(hw_output *output, const hw_entry *entry, GError **error) {
     g_autofree char *json = hw_journal_line(entry);
-    g_autofree char *line = g_strconcat(json, "\n", NULL);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&output->mutex);
+    g_autofree char *line = g_strconcat(output->is_torn ? "\n" : "", json, "\n", NULL);
     output->changed = true;
+    int flags = O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
     if (output->journal < 0)
         output->journal = openat(output->root, HW_JOURNAL,
-                                 O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+                                 output->has_journal ? flags : flags | O_CREAT | O_EXCL, 0666);
     if (output->journal < 0)
-        return hw_fail(error, "write", entry->path);
+        return hw_fail(error, "write", errno == EEXIST ? HW_JOURNAL : entry->path);
     errno = ENOSPC; // what a short write means
-    return write(output->journal, line, strlen(line)) == (ssize_t)strlen(line) ||
-           hw_fail(error, "write", entry->path);
+    output->is_torn = write(output->journal, line, strlen(line)) != (ssize_t)strlen(line);
+    return !output->is_torn || hw_fail(error, "write", entry->path);
 }
 
 static bool same_list(char **a, char **b) {
@@ -168,6 +180,11 @@ hw_outcome hw_output_put(hw_output *output, hw_entry entry, const hw_content *co
     entry.hash = hw_hash_of(content->bytes, content->size);
     entry.original = original ? hw_hash_of(original->bytes, original->size) : (hw_hash){""};
     const hw_entry *old = recorded(output, entry.path);
+    // What was read as source may be a port that another run had just made. Its original stays.
+    if (original && old && hw_is_in_place(old) && hw_same_hash(&old->hash, &entry.original)) {
+        entry.original = old->original;
+        original = NULL;
+    }
     hw_state state;
     if (!hw_inspect(output->root, entry.path, &state, error))
         return HW_FAILED;

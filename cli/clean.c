@@ -3,6 +3,7 @@
 #include "cleaner/generated.h"
 #include "cli/console.h"
 #include "cli/paths.h"
+#include "cli/reporting.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -14,7 +15,7 @@ static const char help[] =
     "\n"
     "Removes what hipwright generated in DIR and in the outputs below it, and the folders that\n"
     "this empties. Files ported in place get their originals back. Edited files, and files that\n"
-    "hipwright did not write, are kept and named.\n"
+    "hipwright did not write, are kept and named. DIR may be a part of an output.\n"
     "\n"
     "Options:\n"
     "  -n, --dry-run   list what would be done\n"
@@ -33,38 +34,51 @@ static bool is_real_folder(const char *path) {
     return g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 }
 
-static void undo(cleaning *c, hw_output *output, const char *folder, const char *recorded_path) {
-    g_autofree char *path = g_strdup(recorded_path), *file = g_build_filename(folder, path, NULL);
+// All of an output folder, or one folder in it.
+typedef struct {
+    const char *folder; // of the output
+    const char *part;   // below that; "" for all of it
+    const char *name;   // of the part, as the user would write it
+} scope;
+
+static void undo(cleaning *c, hw_output *output, scope s, const char *recorded_path) {
+    g_autofree char *path = g_strdup(recorded_path);
+    g_autofree char *file = g_build_filename(s.folder, path, NULL);
     g_autoptr(GError) error = NULL;
     hw_outcome outcome = hw_output_undo(output, path, &error);
     if (c->options.dry_run && outcome < HW_KEPT_EDITED)
         printf("would %s %s\n", outcome == HW_RESTORED ? "restore" : "remove", file);
-    hw_note_outcome(&c->tally, folder, path, outcome, error);
+    hw_note_outcome(&c->tally, s.folder, path, outcome, error);
 }
 
-// Returns whether the folder was made for ports, as opposed to holding sources ported in place.
+// Returns whether the folder was made for ports, as opposed to holding their sources.
 // A file that is kept keeps its support headers.
-static bool undo_all(cleaning *c, const char *folder) {
+static bool undo_all(cleaning *c, scope s) {
     g_autoptr(GError) error = NULL;
-    hw_output *output = hw_output_open(folder, c->options, &error);
+    hw_output *output = hw_output_open(s.folder, c->options, &error);
     if (!output)
-        return !hw_trouble(&c->tally, "%s: %s", folder, error->message);
+        return !hw_trouble(&c->tally, "%s: %s", s.folder, error->message);
     hw_manifest *manifest = hw_output_manifest(output);
     g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
-    bool holds_sources = false;
+    bool holds_sources = false, holds_ports = false, concerns_us = !*s.part;
     for (guint i = paths->len; i-- > 0;) {
         const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
-        holds_sources |= hw_is_in_place(entry);
-        g_hash_table_add(c->listed, g_build_filename(folder, entry->path, NULL));
+        const char *inside = hw_path_below(s.part, entry->path);
+        holds_sources |= entry->source && !g_str_has_prefix(entry->source, "../");
+        if (!inside)
+            continue;
+        concerns_us = true;
+        g_hash_table_add(c->listed, g_build_filename(s.name, inside, NULL));
+        holds_ports |= entry->source != NULL;
         if (entry->source)
-            undo(c, output, folder, entry->path);
+            undo(c, output, s, entry->path);
     }
     g_autoptr(GPtrArray) support = hw_unused_support(manifest);
-    for (guint i = 0; i < support->len; i++)
-        undo(c, output, folder, support->pdata[i]);
+    for (guint i = 0; concerns_us && i < support->len; i++)
+        undo(c, output, s, support->pdata[i]);
     if (!hw_output_close(output, &error))
-        hw_trouble(&c->tally, "%s: %s", folder, error->message);
-    return !holds_sources;
+        hw_trouble(&c->tally, "%s: %s", s.folder, error->message);
+    return holds_ports && !holds_sources;
 }
 
 static void name_foreign_files(cleaning *c, const char *folder) {
@@ -72,7 +86,8 @@ static void name_foreign_files(cleaning *c, const char *folder) {
     for (guint i = 0; names && i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_str_has_prefix(name, HW_BOOKKEEPING) || hw_is_version_control(name))
+        if (g_str_has_prefix(name, HW_BOOKKEEPING) || hw_is_version_control(name) ||
+            hw_is_report(path))
             continue;
         if (is_real_folder(path))
             name_foreign_files(c, path);
@@ -95,13 +110,31 @@ static bool clean_below(cleaning *c, const char *folder) {
             removed_something |= clean_below(c, path);
     }
     if (hw_is_output_folder(folder)) {
-        if (undo_all(c, folder) && !c->options.force)
+        if (undo_all(c, (scope){folder, "", folder}) && !c->options.force)
             name_foreign_files(c, folder);
         removed_something = true;
     }
     g_autofree char *real = realpath(folder, NULL), *here = realpath(".", NULL);
     return removed_something && !c->options.dry_run && g_strcmp0(real, here) != 0 &&
            rmdir(folder) == 0;
+}
+
+// The folder may also be part of outputs that start above it.
+static void clean(cleaning *c, const char *name) {
+    g_autofree char *real = realpath(name, NULL), *here = realpath(".", NULL);
+    clean_below(c, name);
+    if (!real || !here || !g_file_test(real, G_FILE_TEST_IS_DIR))
+        return;
+    g_autofree char *above = g_strdup(real);
+    for (char *slash; (slash = strrchr(above, '/')) > above;) {
+        *slash = '\0';
+        if (!hw_is_output_folder(above))
+            continue;
+        g_autofree char *way = hw_relative_path(here, above);
+        scope s = {*way ? way : ".", hw_path_below(above, real), name};
+        if (undo_all(c, s) && !c->options.force)
+            name_foreign_files(c, name);
+    }
 }
 
 static void summarize(const cleaning *c) {
@@ -139,7 +172,7 @@ int hw_clean_command(int argc, char **argv) {
     if (optind == argc)
         return hw_misuse(argv[0], "name the folder to clean");
     for (int i = optind; i < argc; i++)
-        clean_below(&c, argv[i]);
+        clean(&c, argv[i]);
     summarize(&c);
     return hw_exit_status(&c.tally);
 }

@@ -49,13 +49,16 @@ GArray *hw_notices_new(void) {
     return notices;
 }
 
-static void keep_notice(hw_tally *tally, hw_code code, const char *file, const char *message,
-                        const char *advice, const char *details) {
+static void keep_notice(hw_tally *tally, const hw_notice *n) {
     if (!tally || !tally->notices)
         return;
-    hw_notice notice = {code, g_strdup(file), g_strdup(message), g_strdup(advice),
-                        g_strdup(details)};
-    g_array_append_val(tally->notices, notice);
+    hw_notice copy = {n->code,
+                      n->severity,
+                      g_strdup(n->file),
+                      g_strdup(n->message),
+                      g_strdup(n->advice),
+                      g_strdup(n->details)};
+    g_array_append_val(tally->notices, copy);
 }
 
 int hw_exit_status(const hw_tally *tally) {
@@ -76,7 +79,7 @@ int hw_trouble(hw_tally *tally, const char *format, ...) {
     va_start(arguments, format);
     g_autoptr(GString) text = complaint(format, arguments);
     va_end(arguments);
-    keep_notice(tally, HW_NO_CODE, NULL, text->str + strlen("hipwright: "), NULL, NULL);
+    keep_notice(tally, &(hw_notice){.message = text->str + strlen("hipwright: ")});
     hw_say(g_string_append_c(text, '\n')->str);
     if (tally)
         tally->troubles++;
@@ -110,18 +113,30 @@ int hw_bad_option(int result, char **argv) {
     return hw_misuse(argv[0], "%s is not an option", argv[optind - 1]);
 }
 
+static void say_about_file(hw_tally *tally, hw_severity severity, const char *details,
+                           const char *file, hw_code code, const char *message,
+                           const char *advice) {
+    g_autoptr(GString) text = g_string_new(details);
+    hw_file_finding_format(text, file, severity, code, message, advice);
+    hw_say(text->str);
+    keep_notice(tally, &(hw_notice){code, severity, (char *)file, (char *)message, (char *)advice,
+                                    (char *)details});
+    ++*(severity == HW_ERROR ? &tally->errors : &tally->warnings);
+}
+
 void hw_file_error(hw_tally *tally, const char *file, hw_code code, const char *message,
                    const char *advice) {
-    hw_file_error_after(tally, NULL, file, code, message, advice);
+    say_about_file(tally, HW_ERROR, NULL, file, code, message, advice);
 }
 
 void hw_file_error_after(hw_tally *tally, const char *details, const char *file, hw_code code,
                          const char *message, const char *advice) {
-    g_autoptr(GString) text = g_string_new(details);
-    hw_file_finding_format(text, file, code, message, advice);
-    hw_say(text->str);
-    keep_notice(tally, code, file, message, advice, details);
-    tally->errors++;
+    say_about_file(tally, HW_ERROR, details, file, code, message, advice);
+}
+
+void hw_file_warning(hw_tally *tally, const char *file, hw_code code, const char *message,
+                     const char *advice) {
+    say_about_file(tally, HW_WARNING, NULL, file, code, message, advice);
 }
 
 void hw_note_outcome(hw_tally *tally, const char *folder, const char *path, hw_outcome outcome,

@@ -5,9 +5,10 @@
 #include "cleaner/output.h"
 #include "hipify/diagnostics.h"
 
-// An error about a whole file or, with no file, an I/O failure.
+// A message about a whole file or, with no file, an I/O failure.
 typedef struct {
     hw_code code;
+    hw_severity severity;
     char *file, *message, *advice;
     char *details; // what another program said, or NULL
 } hw_notice;
@@ -19,7 +20,7 @@ typedef struct {
     unsigned errors, warnings;
     unsigned troubles;                // I/O failures
     unsigned outcomes[HW_FAILED + 1]; // of the files in output folders
-    GArray *notices;                  // if set, gets each failure and each error about a file
+    GArray *notices;                  // if set, gets each failure and each message about a file
 } hw_tally;
 
 int hw_exit_status(const hw_tally *tally);
@@ -43,6 +44,10 @@ void hw_file_error(hw_tally *tally, const char *file, hw_code code, const char *
 // The same, after `details`: lines that another program printed about the file.
 void hw_file_error_after(hw_tally *tally, const char *details, const char *file, hw_code code,
                          const char *message, const char *advice);
+
+// Prints and counts a warning about a whole file.
+void hw_file_warning(hw_tally *tally, const char *file, hw_code code, const char *message,
+                     const char *advice);
 
 // Counts what became of `path` in `folder`, and names it if it was kept or failed.
 void hw_note_outcome(hw_tally *tally, const char *folder, const char *path, hw_outcome outcome,

@@ -85,7 +85,8 @@ static hw_results *gather(const hw_inputs *inputs, const GArray *notices, const 
     }
     HW_EACH (hw_notice, n, notices)
         if (n->file)
-            hw_results_add_error(results, n->file, n->code, n->message, n->advice, n->details);
+            hw_results_add_remark(results, (hw_remark){n->code, n->severity, n->message, n->advice,
+                                                       n->details, .path = n->file});
         else
             g_ptr_array_add(results->failures, n->message);
     hw_results_finish(results);

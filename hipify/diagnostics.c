@@ -109,9 +109,9 @@ void hw_findings_format(GString *out, const GArray *findings, const char *file, 
     }
 }
 
-void hw_file_finding_format(GString *out, const char *file, hw_code code, const char *message,
-                            const char *advice) {
+void hw_file_finding_format(GString *out, const char *file, hw_severity severity, hw_code code,
+                            const char *message, const char *advice) {
     append_printable(out, file, strlen(file));
-    append_message(out, HW_ERROR, message, code);
+    append_message(out, severity, message, code);
     append_advice(out, advice);
 }

@@ -6,7 +6,6 @@
 #include <stdbool.h>
 
 typedef enum {
-    HW_NO_CODE,
 #define HW_DIAGNOSTIC(number, name, title, explanation) HW_##name = number,
 #include "hipify/diagnostics.def"
 #undef HW_DIAGNOSTIC
@@ -58,7 +57,7 @@ void hw_findings_format(GString *out, const GArray *findings, const char *file, 
                         size_t size);
 
 // Appends a message about a whole file.
-void hw_file_finding_format(GString *out, const char *file, hw_code code, const char *message,
-                            const char *advice);
+void hw_file_finding_format(GString *out, const char *file, hw_severity severity, hw_code code,
+                            const char *message, const char *advice);
 
 #endif

@@ -5,6 +5,9 @@
 static const hw_token end_token = {.text = ""};
 
 static hw_directive_kind kind_of(const hw_token *name) {
+    g_autofree char *joined = memchr(name->text, '\\', name->length) ? hw_spelling(name) : NULL;
+    hw_token unspliced = {.text = joined, .length = joined ? strlen(joined) : 0};
+    name = joined ? &unspliced : name;
     if (hw_is(name, "define"))
         return HW_DEFINE;
     if (hw_is_one_of(name, "if ifdef ifndef"))

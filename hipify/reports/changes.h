@@ -1,5 +1,4 @@
-// Compares a source with its port. A port keeps every line's number and only adds lines at the top,
-// so lines pair up by counting.
+// Compares a source with its port.
 #ifndef HW_HIPIFY_REPORTS_CHANGES_H
 #define HW_HIPIFY_REPORTS_CHANGES_H
 
@@ -7,26 +6,25 @@
 
 typedef struct {
     const char *from, *to;
-} hw_span;
+} hw_stretch;
 
-// Lines without their ends, as hw_span. The first `added` of `after` have no partner; line i of
-// `before` became line `added + i`.
+// A line of the source beside what became of it, both without their ends. A side that has no line
+// is all NULL.
 typedef struct {
-    GArray *before, *after;
-    guint added;
-} hw_lines;
+    size_t line; // in the source; 0 for a line that only the port has
+    hw_stretch before, after;
+} hw_line_pair;
 
+// An array of hw_line_pair that has every line, but for support code that is embedded in the port.
 // The source is one whose text was read.
-hw_lines hw_pair_lines(const hw_source *source);
-void hw_lines_clear(hw_lines *lines);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_lines, hw_lines_clear)
+GArray *hw_pair_lines(const hw_source *source);
 
-bool hw_same_span(hw_span a, hw_span b);
+bool hw_is_changed(const hw_line_pair *pair);
 
 // The lines of the source that the port changes, and those that it adds.
 unsigned hw_count_changed_lines(const hw_source *source);
 
 // Appends to `removed` and `inserted` the stretches of whole words in which two lines differ.
-void hw_compare_words(hw_span before, hw_span after, GArray *removed, GArray *inserted);
+void hw_compare_words(hw_stretch before, hw_stretch after, GArray *removed, GArray *inserted);
 
 #endif

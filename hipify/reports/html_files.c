@@ -6,7 +6,6 @@
 enum {
     CONTEXT_LINES = 2,
     SHOWN_ROWS = 5000,   // of one file, findings included
-    SHOWN_ADDED = 12,    // lines; only embedded support code has more
     SHOWN_STRETCH = 400, // bytes of a line in one piece; the middle of a longer one is left out
     OPEN_LINES = 150,    // a project with no more changed lines than this is shown unfolded
 };
@@ -33,48 +32,41 @@ static void append_stretch(GString *out, const char *from, const char *to) {
     hw_html_span(out, from, to);
 }
 
-static void append_cell(GString *out, hw_span line, const GArray *marks, const char *tag) {
+static void append_cell(GString *out, hw_stretch line, const GArray *marks, const char *tag) {
     g_string_append(out, "<td>");
-    HW_EACH (hw_span, mark, marks) {
+    HW_EACH (hw_stretch, mark, marks) {
         append_stretch(out, line.from, mark->from);
         g_string_append_printf(out, "<%s>", tag);
         append_stretch(out, mark->from, mark->to);
         g_string_append_printf(out, "</%s>", tag);
         line.from = mark->to;
     }
-    append_stretch(out, line.from, line.to);
+    if (line.from)
+        append_stretch(out, line.from, line.to);
     g_string_append(out, "</td>");
 }
 
-static void append_line(table *t, size_t number, hw_span before, hw_span after) {
-    g_autoptr(GArray) removed = g_array_new(false, false, sizeof(hw_span));
-    g_autoptr(GArray) inserted = g_array_new(false, false, sizeof(hw_span));
-    bool changed = !hw_same_span(before, after);
-    if (changed)
-        hw_compare_words(before, after, removed, inserted);
-    g_string_append_printf(t->out, "<tr%s><th>%zu</th>", changed ? " class=\"changed\"" : "",
-                           number);
-    append_cell(t->out, before, removed, "del");
-    append_cell(t->out, after, inserted, "ins");
+static void append_line(table *t, const hw_line_pair *pair) {
+    g_autoptr(GArray) removed = g_array_new(false, false, sizeof(hw_stretch));
+    g_autoptr(GArray) inserted = g_array_new(false, false, sizeof(hw_stretch));
+    if (!pair->line) {
+        g_string_append(t->out, "<tr class=\"added\"><th>+</th>");
+    } else if (!pair->after.from) {
+        g_string_append_printf(t->out, "<tr class=\"removed\"><th>%zu</th>", pair->line);
+    } else if (hw_is_changed(pair)) {
+        g_string_append_printf(t->out, "<tr class=\"changed\"><th>%zu</th>", pair->line);
+        hw_compare_words(pair->before, pair->after, removed, inserted);
+    } else {
+        g_string_append_printf(t->out, "<tr><th>%zu</th>", pair->line);
+    }
+    append_cell(t->out, pair->before, removed, "del");
+    append_cell(t->out, pair->after, inserted, "ins");
     g_string_append(t->out, "</tr>\n");
     t->rows++;
 }
 
 static void append_gap(table *t, const char *text) {
     g_string_append_printf(t->out, "<tr class=\"gap\"><td colspan=\"3\">%s</td></tr>\n", text);
-}
-
-static void append_added(table *t, const hw_lines *lines) {
-    if (lines->added > SHOWN_ADDED) {
-        append_gap(t, "The port starts with the support code that it needs.");
-        return;
-    }
-    for (guint i = 0; i < lines->added; i++) {
-        hw_span line = g_array_index(lines->after, hw_span, i);
-        g_string_append(t->out, "<tr class=\"added\"><th>+</th><td></td><td>");
-        append_stretch(t->out, line.from, line.to);
-        g_string_append(t->out, "</td></tr>\n");
-    }
 }
 
 // The remarks up to that line.
@@ -94,32 +86,31 @@ static void append_remarks(table *t, size_t line) {
     }
 }
 
-static void show_around(bool *shown, size_t count, size_t index) {
-    for (size_t i = index - MIN(index, CONTEXT_LINES); i <= index + CONTEXT_LINES && i < count; i++)
-        shown[i] = true;
+// Which pairs are near a change or a finding.
+static bool *choose_lines(const GArray *pairs, const GPtrArray *remarks) {
+    bool *shown = g_new0(bool, pairs->len + CONTEXT_LINES);
+    for (guint i = 0, next = 0; i < pairs->len; i++) {
+        const hw_line_pair *pair = &g_array_index(pairs, hw_line_pair, i);
+        bool matters = hw_is_changed(pair);
+        for (; next < remarks->len && ((hw_remark *)remarks->pdata[next])->line <= pair->line;
+             next++)
+            matters |= ((hw_remark *)remarks->pdata[next])->at != NULL;
+        for (guint k = i - MIN(i, CONTEXT_LINES); matters && k <= i + CONTEXT_LINES; k++)
+            shown[k] = true;
+    }
+    return shown;
 }
 
 static void append_lines(table *t, const hw_source *source) {
-    g_auto(hw_lines) lines = hw_pair_lines(source);
-    const hw_span *before = (hw_span *)lines.before->data;
-    const hw_span *after = (hw_span *)lines.after->data + lines.added;
-    // What follows the last line end is a line only if there is something in it.
-    size_t count = lines.before->len;
-    count -= before[count - 1].from == before[count - 1].to;
-    g_autofree bool *shown = g_new0(bool, count + 1);
-    for (size_t i = 0; i < count; i++)
-        if (!hw_same_span(before[i], after[i]))
-            show_around(shown, count, i);
-    for (guint i = 0; i < t->remarks->len; i++)
-        if (((hw_remark *)t->remarks->pdata[i])->at)
-            show_around(shown, count, ((hw_remark *)t->remarks->pdata[i])->line - 1);
-    append_added(t, &lines);
-    for (size_t i = 0; i < count && t->rows < SHOWN_ROWS; i++) {
+    g_autoptr(GArray) pairs = hw_pair_lines(source);
+    g_autofree bool *shown = choose_lines(pairs, t->remarks);
+    for (guint i = 0; i < pairs->len && t->rows < SHOWN_ROWS; i++) {
+        const hw_line_pair *pair = &g_array_index(pairs, hw_line_pair, i);
         if (shown[i] && i && !shown[i - 1])
             append_gap(t, "");
         if (shown[i])
-            append_line(t, i + 1, before[i], after[i]);
-        append_remarks(t, i + 1);
+            append_line(t, pair);
+        append_remarks(t, pair->line);
     }
 }
 

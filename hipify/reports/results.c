@@ -89,10 +89,8 @@ void hw_results_add_source(hw_results *results, const char *name, const hw_sourc
     add_findings(results, file);
 }
 
-void hw_results_add_error(hw_results *results, const char *path, hw_code code, const char *message,
-                          const char *advice, const char *details) {
-    add_remark(results, g_hash_table_lookup(results->by_name, path),
-               (hw_remark){code, HW_ERROR, message, advice, details, .path = path});
+void hw_results_add_remark(hw_results *results, hw_remark remark) {
+    add_remark(results, g_hash_table_lookup(results->by_name, remark.path), remark);
 }
 
 hw_standing hw_standing_of(const hw_file_result *file) {

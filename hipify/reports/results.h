@@ -18,7 +18,7 @@ typedef struct {
     bool includes_errors; // has none itself, but includes a file that has, however indirectly
 } hw_file_result;
 
-// A finding with its place worked out, or an error about a whole file.
+// A finding with its place worked out, or a message about a whole file.
 typedef struct {
     hw_code code;
     hw_severity severity;
@@ -55,10 +55,9 @@ hw_results *hw_results_new(void);
 void hw_results_free(hw_results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hw_results, hw_results_free)
 
-// Add the ported sources first, then the errors about whole files, then finish.
+// Add the ported sources first, then the remarks about whole files, then finish.
 void hw_results_add_source(hw_results *results, const char *name, const hw_source *source);
-void hw_results_add_error(hw_results *results, const char *path, hw_code code, const char *message,
-                          const char *advice, const char *details);
+void hw_results_add_remark(hw_results *results, hw_remark remark);
 void hw_results_finish(hw_results *results);
 
 hw_standing hw_standing_of(const hw_file_result *file);

@@ -137,3 +137,28 @@ def test_files_of_another_manifest_are_named_not_passed_over(hipwright, tmp_path
     assert "HW3005" in hipwright("translate", "src", "--in-place", "--force", status=1).stderr
     hipwright("translate", "other", "-o", "out")
     assert "HW3005" in hipwright("translate", "out/b.h", "--in-place", status=1).stderr
+
+
+def test_clean_restores_part_of_a_run_in_place(hipwright, tmp_path):
+    tree = TREE | {"subway/c.h": CUDA}
+    make(tmp_path, tree)
+    hipwright("translate", ".", "--in-place")
+    assert hipwright("clean", "sub/", "-n").stdout.splitlines() == [
+        "would restore ./sub/same.h",
+        "would restore ./sub/b.h",
+        "would remove ./hipwright_support/runtime.h",
+    ]
+    assert "2 originals restored" in hipwright("clean", ".", cwd=tmp_path / "sub").stderr
+    assert read(tmp_path) == tree | {"a.h": HIP, "subway/c.h": HIP}
+    hipwright("clean", ".")
+    assert read(tmp_path, bookkeeping=True) == tree
+
+
+def test_clean_removes_part_of_an_output(hipwright, tmp_path):
+    make(tmp_path / "src", TREE | {"needy.h": NEEDS_SUPPORT})
+    hipwright("translate", "src", "-o", "out")
+    rest = {name: text for name, text in read(tmp_path / "out").items() if "sub/" not in name}
+    make(tmp_path / "out", {"sub/mine.o": "", "other.o": ""})
+    messages = hipwright("clean", "out/sub", "out/hipwright_support", status=1).stderr
+    assert "out/sub/mine.o: error: kept" in messages and "1 file kept" in messages
+    assert read(tmp_path / "out") == rest | {"sub/mine.o": "", "other.o": ""}

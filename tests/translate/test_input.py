@@ -160,3 +160,36 @@ def test_names_inside_and_after_a_table_of_numbers_are_ported(hipwright, tmp_pat
     result = hipwright("translate", "a.h", status=1)
     assert result.stdout == text.replace("cuda", "hip")
     assert "a.h:4002:10: error" in result.stderr
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_splices_and_raw_strings(hipwright, tmp_path, end):
+    kept = 'auto s = R"x(cudaFree )" \\\n cudaFree)x", t = "cuda\\\nFree"; // \\\ncudaFree\n'
+    text = kept + "int f() { return cuda\\\nFr\\ \nee(0); }\n#include \\\n<cuda_runtime.h>\n"
+    port = kept + "int f() { return hipFree\\\n\\\n(0); }\n#include \\\n<hip/hip_runtime.h>\n"
+    make(tmp_path, {"src/a.h": text.replace("\n", end)})
+    hipwright("translate", "src", "-o", "out")
+    assert read(tmp_path / "out") == {"a.h": port.replace("\n", end)}
+
+
+def test_a_long_file_is_read_alike_wherever_its_slices_end(hipwright, tmp_path):
+    piece = '/* cudaFree\n*/ #define A cudaFree\nR"(\ncudaFree)" cudaFree "cudaFree" // cudaFree\n'
+    port = piece.replace("A cuda", "A hip").replace('" cudaFree', '" hipFree')
+    blank = {f"{i}.h": "\n" * ((1 << 18) - i) for i in range(len(piece) + 2)}
+    make(tmp_path / "src", {name: text + piece for name, text in blank.items()})
+    hipwright("translate", "src", "-o", "out")
+    assert {text.lstrip() for text in read(tmp_path / "out").values()} == {port}
+
+
+@pytest.mark.parametrize("name", ["-a.h", "$(x) `y` *.h", "a\\b.h", "é 名.h", "x" * 253 + ".h"])
+def test_odd_names_go_in_place_and_back(hipwright, tmp_path, name):
+    make(tmp_path, {f"{name[:-2]}/{name}": CUDA})
+    hipwright("translate", "--in-place", "--", name[:-2])
+    assert list(read(tmp_path).values()) == [HIP]
+    hipwright("clean", "--", name[:-2])
+    assert read(tmp_path, bookkeeping=True) == {f"{name[:-2]}/{name}": CUDA}
+
+
+def test_a_splice_may_stand_in_the_name_of_a_directive(hipwright, tmp_path):
+    make(tmp_path, {"a.h": "#inc\\\nlude <cuda_runtime.h>\n#i\\\nf 1\n#endif\n"})
+    assert "<hip/hip_runtime.h>" in hipwright("translate", "a.h").stdout

@@ -1,0 +1,15 @@
+"""What the fuzzers have found, through the program itself. Their seeds have the same inputs."""
+
+import pytest
+from trees import make
+
+MMA = "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%0,%0,%0}, {%0,%0}, @, {%0,%0,%0,%0};"
+
+
+@pytest.mark.parametrize(
+    ("operand", "status", "text"), [("", 1, "lacks an operand"), ("%0", 0, "px::words(hw_0),")]
+)
+def test_a_list_of_ptx_operands_without_its_braces(hipwright, tmp_path, operand, status, text):
+    make(tmp_path, {"a.cu": f'void f() {{ asm("{MMA.replace("@", operand)}" : "+r"(x)); }}'})
+    result = hipwright("translate", "a.cu", status=status)
+    assert text in (result.stderr if status else result.stdout)
