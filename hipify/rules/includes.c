@@ -17,7 +17,9 @@ void hw_note_libraries(hw_source *source) {
     if (hw_is_cuda_file(source) || is_cuda_unit(source))
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
     HW_EACH_TOKEN (token, source) {
-        if (token->length < 2)
+        // Support headers, met again in a port, must not change what is known about their users.
+        if (token->length < 2 ||
+            (token->flags & HW_OWN && token->flags & HW_NVIDIA && token->flags & HW_NATIVE))
             continue;
         if (token->kind == HW_KEYWORD)
             source->has_cuda_syntax |= hw_is(token, "operator") || hw_is(token, "asm") ||
