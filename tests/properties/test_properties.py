@@ -108,7 +108,7 @@ def test_translating_twice_equals_once(hipwright, tmp_path, seed):
 
 
 def grow(rng, root):
-    """Fills a folder with files, links and folders, and returns the folders."""
+    """Fills a folder with files, links and folders, and returns those that are not empty."""
     folders = [root]
     root.mkdir()
     for number in range(30):
@@ -129,7 +129,7 @@ def grow(rng, root):
                 rng.choice([b"", CUDA.encode(), NEEDS_SUPPORT.encode(), rng.randbytes(99)])
             )
             path.chmod(rng.choice([0o644, 0o600, 0o755, 0o444]))
-    return folders
+    return [folder for folder in folders if any(path.is_file() for path in folder.iterdir())]
 
 
 def snapshot(root):
@@ -145,7 +145,8 @@ def test_clean_restores_the_tree(hipwright, tmp_path, seed):
         where = rng.choice([["--in-place"], ["-o", "out"], ["-o", "src/hip/deep"]])
         hipwright("translate", rng.choice([*folders, *folders[:1] * 5]), *where, status=None)
         if rng.random() < 0.3:
-            hipwright("clean", rng.choice(folders[1:]))
+            hipwright("clean", rng.choice(folders))
+    hipwright("translate", "src", "--in-place", status=None)
     assert snapshot(tmp_path) != before
     hipwright("clean", ".")
     assert snapshot(tmp_path) == before
