@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 typedef enum {
+    HW_NO_CODE,
 #define HW_DIAGNOSTIC(number, name, title, explanation) HW_##name = number,
 #include "hipify/diagnostics.def"
 #undef HW_DIAGNOSTIC
