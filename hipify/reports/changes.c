@@ -74,8 +74,10 @@ static int take_hunk(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff_h
 static void take_hunks(pairing *p) {
     g_autoptr(GString) before = join_lines(p->before);
     g_autoptr(GString) after = join_lines(p->after);
-    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+    git_diff_options options;
+    git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags = GIT_DIFF_FORCE_TEXT;
+    options.context_lines = 0;
     git_libgit2_init();
     git_diff_buffers(before->str, before->len, NULL, after->str, after->len, NULL, &options, NULL,
                      NULL, take_hunk, NULL, p);
