@@ -42,7 +42,7 @@ hw_guesser *hw_guesser_new(const GPtrArray *inputs) {
     guesser->endings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_ending);
     for (guint i = 0; i < inputs->len; i++) {
         hw_input *input = inputs->pdata[i];
-        if (input->kind == HW_FILE && input->root->is_whole)
+        if (input->kind == HW_FILE && input->root && input->root->is_whole)
             list_under(guesser, strrchr(input->real, '/') + 1, input);
     }
     return guesser;

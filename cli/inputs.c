@@ -24,6 +24,7 @@ static void free_input(void *data) {
     g_free(input->place);
     g_free(input->folder);
     g_free(input->link);
+    g_bytes_unref(input->patched);
     if (input->made)
         g_string_free(input->made, true);
     g_free(input);

@@ -34,6 +34,7 @@ typedef struct {
     hw_source *outline; // of a .hip file, which is scanned only for its includes
     bool is_unwritten;  // wanted, but serves as it is and where it is
     GString *made;      // the contents of an output that comes from no one file; owned
+    GBytes *patched;    // what patches have made of it, in place of the file on disk; or NULL
 } hw_input;
 
 typedef enum { HW_BESIDE_INCLUDER, HW_IN_INCLUDE_DIR, HW_GUESSED } hw_how_found;

@@ -19,7 +19,9 @@ typedef struct {
     bool torch_v2;              // for a PyTorch whose own hipify is version 2
     const struct hw_peer *peer; // the ways of the tool that hipwright stands in for, or NULL
     hw_destination destination;
-    char *output; // for HW_TO_FOLDER; owned
+    char *output;        // for HW_TO_FOLDER; owned
+    const char *project; // the project file that was read, or NULL
+    bool is_editable;    // keep in the output what `patch save` compares with
     bool force;
     bool compile; // give the ports to hipcc
     bool quiet;   // no progress line and no summary
