@@ -116,16 +116,36 @@ static char *temporary_name(const char *path) {
     return g_strconcat(".hipwright-", hw_hash_of(path, strlen(path)).hex, NULL);
 }
 
-static bool create_file(int folder, const char *name, const hw_content *content) {
+static bool write_all(int file, const char *bytes, size_t size) {
+    for (ssize_t written; size; bytes += written, size -= written)
+        if ((written = write(file, bytes, size)) < 0)
+            return false;
+    return true;
+}
+
+// Gathers small pieces, to spare system calls.
+static bool write_pieces(int file, const GPtrArray *pieces) {
+    enum { GATHERED = 256 << 10 };
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    for (guint i = 0; i < pieces->len; i++) {
+        size_t size;
+        const char *bytes = g_bytes_get_data(pieces->pdata[i], &size);
+        g_string_append_len(buffer, size ? bytes : "", (gssize)size);
+        if (buffer->len < GATHERED && i + 1 < pieces->len)
+            continue;
+        if (!write_all(file, buffer->str, buffer->len))
+            return false;
+        g_string_truncate(buffer, 0);
+    }
+    return true;
+}
+
+static bool create_file(int folder, const char *name, const hw_content *content,
+                        const GPtrArray *pieces) {
     int file = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, content->mode);
     if (file < 0)
         return false;
-    bool ok = true;
-    for (size_t done = 0; ok && done < content->size;) {
-        ssize_t written = write(file, content->bytes + done, content->size - done);
-        ok = written >= 0;
-        done += written;
-    }
+    bool ok = pieces ? write_pieces(file, pieces) : write_all(file, content->bytes, content->size);
     if (ok && content->is_precious)
         ok = fchmod(file, content->mode) == 0 && fsync(file) == 0;
     if (ok)
@@ -134,26 +154,36 @@ static bool create_file(int folder, const char *name, const hw_content *content)
     return false;
 }
 
-static bool create(int folder, const char *name, const hw_content *content) {
+static bool create(int folder, const char *name, const hw_content *content,
+                   const GPtrArray *pieces) {
     return content->kind == HW_LINK ? symlinkat(content->bytes, folder, name) == 0
-                                    : create_file(folder, name, content);
+                                    : create_file(folder, name, content, pieces);
 }
 
-bool hw_write_beneath(int root, const char *path, const hw_content *content, GError **error) {
+static bool replace(int root, const char *path, const hw_content *content, const GPtrArray *pieces,
+                    GError **error) {
     CLOSED_AT_EXIT int folder = open_parent(root, path, true);
     if (folder < 0)
         return hw_fail(error, "write", path);
     if (content->kind == HW_FOLDER)
         return mkdirat(folder, last_part(path), 0777) == 0 || hw_fail(error, "create", path);
     g_autofree char *temporary = temporary_name(path);
-    bool created = create(folder, temporary, content) ||
+    bool created = create(folder, temporary, content, pieces) ||
                    (errno == EEXIST && unlinkat(folder, temporary, 0) == 0 &&
-                    create(folder, temporary, content));
+                    create(folder, temporary, content, pieces));
     if (created && renameat(folder, temporary, folder, last_part(path)) == 0)
         return true;
     hw_fail(error, "write", path);
     unlinkat(folder, temporary, 0);
     return false;
+}
+
+bool hw_write_beneath(int root, const char *path, const hw_content *content, GError **error) {
+    return replace(root, path, content, NULL, error);
+}
+
+bool hw_write_pieces_beneath(int root, const char *path, const GPtrArray *pieces, GError **error) {
+    return replace(root, path, &(hw_content){HW_FILE, .mode = 0666}, pieces, error);
 }
 
 static bool remove_one(int root, const char *path, bool only_folder) {

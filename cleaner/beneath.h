@@ -47,6 +47,9 @@ GBytes *hw_read_beneath(int root, const char *path, GError **error);
 // `path` is still whole.
 bool hw_write_beneath(int root, const char *path, const hw_content *content, GError **error);
 
+// The same for an ordinary file that is these GBytes, one after the other.
+bool hw_write_pieces_beneath(int root, const char *path, const GPtrArray *pieces, GError **error);
+
 // Removes what a killed hw_write_beneath may have left.
 void hw_remove_temporary(int root, const char *path);
 

@@ -11,6 +11,7 @@ static struct {
     const char *phase;
     unsigned done;
     gint64 shown_at; // 0 while nothing is on the screen
+    GString *transcript;
 } progress;
 
 void hw_progress(const char *phase, unsigned total) {
@@ -33,6 +34,12 @@ void hw_say(const char *text) {
         fputs("\r\033[K", stderr);
     progress.shown_at = 0;
     fputs(text, stderr);
+    if (progress.transcript)
+        g_string_append(progress.transcript, text);
+}
+
+void hw_record_messages(GString *transcript) {
+    progress.transcript = transcript;
 }
 
 static void clear_notice(void *data) {

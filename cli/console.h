@@ -58,6 +58,9 @@ void hw_progress(const char *phase, unsigned total);
 // Wipes the progress line, and prints `text`.
 void hw_say(const char *text);
 
+// Has all that is said appended to `transcript` too, until the next call. NULL stops that.
+void hw_record_messages(GString *transcript);
+
 // Appends ", 3 files" or the like, without the comma at the start of a sentence; nothing for 0.
 void hw_append_count(GString *sentence, unsigned count, const char *one, const char *many);
 

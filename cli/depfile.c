@@ -82,7 +82,7 @@ static void add_inputs(rule *r) {
             add_folders(r, inputs->roots->pdata[i], "");
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
-        bool was_used = input->is_wanted || input->source || input->kind == HW_ABSENT;
+        bool was_used = input->is_wanted || hw_scanned(input) || input->kind == HW_ABSENT;
         bool is_output =
             inputs->output && !input->is_wanted && hw_path_below(inputs->output, input->real);
         if (!was_used || is_output || input->kind == HW_FOLDER || input->kind == HW_LINK)

@@ -32,6 +32,7 @@ static void free_input(void *data) {
 
 void hw_inputs_free(hw_inputs *inputs) {
     hw_tree_free(inputs->tree);
+    g_ptr_array_unref(inputs->consulted);
     hw_tree_free(inputs->outlines);
     g_clear_pointer(&inputs->overlay, hw_overlay_free);
     g_array_unref(inputs->connections);
@@ -87,6 +88,10 @@ hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, c
     if (!g_hash_table_contains(inputs->by_real, real))
         g_hash_table_insert(inputs->by_real, input->real, input);
     return input;
+}
+
+void hw_inputs_consult(hw_inputs *inputs, const char *path) {
+    g_ptr_array_add(inputs->consulted, g_strdup(path));
 }
 
 typedef struct walk {
@@ -154,7 +159,7 @@ static bool is_selected(const hw_request *request, const hw_input *input) {
 static void walk_entry(walk *w, const char *name, const char *place) {
     const hw_request *request = w->inputs->request;
     g_autofree char *real = g_build_filename(w->real, name, NULL);
-    struct stat status;
+    struct stat status = {0};
     if (hw_is_version_control(name) || g_str_has_prefix(name, HW_BOOKKEEPING) ||
         hw_matches_any(request->excludes, place) || is_output(w, real) || hw_is_report(real))
         return;
@@ -188,6 +193,8 @@ static void walk_entry(walk *w, const char *name, const char *place) {
 static void walk_folder(walk *w, const char *place) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) names = hw_list_folder(w->real, &error);
+    g_autofree char *shown = g_build_filename(w->root->name, place, NULL);
+    hw_inputs_consult(w->inputs, shown);
     if (!names) {
         hw_trouble(w->inputs->tally, "%s", error->message);
         return;
@@ -277,6 +284,7 @@ hw_inputs *hw_inputs_find(const hw_request *request, const char *output, hw_tall
         .all = g_ptr_array_new_with_free_func(free_input),
         .by_real = g_hash_table_new(g_str_hash, g_str_equal),
         .generated = hw_generated_new(),
+        .consulted = g_ptr_array_new_with_free_func(g_free),
         .overlay = overlay,
         .outlines = hw_tree_new(&plain),
         .connections = g_array_new(false, false, sizeof(hw_connection)),

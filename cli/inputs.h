@@ -58,7 +58,8 @@ typedef struct {
     hw_generated *generated;
     hw_overlay *overlay; // or NULL
     hw_tree *outlines;
-    GArray *connections; // hw_connection
+    GArray *connections;  // hw_connection
+    GPtrArray *consulted; // paths
 } hw_inputs;
 
 // Finds what the request names. Problems are printed and counted in `tally`.
@@ -84,6 +85,20 @@ bool hw_matches_any(const GPtrArray *globs, const char *place);
 // Reads and scans the sources with all the local headers that they include, links each include to
 // its file, and settles where everything goes.
 void hw_inputs_resolve(hw_inputs *inputs);
+
+// The same, and ports the sources. Those of a large tree are left with nothing but their results.
+void hw_inputs_port(hw_inputs *inputs);
+
+// Notes that the run depends on what is, or is not, at a path that is no input.
+void hw_inputs_consult(hw_inputs *inputs, const char *path);
+
+// Whether a manifest records the input as an output.
+bool hw_is_generated(const hw_inputs *inputs, const hw_input *input);
+
+// The source or the outline of an input that has been read, or NULL.
+static inline hw_source *hw_scanned(const hw_input *input) {
+    return input->source ? input->source : input->outline;
+}
 
 // Changes the path in an include of a ported file or an outline, for the next hw_write_port.
 void hw_respell_include(hw_source *source, const hw_include *include, const char *path,

@@ -7,6 +7,7 @@
 #include "cli/paths.h"
 #include "cli/peers/layout.h"
 #include "cli/reporting.h"
+#include "cli/stamps.h"
 #include "cli/writing.h"
 
 #include <errno.h>
@@ -20,6 +21,7 @@ typedef struct {
     hw_queue *queue;   // NULL without patches
     char *output;      // the canonical output folder, or NULL
     hw_inputs *inputs; // NULL until the sources have been translated
+    GString *messages; // what translating them said
 } run;
 
 hw_inputs *hw_translate(const hw_request *request, const char *output, hw_queue *queue,
@@ -27,8 +29,7 @@ hw_inputs *hw_translate(const hw_request *request, const char *output, hw_queue 
     hw_inputs *inputs = hw_inputs_find(request, output, tally);
     hw_hide_depfile(inputs);
     hw_patch_sources(inputs, queue);
-    hw_inputs_resolve(inputs);
-    hw_tree_port(inputs->tree);
+    hw_inputs_port(inputs);
     hw_lay_out(inputs);
     hw_patch_ports(inputs, queue);
     return inputs;
@@ -61,26 +62,34 @@ static void name_headers_left_behind(const hw_inputs *inputs) {
 
 // Returns whether the ports may be written: not if they lack some of their patches.
 static bool translate(run *r) {
+    hw_record_messages(r->messages);
     r->inputs = hw_translate(r->request, r->output, r->queue, r->tally);
     hw_show_findings(r->inputs);
     name_headers_left_behind(r->inputs);
+    hw_record_messages(NULL);
     return !r->queue || (!r->queue->has_conflict && !r->tally->troubles);
 }
 
-static void summarize(const run *r) {
-    const hw_inputs *inputs = r->inputs;
-    const hw_tally *tally = inputs->tally;
-    unsigned sources = 0, ported = 0;
-    for (guint i = 0; i < inputs->all->len; i++) {
-        const hw_input *input = inputs->all->pdata[i];
-        sources += input->is_wanted && input->source;
-        ported += input->is_wanted && input->source && input->source->port;
+static hw_result result_of(const run *r) {
+    const unsigned *outcomes = r->tally->outcomes;
+    hw_result result = {.errors = r->tally->errors,
+                        .warnings = r->tally->warnings,
+                        .files = outcomes[HW_WRITTEN] + outcomes[HW_UP_TO_DATE],
+                        .messages = r->messages->str};
+    for (guint i = 0; i < r->inputs->all->len; i++) {
+        const hw_input *input = r->inputs->all->pdata[i];
+        result.sources += input->is_wanted && input->source;
+        result.ported += input->is_wanted && input->source && input->source->port;
     }
-    bool writes =
-        inputs->request->destination != HW_NOWHERE && !(r->queue && r->queue->has_conflict);
+    return result;
+}
+
+static void summarize(const run *r, hw_result result) {
+    const hw_tally *tally = r->tally;
+    bool writes = r->request->destination != HW_NOWHERE && !(r->queue && r->queue->has_conflict);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "hipwright: %s %u of %u source file%s", writes ? "ported" : "would port",
-                    ported, sources, sources == 1 ? "" : "s");
+                    result.ported, result.sources, result.sources == 1 ? "" : "s");
     if (r->queue && !r->queue->has_conflict)
         hw_append_count(text, r->queue->patches->len, "patch", "patches");
     if (writes) {
@@ -91,7 +100,7 @@ static void summarize(const run *r) {
     g_string_append(text, tally->errors || tally->troubles ? "; " : "; no errors");
     hw_append_count(text, tally->errors + tally->troubles, "error", "errors");
     hw_append_count(text, tally->warnings, "warning", "warnings");
-    hw_say(inputs->request->quiet ? "" : g_string_append_c(text, '\n')->str);
+    hw_say(r->request->quiet ? "" : g_string_append_c(text, '\n')->str);
 }
 
 static bool open_target(hw_target *target, const hw_request *request, hw_tally *tally) {
@@ -138,6 +147,20 @@ static void name_hidden_sources(const run *r, const char *name) {
     }
 }
 
+// Only a run in which every file was written as it should be may stand for the next.
+static void write_and_stamp(const run *r, const hw_target *target, struct timespec start) {
+    unsigned errors = r->tally->errors;
+    hw_write_outputs(r->inputs, target);
+    g_autoptr(GPtrArray) paths = hw_manifest_paths(hw_output_manifest(target->output));
+    g_autoptr(GPtrArray) outputs =
+        g_ptr_array_copy(paths, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    g_ptr_array_set_free_func(outputs, g_free);
+    close_target(target, r->tally);
+    hw_result result = result_of(r);
+    if (hw_can_stamp(r->request) && !r->tally->troubles && r->tally->errors == errors)
+        hw_stamp(r->inputs, outputs, start, &result);
+}
+
 static void port_to_folder(run *r, const char *name) {
     bool is_new = !g_file_test(name, G_FILE_TEST_EXISTS), may_write = false;
     r->output = g_mkdir_with_parents(name, 0777) == 0 ? realpath(name, NULL) : NULL;
@@ -150,11 +173,13 @@ static void port_to_folder(run *r, const char *name) {
     } else if (r->queue && hw_path_below(r->output, r->queue->real)) {
         hw_trouble(r->tally, "%s is inside the output; keep the patches elsewhere", r->queue->name);
     } else if (open_target(&target, r->request, r->tally)) {
+        struct timespec start = hw_start_of_run(r->request, is_new);
         may_write = translate(r);
         name_hidden_sources(r, name);
         if (may_write)
-            hw_write_outputs(r->inputs, &target);
-        close_target(&target, r->tally);
+            write_and_stamp(r, &target, start);
+        else
+            close_target(&target, r->tally);
         if (may_write && r->request->compile)
             hw_compile_ports(r->inputs, r->output);
         if (is_new && (r->tally->troubles || !may_write))
@@ -236,9 +261,25 @@ static void report_false_start(const run *r) {
     hw_write_reports(inputs);
 }
 
+static bool repeat_last_run(const run *r) {
+    hw_result last;
+    if (!hw_can_stamp(r->request) || !hw_recall(r->request, &last))
+        return false;
+    r->tally->errors = last.errors;
+    r->tally->warnings = last.warnings;
+    r->tally->outcomes[HW_UP_TO_DATE] = last.files;
+    hw_say(last.messages);
+    summarize(r, last);
+    g_free(last.messages);
+    return true;
+}
+
 int hw_port(const hw_request *request) {
+    g_autoptr(GString) messages = g_string_new(NULL);
     hw_tally tally = {0};
-    run r = {.request = request, .tally = &tally};
+    run r = {.request = request, .tally = &tally, .messages = messages};
+    if (repeat_last_run(&r))
+        return hw_exit_status(&tally);
     if (!hw_prepare_reports(request, &tally))
         return HW_EXIT_TROUBLE;
     if (open_patches(&r))
@@ -249,7 +290,7 @@ int hw_port(const hw_request *request) {
         hw_write_reports(r.inputs);
         hw_write_depfile(r.inputs, r.queue);
         if (request->destination != HW_TO_STDOUT)
-            summarize(&r);
+            summarize(&r, result_of(&r));
     } else {
         report_false_start(&r);
     }

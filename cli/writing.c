@@ -172,7 +172,7 @@ static bool claim_place(writer *w, const hw_input *input) {
 // A port that is translated again brings its support headers as inputs. Fresh ones take over.
 static bool is_replaced_support(const hw_input *input, char **fresh) {
     return g_strv_contains((const char *const *)fresh, input->place) && input->source &&
-           strstr(input->source->text, "#ifndef HW_SUPPORT_");
+           input->source->text && strstr(input->source->text, "#ifndef HW_SUPPORT_");
 }
 
 uint64_t hw_support_needed(const hw_inputs *inputs) {

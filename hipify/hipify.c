@@ -12,18 +12,21 @@
 
 struct hw_tree {
     hw_options options;
-    GPtrArray *sources;
+    GPtrArray *all;     // owned
+    GPtrArray *sources; // those in focus
     guint scanned;
 };
 
 hw_tree *hw_tree_new(const hw_options *options) {
     hw_tree *tree = g_new0(hw_tree, 1);
     tree->options = *options;
-    tree->sources = g_ptr_array_new_with_free_func((GDestroyNotify)hw_source_free);
+    tree->all = g_ptr_array_new_with_free_func((GDestroyNotify)hw_source_free);
+    tree->sources = g_ptr_array_new();
     return tree;
 }
 
 void hw_tree_free(hw_tree *tree) {
+    g_ptr_array_unref(tree->all);
     g_ptr_array_unref(tree->sources);
     g_free(tree);
 }
@@ -31,14 +34,24 @@ void hw_tree_free(hw_tree *tree) {
 hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size) {
     hw_source *source = hw_source_new(name, text, size, &tree->options);
     source->number = tree->sources->len;
+    g_ptr_array_add(tree->all, source);
     g_ptr_array_add(tree->sources, source);
     hw_overlay_text(source);
     return source;
 }
 
+void hw_tree_focus(hw_tree *tree, const GPtrArray *sources) {
+    g_ptr_array_set_size(tree->sources, 0);
+    tree->scanned = 0;
+    for (guint i = 0; i < sources->len; i++) {
+        ((hw_source *)sources->pdata[i])->number = i;
+        g_ptr_array_add(tree->sources, sources->pdata[i]);
+    }
+}
+
 static void advance(const hw_tree *tree, const char *phase) {
     if (tree->options.progress)
-        tree->options.progress(phase, tree->sources->len);
+        tree->options.progress(phase, tree->all->len);
 }
 
 static void scan_source(hw_source *source, const GArray *lexed) {
@@ -60,9 +73,11 @@ static void scan_source(hw_source *source, const GArray *lexed) {
         hw_note_lost_errors(source);
 }
 
-static void scan_batch(void *batch, void *tree) {
+// Part by part, reading and porting take turns, and only porting is shown.
+static void scan_batch(void *batch, void *data) {
+    const hw_tree *tree = data;
     hw_lex_batch(batch, scan_source);
-    for (guint i = 0; i < ((GPtrArray *)batch)->len; i++)
+    for (guint i = 0; tree->sources->len == tree->all->len && i < ((GPtrArray *)batch)->len; i++)
         advance(tree, "reading");
 }
 

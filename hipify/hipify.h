@@ -27,7 +27,11 @@ hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size)
 // Tokenizes the sources added since the last call, and lists their includes.
 void hw_tree_scan(hw_tree *tree);
 
-// Ports every source. Call it once.
+// Limits scanning and porting to these sources and those added later, until the next call. No
+// include may lead to them from the others, or from them to the others.
+void hw_tree_focus(hw_tree *tree, const GPtrArray *sources);
+
+// Ports every source in focus, which at first is all of them. Call it once for each focus.
 void hw_tree_port(hw_tree *tree);
 
 #endif

@@ -9,6 +9,12 @@ static void clear_include(void *data) {
     g_free(include->new_path);
 }
 
+GArray *hw_includes_new(void) {
+    GArray *includes = g_array_new(false, false, sizeof(hw_include));
+    g_array_set_clear_func(includes, clear_include);
+    return includes;
+}
+
 hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_options *options) {
     hw_source *source = g_new(hw_source, 1);
     *source = (hw_source){
@@ -17,7 +23,7 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
         .size = size,
         .options = options,
         .directives = g_array_new(false, false, sizeof(hw_directive)),
-        .includes = g_array_new(false, false, sizeof(hw_include)),
+        .includes = hw_includes_new(),
         .declarations = g_array_new(false, false, sizeof(hw_declaration)),
         .pasters = g_ptr_array_new(),
         .vector_aliases = g_ptr_array_new(),
@@ -28,28 +34,33 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
         .findings = hw_findings_new(),
         .caveats = g_hash_table_new(NULL, NULL),
     };
-    g_array_set_clear_func(source->includes, clear_include);
     return source;
 }
 
-void hw_source_free(hw_source *source) {
-    g_free(source->name);
-    g_free(source->text);
-    g_free(source->way_to_root);
+void hw_source_shrink(hw_source *source, bool keep_text) {
     g_free(source->tokens ? source->tokens - HW_LOOKAROUND : NULL);
-    g_array_unref(source->directives);
-    g_array_unref(source->includes);
-    g_array_unref(source->declarations);
-    g_ptr_array_unref(source->pasters);
-    g_ptr_array_unref(source->vector_aliases);
-    g_ptr_array_unref(source->classes);
+    source->tokens = source->tokens_end = NULL;
+    g_clear_pointer(&source->way_to_root, g_free);
+    g_clear_pointer(&source->directives, g_array_unref);
+    g_clear_pointer(&source->includes, g_array_unref);
+    g_clear_pointer(&source->declarations, g_array_unref);
+    g_clear_pointer(&source->pasters, g_ptr_array_unref);
+    g_clear_pointer(&source->vector_aliases, g_ptr_array_unref);
+    g_clear_pointer(&source->classes, g_ptr_array_unref);
+    g_clear_pointer(&source->related, g_ptr_array_unref);
+    g_clear_pointer(&source->edits, g_array_unref);
+    g_clear_pointer(&source->caveats, g_hash_table_unref);
+    if (!keep_text)
+        g_clear_pointer(&source->text, g_free);
+}
+
+void hw_source_free(hw_source *source) {
+    hw_source_shrink(source, false);
+    g_free(source->name);
     g_ptr_array_unref(source->includers);
-    g_ptr_array_unref(source->related);
-    g_array_unref(source->edits);
     g_array_unref(source->findings);
     if (source->original)
         g_string_free(source->original, true);
-    g_hash_table_unref(source->caveats);
     if (source->port)
         g_string_free(source->port, true);
     g_free(source);

@@ -58,7 +58,7 @@ struct hw_source {
     char *text; // followed by a NUL
     size_t size;
     const hw_options *options;
-    unsigned number;   // position in the tree
+    unsigned number;   // position among the sources that are ported together
     GString *original; // what `text` was before a custom map changed it, or NULL
 
     // Set by the caller before porting: the way from this file's output to the folder that holds
@@ -96,6 +96,12 @@ struct hw_source {
 // Takes `text`, which is followed by a NUL.
 hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_options *options);
 void hw_source_free(hw_source *source);
+// After porting: frees all but the port, its support, the findings, the includers and perhaps the
+// text.
+void hw_source_shrink(hw_source *source, bool keep_text);
+
+// An empty array of hw_include that owns their strings.
+GArray *hw_includes_new(void);
 
 // Whether a file of this name is C, C++ or CUDA.
 bool hw_is_source_name(const char *name);

@@ -164,33 +164,37 @@ static bool match_brackets(hw_source *source) {
     return match_run(source, &open, code, NULL);
 }
 
-// Records the header name that starts at `at`, if there is one.
-static void add_include(hw_source *source, hw_token *at, const hw_token *code, bool only_tested) {
-    bool angled = at->text[0] == '<';
-    if (!angled && at->text[0] != '"')
-        return;
+// Adds the header name that starts at `open`, if there is one, and returns it.
+static hw_include *add_header_name(GArray *includes, const char *open) {
+    bool angled = *open == '<';
+    if (!angled && *open != '"')
+        return NULL;
     size_t length = 0;
-    while (length < PATH_MAX && !strchr(angled ? ">\r\n" : "\"\r\n", at->text[1 + length]))
+    while (length < PATH_MAX && !strchr(angled ? ">\r\n" : "\"\r\n", open[1 + length]))
         length++;
-    if (!length || at->text[1 + length] != (angled ? '>' : '"'))
-        return;
+    if (!length || open[1 + length] != (angled ? '>' : '"'))
+        return NULL;
     // A toolkit header may be named by its full path.
-    const char *first = at->text + 1, *end = first + length;
+    const char *first = open + 1, *end = first + length;
     const char *folder = *first == '/' ? g_strrstr_len(first, length, "/include/") : NULL;
     if (folder && g_strstr_len(first, folder - first, "/cuda"))
         first = folder + strlen("/include/");
     hw_include include = {
-        .spelling = g_strndup(first, end - first),
-        .angled = angled,
-        .only_tested = only_tested,
-        .at = at,
-        .length = length + 2,
-        .code = code,
-    };
+        .spelling = g_strndup(first, end - first), .angled = angled, .length = length + 2};
     include.header = hw_header_of(include.spelling);
-    g_array_append_val(source->includes, include);
-    for (hw_token *inside = at; inside->kind != HW_END && inside->text <= at->text + length;)
-        inside++->name = 0;
+    g_array_append_val(includes, include);
+    return &g_array_index(includes, hw_include, includes->len - 1);
+}
+
+static void add_include(hw_source *source, hw_token *at, const hw_token *code, bool only_tested) {
+    hw_include *include = add_header_name(source->includes, at->text);
+    if (!include)
+        return;
+    include->only_tested = only_tested;
+    include->at = at;
+    include->code = code;
+    for (hw_token *t = at; t->kind != HW_END && t->text < at->text + include->length - 1; t++)
+        t->name = 0;
 }
 
 // For `#define NAME <header>`, where the file has `#include NAME`.
@@ -239,4 +243,43 @@ bool hw_nests_too_deeply(const hw_source *source, const GArray *lexed) {
     trial->text = NULL;
     hw_source_free(trial);
     return !fits;
+}
+
+// The end of the line, were `p` in a directive: comments and splices carry it on.
+static const char *end_of_directive(const char *p, const char *end) {
+    for (; (p += strcspn(p, "\n/\\")) < end && *p != '\n'; p += MAX(hw_splice_length(p), 1)) {
+        const char *close = *p == '/' && p[1] == '*' ? memmem(p + 2, end - p - 2, "*/", 2) : p;
+        if (!close)
+            return end;
+        p = close == p ? p : close + 1;
+    }
+    return p;
+}
+
+// Adds all that is quoted in what look like directives with `word`. Returns whether one has
+// nothing.
+static bool add_quoted(GArray *includes, const char *text, const char *end, const char *word) {
+    bool has_bare = false;
+    for (const char *p = text; (p = memchr(p, '#', end - p));) {
+        const char *stop = end_of_directive(p, end),
+                   *from = memmem(p, stop - p, word, strlen(word));
+        guint before = includes->len;
+        for (p = from; p && p < stop; p++)
+            add_header_name(includes, p);
+        has_bare |= from && includes->len == before;
+        p = stop;
+    }
+    return has_bare;
+}
+
+GArray *hw_possible_includes(const char *text, size_t size) {
+    GArray *includes = hw_includes_new();
+    if (size > HW_MAX_SOURCE_SIZE)
+        return includes;
+    bool by_macro = add_quoted(includes, text, text + size, "include");
+    if (memmem(text, size, "import", strlen("import")))
+        by_macro |= add_quoted(includes, text, text + size, "import");
+    if (by_macro)
+        add_quoted(includes, text, text + size, "define");
+    return includes;
 }

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// A GVariant: version, sources, patches, and for each file its path, hash, mode, run and contents.
-#define RECORD "(aysusmay)"
+// The size of an index, the index, and the files' contents. The index is a GVariant: version,
+// sources, patches, and for each file its path, hash, mode, run and size, or -1 with no contents.
+#define RECORD "(aysusx)"
 #define FORMAT "(uayaya" RECORD ")"
 enum { FORMAT_VERSION = 1, LARGEST_COPY = 128 << 10 };
 
@@ -30,14 +31,22 @@ void hw_pristine_set_way(hw_pristine *pristine, char **way, const char *value) {
     *way = g_strdup(value);
 }
 
-static void read_record(hw_pristine *pristine, GVariant *item) {
+// The next `size` bytes of the file, or NULL if it has no more.
+static GBytes *take(GBytes *stored, size_t *offset, gint64 size) {
+    if (!stored || size < 0 || (size_t)size > g_bytes_get_size(stored) - *offset)
+        return NULL;
+    *offset += size;
+    return g_bytes_new_from_bytes(stored, *offset - size, size);
+}
+
+static void read_record(hw_pristine *pristine, GVariant *item, GBytes *stored, size_t *offset) {
     const char *path, *hash, *run;
     hw_record record = {0};
-    g_autoptr(GVariant) contents = NULL;
-    g_variant_get(item, "(^&ay&su&sm@ay)", &path, &hash, &record.mode, &run, &contents);
+    gint64 size;
+    g_variant_get(item, "(^&ay&su&sx)", &path, &hash, &record.mode, &run, &size);
     g_strlcpy(record.hash.hex, hash, sizeof record.hash.hex);
     g_strlcpy(record.run.hex, run, sizeof record.run.hex);
-    g_autoptr(GBytes) bytes = contents ? g_variant_get_data_as_bytes(contents) : NULL;
+    g_autoptr(GBytes) bytes = take(stored, offset, size);
     record.bytes = bytes;
     hw_pristine_set(pristine, path, record);
 }
@@ -47,7 +56,11 @@ hw_pristine *hw_pristine_load(const char *folder) {
     pristine->root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     pristine->records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_record);
     g_autoptr(GBytes) stored = hw_read_beneath(pristine->root, HW_PRISTINE, NULL);
-    g_autoptr(GBytes) bytes = stored ? g_bytes_ref(stored) : g_bytes_new(NULL, 0);
+    size_t offset = 0;
+    g_autoptr(GBytes) head = take(stored, &offset, sizeof(gint64));
+    g_autoptr(GBytes) index =
+        head ? take(stored, &offset, *(const gint64 *)g_bytes_get_data(head, NULL)) : NULL;
+    g_autoptr(GBytes) bytes = index ? g_bytes_ref(index) : g_bytes_new(NULL, 0);
     g_autoptr(GVariant) top =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(FORMAT), bytes, false));
     g_autoptr(GVariant) records = NULL;
@@ -56,7 +69,7 @@ hw_pristine *hw_pristine_load(const char *folder) {
                   &records);
     for (size_t i = 0; version == FORMAT_VERSION && i < g_variant_n_children(records); i++) {
         g_autoptr(GVariant) item = g_variant_get_child_value(records, i);
-        read_record(pristine, item);
+        read_record(pristine, item, stored, &offset);
     }
     pristine->is_changed = false;
     return pristine;
@@ -152,17 +165,22 @@ bool hw_pristine_save(hw_pristine *pristine, hw_manifest *manifest, GError **err
     if (!paths->len || (!pristine->is_changed && count == g_hash_table_size(pristine->records)))
         return true;
     g_auto(GVariantBuilder) records = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" RECORD));
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new();
     for (guint i = 0; i < paths->len; i++) {
         const hw_record *r =
             hw_pristine_find(pristine, g_hash_table_lookup(manifest, paths->pdata[i]));
         if (r)
-            g_variant_builder_add(
-                &records, "(^aysusm@ay)", paths->pdata[i], r->hash.hex, r->mode, r->run.hex,
-                r->bytes ? g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, r->bytes, true)
-                         : NULL);
+            g_variant_builder_add(&records, "(^aysusx)", paths->pdata[i], r->hash.hex, r->mode,
+                                  r->run.hex, r->bytes ? (gint64)g_bytes_get_size(r->bytes) : -1);
+        if (r && r->bytes)
+            g_ptr_array_add(pieces, r->bytes);
     }
     g_autoptr(GVariant) top = g_variant_ref_sink(g_variant_new(
         "(u^ay^aya" RECORD ")", FORMAT_VERSION, pristine->sources, pristine->patches, &records));
-    hw_content content = {HW_FILE, g_variant_get_data(top), g_variant_get_size(top), 0666, false};
-    return hw_write_beneath(pristine->root, HW_PRISTINE, &content, error);
+    g_autoptr(GBytes) index = g_variant_get_data_as_bytes(top);
+    g_autoptr(GBytes) head =
+        g_bytes_new(&(gint64){(gint64)g_bytes_get_size(index)}, sizeof(gint64));
+    g_ptr_array_insert(pieces, 0, index);
+    g_ptr_array_insert(pieces, 0, head);
+    return hw_write_pieces_beneath(pristine->root, HW_PRISTINE, pieces, error);
 }

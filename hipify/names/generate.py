@@ -25,7 +25,7 @@ FACTS = [
     "open_cub",  # opens or aliases namespace cub
     "kept_errors",  # puts errors aside
     "arch_branches",  # compares __CUDA_ARCH__ with a number
-    "compiler_branches",  # tests __CUDACC__
+    "compiler_branches",  # tests __CUDACC__ in a file that has vector types
     "warp_calls",  # calls warp functions
     "native_width",  # has HIP code for whole wavefronts
 ]

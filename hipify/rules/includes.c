@@ -1,5 +1,6 @@
 #include "hipify/output.h"
 #include "hipify/rules/rules.h"
+#include "hipify/rules/vectors.h"
 
 // A .cpp that defines a kernel is compiled with `nvcc -x cu`.
 static bool is_cuda_unit(const hw_source *source) {
@@ -13,9 +14,17 @@ static bool is_cuda_unit(const hw_source *source) {
     return false;
 }
 
+static bool has_vector_type(const hw_source *source) {
+    HW_EACH_TOKEN (token, source)
+        if (hw_components(NULL, token))
+            return true;
+    return false;
+}
+
 void hw_note_libraries(hw_source *source) {
     if (hw_is_cuda_file(source) || is_cuda_unit(source))
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
+    bool tests_compiler = false;
     HW_EACH_TOKEN (token, source) {
         // Support headers, met again in a port, must not change what is known about their users.
         if (token->length < 2 ||
@@ -43,7 +52,7 @@ void hw_note_libraries(hw_source *source) {
         else if (hw_names[token->name].support == HW_SUPPORT_WARP)
             source->libraries |= HW_LIBRARY_WARP_CALLS;
         else if (hw_is(token, "__CUDACC__"))
-            source->libraries |= HW_LIBRARY_COMPILER_BRANCHES;
+            tests_compiler = true;
         else if (hw_is(token, "CUctxCreateParams"))
             source->libraries |= HW_LIBRARY_CONTEXT_PARAMETERS;
         else if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))
@@ -51,6 +60,8 @@ void hw_note_libraries(hw_source *source) {
         else if (hw_is(token, "cub") && hw_is(token + 1, ";"))
             source->libraries |= HW_LIBRARY_OPEN_CUB;
     }
+    if (tests_compiler && has_vector_type(source))
+        source->libraries |= HW_LIBRARY_COMPILER_BRANCHES;
 }
 
 void hw_need_support(hw_source *source, const hw_token *at, uint64_t support) {

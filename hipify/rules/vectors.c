@@ -56,7 +56,8 @@ GHashTable *hw_visible_vector_aliases(const hw_source *source) {
 }
 
 static const hw_token *resolved(GHashTable *aliases, const hw_token *token) {
-    const hw_token *type = g_hash_table_size(aliases) ? g_hash_table_lookup(aliases, token) : NULL;
+    const hw_token *type =
+        aliases && g_hash_table_size(aliases) ? g_hash_table_lookup(aliases, token) : NULL;
     return type ? type : token;
 }
 

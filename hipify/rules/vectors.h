@@ -11,7 +11,7 @@ GHashTable *hw_visible_vector_aliases(const hw_source *source);
 // CUDA.
 bool hw_is_hips_class(GHashTable *aliases, const hw_token *token);
 
-// The number of components of the vector type that the token names, or 0.
+// The number of components of the vector type that the token names, or 0. `aliases` may be NULL.
 int hw_components(GHashTable *aliases, const hw_token *token);
 
 #endif
