@@ -248,3 +248,19 @@ def test_the_project_file_names_reports(hipwright, tmp_path):
     make(tmp_path, {"src/a.h": CUDA, "hipwright.json": json.dumps(project)})
     hipwright("translate")
     assert json.loads((tmp_path / "r.json").read_text())["totals"]["changed_files"] == 1
+
+
+def test_a_patched_port_is_lined_up_with_its_source(hipwright, tmp_path):
+    make(tmp_path, {"src/a.h": f"int a;\nint b;\nint c;\n{CUDA}"})
+    hipwright("translate", "src", "-o", "out")
+    make(tmp_path, {"out/a.h": f"int x;\nint y;\nint a;\nint c;\n{HIP}"})
+    hipwright("patch", "save", "out", "--patches", "p", "--name", "mine")
+    hipwright("translate", "src", "-o", "out", "--patches", "p", *ALL)
+    assert load(tmp_path)[2].rows()[1:] == [
+        ["+", "", "int x;"],
+        ["+", "", "int y;"],
+        ["1", "int a;", "int a;"],
+        ["2", "int b;", ""],
+        ["3", "int c;", "int c;"],
+        ["4", CUDA.strip(), HIP.strip()],
+    ]
