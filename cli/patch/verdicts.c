@@ -10,14 +10,9 @@ static void warn(hw_tally *tally, const hw_queued *queued, hw_code code, const c
                  const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    hw_finding finding = {
-        code, HW_WARNING, 0, 0, g_strdup_vprintf(format, arguments), g_strdup(advice)};
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autoptr(GArray) findings = hw_findings_new();
-    g_autoptr(GString) text = g_string_new(NULL);
-    hw_findings_format(text, g_array_append_val(findings, finding), queued->file, "", 0);
-    hw_say(text->str);
-    tally->warnings++;
+    hw_file_warning(tally, queued->file, code, message, advice);
 }
 
 static char *describe(const hw_queued *queued, const hw_step *step, const hw_clash *lines) {

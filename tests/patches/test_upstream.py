@@ -166,7 +166,7 @@ def test_two_equal_candidates_are_a_conflict(patched):
 @pytest.mark.parametrize("neighbour", ["a[9] = 9", "a[9] = 90"])
 def test_a_patch_that_upstream_has_taken_is_reported(patched, neighbour):
     patched.edit("src/a.cu", "a[8] = 8;\n    a[9] = 9", f"a[8] = 800;\n    {neighbour}")
-    assert "0001-edit.patch:1:1: warning: this patch is no longer needed" in patched.translate()
+    assert "0001-edit.patch: warning: this patch is no longer needed" in patched.translate()
     patched.patch("refresh", "src")
     assert "warning" not in patched.translate()
     assert patched.text("hip/a.cu").count("800") == 1
