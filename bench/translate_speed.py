@@ -28,21 +28,26 @@ class Cost:
     megabytes: float
 
 
-def measure(command: str, tree: Path, scratch: Path | None, statuses: tuple[int, ...]) -> Cost:
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        source, output, log = (Path(folder, name) for name in ("src", "out", "log"))
-        shutil.copytree(tree, source, symlinks=True)
-        for key, path in (("{src}", source), ("{out}", output)):
-            command = command.replace(key, shlex.quote(str(path)))
+def cost_of(command: str, folder: Path, statuses: tuple[int, ...]) -> Cost:
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
         start = time.perf_counter()
-        with log.open("w") as sink:
-            child = subprocess.Popen(command, shell=True, cwd=folder, stdout=sink, stderr=sink)
-            _, status, usage = os.wait4(child.pid, 0)
+        child = subprocess.Popen(command, shell=True, cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode not in statuses:
-            raise SystemExit(f"{command} failed:\n{log.read_text(errors='replace')[-2000:]}")
+            log.seek(0)
+            raise SystemExit(f"{command} failed:\n{log.read()[-2000:]}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_utime, wall, usage.ru_maxrss / 1024)
+
+
+def measure(command: str, tree: Path, scratch: Path | None, statuses: tuple[int, ...]) -> Cost:
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        source, output = Path(folder, "src"), Path(folder, "out")
+        shutil.copytree(tree, source, symlinks=True)
+        for key, path in (("{src}", source), ("{out}", output)):
+            command = command.replace(key, shlex.quote(str(path)))
+        return cost_of(command, Path(folder), statuses)
 
 
 def main() -> None:

@@ -51,8 +51,8 @@ GBytes *hw_output_bytes(const hw_input *input, GError **error) {
         return g_bytes_new_static("", 0);
     if (input->patched)
         return g_bytes_ref(input->patched);
-    // Reading is cheaper than mapping, but for files too large to hold.
-    if (input->size <= HW_MAX_SOURCE_SIZE) {
+    // Reading is cheaper than mapping only while the same few pages can take each file.
+    if (input->size <= 256 << 10) {
         char *text;
         size_t size;
         return g_file_get_contents(input->real, &text, &size, error) ? g_bytes_new_take(text, size)

@@ -3,10 +3,6 @@
 // No declaration head or template argument list is longer than this many tokens and brackets.
 enum { REACH = 400 };
 
-const hw_token *hw_next(const hw_token *token) {
-    return token + MAX(token->partner, 0) + 1;
-}
-
 static bool cannot_be_in_template(const hw_token *token) {
     return token->kind == HW_END || hw_is_char(token, ";?") || hw_is_one_of(token, "|| <= >=");
 }
@@ -153,10 +149,6 @@ bool hw_has_directive_inside(const hw_source *source, const hw_token *open) {
         else
             low = middle + 1;
     return low < source->directives->len && all[low].code <= close;
-}
-
-bool hw_opens_launch(const hw_token *token) {
-    return hw_is(token, "<<") && hw_is(token + 1, "<") && !hw_is(token - 1, "operator");
 }
 
 bool hw_is_member_access(const hw_token *token) {

@@ -8,7 +8,9 @@
 enum { HW_MAX_ARGUMENTS = 40 };
 
 // The next token at the same level: after the partner of an opening bracket, else the following.
-const hw_token *hw_next(const hw_token *token);
+static inline const hw_token *hw_next(const hw_token *token) {
+    return token + MAX(token->partner, 0) + 1;
+}
 
 // The > or >> that closes the template arguments opened by `less`, or NULL if it is no such <.
 const hw_token *hw_template_close(const hw_token *less);
@@ -47,7 +49,9 @@ hw_space hw_function_space(const hw_token *token);
 bool hw_has_directive_inside(const hw_source *source, const hw_token *open);
 
 // Whether the token is the first two chevrons of a launch.
-bool hw_opens_launch(const hw_token *token);
+static inline bool hw_opens_launch(const hw_token *token) {
+    return hw_is(token, "<<") && hw_is(token + 1, "<") && !hw_is(token - 1, "operator");
+}
 
 // Whether the token follows `.` or `->`.
 bool hw_is_member_access(const hw_token *token);

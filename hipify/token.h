@@ -44,7 +44,13 @@ static inline bool hw_is(const hw_token *token, const char *text) {
 
 // Whether the token is one of the given single characters.
 static inline bool hw_is_char(const hw_token *token, const char *characters) {
-    return token->length == 1 && token->text[0] && strchr(characters, token->text[0]);
+    if (token->length != 1)
+        return false;
+    bool found = false;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < strlen(characters); i++)
+        found |= characters[i] == token->text[0];
+    return found;
 }
 
 static inline bool hw_same(const hw_token *a, const hw_token *b) {

@@ -39,8 +39,7 @@ static const hw_token *alias_of(const hw_token *token) {
 
 void hw_find_vector_aliases(hw_source *source) {
     HW_EACH_TOKEN (token, source)
-        if (token->kind == HW_IDENTIFIER && (token->name || g_ascii_isdigit(hw_end(token)[-1])) &&
-            alias_of(token) && is_class_itself(token))
+        if (token->kind == HW_IDENTIFIER && alias_of(token) && is_class_itself(token))
             g_ptr_array_add(source->vector_aliases, token);
 }
 
