@@ -5,12 +5,15 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 // Environment variables.
 #define HW_SEED_VARIABLE "HIPWRIGHT_SEED"       // picks a schedule; 0 is the default one
 #define HW_THREADS_VARIABLE "HIPWRIGHT_THREADS" // how many threads run blocks
-#define HW_CHANNEL_VARIABLE "HIPWRIGHT_CHANNEL" // the descriptor of a socket to `verify`
+#define HW_CHANNEL_VARIABLE "HIPWRIGHT_CHANNEL" // a socket to `verify`: its descriptor, or @NAME
+#define HW_VERIFYING_VARIABLE "HIPWRIGHT_VERIFYING" // the device that `verify` builds and runs for
 
 // Exit statuses that are the emulator's and not the program's.
 enum {
@@ -40,9 +43,16 @@ typedef struct {
 
 #define HW_GO_ON UINT64_MAX // as the buffer of a request
 
+// The abstract address that @NAME stands for.
+static inline struct sockaddr_un hw_channel_address(const char *name) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    strncpy(address.sun_path + 1, name + 1, sizeof address.sun_path - 2);
+    return address;
+}
+
 // Sends or receives exactly `size` bytes; false if the other side is gone, or took too long.
 static inline bool hw_transfer(int socket, void *data, size_t size, bool sends) {
-    for (char *at = data; size;) {
+    for (char *at = (char *)data; size;) {
         ssize_t count = sends ? send(socket, at, size, MSG_NOSIGNAL) : recv(socket, at, size, 0);
         if (count < 0 && errno == EINTR)
             continue;

@@ -17,13 +17,21 @@ static GVariantBuilder races;
 static uint64_t library_launches;
 static int channel = -1;
 
+static int connect_to(const char *name) {
+    struct sockaddr_un address = hw_channel_address(name);
+    int descriptor = socket(AF_UNIX, SOCK_STREAM, 0);
+    if (descriptor < 0 || connect(descriptor, (struct sockaddr *)&address, sizeof address) != 0)
+        _exit(HW_STATUS_FAULT);
+    return descriptor;
+}
+
 __attribute__((constructor)) static void open_channel(void) {
     touched = g_ptr_array_new();
     unseen = g_ptr_array_new();
     g_variant_builder_init(&races, G_VARIANT_TYPE("a(ss)"));
     const char *text = g_getenv(HW_CHANNEL_VARIABLE);
     if (text) {
-        channel = (int)g_ascii_strtoull(text, NULL, 10);
+        channel = text[0] == '@' ? connect_to(text) : (int)g_ascii_strtoull(text, NULL, 10);
         fcntl(channel, F_SETFD, FD_CLOEXEC);
         g_unsetenv(HW_CHANNEL_VARIABLE);
     }
