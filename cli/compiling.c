@@ -1,5 +1,6 @@
 #include "cli/compiling.h"
 
+#include "emulator/toolchain.h"
 #include "hipify/parallel.h"
 
 #include <ftw.h>
@@ -16,13 +17,6 @@ typedef struct {
     const char *hipcc, *folder;
     unsigned unit_count;
 } compilation;
-
-char *hw_find_hipcc(void) {
-    const char *root = g_getenv("ROCM_PATH");
-    char *on_path = root && *root ? NULL : g_find_program_in_path("hipcc");
-    g_autofree char *path = g_build_filename(root && *root ? root : "/opt/rocm", "bin/hipcc", NULL);
-    return on_path ? on_path : g_find_program_in_path(path);
-}
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
                         int kind G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED) {
@@ -41,8 +35,10 @@ static void compile(void *item, void *context) {
     bool is_c =
         hw_has_suffix(u->input->name, "c") &&
         !(u->input->source->libraries & HW_LIBRARY_DEVICE && u->input->source->needs_runtime);
-    const char *arch = g_getenv("HIPWRIGHT_ARCH");
-    g_autofree char *target = g_strconcat("--offload-arch=", arch && *arch ? arch : "gfx90a", NULL);
+    const GPtrArray *gpus = hw_target_gpus();
+    g_autoptr(GString) target = g_string_new("--offload-arch");
+    for (guint i = 0; i < gpus->len; i++)
+        g_string_append_printf(target, "%c%s", i ? ',' : '=', (char *)gpus->pdata[i]);
     g_autofree char *stub =
         g_strdup_printf(HW_BOOKKEEPING "%u.%s", u->input->source->number, is_c ? "c" : "hip");
     g_autofree char *object = g_strconcat(stub, ".o", NULL);
@@ -56,7 +52,7 @@ static void compile(void *item, void *context) {
     }
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CPATH", search->str, true);
     const char *argv[] = {c->hipcc,
-                          target,
+                          target->str,
                           is_c ? "-Werror=implicit-function-declaration" : "-std=c++17",
                           "-D__HIP_PLATFORM_AMD__",
                           "-Wno-unused-command-line-argument",
@@ -95,7 +91,7 @@ static void report(const hw_inputs *inputs, const unit *u) {
 }
 
 void hw_compile_ports(hw_inputs *inputs, const char *folder) {
-    g_autofree char *hipcc = hw_find_hipcc();
+    const char *hipcc = hw_toolchain_get()->hipcc;
     if (!hipcc) {
         hw_trouble(inputs->tally, "--compile needs hipcc: install ROCm, or set ROCM_PATH");
         return;

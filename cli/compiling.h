@@ -4,9 +4,6 @@
 
 #include "cli/inputs.h"
 
-// $ROCM_PATH/bin/hipcc if that variable is set; else the one on the PATH or in /opt/rocm; or NULL.
-char *hw_find_hipcc(void);
-
 // Compiles each CUDA unit's port in `folder` to an object, and reports those that fail.
 void hw_compile_ports(hw_inputs *inputs, const char *folder);
 

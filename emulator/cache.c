@@ -123,8 +123,7 @@ bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, 
     return status == 0;
 }
 
-// The files in a rule for make, "target: a b\ c \", or NULL.
-static GPtrArray *read_dependencies(const char *path) {
+GPtrArray *hw_read_dependencies(const char *path) {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL) || !strchr(text, ':'))
         return NULL;
@@ -178,7 +177,7 @@ static char *compile(const GPtrArray *command, GString *key, const char *list, c
            "product", "-Xclang", "-sys-header-deps");
     gint64 start = g_get_real_time();
     if (hw_run_tool(line, scratch, NULL, error)) {
-        g_autoptr(GPtrArray) files = read_dependencies(new_list);
+        g_autoptr(GPtrArray) files = hw_read_dependencies(new_list);
         files = files ? files : hw_texts_new();
         if (!files->len || !are_settled(files, start))
             hw_key_add(key, scratch);
@@ -208,7 +207,7 @@ char *hw_cache_compile(const GPtrArray *command, const char *suffix, GError **er
         hw_key_add(list_key, folder);
 
     g_autofree char *list = hw_cache_entry(list_key, ".d");
-    g_autoptr(GPtrArray) files = read_dependencies(list);
+    g_autoptr(GPtrArray) files = hw_read_dependencies(list);
     g_autofree char *entry = files ? entry_for(key, files, suffix) : NULL;
     if (entry && g_file_test(entry, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&entry);

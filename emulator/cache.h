@@ -26,6 +26,9 @@ char *hw_cache_store(const void *contents, size_t size, const char *suffix, GErr
 // Runs clang's `command`, which ends with its source file, unless it ran before on the same files.
 char *hw_cache_compile(const GPtrArray *command, const char *suffix, GError **error);
 
+// The files in a rule for make, "target: a b\ c", or NULL.
+GPtrArray *hw_read_dependencies(const char *path);
+
 // Runs a tool with "-o output" added. Its messages go into `error` if it fails, else to `messages`
 // if that is given.
 bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, GError **error);
@@ -35,6 +38,9 @@ bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, 
 void hw_add_list(GPtrArray *array, const char *const *texts);
 void hw_add_all(GPtrArray *array, const GPtrArray *texts);
 #define hw_add_printf(array, ...) g_ptr_array_add(array, g_strdup_printf(__VA_ARGS__))
+#define HW_EACH_TEXT(text, array)                                                                  \
+    for (const char *const *text = (const char *const *)(array)->pdata;                            \
+         text && text < (const char *const *)(array)->pdata + (array)->len; text++)
 #define hw_texts_new() g_ptr_array_new_with_free_func(g_free)
 
 #endif

@@ -82,8 +82,9 @@ GPtrArray *hw_command_for_plain(const hw_program *program, const hw_unit *unit) 
     return with_source(command, unit->path);
 }
 
-static void add_cuda_flags(GPtrArray *command) {
-    hw_add(command, "--offload-arch=sm_80", "-fgpu-defer-diag");
+static void add_cuda_flags(GPtrArray *command, int arch) {
+    hw_add_printf(command, "--offload-arch=sm_%d", arch ? arch / 10 : 80);
+    hw_add(command, "-fgpu-defer-diag");
     hw_add_printf(command, "--cuda-path=%s", hw_toolchain_get()->cuda);
     hw_add_printf(command, "-include%s/emulator/device/cuda_prelude.cuh", hw_toolchain_get()->own);
 }
@@ -114,7 +115,7 @@ bool hw_commands_for_gpu(const hw_program *program, const hw_unit *unit, hw_gpu_
                          GError **error) {
     g_autoptr(GPtrArray) common = clang(program->device == HW_CUDA ? "cuda" : "hip");
     if (program->device == HW_CUDA)
-        add_cuda_flags(common);
+        add_cuda_flags(common, program->cuda_arch);
     else
         add_hip_flags(common, program->device);
     add_program_flags(common, program, false);

@@ -32,6 +32,7 @@ typedef struct {
     GArray *units;            // of hw_unit
     GPtrArray *compile_flags; // clang's, with -I and -isystem joined to their folders
     GPtrArray *link_inputs;   // objects, libraries and the linker's flags
+    int cuda_arch;            // __CUDA_ARCH__ for HW_CUDA; 0 for 800
     bool observed;            // look for races and keep the types of memory; runs on one thread
     bool same_clock;          // clocks and random seeds give the same in every run
 } hw_program;

@@ -1,8 +1,10 @@
 #include "emulator/link.h"
 
 #include "emulator/cache.h"
+#include "emulator/commands.h"
 #include "emulator/toolchain.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
 
 #define VENDOR_FUNCTION                                                                            \
@@ -111,4 +113,98 @@ char *hw_link(const hw_program *program, const GPtrArray *objects, GError **erro
             hw_key_add_file(key, input);
     }
     return hw_cache_make(key, ".out", run_linker, &(linking){program, command}, error);
+}
+
+typedef struct {
+    GPtrArray *parts; // the objects of the API
+    const GPtrArray *functions;
+    const char *runtime;
+} archiving;
+
+// The names in a file's string tables are among the pieces between its zero bytes.
+static void add_symbols(GHashTable *symbols, const char *path) {
+    g_autofree char *contents = NULL;
+    size_t size = 0;
+    g_file_get_contents(path, &contents, &size, NULL);
+    for (size_t at = 0; at < size; at += strlen(contents + at) + 1)
+        if (g_ascii_isalpha(contents[at]))
+            g_hash_table_add(symbols, g_strdup(contents + at));
+}
+
+// The vendors' headers add a version to some names.
+static GString *missing_functions(const archiving *job) {
+    static const char *const versions[] = {"", "_v2", "_v3", "R0600"};
+    g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GRegex) vendors = g_regex_new(VENDOR_FUNCTION "\\w*$", G_REGEX_RAW, 0, NULL);
+    add_symbols(defined, job->runtime);
+    add_symbols(defined, job->parts->pdata[0]);
+    GString *source = g_string_new(".section .note.GNU-stack, \"\", @progbits\n");
+    HW_EACH_TEXT (name, job->functions) {
+        if (!*name || !g_regex_match(vendors, *name, 0, NULL))
+            continue;
+        g_string_append(source, ".text\n");
+        for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
+            char *symbol = g_strconcat(*name, versions[i], NULL);
+            if (g_hash_table_add(defined, symbol))
+                g_string_append_printf(source, ".weak %s\n.hidden %s\n%s:\n", symbol, symbol, symbol);
+        }
+        g_string_append_printf(source,
+                               "leaq 1f(%%rip), %%rdi\njmp hw_emu_stop_unmodelled@PLT\n"
+                               ".section .rodata\n1: .asciz \"the function '%s'\"\n",
+                               *name);
+    }
+    return source;
+}
+
+static bool run_on(const char *scratch, const void *command, GError **error) {
+    return hw_run_tool(command, scratch, NULL, error);
+}
+
+static char *product_of(const GPtrArray *command, GError **error) {
+    g_autoptr(GString) key = g_string_new(NULL);
+    hw_key_add_all(key, command);
+    return hw_cache_make(key, ".o", run_on, command, error);
+}
+
+// It has one member, so that whatever a program uses of it brings the clock and the checks along.
+static bool write_archive(const char *scratch, const void *data, GError **error) {
+    const archiving *job = data;
+    const hw_toolchain *tools = hw_toolchain_get();
+    g_autoptr(GString) source = missing_functions(job);
+    g_autofree char *assembly = hw_cache_store(source->str, source->len, ".s", error);
+    if (!assembly)
+        return false;
+    g_autoptr(GPtrArray) command = hw_texts_new();
+    hw_add(command, tools->clang, "-w", "-r", "-nostdlib", assembly);
+    hw_add_printf(command, "--ld-path=%s", tools->linker);
+    hw_add_all(command, job->parts);
+    g_autofree char *member = product_of(command, error);
+    int status;
+    return member && g_unlink(scratch) == 0 &&
+           g_spawn_sync(NULL, (char *[]){"ar", "rcs", (char *)scratch, member, NULL}, NULL,
+                        G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, error) &&
+           g_spawn_check_wait_status(status, error);
+}
+
+char *hw_link_archive(hw_device device, bool is_compared, const GPtrArray *functions,
+                      GError **error) {
+    g_autoptr(GPtrArray) api = hw_command_for_api(device, "api.cpp");
+    g_autoptr(GPtrArray) checks = hw_command_for_api(device, "linked.cpp");
+    g_ptr_array_insert(
+        checks, 1,
+        g_strdup_printf("-DHW_COMPARED_AS=\"%s\"", is_compared ? hw_device_names[device] : ""));
+    if (is_compared)
+        g_ptr_array_insert(checks, 1, g_strdup("-DHW_SAME_CLOCK"));
+    g_autoptr(GPtrArray) parts = hw_texts_new();
+    g_ptr_array_add(parts, hw_cache_compile(api, ".o", error));
+    g_ptr_array_add(parts, parts->pdata[0] ? hw_cache_compile(checks, ".o", error) : NULL);
+    if (!parts->pdata[1])
+        return NULL;
+    g_autofree char *runtime = g_build_filename(hw_toolchain_get()->own, HW_RUNTIME_LIBRARY, NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
+    hw_key_add_all(key, parts);
+    hw_key_add_file(key, runtime);
+    HW_EACH_TEXT (name, functions)
+        hw_key_add(key, *name ? *name : "");
+    return hw_cache_make(key, ".a", write_archive, &(archiving){parts, functions, runtime}, error);
 }

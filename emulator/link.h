@@ -8,4 +8,10 @@
 // the vendors' libraries that nothing defines becomes one that ends the program with its name.
 char *hw_link(const hw_program *program, const GPtrArray *objects, GError **error);
 
+// An archive that, with the runtime library, stands for all the vendor's libraries in a link that
+// another driver runs. Those of `functions`, which may hold NULLs, that the emulator lacks end the
+// program with their name. Returns its path in the cache, or NULL with `error` set.
+char *hw_link_archive(hw_device device, bool is_compared, const GPtrArray *functions,
+                      GError **error);
+
 #endif

@@ -24,18 +24,33 @@ static char *root_of(const char *program) {
     return real ? g_canonicalize_filename("../..", real) : NULL;
 }
 
-// The variable, if it is set, is the only place to look.
-static char *find_root(const char *variable, const char *program, const char *usual,
-                       const char *sign) {
-    const char *given = g_getenv(variable);
-    if (given && *given)
-        return has(given, sign) ? g_canonicalize_filename(given, NULL) : NULL;
-    g_autofree char *on_path = root_of(program);
-    const char *const places[] = {on_path, usual, "/usr"};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+static const char *variable(const char *name) {
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static char *first_with(const char *sign, const char *const *places, size_t count) {
+    for (size_t i = 0; i < count; i++)
         if (has(places[i], sign))
-            return g_strdup(places[i]);
+            return g_canonicalize_filename(places[i], NULL);
     return NULL;
+}
+
+// A toolkit root of ours stands for the installation that it links to, or for none.
+static char *behind_toolkit(const char *root) {
+    if (!has(root, HW_TOOLKIT_MARK))
+        return g_strdup(root);
+    g_autofree char *link = g_build_filename(root, HW_TOOLKIT_ORIGINAL, NULL);
+    return g_file_read_link(link, NULL);
+}
+
+// CUDA_PATH, if it is set, is the only place to look.
+static char *find_cuda(void) {
+    g_autofree char *given = behind_toolkit(variable("CUDA_PATH"));
+    g_autofree char *of_nvcc = root_of("nvcc"), *on_path = behind_toolkit(of_nvcc);
+    g_autofree char *fetched = g_build_filename(g_get_user_data_dir(), "hipwright/cuda", NULL);
+    const char *const places[] = {given, on_path, "/usr/local/cuda", "/usr", fetched};
+    return first_with("nvvm/libdevice/libdevice.10.bc", places, given ? 1 : G_N_ELEMENTS(places));
 }
 
 static char *find_bitcode(const char *root) {
@@ -68,23 +83,37 @@ static char *read_release(const char *include) {
     return g_strv_length(parts) >= 5 ? g_strdup_printf("%s.%s", parts[1], parts[3]) : NULL;
 }
 
+// ROCM_PATH, if it is set, is the only place to look.
+static void find_rocm(hw_toolchain *tools) {
+    const char *given = variable("ROCM_PATH");
+    g_autofree char *usual = g_build_filename(given ? given : "/opt/rocm", "bin/hipcc", NULL);
+    tools->hipcc = given ? NULL : g_find_program_in_path("hipcc");
+    tools->hipcc = tools->hipcc ? tools->hipcc : g_find_program_in_path(usual);
+    g_autofree char *of_hipcc = tools->hipcc ? root_of(tools->hipcc) : NULL;
+    const char *const places[] = {given, of_hipcc, "/opt/rocm", "/usr"};
+    tools->rocm = first_with("include/hip/hip_version.h", places, given ? 1 : G_N_ELEMENTS(places));
+    if (!tools->rocm)
+        return;
+    tools->rocm_include = g_build_filename(tools->rocm, "include", NULL);
+    tools->rocm_bitcode = find_bitcode(tools->rocm);
+    tools->rocm_release = read_release(tools->rocm_include);
+}
+
 static hw_toolchain *discover(void) {
     hw_toolchain *tools = g_new0(hw_toolchain, 1);
     tools->llvm = g_strdup(HW_LLVM_PREFIX);
     tools->clang = path_if_there(tools->llvm, "bin/clang++");
     tools->linker = path_if_there(tools->llvm, "bin/ld.lld");
+    tools->program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *prefix = root_of("/proc/self/exe");
     if (has(prefix, "lib/hipwright/" HW_RUNTIME_LIBRARY))
         tools->own = g_build_filename(prefix, "lib/hipwright", NULL);
-    tools->cuda =
-        find_root("CUDA_PATH", "nvcc", "/usr/local/cuda", "nvvm/libdevice/libdevice.10.bc");
-    g_autofree char *rocm =
-        find_root("ROCM_PATH", "hipcc", "/opt/rocm", "include/hip/hip_runtime.h");
-    if (rocm) {
-        tools->rocm_include = g_build_filename(rocm, "include", NULL);
-        tools->rocm_bitcode = find_bitcode(rocm);
-        tools->rocm_release = read_release(tools->rocm_include);
-    }
+    tools->cuda = find_cuda();
+    tools->cuda_remedy = g_strdup_printf(
+        "run %s/fetch-cuda-headers, which takes headers and libdevice from NVIDIA's Python "
+        "packages; or install CUDA, or set CUDA_PATH",
+        tools->own ? tools->own : "lib/hipwright");
+    find_rocm(tools);
     return tools;
 }
 
@@ -112,8 +141,7 @@ static void list_needs(need needs[NEED_COUNT]) {
         {"clang", tools->clang, "install clang 22 (Debian: clang-22)", true, true},
         {"lld", tools->linker, "install lld 22 (Debian: lld-22)", true, true},
         {"runtime", tools->own, "keep lib/hipwright beside the program's bin folder", true, true},
-        {"CUDA", tools->cuda, "install CUDA's headers and libdevice, or set CUDA_PATH", true,
-         false},
+        {"CUDA", tools->cuda, tools->cuda_remedy, true, false},
         {"HIP headers", tools->rocm_include,
          "install them (Debian: libamdhip64-dev), or set ROCM_PATH", false, true},
         {"ROCm libs", tools->rocm_bitcode,
@@ -143,4 +171,37 @@ void hw_emulator_needs(void (*row)(bool found, const char *thing, const char *de
         row(n->found, n->thing, n->found ? n->found : n->remedy);
     row(dlopen("libopenblas.so.0", RTLD_LAZY), "OpenBLAS",
         "for programs that use cuBLAS or hipBLAS (Debian: libopenblas0)");
+}
+
+static void add_gpus(GPtrArray *gpus, const char *text) {
+    g_auto(GStrv) names = g_strsplit_set(text, ",; \t\r\n", 0);
+    for (char **name = names; *name; name++)
+        if (**name && !g_str_equal(*name, "gfx000") &&
+            !g_ptr_array_find_with_equal_func(gpus, *name, g_str_equal, NULL))
+            g_ptr_array_add(gpus, g_strdup(*name));
+}
+
+static char *list_machines_gpus(void) {
+    static const char enumerator[] = "rocm_agent_enumerator";
+    g_autofree char *bin = g_strconcat(hw_toolchain_get()->rocm, "/bin", NULL);
+    g_autofree char *path = path_if_there(bin, enumerator), *listed = NULL;
+    int status;
+    bool has_run = g_spawn_sync(NULL, (char *[]){path ? path : (char *)enumerator, NULL}, NULL,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                                &listed, NULL, &status, NULL);
+    return has_run && status == 0 ? g_steal_pointer(&listed) : g_strdup("");
+}
+
+const GPtrArray *hw_target_gpus(void) {
+    static GPtrArray *gpus;
+    if (g_once_init_enter(&gpus)) {
+        GPtrArray *found = g_ptr_array_new();
+        const char *given = variable("HIPWRIGHT_ARCH");
+        g_autofree char *names = given ? g_strdup(given) : list_machines_gpus();
+        add_gpus(found, names);
+        if (!found->len)
+            add_gpus(found, "gfx90a");
+        g_once_init_leave(&gpus, found);
+    }
+    return gpus;
 }

@@ -1,4 +1,4 @@
-// Where the emulator finds clang, the vendors' headers and libraries, and its own files.
+// Where clang, the vendors' compilers, headers and libraries, and hipwright's own files are.
 #ifndef HW_EMULATOR_TOOLCHAIN_H
 #define HW_EMULATOR_TOOLCHAIN_H
 
@@ -6,12 +6,18 @@
 
 #define HW_RUNTIME_LIBRARY "libhipwright-emulator.so"
 
+// A toolkit root of `hipwright cc` holds the first, and the second if it links to a real toolkit.
+#define HW_TOOLKIT_MARK "hipwright-toolkit"
+#define HW_TOOLKIT_ORIGINAL "original"
+
 // What is missing is NULL.
 typedef struct {
     char *llvm; // the folder of bin/ and lib/
     char *clang, *linker;
     char *own; // holds the runtime library and the sources in emulator/
-    char *cuda;
+    char *program; // this one
+    char *cuda, *cuda_remedy;
+    char *hipcc, *rocm;
     char *rocm_include, *rocm_bitcode, *rocm_release;
 } hw_toolchain;
 
@@ -19,5 +25,8 @@ const hw_toolchain *hw_toolchain_get(void);
 
 // False, with `error` set, if something that `device` needs is missing.
 bool hw_toolchain_check(hw_device device, GError **error);
+
+// The names of the GPUs to compile for: those in HIPWRIGHT_ARCH, else the machine's, else gfx90a.
+const GPtrArray *hw_target_gpus(void);
 
 #endif

@@ -1,0 +1,163 @@
+#include "cli/cc/driver.h"
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "emulator/toolchain.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+void hw_driver_warn(int code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "hipwright: warning: %s [HW%d]\n", text, code);
+}
+
+// A shell, CMake and clang's response files all read this form.
+static void append_quoted(GString *out, const char *word) {
+    bool is_plain = g_regex_match_simple("^[-\\w=+,./:@%]+\\z", word, G_REGEX_RAW, 0);
+    g_string_append(out, is_plain ? " " : " \"");
+    for (const char *at = word; *at; at++)
+        g_string_append_printf(out, "%s%c", strchr("\"\\$`", *at) ? "\\" : "", *at);
+    g_string_append(out, is_plain ? "" : "\"");
+}
+
+void hw_driver_show(const hw_driver *driver, const char *label, const GPtrArray *words) {
+    if (!driver->plan->is_verbose && !driver->plan->is_dry_run)
+        return;
+    g_autoptr(GString) line = g_string_new("#$");
+    if (label)
+        g_string_append_printf(line, " %s", label);
+    HW_EACH_TEXT (word, words)
+        append_quoted(line, *word);
+    fprintf(stderr, "%s\n", line->str);
+}
+
+static int spawn(const hw_driver *driver, const GPtrArray *command, bool is_probe) {
+    if (driver->plan->is_dry_run && !is_probe)
+        return HW_EXIT_OK;
+    g_autoptr(GPtrArray) line = hw_texts_new();
+    hw_add_all(line, command);
+    g_ptr_array_add(line, NULL);
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                        (is_probe ? G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL
+                                  : G_SPAWN_CHILD_INHERITS_STDIN);
+    g_autoptr(GError) error = NULL;
+    int status;
+    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, flags, NULL, NULL, NULL, NULL, &status,
+                      &error))
+        return hw_trouble(NULL, "%s", error->message);
+    if (WIFSIGNALED(status))
+        hw_note("%s was ended by a signal: %s", (char *)line->pdata[0],
+                g_strsignal(WTERMSIG(status)));
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int hw_driver_run(const hw_driver *driver, const GPtrArray *command, bool is_probe) {
+    if (!is_probe)
+        hw_driver_show(driver, NULL, command);
+    return spawn(driver, command, is_probe);
+}
+
+// Returns the argument that stands for `words`, or NULL.
+static char *as_response_file(const hw_driver *driver, const GPtrArray *words, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    HW_EACH_TEXT (word, words)
+        append_quoted(text, *word);
+    g_autofree char *path = hw_driver_scratch(driver, "arguments");
+    return g_file_set_contents_full(path, text->str, -1, G_FILE_SET_CONTENTS_NONE, 0600, error)
+               ? g_strconcat("@", path, NULL)
+               : NULL;
+}
+
+const GPtrArray *hw_driver_gpus(const hw_driver *driver) {
+    return driver->plan->gpus->len ? driver->plan->gpus : hw_target_gpus();
+}
+
+static int add_gpus(const hw_driver *driver, GPtrArray *command) {
+    const GPtrArray *gpus = hw_driver_gpus(driver);
+    HW_EACH_TEXT (gpu, gpus) {
+        if (!g_regex_match_simple("^[a-z][-+:\\w]*\\z", *gpu, G_REGEX_RAW, 0))
+            return hw_trouble(NULL, "'%s' is not the name of a GPU, such as gfx90a", *gpu);
+        hw_add_printf(command, "--offload-arch=%s", *gpu);
+    }
+    return HW_EXIT_OK;
+}
+
+// hipcc hands its arguments to a shell, and rewrites a response file but not one named in that.
+int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrArray *passed,
+                    bool is_probe) {
+    if (!hw_toolchain_get()->hipcc)
+        return hw_trouble(NULL, "cc needs hipcc: install ROCm, or set ROCM_PATH");
+    g_autoptr(GPtrArray) command = hw_texts_new();
+    hw_add(command, hw_toolchain_get()->hipcc);
+    if (add_gpus(driver, command) != HW_EXIT_OK)
+        return HW_EXIT_TROUBLE;
+    hw_add_all(command, seen);
+    g_autoptr(GPtrArray) shown = hw_texts_new();
+    hw_add_all(shown, command);
+    hw_add_all(shown, passed);
+    if (!is_probe)
+        hw_driver_show(driver, NULL, shown);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) inner = hw_texts_new();
+    g_ptr_array_add(inner, as_response_file(driver, passed, &error));
+    g_ptr_array_add(command, error ? NULL : as_response_file(driver, inner, &error));
+    return error ? hw_trouble(NULL, "%s", error->message) : spawn(driver, command, is_probe);
+}
+
+// nvcc takes a folder, or gcc, and still links C++.
+GPtrArray *hw_driver_host_compiler(const hw_driver *driver) {
+    const char *given = driver->plan->host_compiler;
+    given = given ? given : g_getenv("NVCC_CCBIN");
+    GPtrArray *command = hw_texts_new();
+    if (given && g_file_test(given, G_FILE_TEST_IS_DIR))
+        g_ptr_array_add(command, g_build_filename(given, "g++", NULL));
+    else
+        hw_add(command, given && *given ? given : "g++");
+    return command;
+}
+
+char *hw_driver_scratch(const hw_driver *driver, const char *name) {
+    static unsigned count;
+    g_autofree char *folder = g_strdup_printf("%s/%u", driver->scratch, count++);
+    mkdir(folder, 0700);
+    return g_build_filename(folder, name, NULL);
+}
+
+int hw_driver_write(const hw_driver *driver, const char *output, const char *contents,
+                    size_t size) {
+    if (driver->plan->is_dry_run)
+        return HW_EXIT_OK;
+    if (!output || g_str_equal(output, "-"))
+        return fwrite(contents, 1, size, stdout) == size && fflush(stdout) == 0
+                   ? HW_EXIT_OK
+                   : hw_trouble(NULL, "cannot write the output: %s", g_strerror(errno));
+    // A device or a link is written to, not replaced.
+    struct stat status;
+    if (lstat(output, &status) == 0 && !S_ISREG(status.st_mode)) {
+        FILE *file = fopen(output, "we");
+        bool is_written = file && fwrite(contents, 1, size, file) == size;
+        return file && fclose(file) == 0 && is_written
+                   ? HW_EXIT_OK
+                   : hw_trouble(NULL, "cannot write %s: %s", output, g_strerror(errno));
+    }
+    g_autoptr(GError) error = NULL;
+    return g_file_set_contents_full(output, contents, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
+                                    0666, &error)
+               ? HW_EXIT_OK
+               : hw_trouble(NULL, "%s", error->message);
+}
+
+int hw_driver_deliver(const hw_driver *driver, const char *output, const char *product) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *contents = NULL;
+    size_t size = 0;
+    if (!driver->plan->is_dry_run && !g_file_get_contents(product, &contents, &size, &error))
+        return hw_trouble(NULL, "%s", error->message);
+    return hw_driver_write(driver, output, contents, size);
+}

@@ -1,0 +1,15 @@
+// CUDA's headers for files that are not translated: each includes HIP's, and renames by macros.
+#ifndef HW_CLI_CC_FORWARDING_H
+#define HW_CLI_CC_FORWARDING_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+// Makes a host compiler lay out HIP's types as the device compiler does. It comes before them.
+#define HW_LAYOUTS_HEADER "hipwright_layouts.h"
+
+// Calls `add` with the path below `include` and the text of each header, in a fixed order.
+typedef void hw_header_taker(void *context, const char *path, const char *text);
+void hw_forwarding_headers(hw_header_taker *add, void *context);
+
+#endif
