@@ -62,13 +62,16 @@ bool hw_is_unit_name(const char *path) {
 }
 
 static const char *take_file(hw_emulation *e, const char *path) {
-    if (hw_is_unit_name(path)) {
+    if (e->folders && g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        hw_add(e->folders, path);
+    } else if (hw_is_unit_name(path)) {
         hw_add(e->sources, path);
     } else if (g_regex_match_simple("\\.(o|a|so(\\.\\d+)*)$", path, G_REGEX_RAW, 0)) {
         // The executable lies in the cache, and finds a library by the name that it was given.
         g_ptr_array_add(e->link_inputs, g_canonicalize_filename(path, NULL));
     } else {
-        return "give .cu, .hip, .cpp and .c files, objects and libraries";
+        return e->folders ? "give a folder, or .cu, .hip, .cpp and .c files, objects and libraries"
+                          : "give .cu, .hip, .cpp and .c files, objects and libraries";
     }
     return NULL;
 }
@@ -166,7 +169,8 @@ int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv,
     int status = parse_options(emulation, argc, spelled, command);
     if (status != HW_PROCEED)
         return status;
-    if (!emulation->sources->len && !emulation->link_inputs->len)
+    if (!emulation->sources->len && !emulation->link_inputs->len &&
+        !(emulation->folders && emulation->folders->len))
         return hw_misuse(argv[0], "name the program's files");
     g_ptr_array_add(
         emulation->arguments,

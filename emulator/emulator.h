@@ -54,6 +54,8 @@ typedef struct {
     uint64_t seed;
     unsigned threads; // 0 for all processors
     double timeout;   // in seconds; 0 for none
+    const char *folder;             // to run in, or NULL
+    const char *const *environment; // or NULL for this process's
 } hw_run_options;
 
 // Runs an executable on the standard streams. Returns its exit status, 128 plus the signal that

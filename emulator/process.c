@@ -20,15 +20,19 @@ static char **with_number(char **environment, const char *variable, uint64_t val
     return value ? g_environ_setenv(environment, variable, text, true) : environment;
 }
 
-static char **environment_for(const hw_run_options *options, bool is_compared) {
-    char **environment = with_number(g_get_environ(), HW_SEED_VARIABLE, options->seed);
+static char **environment_for(const hw_run_options *options, hw_streams streams) {
+    char **environment =
+        options->environment ? g_strdupv((char **)options->environment) : g_get_environ();
+    environment = with_number(environment, HW_SEED_VARIABLE, options->seed);
     environment = with_number(environment, HW_THREADS_VARIABLE, options->threads);
-    if (!is_compared)
+    if (streams.channel < 0 && !streams.channel_name)
         return environment;
     // malloc then gives zeros, so what a program leaves unset is the same in every run.
     environment = g_environ_setenv(environment, "GLIBC_TUNABLES",
                                    "glibc.malloc.tcache_count=0:glibc.malloc.perturb=255", true);
-    return with_number(environment, HW_CHANNEL_VARIABLE, CHANNEL_DESCRIPTOR);
+    return streams.channel_name
+               ? g_environ_setenv(environment, HW_CHANNEL_VARIABLE, streams.channel_name, true)
+               : with_number(environment, HW_CHANNEL_VARIABLE, CHANNEL_DESCRIPTOR);
 }
 
 GPid hw_process_start(const char *executable, const hw_run_options *options, hw_streams streams,
@@ -37,12 +41,12 @@ GPid hw_process_start(const char *executable, const hw_run_options *options, hw_
     hw_add(line, executable);
     hw_add_list(line, options->arguments);
     g_ptr_array_add(line, NULL);
-    g_auto(GStrv) environment = environment_for(options, streams.channel >= 0);
+    g_auto(GStrv) environment = environment_for(options, streams);
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO |
                         (streams.input < 0 ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
     GPid process = 0;
     g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *const *)line->pdata, (const char *const *)environment, flags,
+        options->folder, (const char *const *)line->pdata, (const char *const *)environment, flags,
         end_with_parent, NULL, streams.input, streams.output, streams.output, &streams.channel,
         &(int){CHANNEL_DESCRIPTOR}, streams.channel >= 0, &process, NULL, NULL, NULL, error);
     return process;
@@ -75,6 +79,6 @@ int hw_process_finish(GPid process, double timeout) {
 }
 
 int hw_emulator_run(const char *executable, const hw_run_options *options, GError **error) {
-    GPid process = hw_process_start(executable, options, (hw_streams){-1, -1, -1}, error);
+    GPid process = hw_process_start(executable, options, (hw_streams){-1, -1, -1, NULL}, error);
     return process ? hw_process_finish(process, options->timeout) : -1;
 }

@@ -7,6 +7,7 @@
 // Descriptors for the program, or -1 for the usual: the standard streams, and no channel.
 typedef struct {
     int input, output, channel;
+    const char *channel_name; // of a socket to connect to, in place of `channel`
 } hw_streams;
 
 // Returns 0 with `error` set if it cannot start. The process does not outlive this one.

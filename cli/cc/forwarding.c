@@ -142,7 +142,10 @@ static void append_guards(GString *out) {
 }
 
 static void append_common(GString *out) {
-    g_string_append(out, "#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\n"
+    // HIP's statuses must not be discarded, as CUDA's may be.
+    g_string_append(out, "#pragma GCC diagnostic ignored \"-Wunused-result\"\n"
+ "#pragma GCC diagnostic ignored \"-Wunused-value\"\n"
+ "#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\n"
                          "#define HW_BY_COUNT(");
     for (int i = 1; i <= MOST_ARGUMENTS; i++)
         g_string_append_printf(out, "_%d, ", i);

@@ -8,6 +8,7 @@
     for (hw_device device = HW_WAVE64; device < HW_DEVICE_COUNT; device++)                         \
         if ((verification)->ports[device].verdict != HW_UNDECIDED)
 
+static const char xml_head[] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 static const char *const verdict_names[] = {"", "agrees", "differs", "not verified"};
 
 static void append_count(GString *text, const char *before, uint64_t count, const char *after) {
@@ -77,6 +78,15 @@ static json_t *port_as_json(hw_device device, const hw_port_result *port) {
                      bytes);
 }
 
+// Takes `report`.
+static char *dump(json_t *report) {
+    char *dumped = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    char *text = g_strconcat(dumped, "\n", NULL);
+    free(dumped);
+    json_decref(report);
+    return text;
+}
+
 char *hw_report_as_json(const hw_verification *verification, const char *program) {
     json_t *ports = json_array(), *notes = json_array();
     json_t *tolerance = json_pack("{sf}", "absolute", verification->tolerance.absolute);
@@ -90,11 +100,14 @@ char *hw_report_as_json(const hw_verification *verification, const char *program
     g_autofree char *name = g_utf8_make_valid(program, -1);
     json_t *report = json_pack("{si ss so so so}", "version", 1, "program", name, "tolerance",
                                tolerance, "ports", ports, "notes", notes);
-    char *dumped = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    char *text = g_strconcat(dumped, "\n", NULL);
-    free(dumped);
-    json_decref(report);
-    return text;
+    return dump(report);
+}
+
+char *hw_suite_as_json(const GPtrArray *reports) {
+    json_t *programs = json_array();
+    for (guint i = 0; i < reports->len; i++)
+        json_array_append_new(programs, json_loads(reports->pdata[i], 0, NULL));
+    return dump(json_pack("{si so}", "version", 1, "programs", programs));
 }
 
 // XML cannot hold most control characters, even escaped.
@@ -125,7 +138,7 @@ char *hw_report_as_junit(const hw_verification *verification, const char *progra
     EACH_DECIDED (device, verification)
         counts[verification->ports[device].verdict]++;
     g_autofree char *name = as_xml(program);
-    GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    GString *xml = g_string_new(xml_head);
     g_string_append_printf(
         xml, "<testsuite name=\"hipwright verify\" tests=\"%u\" failures=\"%u\" errors=\"%u\">\n",
         counts[HW_AGREES] + counts[HW_DIFFERS] + counts[HW_NOT_VERIFIED], counts[HW_DIFFERS],
@@ -138,4 +151,11 @@ char *hw_report_as_junit(const hw_verification *verification, const char *progra
         g_string_append_printf(xml, "note: %s\n", escaped);
     }
     return g_string_free(g_string_append(xml, "</system-out>\n</testsuite>\n"), false);
+}
+
+char *hw_suite_as_junit(const GPtrArray *reports) {
+    GString *xml = g_string_append(g_string_new(xml_head), "<testsuites>\n");
+    for (guint i = 0; i < reports->len; i++)
+        g_string_append(xml, (char *)reports->pdata[i] + sizeof xml_head - 1);
+    return g_string_free(g_string_append(xml, "</testsuites>\n"), false);
 }

@@ -20,23 +20,38 @@ static void forget_checkpoint(hw_session *session) {
     session->name = session->place = "";
 }
 
+// A command's own status does not tell why the emulator has stopped one of its programs.
 static void finish(hw_session *session) {
-    close(session->socket);
+    bool is_stopped = session->callers && session->kind == HW_CHECKPOINT_STOP;
+    if (session->callers)
+        hw_callers_free(g_steal_pointer(&session->callers));
+    else
+        close(session->socket);
+    if (is_stopped)
+        kill(session->process, SIGKILL);
     session->status = hw_process_finish(session->process, session->time_left);
+    if (is_stopped)
+        session->status =
+            strstr(session->name, "is not modelled") ? HW_STATUS_UNMODELLED : HW_STATUS_FAULT;
     session->process = 0;
+}
+
+static bool wait_for_message(hw_session *session, int milliseconds) {
+    if (!session->callers)
+        return poll(&(struct pollfd){session->socket, POLLIN, 0}, 1, milliseconds) != 0;
+    session->socket = hw_callers_next(session->callers, milliseconds);
+    return session->socket >= 0;
 }
 
 // Only the time in which the program runs counts against its limit.
 static bool has_message_in_time(hw_session *session) {
     if (session->time_left == 0)
-        return true;
+        return wait_for_message(session, -1);
     gint64 start = g_get_monotonic_time();
-    struct pollfd wait = {session->socket, POLLIN, 0};
-    bool ready = poll(&wait, 1, (int)MIN(session->time_left * 1000 + 1, INT_MAX)) != 0;
+    bool ready = wait_for_message(session, (int)MIN(session->time_left * 1000 + 1, INT_MAX));
     session->time_left -= (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    ready &= session->time_left > 0;
-    session->time_left = ready ? session->time_left : no_time;
-    return ready;
+    session->time_left = MAX(session->time_left, no_time);
+    return ready && session->time_left > no_time;
 }
 
 static GVariant *receive_message(hw_session *session) {
@@ -69,32 +84,52 @@ static void receive(hw_session *session) {
         finish(session);
 }
 
+// A program inherits its end of a pair. Those of a command cannot count on that, and connect.
+static bool open_channel(hw_session *session, bool is_command, hw_streams *streams) {
+    int ends[2];
+    if (is_command) {
+        session->callers = hw_callers_new();
+        streams->channel_name = session->callers ? hw_callers_name(session->callers) : NULL;
+        return session->callers != NULL;
+    }
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    session->socket = ends[0];
+    streams->channel = ends[1];
+    return true;
+}
+
 bool hw_session_start(hw_session *session, const hw_comparison *comparison, hw_device device,
                       uint64_t seed, GError **error) {
     const char *input = comparison->input ? comparison->input : "/dev/null";
-    int ends[2];
-    hw_streams streams = {open(input, O_RDONLY | O_CLOEXEC), -1, -1};
-    if (streams.input < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_MISSING, "cannot read %s: %s", input,
-                    g_strerror(errno));
-        return false;
-    }
-    streams.channel = ends[1];
-    streams.output = comparison->shows_output && !seed ? dup(STDERR_FILENO)
-                                                       : open("/dev/null", O_WRONLY | O_CLOEXEC);
     hw_run_options options = comparison->run;
     options.seed = seed;
-    *session = (hw_session){.socket = ends[0], .time_left = options.timeout};
-    session->process = hw_process_start(comparison->executables[device], &options, streams, error);
-    close(streams.input);
-    close(streams.output);
-    close(streams.channel);
-    if (!session->process) {
-        close(session->socket);
+    options.folder = comparison->folders[device];
+    options.environment = comparison->environments[device];
+    *session = (hw_session){.socket = -1, .time_left = options.timeout};
+    hw_streams streams = {open(input, O_RDONLY | O_CLOEXEC), -1, -1, NULL};
+    if (streams.input < 0 || !open_channel(session, options.folder, &streams)) {
+        g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_MISSING, "cannot open %s: %s",
+                    streams.input < 0 ? input : "a socket", g_strerror(errno));
         return false;
     }
-    receive(session);
-    return true;
+    streams.output = comparison->shows_output && !seed ? dup(STDERR_FILENO)
+                                                       : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    session->process = hw_process_start(comparison->executables[device], &options, streams, error);
+    bool has_started = session->process;
+    close(streams.input);
+    close(streams.output);
+    if (streams.channel >= 0)
+        close(streams.channel);
+    if (session->process && session->callers)
+        hw_callers_follow(session->callers, session->process);
+    if (session->process)
+        receive(session);
+    else if (session->callers)
+        hw_callers_free(session->callers);
+    else
+        close(session->socket);
+    return has_started;
 }
 
 void hw_session_advance(hw_session *session) {

@@ -3,6 +3,7 @@
 #define HW_EMULATOR_VERIFY_SESSION_H
 
 #include "emulator/runtime/channel.h"
+#include "emulator/verify/callers.h"
 #include "emulator/verify/values.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     GPid process; // 0 once it has ended
     int socket;
+    hw_callers *callers; // of a command, whose programs each bring a socket; else NULL
     double time_left; // in seconds; 0 for no limit
     int status;
     uint64_t library_launches;

@@ -56,6 +56,9 @@ typedef struct {
     // Built to be observed and with the same clock. NULL for a port that is not to be run.
     const char *executables[HW_DEVICE_COUNT];
     hw_run_options run;
+    // Where these are set, the executable is a shell or the like, which starts the programs.
+    const char *folders[HW_DEVICE_COUNT];
+    const char *const *environments[HW_DEVICE_COUNT];
     const char *input; // the file for their standard input, or NULL for none
     bool shows_output;
 } hw_comparison;
@@ -67,5 +70,9 @@ bool hw_verify(const hw_comparison *comparison, hw_verification *verification, G
 char *hw_report_as_text(const hw_verification *verification);
 char *hw_report_as_json(const hw_verification *verification, const char *program);
 char *hw_report_as_junit(const hw_verification *verification, const char *program);
+
+// One report of several, from those that the two functions above have made.
+char *hw_suite_as_json(const GPtrArray *reports);
+char *hw_suite_as_junit(const GPtrArray *reports);
 
 #endif
