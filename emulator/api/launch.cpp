@@ -1,5 +1,6 @@
 // What the compiler's host code calls to register and launch kernels. Follows device.cpp.
 #include "emulator/api/api.h"
+#include "emulator/runtime/channel.h"
 
 #define HOOK(result, name, ...) DEFINE(result, "__" PREFIX #name, hook_##name, __VA_ARGS__)
 
@@ -8,12 +9,19 @@ struct Binary {
     const char *key;
 };
 
+// All the files of a program or library that were compiled with -rdc share one module.
+static void *shared_module;
+static int sharers;
+
 HOOK(void *, RegisterFatBinary, const Binary *binary) {
-    return hw_emu_module_find(binary->key);
+    if (strcmp(binary->key, HW_RELOCATABLE_KEY) != 0)
+        return hw_emu_module_find(binary->key);
+    return sharers++ ? shared_module : shared_module = hw_emu_module_find(binary->key);
 }
 HOOK(void, RegisterFatBinaryEnd, void *) {}
 HOOK(void, UnregisterFatBinary, void *module) {
-    hw_emu_module_release(module);
+    if (module != shared_module || --sharers == 0)
+        hw_emu_module_release(module);
 }
 
 HOOK(int, RegisterFunction, void *module, const void *stub, char *, const char *name) {

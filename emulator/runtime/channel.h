@@ -15,6 +15,9 @@
 #define HW_CHANNEL_VARIABLE "HIPWRIGHT_CHANNEL" // a socket to `verify`: its descriptor, or @NAME
 #define HW_VERIFYING_VARIABLE "HIPWRIGHT_VERIFYING" // the device that `verify` builds and runs for
 
+// The key of the device code that a device link has joined.
+#define HW_RELOCATABLE_KEY "relocatable"
+
 // Exit statuses that are the emulator's and not the program's.
 enum {
     HW_STATUS_RACE = 66,

@@ -10,7 +10,15 @@
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
 // Cuts the parameters, and the result type that the name of a template carries.
-char *hw_readable_name(const char *mangled) {
+// Under -rdc, clang adds a hash of the file to static names.
+char *hw_readable_name(const char *symbol) {
+    static const char *const marks[] = {".static.", ".intern.", "__static__", "__intern__"};
+    g_autofree char *mangled = g_strdup(symbol);
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        char *mark = g_strrstr(mangled, marks[i]);
+        if (mark)
+            *mark = '\0';
+    }
     char *demangled =
         g_str_has_prefix(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
     if (!demangled)

@@ -154,7 +154,7 @@ void hw_clear_lasting_error(void);
 // report.c
 
 // A C++ name without its parameters. The caller frees it.
-char *hw_readable_name(const char *mangled);
+char *hw_readable_name(const char *symbol);
 char *hw_describe_region(const hw_region *region);
 // "block (1,0,0), thread (2,0,0)".
 char *hw_describe_thread(const uint32_t block[3], const uint32_t thread[3]);
