@@ -3,6 +3,8 @@
 #include "emulator/commands.h"
 #include "emulator/ir/retarget.h"
 #include "emulator/link.h"
+#include "emulator/relocatable.h"
+#include "emulator/runtime/channel.h"
 #include "emulator/toolchain.h"
 #include "emulator_config.h"
 
@@ -79,6 +81,8 @@ static bool plan(build *b, GError **error) {
             return false;
         }
     }
+    if (program->is_relocatable)
+        return true;
     for (const char *const *name = program->device == HW_CUDA ? cuda_models : amd_models; *name;
          name++)
         add_step(b, MODEL, hw_command_for_model(*name), NULL);
@@ -91,7 +95,8 @@ static bool plan(build *b, GError **error) {
 }
 
 static void compile(step *s, G_GNUC_UNUSED const build *b) {
-    s->product = hw_cache_compile(s->command, s->role == OBJECT ? ".o" : ".bc", &s->error);
+    if (!s->product)
+        s->product = hw_cache_compile(s->command, s->role == OBJECT ? ".o" : ".bc", &s->error);
 }
 
 static bool write_object(const char *scratch, const void *job, GError **error) {
@@ -120,6 +125,16 @@ static void retarget(step *s, const build *b) {
         hw_key_add_file(key, *library);
     s->product = hw_cache_make(key, ".o", write_object, &job, &s->error);
     g_prefix_error(&s->error, "%s: ", (char *)s->command->pdata[s->command->len - 1]);
+}
+
+// The host's object is the step after its device code.
+static void carry(step *s, const build *b) {
+    guint index = 0;
+    if (s->role != DEVICE_CODE || !g_ptr_array_find(b->steps, s, &index))
+        return;
+    g_autofree char *bitcode = g_steal_pointer(&s->product);
+    s->product = hw_carry_device_code(bitcode, ((step *)b->steps->pdata[index + 1])->product,
+                                      &s->error);
 }
 
 typedef struct {
@@ -189,24 +204,43 @@ static void list_bitcode(build *b) {
     g_ptr_array_add(b->models, NULL);
 }
 
-char *hw_emulator_build(const hw_program *program, GError **error) {
+// `joined` is device code that needs only retargeting, or NULL.
+static char *build_program(const hw_program *program, const char *joined, GError **error) {
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(free_step);
     g_autoptr(GPtrArray) models = hw_texts_new();
     g_autoptr(GPtrArray) vendor_libraries = hw_texts_new();
     g_autoptr(GPtrArray) library_folders = hw_texts_new();
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     build b = {program, steps, models, vendor_libraries, library_folders, NULL, false};
+    if (joined) {
+        add_step(&b, DEVICE_CODE, hw_texts_new(), g_strdup(HW_RELOCATABLE_KEY));
+        step *s = steps->pdata[0];
+        hw_add(s->command, "the device link");
+        s->product = g_strdup(joined);
+    }
     if (!hw_toolchain_check(program->device, error) || !plan(&b, error) ||
         !for_all_steps(&b, compile, error))
         return NULL;
     list_bitcode(&b);
     list_library_folders(&b);
-    if (!for_all_steps(&b, retarget, error))
+    if (!for_all_steps(&b, program->is_relocatable ? carry : retarget, error))
         return NULL;
     for (guint i = 0; i < steps->len; i++) {
         const step *s = steps->pdata[i];
         if (s->role == OBJECT || s->role == DEVICE_CODE)
             g_ptr_array_add(objects, s->product);
     }
-    return hw_link(program, objects, error);
+    g_autofree char *mark = joined ? hw_device_link_mark(error) : NULL;
+    if (mark)
+        g_ptr_array_add(objects, mark);
+    return joined && !mark ? NULL : hw_link(program, objects, error);
+}
+
+char *hw_emulator_build(const hw_program *program, GError **error) {
+    return build_program(program, NULL, error);
+}
+
+char *hw_emulator_link_device(const hw_program *program, const GPtrArray *pieces, GError **error) {
+    g_autofree char *joined = hw_join_device_code(pieces, error);
+    return joined ? build_program(program, joined, error) : NULL;
 }

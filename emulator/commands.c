@@ -2,6 +2,7 @@
 
 #include "emulator/cache.h"
 #include "emulator/dialect.h"
+#include "emulator/runtime/channel.h"
 #include "emulator/toolchain.h"
 #include "emulator_config.h"
 
@@ -119,13 +120,16 @@ bool hw_commands_for_gpu(const hw_program *program, const hw_unit *unit, hw_gpu_
     else
         add_hip_flags(common, program->device);
     add_program_flags(common, program, false);
+    if (program->is_relocatable)
+        hw_add(common, "--no-offload-new-driver", "-Xclang", "-fgpu-rdc");
     if (program->device == HW_CUDA && !hw_add_dialect(common, program, unit->path, error))
         return false;
     g_autoptr(GString) identity = g_string_new(unit->path);
     hw_key_add_all(identity, common);
     hw_key_add_file(identity, unit->path);
     g_autofree char *key = hw_key_digest(identity);
-    g_autofree char *binary = hw_cache_store(key, strlen(key) + 1, ".key", error);
+    const char *module = program->is_relocatable ? HW_RELOCATABLE_KEY : key;
+    g_autofree char *binary = hw_cache_store(module, strlen(module) + 1, ".key", error);
     if (!binary)
         return false;
     hw_add_printf(common, "-cuid=%s", key);

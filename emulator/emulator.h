@@ -33,6 +33,7 @@ typedef struct {
     GPtrArray *compile_flags; // clang's, with -I and -isystem joined to their folders
     GPtrArray *link_inputs;   // objects, libraries and the linker's flags
     int cuda_arch;            // __CUDA_ARCH__ for HW_CUDA; 0 for 800
+    bool is_relocatable;      // objects keep their device code for hw_emulator_link_device
     bool observed;            // look for races and keep the types of memory; runs on one thread
     bool same_clock;          // clocks and random seeds give the same in every run
 } hw_program;
@@ -45,6 +46,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_program, hw_program_clear)
 // Returns the path of the product, in the cache, or NULL with `error` holding the compiler's
 // messages. The product needs the runtime library where this hipwright has it.
 char *hw_emulator_build(const hw_program *program, GError **error);
+
+// A relocatable object has its device code in the first of these sections, and the object that
+// joins such code has the second.
+#define HW_DEVICE_CODE_SECTION ".hipwright_device_code"
+#define HW_DEVICE_LINK_SECTION ".hipwright_device_link"
+
+// Joins the contents of such sections, in the files `pieces`, into an object that is to be linked
+// with theirs. `program` has no units, and its product is HW_OBJECT. Returns as above.
+char *hw_emulator_link_device(const hw_program *program, const GPtrArray *pieces, GError **error);
 
 // $HIPWRIGHT_CACHE, or hipwright in the user's cache folder.
 const char *hw_cache_folder(void);

@@ -64,7 +64,7 @@ def read_options(paragraph: str) -> list[Option]:
 
 
 def ask(program: str, *arguments: str) -> str:
-    return subprocess.run([program, *arguments], check=True, capture_output=True, text=True).stdout
+    return subprocess.run([program, *arguments], check=False, capture_output=True, text=True).stdout
 
 
 def read_commands(program: str) -> list[Command]:

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/emulating.h"
 #include "emulator/toolchain.h"
 
 #include <ar.h>
@@ -11,7 +12,7 @@
 
 typedef struct {
     const hw_driver *driver;
-    GPtrArray *relocatable; // copies of the objects that have such code
+    GPtrArray *relocatable; // copies of the objects that have such code, or of the emulator's code
     GBytes *linked;         // an object that a device link has made
     int status;
 } search;
@@ -59,10 +60,15 @@ static void keep_copy(search *s, GBytes *contents, const char *name) {
 }
 
 static void search_object(search *s, GBytes *object) {
-    if (has_section(object, "__CLANG_OFFLOAD_BUNDLE__") || has_section(object, ".llvm.offloading"))
+    g_autoptr(GBytes) emulated = find_section(object, HW_DEVICE_CODE_SECTION);
+    bool is_linked = has_section(object, HW_DEVICE_LINK_SECTION) ||
+                     (has_section(object, ".hip_fatbin") && !has_section(object, ".hipFatBinSegment"));
+    if (emulated)
+        keep_copy(s, emulated, "relocatable.bc");
+    else if (has_section(object, "__CLANG_OFFLOAD_BUNDLE__") ||
+             has_section(object, ".llvm.offloading"))
         keep_copy(s, object, "relocatable.o");
-    else if (!s->linked && has_section(object, ".hip_fatbin") &&
-             !has_section(object, ".hipFatBinSegment"))
+    else if (is_linked && !s->linked)
         s->linked = g_bytes_ref(object);
 }
 
@@ -165,6 +171,19 @@ static int link_with_hipcc(const hw_driver *driver, const GPtrArray *objects, co
                   : hw_trouble(NULL, "hipcc --emit-static-lib gave no object with the device code");
 }
 
+static int link_for_emulator(const hw_driver *driver, const GPtrArray *pieces, const char *output) {
+    hw_driver_show(driver, "-- join for the emulator", pieces);
+    if (driver->plan->is_dry_run)
+        return HW_EXIT_OK;
+    g_auto(hw_program) program;
+    hw_program_init(&program, driver->target.device);
+    program.product = HW_OBJECT;
+    program.observed = driver->target.is_compared;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *object = hw_emulator_link_device(&program, pieces, &error);
+    return object ? hw_driver_deliver(driver, output, object) : hw_build_failure(&program, error);
+}
+
 static int write_empty_object(const hw_driver *driver, const char *output) {
     g_autoptr(GPtrArray) command = hw_driver_host_compiler(driver);
     hw_add(command, "-c", "-x", "c", "/dev/null", "-o", output);
@@ -179,6 +198,8 @@ int hw_link_device_code(const hw_driver *driver, const GPtrArray *objects, const
     g_autoptr(GBytes) linked = s.linked;
     if (s.status != HW_EXIT_OK || (is_implied && (linked || !relocatable->len)))
         return s.status;
-    return relocatable->len ? link_with_hipcc(driver, relocatable, output)
-                            : write_empty_object(driver, output);
+    if (!relocatable->len)
+        return write_empty_object(driver, output);
+    return (driver->target.is_emulated ? link_for_emulator : link_with_hipcc)(driver, relocatable,
+                                                                              output);
 }

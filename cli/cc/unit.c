@@ -143,6 +143,7 @@ static void describe_program(const hw_cc_unit *unit, hw_program *program) {
     const hw_driver *driver = unit->driver;
     hw_program_init(program, driver->target.device);
     program->product = HW_OBJECT;
+    program->is_relocatable = driver->plan->is_relocatable;
     program->observed = driver->target.is_compared;
     program->cuda_arch = driver->porting.cuda_arch;
     hw_program_add(program, unit->path, unit->language);
