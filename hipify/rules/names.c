@@ -9,12 +9,8 @@ static const uint64_t bring_number_types = HW_LIBRARY_BLAS | HW_LIBRARY_BLASLT |
                                            HW_LIBRARY_SOLVER | HW_LIBRARY_NCCL | HW_LIBRARY_CUB |
                                            HW_LIBRARY_FP8 | HW_LIBRARY_BF16;
 
-static bool is_first_use(const hw_source *source, const hw_name *name, hw_code code) {
-    g_autofree char *quoted = g_strdup_printf("'%s'", name->cuda);
-    HW_EACH (hw_finding, finding, source->findings)
-        if (finding->code == code && g_str_has_prefix(finding->message, quoted))
-            return false;
-    return true;
+static bool is_first_use(hw_source *source, const hw_token *at, const hw_name *name) {
+    return !(at->flags & (HW_DEAD | HW_NVIDIA)) && g_hash_table_add(source->caveats, (void *)name);
 }
 
 bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name) {
@@ -29,7 +25,7 @@ bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name) {
         hw_report(source, at, HW_ERROR, HW_NEWER_ROCM, "build with that release, or avoid the name",
                   "'%s' needs ROCm %d.%d, but the target is %d.%d", name->cuda, name->since / 100,
                   name->since % 100, target / 100, target % 100);
-    if (name->note && is_first_use(source, name, HW_CAVEAT))
+    if (name->note && is_first_use(source, at, name))
         hw_report(source, at, HW_WARNING, HW_CAVEAT, name->note,
                   "'%s' is not quite the same in HIP", name->cuda);
     if (at->flags & HW_DEAD)
@@ -61,7 +57,9 @@ static bool is_cudas(const hw_source *source, const hw_token *token, const hw_na
     uint64_t libraries = source->unit_libraries;
     if (libraries & bring_number_types)
         libraries |= number_types;
-    return libraries & name->library && (name->kind != HW_FUNCTION || hw_is(token + 1, "("));
+    const hw_token *close = hw_template_close(token + 1);
+    return libraries & name->library &&
+           (name->kind != HW_FUNCTION || hw_is((close ? close : token) + 1, "("));
 }
 
 static bool is_status(const hw_name *name) {
@@ -96,6 +94,15 @@ static bool port_status_label(hw_source *source, const hw_token *token, const hw
     return true;
 }
 
+// After `struct` or `enum`, a type goes by its tag, which in HIP is not always its name.
+static const hw_name *tagged(const hw_token *token, const hw_name *name) {
+    if (name->kind != HW_TYPE || !hw_is_one_of(token - 1, "struct enum"))
+        return name;
+    g_autofree char *both =
+        g_strdup_printf("%.*s %s", (int)token[-1].length, token[-1].text, name->cuda);
+    return hw_name_of(both) ? &hw_names[hw_name_of(both)] : name;
+}
+
 static void port_name(hw_source *source, const hw_token *token, const hw_name *name) {
     if (port_status_label(source, token, name) || !hw_use_name(source, token, name))
         return;
@@ -117,6 +124,6 @@ void hw_port_names(hw_source *source) {
         else if (name->kind == HW_GUARD)
             hw_port_guard(source, token);
         else
-            port_name(source, token, name);
+            port_name(source, token, tagged(token, name));
     }
 }
