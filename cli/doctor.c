@@ -35,7 +35,8 @@ static void row(bool found, const char *thing, const char *detail) {
 static void show_rocm(void) {
     puts("Compiling ports:");
     const hw_toolchain *tools = hw_toolchain_get();
-    const char *hipcc = tools->hipcc, *include = tools->rocm_include, *release = tools->rocm_release;
+    const char *hipcc = tools->hipcc, *include = tools->rocm_include,
+               *release = tools->rocm_release;
     row(hipcc, "hipcc", hipcc ? hipcc : "install ROCm (Debian: hipcc), or set ROCM_PATH");
     if (!hipcc)
         return;

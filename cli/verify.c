@@ -22,7 +22,8 @@ static const char help[] =
     "A folder is copied for each device and built there, with 'hipwright cc' as its nvcc.\n"
     "\n"
     "Options:\n"
-    "  --build COMMAND     builds a folder; by default CMake or make, or else each .cu file in it is\n"
+    "  --build COMMAND     builds a folder; by default CMake or make, or else each .cu file in it "
+    "is\n"
     "                      a program\n"
     "  --run COMMAND       starts what is to be compared; give it once for each test. By default\n"
     "                      each program that the build has made\n"
@@ -43,7 +44,19 @@ static const char help[] =
     "  hipwright verify reduce.cu --port reduce.hip -- 1000\n"
     "  hipwright verify . --build make --run './solver 64' --run './solver 100' --shard 1/2\n";
 
-enum { PORT = HW_OWN_OPTION, DEVICE, TOLERANCE, ABSOLUTE, INPUT, SHOW_OUTPUT, REPORT, BUILD, RUN, EACH, SHARD };
+enum {
+    PORT = HW_OWN_OPTION,
+    DEVICE,
+    TOLERANCE,
+    ABSOLUTE,
+    INPUT,
+    SHOW_OUTPUT,
+    REPORT,
+    BUILD,
+    RUN,
+    EACH,
+    SHARD
+};
 
 static const struct option options[] = {
     {"port", required_argument, NULL, PORT},
@@ -112,9 +125,7 @@ static const char *take(void *state, int option, const char *value) {
     case TOLERANCE:
         return take_tolerance(&s->tolerance, value);
     case ABSOLUTE:
-        return hw_parse_amount(value, &s->tolerance.absolute)
-                   ? NULL
-                   : "give a number such as 1e-5";
+        return hw_parse_amount(value, &s->tolerance.absolute) ? NULL : "give a number such as 1e-5";
     case INPUT:
         hw_add(s->inputs, value);
         s->comparison.input = s->inputs->pdata[s->inputs->len - 1];
@@ -169,7 +180,8 @@ static int note_build(builds *b, hw_device device, int status, const char *obsta
 }
 
 static bool is_wanted(const settings *s, const builds *b, hw_device device) {
-    return device == HW_CUDA ? !b->obstacles[HW_WAVE64] : is_chosen(s, device) && !b->obstacles[device];
+    return device == HW_CUDA ? !b->obstacles[HW_WAVE64]
+                             : is_chosen(s, device) && !b->obstacles[device];
 }
 
 static int compare(settings *s, const builds *b, const char *name) {
@@ -299,7 +311,8 @@ static int verify_project(settings *s, const char *folder, const char *command) 
         return status;
     if (!s->runs->len && !b.can_run)
         return compare(s, &b, folder);
-    g_autoptr(GPtrArray) programs = s->runs->len ? hw_texts_new() : hw_workspace_programs(&workspace);
+    g_autoptr(GPtrArray) programs =
+        s->runs->len ? hw_texts_new() : hw_workspace_programs(&workspace);
     if (!s->runs->len && !programs->len)
         return hw_misuse("verify", "the build of %s has made no CUDA program; give --run", folder);
     HW_EACH_TEXT (program, programs)

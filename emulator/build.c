@@ -133,8 +133,8 @@ static void carry(step *s, const build *b) {
     if (s->role != DEVICE_CODE || !g_ptr_array_find(b->steps, s, &index))
         return;
     g_autofree char *bitcode = g_steal_pointer(&s->product);
-    s->product = hw_carry_device_code(bitcode, ((step *)b->steps->pdata[index + 1])->product,
-                                      &s->error);
+    s->product =
+        hw_carry_device_code(bitcode, ((step *)b->steps->pdata[index + 1])->product, &s->error);
 }
 
 typedef struct {

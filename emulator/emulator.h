@@ -62,8 +62,8 @@ const char *hw_cache_folder(void);
 typedef struct {
     const char *const *arguments; // ends with NULL; the first is the name that the program sees
     uint64_t seed;
-    unsigned threads; // 0 for all processors
-    double timeout;   // in seconds; 0 for none
+    unsigned threads;               // 0 for all processors
+    double timeout;                 // in seconds; 0 for none
     const char *folder;             // to run in, or NULL
     const char *const *environment; // or NULL for this process's
 } hw_run_options;

@@ -146,7 +146,8 @@ static GString *missing_functions(const archiving *job) {
         for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
             char *symbol = g_strconcat(*name, versions[i], NULL);
             if (g_hash_table_add(defined, symbol))
-                g_string_append_printf(source, ".weak %s\n.hidden %s\n%s:\n", symbol, symbol, symbol);
+                g_string_append_printf(source, ".weak %s\n.hidden %s\n%s:\n", symbol, symbol,
+                                       symbol);
         }
         g_string_append_printf(source,
                                "leaq 1f(%%rip), %%rdi\njmp hw_emu_stop_unmodelled@PLT\n"

@@ -14,7 +14,7 @@
 typedef struct {
     char *llvm; // the folder of bin/ and lib/
     char *clang, *linker;
-    char *own; // holds the runtime library and the sources in emulator/
+    char *own;     // holds the runtime library and the sources in emulator/
     char *program; // this one
     char *cuda, *cuda_remedy;
     char *hipcc, *rocm;

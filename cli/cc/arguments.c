@@ -12,9 +12,9 @@ enum { DEFAULT_ARCH = 800, FIRST_UNPORTABLE_ARCH = 900 };
 typedef struct {
     const hw_nvcc_line *line;
     hw_nvcc_plan *plan;
-    GPtrArray *unknown;     // options that may yet be forwarded
-    int arch, listed_arch;  // by the last -arch, and the best of -gencode
-    unsigned depth, files;  // of options files
+    GPtrArray *unknown;    // options that may yet be forwarded
+    int arch, listed_arch; // by the last -arch, and the best of -gencode
+    unsigned depth, files; // of options files
     size_t bytes;
 } parser;
 
@@ -312,12 +312,12 @@ static void read_words(parser *p, const char *const *words, size_t count) {
 
 const char *hw_nvcc_language_of(const char *path) {
     const char *dot = strrchr(path, '.');
-    return !dot                                    ? NULL
-           : g_str_equal(dot, ".cu")               ? "cu"
-           : g_str_equal(dot, ".hip")              ? "hip"
-           : g_str_equal(dot, ".c")                ? "c"
+    return !dot                                     ? NULL
+           : g_str_equal(dot, ".cu")                ? "cu"
+           : g_str_equal(dot, ".hip")               ? "hip"
+           : g_str_equal(dot, ".c")                 ? "c"
            : is_among(dot, ".cc .cpp .cxx .c++ .C") ? "c++"
-                                                   : NULL;
+                                                    : NULL;
 }
 
 static bool is_linked(const char *path) {
@@ -367,9 +367,9 @@ static void check_inputs(parser *p) {
 }
 
 #define LISTS(plan)                                                                                \
-    {&(plan)->unhonoured,   &(plan)->sources,       &(plan)->macros,       &(plan)->include_dirs,  \
-     &(plan)->system_dirs,  &(plan)->pre_includes,  &(plan)->common_flags, &(plan)->gpu_flags,     \
-     &(plan)->host_flags,   &(plan)->gpus,          &(plan)->link_inputs,  &(plan)->archive_flags, \
+    {&(plan)->unhonoured,   &(plan)->sources,      &(plan)->macros,       &(plan)->include_dirs,   \
+     &(plan)->system_dirs,  &(plan)->pre_includes, &(plan)->common_flags, &(plan)->gpu_flags,      \
+     &(plan)->host_flags,   &(plan)->gpus,         &(plan)->link_inputs,  &(plan)->archive_flags,  \
      &(plan)->run_arguments}
 
 void hw_nvcc_parse(const hw_nvcc_line *line, hw_nvcc_plan *plan) {

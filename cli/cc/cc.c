@@ -15,12 +15,15 @@ static const char help[] =
     "       hipwright cc --toolkit\n"
     "\n"
     "Stands in for nvcc: translates each source into a cache and compiles it with hipcc, for the\n"
-    "GPUs in HIPWRIGHT_ARCH, else the machine's, else gfx90a. With HIPWRIGHT_DEVICE=cuda, wave64 or\n"
-    "wave32 it builds for the emulator instead. -arch and -gencode say which __CUDA_ARCH__ branches\n"
+    "GPUs in HIPWRIGHT_ARCH, else the machine's, else gfx90a. With HIPWRIGHT_DEVICE=cuda, wave64 "
+    "or\n"
+    "wave32 it builds for the emulator instead. -arch and -gencode say which __CUDA_ARCH__ "
+    "branches\n"
     "are taken; -arch=gfx942 names the GPU.\n"
     "\n"
     "Options:\n"
-    "  --toolkit          print a folder that stands in for CUDA's, with bin/nvcc, include and lib64\n"
+    "  --toolkit          print a folder that stands in for CUDA's, with bin/nvcc, include and "
+    "lib64\n"
     "  --cuda-arch N      take the branches for this __CUDA_ARCH__, whatever -arch says\n"
     "  --warp 32|native   as for translate\n"
     "  --rocm X.Y         as for translate\n"
@@ -64,7 +67,8 @@ static int read_target(hw_build_target *target) {
     const char *name = g_getenv(HW_DEVICE_VARIABLE);
     for (hw_device device = 0; name && device < HW_DEVICE_COUNT; device++)
         if (g_str_equal(name, hw_device_names[device]))
-            *target = (hw_build_target){true, device, !g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name)};
+            *target =
+                (hw_build_target){true, device, !g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name)};
     return target->is_emulated || !name || !*name
                ? HW_EXIT_OK
                : hw_trouble(NULL, HW_DEVICE_VARIABLE " is cuda, wave64 or wave32, not '%s'", name);
@@ -77,7 +81,8 @@ static int read_porting_options(const hw_nvcc_plan *plan, hw_options *options) {
     const char *const given[][2] = {
         {"cuda-arch", plan->cuda_arch_given}, {"warp", plan->warp}, {"rocm", plan->rocm}};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
-        const char *wanted = given[i][1] ? hw_request_set(&request, given[i][0], given[i][1]) : NULL;
+        const char *wanted =
+            given[i][1] ? hw_request_set(&request, given[i][0], given[i][1]) : NULL;
         if (wanted)
             return hw_misuse("cc", "--%s takes %s, not '%s'", given[i][0], wanted, given[i][1]);
     }
@@ -97,7 +102,8 @@ static void show_settings(const hw_driver *driver) {
     g_ptr_array_set_size(words, 0);
     hw_add_printf(words, "-L%s/lib64", root);
     hw_driver_show(driver, "LIBRARIES=", words);
-    fprintf(stderr, "#$ -- take the branches of -arch compute_%d\n", driver->porting.cuda_arch / 10);
+    fprintf(stderr, "#$ -- take the branches of -arch compute_%d\n",
+            driver->porting.cuda_arch / 10);
 }
 
 static void name_unhonoured(const hw_driver *driver) {
@@ -108,11 +114,13 @@ static void name_unhonoured(const hw_driver *driver) {
         return;
     if (driver->target.is_emulated &&
         (plan->flushes_denormals || plan->rough_division || plan->rough_root || plan->never_fuses))
-        hw_driver_warn(HW_NO_EFFECT, "-use_fast_math, -ftz, -prec-div, -prec-sqrt and -fmad have no "
-                                     "effect: the emulator has one way to compute");
+        hw_driver_warn(HW_NO_EFFECT,
+                       "-use_fast_math, -ftz, -prec-div, -prec-sqrt and -fmad have no "
+                       "effect: the emulator has one way to compute");
     else if (plan->rough_division != plan->rough_root)
-        hw_driver_warn(HW_NO_EFFECT, "-prec-%s=false has no effect: HIP has one switch for division "
-                                     "and square roots, so give both",
+        hw_driver_warn(HW_NO_EFFECT,
+                       "-prec-%s=false has no effect: HIP has one switch for division "
+                       "and square roots, so give both",
                        plan->rough_root ? "sqrt" : "div");
 }
 
@@ -199,7 +207,8 @@ static int build_source(const hw_driver *driver, const char *path, GPtrArray *ob
     bool is_hip = g_strcmp0(by_name, "hip") == 0;
     bool is_for_cuda = driver->target.is_emulated && driver->target.device == HW_CUDA;
     if (is_hip && is_for_cuda)
-        return hw_trouble(NULL, "%s is HIP, which builds as wave64 or wave32 and not as cuda", path);
+        return hw_trouble(NULL, "%s is HIP, which builds as wave64 or wave32 and not as cuda",
+                          path);
     int status = is_hip || is_for_cuda ? HW_EXIT_OK : hw_port_unit(&unit);
     if (status == HW_EXIT_OK && plan->goal != HW_GOAL_DEPENDENCIES)
         status = plan->goal == HW_GOAL_PREPROCESS ? preprocess(&unit) : compile(&unit, objects);

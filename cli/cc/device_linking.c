@@ -61,8 +61,9 @@ static void keep_copy(search *s, GBytes *contents, const char *name) {
 
 static void search_object(search *s, GBytes *object) {
     g_autoptr(GBytes) emulated = find_section(object, HW_DEVICE_CODE_SECTION);
-    bool is_linked = has_section(object, HW_DEVICE_LINK_SECTION) ||
-                     (has_section(object, ".hip_fatbin") && !has_section(object, ".hipFatBinSegment"));
+    bool is_linked =
+        has_section(object, HW_DEVICE_LINK_SECTION) ||
+        (has_section(object, ".hip_fatbin") && !has_section(object, ".hipFatBinSegment"));
     if (emulated)
         keep_copy(s, emulated, "relocatable.bc");
     else if (has_section(object, "__CLANG_OFFLOAD_BUNDLE__") ||

@@ -6,8 +6,8 @@
 enum { MOST_ARGUMENTS = 24 };
 
 // A host compiler has no use for these.
-static const uint64_t for_devices = HW_LIBRARY_DEVICE | HW_LIBRARY_CG | HW_LIBRARY_CUB |
-                                    HW_LIBRARY_THRUST | HW_LIBRARY_LIBCUDACXX;
+static const uint64_t for_devices =
+    HW_LIBRARY_DEVICE | HW_LIBRARY_CG | HW_LIBRARY_CUB | HW_LIBRARY_THRUST | HW_LIBRARY_LIBCUDACXX;
 static const uint64_t bring_number_types = HW_LIBRARY_BLAS | HW_LIBRARY_SPARSE | HW_LIBRARY_SOLVER;
 
 // A port asks for the warp size where it is read. Macros cannot, so the answer itself is changed.
@@ -42,7 +42,7 @@ static void append_layouts(GString *out) {
                          "#if defined(__cplusplus) && !defined(__HIP__)\n"
                          "struct __attribute__((aligned(4))) __half2;\n"
                          "#elif !defined(__cplusplus)\n"
-                         "#include <hip/hip_vector_types.h>\n");
+                         "#include <hip/hip_common.h>\n#include <" HW_VECTORS_HEADER ">\n");
     for (size_t i = 0; i < G_N_ELEMENTS(elements); i++)
         for (int count = 2; count <= 4; count += 2) {
             g_autofree char *type = g_strdup_printf("%s%d", elements[i].name, count);
@@ -144,8 +144,8 @@ static void append_guards(GString *out) {
 static void append_common(GString *out) {
     // HIP's statuses must not be discarded, as CUDA's may be.
     g_string_append(out, "#pragma GCC diagnostic ignored \"-Wunused-result\"\n"
- "#pragma GCC diagnostic ignored \"-Wunused-value\"\n"
- "#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\n"
+                         "#pragma GCC diagnostic ignored \"-Wunused-value\"\n"
+                         "#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\n"
                          "#define HW_BY_COUNT(");
     for (int i = 1; i <= MOST_ARGUMENTS; i++)
         g_string_append_printf(out, "_%d, ", i);

@@ -41,7 +41,8 @@ static void follow_includes(walk *w, const char *path, const hw_source *source) 
     g_autofree char *beside = g_path_get_dirname(path);
     const GPtrArray *folders = w->inputs->request->include_dirs;
     HW_EACH (hw_include, include, source->includes) {
-        bool is_found = !include->target || (!include->angled && reach(w, beside, include->spelling));
+        bool is_found =
+            !include->target || (!include->angled && reach(w, beside, include->spelling));
         for (guint i = 0; !is_found && i < folders->len; i++)
             is_found = reach(w, folders->pdata[i], include->spelling);
     }

@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-// nvcc defines __NVCC__ for host files too, but HIP's headers would take that for NVIDIA's platform.
+// nvcc defines __NVCC__ for host files too, but HIP's headers would take that for NVIDIA's
+// platform.
 #define HOST_NVCC "HIPWRIGHT_NVCC"
 
 typedef struct {
@@ -130,7 +131,11 @@ static int set_flags(porting *p) {
     if (overlay)
         hw_add(flags, "-ivfsoverlay", overlay);
     if ((overlay || first) && p->unit->language != HW_GPU_SOURCE)
-        hw_add(flags, "-D" HOST_NVCC, "-include", HW_LAYOUTS_HEADER);
+        hw_add(flags, "-D" HOST_NVCC);
+    if (flags->len && p->unit->language == HW_CXX_SOURCE)
+        hw_add(flags, "-include", HW_LAYOUTS_HEADER);
+    if (flags->len && p->unit->language == HW_C_SOURCE)
+        hw_add_printf(flags, "-I%s/for-c", p->unit->driver->toolkit);
     if (first)
         hw_add(flags, "-include", first);
     return HW_EXIT_OK;

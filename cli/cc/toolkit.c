@@ -14,27 +14,13 @@
 #include <unistd.h>
 
 static const hw_cuda_library libraries[] = {
-    {"cudart", "amdhip64"},
-    {"cuda", "amdhip64"},
-    {"cudadevrt", ""},
-    {"culibos", ""},
-    {"nvrtc", "hiprtc"},
-    {"nvrtc-builtins", ""},
-    {"cublas", "hipblas"},
-    {"cublasLt", "hipblaslt"},
-    {"curand", "hiprand"},
-    {"cufft", "hipfft"},
-    {"cufftw", "hipfftw"},
-    {"cusparse", "hipsparse"},
-    {"cusolver", "hipsolver"},
-    {"cudnn", "MIOpen"},
-    {"nccl", "rccl"},
-    {"nvToolsExt", "roctx64"},
-    {"nvidia-ml", NULL},
-    {"nvJitLink", NULL},
-    {"nvjpeg", NULL},
-    {"cupti", NULL},
-    {"cufile", NULL},
+    {"cudart", "amdhip64"},    {"cuda", "amdhip64"},      {"cudadevrt", ""},
+    {"culibos", ""},           {"nvrtc", "hiprtc"},       {"nvrtc-builtins", ""},
+    {"cublas", "hipblas"},     {"cublasLt", "hipblaslt"}, {"curand", "hiprand"},
+    {"cufft", "hipfft"},       {"cufftw", "hipfftw"},     {"cusparse", "hipsparse"},
+    {"cusolver", "hipsolver"}, {"cudnn", "MIOpen"},       {"nccl", "rccl"},
+    {"nvToolsExt", "roctx64"}, {"nvidia-ml", NULL},       {"nvJitLink", NULL},
+    {"nvjpeg", NULL},          {"cupti", NULL},           {"cufile", NULL},
 };
 
 // All that a root holds, as path, kind, contents, path... Its digest names the root.
@@ -106,6 +92,9 @@ static void list_hip_headers(listing *files) {
         list(files, "support/" HW_SUPPORT_FOLDER "/", hw_support_headers[i].name, text_kind,
              hw_support_headers[i].text);
     list(files, "include/", HW_SUPPORT_FOLDER, link_kind, "../support/" HW_SUPPORT_FOLDER);
+    list(files, "for-c/", HW_VECTORS_HEADER, text_kind,
+         "#pragma once\n#pragma GCC system_header\n#include_next <" HW_VECTORS_HEADER ">\n"
+         "#include <" HW_LAYOUTS_HEADER ">\n");
     // A host compiler is given no folder but ours.
     const char *include = hw_toolchain_get()->rocm_include;
     if (!include || g_str_equal(include, "/usr/include"))
@@ -179,8 +168,8 @@ static bool write_root(const listing *files, const char *root, GError **error) {
 
 char *hw_toolkit_get(hw_build_target target, GError **error) {
     g_autofree char *emulated = NULL;
-    if (target.is_emulated &&
-        (!hw_toolchain_check(target.device, error) || !(emulated = emulators_script(target, error))))
+    if (target.is_emulated && (!hw_toolchain_check(target.device, error) ||
+                               !(emulated = emulators_script(target, error))))
         return NULL;
     g_autoptr(GString) files = g_string_new(NULL);
     g_autofree char *release = hw_cuda_release();

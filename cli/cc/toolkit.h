@@ -19,6 +19,7 @@ typedef struct {
 //     bin/nvcc       which builds for `target`, whatever the environment says
 //     include/       CUDA's headers, for a host compiler
 //     support/       the folder of the support headers, and no more
+//     for-c/         what comes before ROCm's headers in a C file's port
 //     lib64/         CUDA's libraries, as linker scripts
 char *hw_toolkit_get(hw_build_target target, GError **error);
 

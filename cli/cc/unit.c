@@ -229,15 +229,25 @@ int hw_unit_dependencies(const hw_cc_unit *unit, bool omits_system, bool is_prob
     for (hw_pass pass = HW_HOST_PASS; pass <= last && (is_probe || status == HW_EXIT_OK); pass++) {
         g_autofree char *rule = hw_driver_scratch(unit->driver, "rule");
         g_autofree char *text = hw_driver_scratch(unit->driver, "text");
-        const char *const for_gcc[] = {omits_system ? "-MMD" : "-MD", "-MF", rule, "-MT", "a", NULL};
-        const char *const for_clang[] = {
-            "-Xclang", "-dependency-file", "-Xclang", rule, "-Xclang", "-MT", "-Xclang", "a",
-            omits_system ? NULL : "-Xclang", "-sys-header-deps", NULL};
+        const char *const for_gcc[] = {
+            omits_system ? "-MMD" : "-MD", "-MF", rule, "-MT", "a", NULL};
+        const char *const for_clang[] = {"-Xclang",
+                                         "-dependency-file",
+                                         "-Xclang",
+                                         rule,
+                                         "-Xclang",
+                                         "-MT",
+                                         "-Xclang",
+                                         "a",
+                                         omits_system ? NULL : "-Xclang",
+                                         "-sys-header-deps",
+                                         NULL};
         status = hw_unit_preprocess(unit, pass, goes_to_host_compiler(unit) ? for_gcc : for_clang,
                                     text, is_probe);
         g_autoptr(GPtrArray) listed = hw_read_dependencies(rule);
         for (guint i = 0; listed && i < listed->len; i++)
-            if (!is_hipwrights(listed->pdata[i]) && !g_hash_table_contains(seen, listed->pdata[i])) {
+            if (!is_hipwrights(listed->pdata[i]) &&
+                !g_hash_table_contains(seen, listed->pdata[i])) {
                 hw_add(files, listed->pdata[i]);
                 g_hash_table_add(seen, files->pdata[files->len - 1]);
             }

@@ -84,15 +84,15 @@ static bool is_binary_with(const char *path, const char *const *words) {
 
 // A build would take these for up to date, and CMake's would lead it back to the project.
 static bool is_of_earlier_build(const char *path, const char *name, mode_t mode) {
-    static const char *const marks[] = {"__cudaRegister", "__hipRegister", "libcudart.so",
+    static const char *const marks[] = {"__cudaRegister", "__hipRegister",    "libcudart.so",
                                         "libamdhip64.so", HW_RUNTIME_LIBRARY, NULL};
     if (S_ISDIR(mode))
         return g_str_equal(name, "CMakeFiles") ||
                (holds(path, "CMakeCache.txt") && !holds(path, "CMakeLists.txt"));
     return S_ISREG(mode) &&
            (g_str_equal(name, "CMakeCache.txt") ||
-            is_binary_with(path, g_str_has_suffix(name, ".o") ? (const char *const[]){"", NULL}
-                                                              : marks));
+            is_binary_with(path,
+                           g_str_has_suffix(name, ".o") ? (const char *const[]){"", NULL} : marks));
 }
 
 static bool is_the_cache(const struct stat *status) {
@@ -141,8 +141,7 @@ static int copy_folder(const char *project, const char *root, const char *place)
         g_autofree char *inner = g_build_filename(place, *name, NULL);
         struct stat status;
         if (lstat(from, &status) != 0 || hw_is_version_control(*name) ||
-            is_of_earlier_build(from, *name, status.st_mode) ||
-            is_the_cache(&status))
+            is_of_earlier_build(from, *name, status.st_mode) || is_the_cache(&status))
             continue;
         if (S_ISDIR(status.st_mode) && copy_folder(project, root, inner) != HW_EXIT_OK)
             return HW_EXIT_TROUBLE;
@@ -155,8 +154,8 @@ static int copy_folder(const char *project, const char *root, const char *place)
 
 static char **joined(char **environment, const char *name, const char *before, const char *after) {
     const char *old = g_environ_getenv(environment, name);
-    g_autofree char *value = g_strconcat(before, old && *old && *before ? ":" : "", old ? old : "",
-                                         after, NULL);
+    g_autofree char *value =
+        g_strconcat(before, old && *old && *before ? ":" : "", old ? old : "", after, NULL);
     return g_environ_setenv(environment, name, value, true);
 }
 
@@ -197,7 +196,8 @@ static int run_build(const hw_workspace *workspace, hw_device device, const char
         return HW_EXIT_OK;
     g_autoptr(GString) text = g_string_new(said);
     g_string_replace(text, workspace->copies[device], workspace->project, 0);
-    fprintf(stderr, "%shipwright: '%s' fails for %s\n", text->str, command, hw_device_names[device]);
+    fprintf(stderr, "%shipwright: '%s' fails for %s\n", text->str, command,
+            hw_device_names[device]);
     return HW_EXIT_FINDINGS;
 }
 

@@ -36,8 +36,8 @@ hw_callers *hw_callers_new(void) {
         return NULL;
     }
     hw_callers *callers = g_new(hw_callers, 1);
-    *callers = (hw_callers){g_steal_pointer(&name), 0,
-                            g_array_new(false, false, sizeof(struct pollfd))};
+    *callers =
+        (hw_callers){g_steal_pointer(&name), 0, g_array_new(false, false, sizeof(struct pollfd))};
     add_socket(callers, listener);
     return callers;
 }

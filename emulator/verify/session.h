@@ -16,7 +16,7 @@ typedef struct {
     GPid process; // 0 once it has ended
     int socket;
     hw_callers *callers; // of a command, whose programs each bring a socket; else NULL
-    double time_left; // in seconds; 0 for no limit
+    double time_left;    // in seconds; 0 for no limit
     int status;
     uint64_t library_launches;
     // The checkpoint; its strings belong to `message`.

@@ -1,0 +1,100 @@
+"""What `ninja install` and `ninja deb` give, and where CUDA's headers are looked for."""
+
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+from toolchain import ROOT, run
+from trees import CUDA, make
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def built():
+    if not (ROOT / "build/share/man/man1/hipwright.1").exists():
+        pytest.skip("'ninja installable' has not run")
+
+
+def install(*arguments, status=0, **variables):
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    command = [ROOT / "packaging/install", *arguments]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert result.returncode == status, result.stderr
+    return result.stderr
+
+
+def test_an_installation(tmp_path):
+    install(DESTDIR=tmp_path / "stage", PREFIX=tmp_path / "my prefix")
+    prefix = (tmp_path / f"stage{tmp_path}/my prefix").rename(tmp_path / "my prefix")
+    assert os.listdir(prefix / "bin") == ["hipwright"]
+    make(tmp_path, {"a.cu": CUDA})
+    assert "hip" in run([prefix / "bin/hipwright", "translate", "a.cu"], cwd=tmp_path)
+    assert f"{prefix}/lib/hipwright\n" in run([prefix / "bin/hipwright", "doctor"])
+    assert "release" in run([prefix / "lib/hipwright/bin/nvcc", "--version"])
+
+    environment = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    flags = run(["pkg-config", "--cflags", "--libs", "hipwright-kernels"], env=environment)
+    shutil.copy(ROOT / "examples/train/train.c", tmp_path)
+    run(f"cc train.c {flags.strip()} -lm", shell=True, cwd=tmp_path)
+
+    script = f"""source '{prefix}/share/bash-completion/completions/hipwright'
+        try() {{ COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _hipwright; echo "${{COMPREPLY[*]}}"; }}
+        try hipwright ver; try hipwright verify --sha; try hipwright translate --warp n"""
+    assert run(["bash", "-c", script]) == "verify\n--shard\nnative\n"
+    page = (prefix / "share/man/man1/hipwright.1").read_text().replace("\\-", "-")
+    for command in ["translate", "verify", "run", "clean"]:
+        options = re.findall(r"--[a-z-]+", run([prefix / "bin/hipwright", "help", command]))
+        assert options and [option for option in options if option not in page] == []
+
+    install("--remove", PREFIX=prefix)
+    assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
+
+
+def test_other_tools_names_are_taken_only_on_request(tmp_path):
+    make(tmp_path, {"bin/nvcc": "NVIDIA's"})
+    assert "another tool's" in install(PREFIX=tmp_path, ALIASES="all", status=2)
+    assert "takes 'all' or some of" in install(PREFIX=tmp_path, ALIASES="gcc", status=2)
+    install(PREFIX=tmp_path, ALIASES="hipify-perl")
+    assert sorted(os.listdir(tmp_path / "bin")) == ["hipify-perl", "hipwright", "nvcc"]
+    install("--remove", PREFIX=tmp_path)
+    assert os.listdir(tmp_path / "bin") == ["nvcc"]
+    assert (tmp_path / "bin/nvcc").read_text() == "NVIDIA's"
+
+
+def test_the_debian_package(tmp_path):
+    shutil.which("dpkg-shlibdeps") or pytest.skip("no dpkg-shlibdeps")
+    run([ROOT / "packaging/make-deb", tmp_path])
+    (package,) = tmp_path.glob("hipwright_*.deb")
+    assert re.search(r"libclang1-\d+.*, lld-\d+", run(["dpkg-deb", "-f", package, "Depends"]))
+    run(["dpkg-deb", "-x", package, tmp_path])
+    assert os.listdir(tmp_path / "usr/bin") == ["hipwright"]
+    assert re.search(r"found +runtime", run([tmp_path / "usr/bin/hipwright", "doctor"]))
+
+
+def test_fetching_cudas_headers(tmp_path):
+    """pip is given packages of the same names, with one file in each."""
+    script = ROOT / "packaging/fetch-cuda-headers"
+    pinned = re.findall(r"(nvidia-[\w-]+)==([\d.]+\d)[ )\n]", script.read_text())
+    for name, version in pinned:
+        stem = f"{name.replace('-', '_')}-{version}"
+        with zipfile.ZipFile(tmp_path / f"{stem}-py3-none-any.whl", "w") as wheel:
+            metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+            wheel.writestr(f"{stem}.dist-info/METADATA", metadata)
+            wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+            is_nvvm = name == "nvidia-nvvm"
+            path = "nvvm/libdevice/libdevice.10.bc" if is_nvvm else f"include/{name}.h"
+            wheel.writestr(f"nvidia/cu13/{path}", "")
+    variables = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": tmp_path, "XDG_DATA_HOME": tmp_path}
+    run([script], env=os.environ | variables)
+    folder = tmp_path / "hipwright/cuda"
+    assert len(os.listdir(folder / "include")) == len(pinned) - 1 > 3
+
+    def report(cuda):
+        return run([ROOT / "build/bin/hipwright", "doctor"], env=os.environ | {"CUDA_PATH": cuda})
+
+    assert re.search(rf"found +CUDA +{folder}\n", report(folder))
+    assert os.access(re.search(r"missing +CUDA +run (\S+),", report(tmp_path))[1], os.X_OK)
