@@ -57,8 +57,9 @@ def read_options(paragraph: str) -> list[Option]:
         if not line.startswith("  -") and options:
             options[-1].text = f"{options[-1].text} {line.strip()}".strip()
             continue
-        # One blank is enough after a value's name, if plain words follow.
-        parts = re.split(r"  +|(?<=[^,\s]) (?=[a-z]+[ ,])", line.strip(), maxsplit=1)
+        # After a long head there may be only one blank before the words.
+        gap = "  +" if "  " in line.strip() else r"(?<=[^,\s]) (?=[a-z]+[ ,])"
+        parts = re.split(gap, line.strip(), maxsplit=1)
         options.append(Option(parts[0], "".join(parts[1:])))
     return options
 

@@ -83,25 +83,35 @@ static void translate(porting *p) {
     hw_tree_port(p->inputs->tree);
 }
 
-static bool has_unseen_include(const hw_source *source) {
+static bool lies_in(const GPtrArray *folders, const char *spelling) {
+    HW_EACH_TEXT (folder, folders) {
+        g_autofree char *path = g_build_filename(*folder, spelling, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return true;
+    }
+    return false;
+}
+
+static bool has_unseen_include(const porting *p, const hw_source *source) {
     HW_EACH (hw_directive, directive, source->directives)
         if (directive->kind == HW_INCLUDE && directive->hash[2].kind == HW_IDENTIFIER)
             return true;
     HW_EACH (hw_include, include, source->includes)
-        if (include->spelling[0] == '/')
+        if (include->spelling[0] == '/' ||
+ (!include->is_own && lies_in(p->request.include_dirs, include->spelling)))
             return true;
     return false;
 }
 
 // Whether the compiler may find headers that the translator has not: those that a macro or an
-// absolute path names, or that lie in folders given by other means than -I.
+// absolute path names, or that lie in folders given by other means than -I, or taken for the system's.
 static bool may_miss_headers(const porting *p) {
     HW_EACH_TEXT (flag, p->unit->driver->plan->host_flags)
         if (g_ascii_strncasecmp(*flag, "-i", 2) == 0)
             return true;
     for (guint i = 0; i < p->inputs->all->len; i++) {
         const hw_source *source = ((hw_input *)p->inputs->all->pdata[i])->source;
-        if (source && source->tokens && has_unseen_include(source))
+        if (source && source->tokens && has_unseen_include(p, source))
             return true;
     }
     return g_getenv("CPATH") != NULL;

@@ -1,10 +1,11 @@
 """Paths and marks for the emulator's tests."""
 
 import os
-import shutil
+import re
 from pathlib import Path
 
 import pytest
+from toolchain import ROOT, run
 
 CASES = Path(__file__).resolve().parent / "cases"
 WAVES = ["wave64", "wave32"]
@@ -12,9 +13,7 @@ DEVICES = ["cuda", *WAVES]
 
 
 def has_cuda():
-    nvcc = shutil.which("nvcc")
-    usual = Path(nvcc).resolve().parent.parent if nvcc else "/usr/local/cuda"
-    return Path(os.environ.get("CUDA_PATH") or usual, "nvvm/libdevice/libdevice.10.bc").exists()
+    return bool(re.search(r"found +CUDA", run([ROOT / "build/bin/hipwright", "doctor"])))
 
 
 def has_rocm_header(name):
