@@ -61,7 +61,10 @@ def test_whatever_the_compiler_reads_is_ported(hipwright, tmp_path):
     names = ["computed", "absolute", "first"]
     make(tmp_path, {f"{name}.h": f"int {name} = __CUDA_ARCH__;\n" for name in names})
     source = f'#include HEADER\n#include "{tmp_path}/absolute.h"\nTYPE given;\n'
-    make(tmp_path, {"a.cpp": source + "#include <beside.h>\n", "libc/stdio.h": "#include_next <stdio.h>\n"})
+    make(
+        tmp_path,
+        {"a.cpp": source + "#include <beside.h>\n", "libc/stdio.h": "#include_next <stdio.h>\n"},
+    )
     make(tmp_path, {"libc/beside.h": "int beside = __CUDA_ARCH__;\n"})
     flags = ['-DHEADER="computed.h"', "-DTYPE=cudaStream_t", "-include", "first.h", "-arch=sm_70"]
     environment = os.environ | {"HIPWRIGHT_ARCH": "gfx90a,gfx1030"}
