@@ -114,9 +114,11 @@ static void name_unhonoured(const hw_driver *driver) {
         return;
     HW_EACH_TEXT (flag, plan->gpu_flags)
         if (driver->target.is_emulated && !g_str_has_prefix(*flag, "-g"))
-            hw_driver_warn(HW_NO_EFFECT, "%s has no effect: the emulator's compiler gives only errors",
+            hw_driver_warn(HW_NO_EFFECT,
+                           "%s has no effect: the emulator's compiler gives only errors",
                            g_str_has_prefix(*flag, "-Rpass-") ? "-res-usage or -Xptxas -v"
-                           : g_str_has_prefix(*flag, "-R") ? "-opt-info" : *flag);
+                           : g_str_has_prefix(*flag, "-R")    ? "-opt-info"
+                                                              : *flag);
     if (driver->target.is_emulated &&
         (plan->flushes_denormals || plan->rough_division || plan->rough_root || plan->never_fuses))
         hw_driver_warn(HW_NO_EFFECT,

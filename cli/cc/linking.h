@@ -1,11 +1,11 @@
-// The steps that take several objects. `objects` are those that this call has compiled; the plan
+// The steps that take several objects. They are given those that this call has compiled; the plan
 // names the rest. Each function returns the exit status.
 #ifndef HW_CLI_CC_LINKING_H
 #define HW_CLI_CC_LINKING_H
 
 #include "cli/cc/driver.h"
 
-int hw_link_program(const hw_driver *driver, const GPtrArray *objects, const char *output);
+int hw_link_program(const hw_driver *driver, const GPtrArray *compiled, const char *output);
 int hw_link_library(const hw_driver *driver, const GPtrArray *objects, const char *output);
 
 // Links the relocatable device code into one object, for the host's linker to take with the others.

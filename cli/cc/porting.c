@@ -98,13 +98,14 @@ static bool has_unseen_include(const porting *p, const hw_source *source) {
             return true;
     HW_EACH (hw_include, include, source->includes)
         if (include->spelling[0] == '/' ||
- (!include->is_own && lies_in(p->request.include_dirs, include->spelling)))
+            (!include->is_own && lies_in(p->request.include_dirs, include->spelling)))
             return true;
     return false;
 }
 
 // Whether the compiler may find headers that the translator has not: those that a macro or an
-// absolute path names, or that lie in folders given by other means than -I, or taken for the system's.
+// absolute path names, or that lie in folders given by other means than -I, or taken for the
+// system's.
 static bool may_miss_headers(const porting *p) {
     HW_EACH_TEXT (flag, p->unit->driver->plan->host_flags)
         if (g_ascii_strncasecmp(*flag, "-i", 2) == 0)

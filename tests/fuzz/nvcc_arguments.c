@@ -1,6 +1,5 @@
-// A libFuzzer target for nvcc's command line. It links with cli/cc/arguments.c, cli/cc/words.c and
-// GLib. Form feeds cut the input into the arguments, one to a line, the two variables that add
-// flags, and options files, which a path picks by its first byte.
+// A libFuzzer target for nvcc's command line. Form feeds cut the input into the arguments, one to a
+// line, the two variables that add flags, and options files, which a path picks by its first byte.
 #include "cli/cc/arguments.h"
 
 #include <stdint.h>
