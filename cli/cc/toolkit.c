@@ -29,8 +29,8 @@ static const char text_kind[] = "text", program_kind[] = "program", link_kind[] 
 
 const hw_cuda_library *hw_cuda_library_named(const char *name) {
     for (const hw_cuda_library *l = libraries; l < libraries + G_N_ELEMENTS(libraries); l++) {
-        const char *rest = g_str_has_prefix(name, l->cuda) ? name + strlen(l->cuda) : NULL;
-        if (rest && (!*rest || g_str_equal(rest, "_static")))
+        g_autofree char *static_name = g_strconcat(l->cuda, "_static", NULL);
+        if (g_str_equal(name, l->cuda) || g_str_equal(name, static_name))
             return l;
     }
     return NULL;
