@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/console.h"
+#include "cli/peers/peer.h"
 #include "cli/port.h"
 
 static const char help[] =
@@ -25,6 +26,8 @@ static const char help[] =
     "  hipwright translate kernels/scan.cu -I include -o hip --rocm 6.2\n";
 
 int hw_translate_command(int argc, char **argv) {
+    if (hw_has_hipify_cli_flags(argv))
+        return hw_as_hipify_cli(argc, argv);
     g_auto(hw_request) request;
     hw_request_init(&request);
     int status = hw_request_parse(&request, argc, argv, help);
@@ -35,5 +38,6 @@ int hw_translate_command(int argc, char **argv) {
     if (request.destination == HW_TO_STDOUT &&
         (request.sources->len > 1 || g_file_test(request.sources->pdata[0], G_FILE_TEST_IS_DIR)))
         return hw_misuse(argv[0], "a folder or several files need -o DIR or --in-place");
+    request.is_editable = true;
     return hw_port(&request);
 }

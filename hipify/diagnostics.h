@@ -58,7 +58,7 @@ void hw_findings_format(GString *out, const GArray *findings, const char *file, 
                         size_t size);
 
 // Appends a message about a whole file.
-void hw_file_finding_format(GString *out, const char *file, hw_code code, const char *message,
-                            const char *advice);
+void hw_file_finding_format(GString *out, const char *file, hw_severity severity, hw_code code,
+                            const char *message, const char *advice);
 
 #endif

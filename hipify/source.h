@@ -12,6 +12,7 @@ typedef struct {
     int cuda_arch;    // what __CUDA_ARCH__ stands for
     bool native_warp; // keep the hardware's warp width
     int jobs;
+    const struct hw_overlay *overlay; // maps and PyTorch's names, or NULL
     // Called from any thread after each file of a phase. May be NULL.
     void (*progress)(const char *phase, unsigned total);
 } hw_options;
@@ -57,7 +58,8 @@ struct hw_source {
     char *text; // followed by a NUL
     size_t size;
     const hw_options *options;
-    unsigned number; // position in the tree
+    unsigned number;   // position among the sources that are ported together
+    GString *original; // what `text` was before a custom map changed it, or NULL
 
     // Set by the caller before porting: the way from this file's output to the folder that holds
     // the support folder, such as "" or "../". Owned. With NULL, support headers are embedded.
@@ -94,6 +96,12 @@ struct hw_source {
 // Takes `text`, which is followed by a NUL.
 hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_options *options);
 void hw_source_free(hw_source *source);
+// After porting: frees all but the port, its support, the findings, the includers and perhaps the
+// text.
+void hw_source_shrink(hw_source *source, bool keep_text);
+
+// An empty array of hw_include that owns their strings.
+GArray *hw_includes_new(void);
 
 // Whether a file of this name is C, C++ or CUDA.
 bool hw_is_source_name(const char *name);

@@ -25,6 +25,7 @@ FACTS = [
     "open_cub",  # opens or aliases namespace cub
     "kept_errors",  # puts errors aside
     "arch_branches",  # compares __CUDA_ARCH__ with a number
+    "compiler_branches",  # tests __CUDACC__ in a file that has vector types
     "warp_calls",  # calls warp functions
     "native_width",  # has HIP code for whole wavefronts
 ]
@@ -145,7 +146,8 @@ def c_source() -> str:
         ("ptx_row", [f"{{{', '.join(map(string, row))}}}" for row in table.cells("ptx")]),
         ("support_header", support_rows()),
     ):
-        text += f"const hw_{name} hw_{name}s[] = {{\n" + ",\n".join(rows) + "};\n"
+        array = "hw_stock_names" if name == "name" else f"hw_{name}s"
+        text += f"const hw_{name} {array}[] = {{\n" + ",\n".join(rows) + "};\n"
         text += f"const size_t hw_{name}_count = {len(rows)};\n"
     return text
 

@@ -22,6 +22,8 @@ void hw_drop_present_support(hw_source *source);
 void hw_note_native_width(hw_source *source);
 // The warp size that the host sees, and with --warp native the warp functions.
 void hw_port_warps(hw_source *source);
+// With --warp native: warns of the numbers in a function that may stand for a warp's width.
+void hw_report_numbers(hw_source *source, const hw_token *body);
 
 // Inline PTX.
 void hw_port_assembly(hw_source *source);
@@ -39,7 +41,7 @@ void hw_find_classes(hw_source *source);
 // Members defined without the specifiers that they were declared with, and __shared__ objects.
 void hw_port_classes(hw_source *source);
 
-// The members of __half2 variables, and arithmetic on CUdeviceptr ones.
+// The members of __half2 variables, arithmetic on CUdeviceptr ones, and a uint3 in a launch.
 void hw_port_variables(hw_source *source);
 
 // Qualifies HIP names that one of the program's own would hide.
