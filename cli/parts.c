@@ -4,7 +4,9 @@
 #include "hipify/lexer.h"
 #include "hipify/structure.h"
 
-enum { MOST_BATCHES_PER_PART = 12 };
+#include <malloc.h>
+
+enum { MOST_BATCHES_PER_PART = 8, PARTS_PER_TRIM = 4 };
 
 // Inputs that includes may connect, as a forest: an input → one that it was joined to.
 typedef GHashTable groups;
@@ -123,6 +125,10 @@ void hw_inputs_port(hw_inputs *inputs) {
     }
     g_autoptr(GHashTable) g = group_by_includes(resolver, read);
     g_autoptr(GPtrArray) parts = divide(g, read, batches * HW_BATCH_SIZE);
-    for (guint i = 0; i < parts->len; i++)
-        port_part(inputs, resolver, parts->pdata[i]);
+    for (guint i = 1; i <= parts->len; i++) {
+        port_part(inputs, resolver, parts->pdata[i - 1]);
+        // Each thread has a heap of its own, and cannot use what the others have freed.
+        if (i % PARTS_PER_TRIM == 0 || (i == parts->len && i > PARTS_PER_TRIM))
+            malloc_trim(0);
+    }
 }

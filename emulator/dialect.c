@@ -9,7 +9,7 @@ static const char pattern[] =
     "//[^\\n]*+|/\\*(?s:.*?)\\*/|\\#[ \\t]*include[ \\t]*[\"<](?<header>[^\">\\n]+)[\">]"
     "|\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]|\\\\.)'|\\boperator\\s*<<"
     "|(?<open><\\s*<\\s*<)(?<shape>[^;]*?)(?<close>>\\s*>\\s*>)(?=[\\s\\\\]*\\()"
-    "|\\b(?<nvcc>__NVCC__)\\b";
+    "|\\b(?<nvcc>__NVCC__)\\b|>::(?<member>\\w+)(?=<[\\w\\s,:]+>\\()";
 
 typedef struct {
     const hw_program *program;
@@ -64,12 +64,16 @@ static gboolean rewrite(const GMatchInfo *match, GString *out, void *data) {
     g_autofree char *whole = g_match_info_fetch(match, 0), *header = group(match, "header");
     g_autofree char *open = group(match, "open"), *close = group(match, "close");
     g_autofree char *shape = group(match, "shape"), *nvcc = group(match, "nvcc");
+    g_autofree char *member = group(match, "member");
     if (header)
         follow(data, header);
     if (open && shape) {
         append_chevrons(out, open);
         g_string_append(out, shape);
         append_chevrons(out, close);
+    } else if (member) {
+        // nvcc finds a member template of a dependent class by itself.
+        g_string_append_printf(out, ">::template %s", member);
     } else {
         // The toolkit's own headers must go on seeing clang.
         g_string_append(out, nvcc ? "__CUDA__" : whole);

@@ -50,19 +50,23 @@ void hw_source_shrink(hw_source *source, bool keep_text) {
     g_clear_pointer(&source->related, g_ptr_array_unref);
     g_clear_pointer(&source->edits, g_array_unref);
     g_clear_pointer(&source->caveats, g_hash_table_unref);
+    if (source->port) {
+        source->port->allocated_len = source->port->len + 1;
+        source->port->str = g_realloc(source->port->str, source->port->allocated_len);
+    }
     if (!keep_text)
         g_clear_pointer(&source->text, g_free);
 }
 
 void hw_source_free(hw_source *source) {
+    if (source->port)
+        g_string_free(g_steal_pointer(&source->port), true);
     hw_source_shrink(source, false);
     g_free(source->name);
     g_ptr_array_unref(source->includers);
     g_array_unref(source->findings);
     if (source->original)
         g_string_free(source->original, true);
-    if (source->port)
-        g_string_free(source->port, true);
     g_free(source);
 }
 

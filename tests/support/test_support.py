@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAM
-from toolchain import CASES, ROOT, compile_hip, hipcc, rocm_include
+from toolchain import CASES, ROOT, compile_hip, hipcc, rocm_include, rocm_release
 
 PROBES = Path(__file__).parent / "cases"
 REFUSED = "spin_lock_within_warp"
@@ -23,6 +23,8 @@ def needs_headers_for(source):
     hipcc()
     if "<cub/" in source.read_text() and not (rocm_include() / "hipcub").exists():
         pytest.skip("this ROCm has no hipCUB")
+    if "<cuda_fp8.h>" in source.read_text() and rocm_release() < 603:
+        pytest.skip("this ROCm has no fp8 types")
 
 
 def run(source, device, *options):

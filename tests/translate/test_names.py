@@ -98,3 +98,9 @@ def test_a_name_newer_than_the_target_is_an_error(hipwright, tmp_path):
     hipwright("check", "a.h", "--rocm", "6.2")
     message = hipwright("check", "a.h", "--rocm", "6.1", status=1).stderr
     assert "a.h:1:18: error: 'cudaStreamLegacy' needs ROCm 6.2" in message
+
+
+def test_fp8_keeps_cudas_formats():
+    """AMD's FNUZ formats have another bias, so the same bits are half the value."""
+    rows = [row for library in table.LIBRARIES for row in table.read(library)]
+    assert [row.cuda for row in rows if "fnuz" in row.hip.lower()] == []
