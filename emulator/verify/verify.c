@@ -278,8 +278,9 @@ static void compare_with(contest *c, subject *s, follower *f) {
 }
 
 static void compare_buffer(contest *c, const hw_buffer *buffer) {
-    subject s = {
-        .buffer = buffer, .from = UINT64_MAX, .lenient = {c->verification->tolerance, true, false}};
+    subject s = {.buffer = buffer,
+                 .from = UINT64_MAX,
+                 .lenient = {.tolerance = c->verification->tolerance, .guesses_floats = true}};
     widen(&s, buffer);
     EACH_FOLLOWER (f, c)
         widen(&s, counterpart(f, buffer));

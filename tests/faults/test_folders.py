@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAM
-from trees import CUDA, HIP, MANIFEST, NEEDS_SUPPORT, make, read
+from trees import CUDA, HIP, MANIFEST, NEEDS_SUPPORT, PRISTINE, make, read
 
 JOURNAL = ".hipwright-journal"
 PLACES = {"folder": ["-o", "out"], "in-place": ["--in-place"]}
@@ -222,7 +222,8 @@ def test_a_damaged_manifest_costs_no_original(hipwright, tmp_path, damage):
 def test_a_damaged_journal_is_passed_over(hipwright, tmp_path, journal):
     make(tmp_path, {"src/a.h": CUDA, f"out/{JOURNAL}": journal})
     hipwright("translate", "src", "-o", "out")
-    assert set(read(tmp_path, bookkeeping=True)) == {"src/a.h", "out/a.h", f"out/{MANIFEST}"}
+    kept = {f"out/{name}" for name in ("a.h", MANIFEST, PRISTINE)}
+    assert set(read(tmp_path, bookkeeping=True)) == {"src/a.h", *kept}
 
 
 def test_a_damaged_original_is_not_restored_or_ported(hipwright, tmp_path):

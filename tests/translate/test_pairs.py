@@ -27,7 +27,8 @@ def test_port_and_messages(hipwright, tmp_path, name):
 
 def test_a_port_is_its_own_port(hipwright, tmp_path):
     hipwright("translate", PAIRS, CASES, "-o", "once", status=1)
-    (tmp_path / "once/.hipwright-manifest.json").unlink()
+    for bookkeeping in tmp_path.glob("once/.hipwright-*"):
+        bookkeeping.unlink()
     hipwright("translate", "once", "-o", "twice", status=None)
     files = [path for path in (tmp_path / "once").rglob("*") if path.is_file()]
     assert len(files) > len(ALL)
