@@ -144,8 +144,9 @@ void hw_connect(hw_resolver *r, GPtrArray *part) {
 }
 
 void hw_inputs_resolve(hw_inputs *inputs) {
-    g_autoptr(hw_resolver) resolver = hw_resolver_new(inputs);
+    hw_resolver *resolver = hw_resolver_new(inputs);
     g_autoptr(GPtrArray) read = hw_read_sources(inputs);
     hw_connect(resolver, read);
+    hw_resolver_free(resolver);
     hw_settle_places(inputs, read);
 }

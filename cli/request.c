@@ -76,8 +76,7 @@ static bool read_arch(const char *text, int *arch) {
 static char **text_option(hw_request *request, const char *name) {
     return g_str_equal(name, "output")    ? &request->output
            : g_str_equal(name, "patches") ? &request->patches
-           : g_str_equal(name, "depfile") ? &request->depfile
-                                          : NULL;
+                                          : &request->depfile;
 }
 
 static GPtrArray *list_option(const hw_request *request, const char *name) {
@@ -109,14 +108,14 @@ const char *hw_request_set(hw_request *request, const char *name, const char *va
     }
     if (!*value)
         return "a text that is not empty";
-    char **text = text_option(request, name);
-    if (text) {
+    if (hw_word_in(name, "output patches depfile")) {
+        char **text = text_option(request, name);
         g_free(*text);
         *text = g_strdup(value);
     } else {
         g_ptr_array_add(list_option(request, name), g_strdup(value));
     }
-    request->destination = text == &request->output ? HW_TO_FOLDER : request->destination;
+    request->destination = g_str_equal(name, "output") ? HW_TO_FOLDER : request->destination;
     return NULL;
 }
 

@@ -72,8 +72,9 @@ static bool add_states(GString *states, const char *paths, size_t size, struct t
     for (const char *path = paths; path < paths + size; path += strlen(path) + 1) {
         struct stat s = {0};
         if (stat(path, &s) == 0 &&
-            !is_before((struct timespec){s.st_ctime + 2 * !s.st_ctim.tv_nsec, s.st_ctim.tv_nsec},
-                       moment))
+            !is_before(
+                (struct timespec){s.st_ctime + (s.st_ctim.tv_nsec ? 0 : 2), s.st_ctim.tv_nsec},
+                moment))
             return false;
         int64_t state[] = {(int64_t)s.st_ino, s.st_size,  s.st_mode,        s.st_mtime,
                            s.st_mtim.tv_nsec, s.st_ctime, s.st_ctim.tv_nsec};

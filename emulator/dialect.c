@@ -9,7 +9,8 @@ static const char pattern[] =
     "//[^\\n]*+|/\\*(?s:.*?)\\*/|\\#[ \\t]*include[ \\t]*[\"<](?<header>[^\">\\n]+)[\">]"
     "|\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]|\\\\.)'|\\boperator\\s*<<"
     "|(?<open><\\s*<\\s*<)(?<shape>[^;]*?)(?<close>>\\s*>\\s*>)(?=[\\s\\\\]*\\()"
-    "|\\b(?<nvcc>__NVCC__)\\b|>::(?<member>\\w+)(?=<[\\w\\s,:]+>\\()";
+    "|\\b(?<nvcc>__NVCC__)\\b|>::(?<member>\\w+)(?=<[\\w\\s,:]+>\\()"
+    "|\\b__shared__ +(?<type>cuda::(?:barrier|pipeline_shared_state)<[^;\\n]*>) +(?<object>\\w+);";
 
 typedef struct {
     const hw_program *program;
@@ -65,12 +66,18 @@ static gboolean rewrite(const GMatchInfo *match, GString *out, void *data) {
     g_autofree char *open = group(match, "open"), *close = group(match, "close");
     g_autofree char *shape = group(match, "shape"), *nvcc = group(match, "nvcc");
     g_autofree char *member = group(match, "member");
+    g_autofree char *type = group(match, "type"), *object = group(match, "object");
     if (header)
         follow(data, header);
     if (open && shape) {
         append_chevrons(out, open);
         g_string_append(out, shape);
         append_chevrons(out, close);
+    } else if (type) {
+        // nvcc does not run the constructor, and clang does not allow one.
+        g_string_append_printf(
+            out, "__shared__ long long %s_room[sizeof(%s) / 8 + 1]; auto &%s = *(%s *)%s_room;",
+            object, type, object, type, object);
     } else if (member) {
         // nvcc finds a member template of a dependent class by itself.
         g_string_append_printf(out, ">::template %s", member);

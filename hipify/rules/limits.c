@@ -1,81 +1,6 @@
 // What no translation can make right.
 #include "hipify/rules/rules.h"
 
-static bool is_acquire(const hw_token *t) {
-    hw_range arguments[HW_MAX_ARGUMENTS];
-    if (!hw_is(t + 1, "("))
-        return false;
-    if (hw_is(t, "exchange") && hw_is_member_access(t))
-        return hw_function_space(t) != HW_HOST_ONLY && hw_is_one_of(t + 2, "1 1u true");
-    if (!hw_is_one_of(t, "atomicCAS atomicExch atomicCAS_block atomicExch_block atomicOr "
-                         "atomicCAS_system atomicExch_system"))
-        return false;
-    // A retry loop around a compare-and-swap passes it variables; a lock passes constants.
-    int count = hw_split_arguments(t + 1, arguments, false);
-    for (int i = 1; i < count; i++) {
-        const hw_token *value = arguments[i].last;
-        bool is_constant = value->kind != HW_IDENTIFIER ? value->kind != HW_PUNCTUATION
-                                                        : g_ascii_isupper(hw_end(value)[-1]);
-        if (!is_constant && i == 1)
-            return false;
-    }
-    return count > 1;
-}
-
-// Whether `variable` is assigned to here, and is part of the address that `acquire` is given.
-static bool moves_on(const hw_token *variable, const hw_token *acquire) {
-    if (!hw_is_one_of(variable + 1, "= += -= ++ --") && !hw_is_one_of(variable - 1, "++ --"))
-        return false;
-    for (const hw_token *t = acquire + 2; t < hw_next(acquire + 1) && !hw_is(t, ","); t++)
-        if (t->kind == HW_IDENTIFIER && hw_same(t, variable))
-            return true;
-    return false;
-}
-
-// Whether the loop does nothing but try again, in the same place.
-static bool only_waits(const hw_token *keyword, const hw_token *acquire) {
-    const hw_token *body = hw_next(keyword + 1);
-    if (hw_is(body, ";") && hw_is(keyword - 1, "}") && keyword[-1].partner &&
-        hw_is(hw_partner(keyword - 1) - 1, "do"))
-        body = hw_partner(keyword - 1);
-    for (const hw_token *t = body; t->kind != HW_END; t++) {
-        if (hw_is_one_of(t, "if break return") || moves_on(t, acquire) ||
-            (t->kind == HW_IDENTIFIER && hw_is(t + 1, "[")))
-            return false;
-        if (body->partner ? t == hw_partner(body) : hw_is_one_of(t, "; while"))
-            break;
-    }
-    return true;
-}
-
-// Whether an enclosing `if` compares something with 0, as `if (threadIdx.x == 0)` does.
-static bool is_for_one_lane(const hw_token *token) {
-    for (const hw_token *t = token; t; t = hw_parent(t)) {
-        const hw_token *open = hw_is(t - 1, ")") ? hw_partner(t - 1) : NULL;
-        for (const hw_token *c = open; open && hw_is(open - 1, "if") && c < t; c++)
-            if ((hw_is(c, "==") && (hw_is(c + 1, "0") || hw_is(c - 1, "0"))) || hw_is(c, "!"))
-                return true;
-    }
-    return false;
-}
-
-// `do { old = atomicCAS(lock, 0, 1); } while (old);` and `for (; atomicExch(lock, 1););` count too.
-static void check_loop(hw_source *source, const hw_token *keyword) {
-    const hw_token *open = keyword + 1, *first = open;
-    if (hw_is(keyword - 1, "}") && keyword[-1].partner && hw_is(hw_partner(keyword - 1) - 1, "do"))
-        first = hw_partner(keyword - 1);
-    for (const hw_token *t = first; t < open + open->partner; t++)
-        if (is_acquire(t) && only_waits(keyword, t) && !is_for_one_lane(keyword)) {
-            // A function may be called by one lane only; a kernel is run by all.
-            hw_report(source, t, hw_function_space(t) == HW_KERNEL ? HW_ERROR : HW_WARNING,
-                      HW_SPIN_LOCK,
-                      "take the lock from one lane per wavefront, or do the work inside the loop: "
-                      "if (try_lock) { work; unlock; done = true; }",
-                      "this spin lock hangs if two lanes of one wavefront contend for it");
-            return;
-        }
-}
-
 // The last token of the block or simple statement that starts at `first`.
 static const hw_token *end_of_branch(const hw_token *first) {
     const hw_token *t = first;
@@ -174,7 +99,7 @@ void hw_report_limits(hw_source *source) {
             continue;
         if (hw_is(token, "while") ||
             (hw_is(token, "for") && hw_is(token + 2, ";") && hw_is(hw_partner(token + 1) - 1, ";")))
-            check_loop(source, token);
+            hw_check_loop(source, token);
         else if (hw_is(token, "if") && libraries & HW_LIBRARY_WARP_CALLS)
             check_branches(source, token);
         else if (name->library & HW_LIBRARY_RUNTIME && name->kind == HW_FUNCTION)

@@ -58,6 +58,9 @@ void hw_port_member_templates(hw_source *source);
 void hw_note_lost_errors(hw_source *source);
 void hw_port_last_error(hw_source *source);
 
+// Reports a `while` or `for` that spins on a lock.
+void hw_check_loop(hw_source *source, const hw_token *keyword);
+
 // Spin locks, lanes that meet across branches, the device runtime and the compute capability.
 void hw_report_limits(hw_source *source);
 

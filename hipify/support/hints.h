@@ -5,6 +5,13 @@
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime_api.h>
 
+// The percentage of the cache to use as shared memory. AMD GPUs keep the two apart.
+typedef enum hw_carveout {
+    HW_CARVEOUT_DEFAULT = -1,
+    HW_CARVEOUT_MAX_L1 = 0,
+    HW_CARVEOUT_MAX_SHARED = 100
+} hw_carveout;
+
 static inline hipError_t hw_reset_persisting_l2_cache(void) {
     return hipSuccess;
 }

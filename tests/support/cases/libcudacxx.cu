@@ -50,11 +50,9 @@ __global__ void run(Probe probe) {
     collectives(probe, cg::tiled_partition<64>(block), r);
     T(cg::reduce(cg::tiled_partition<16>(whole), r, cg::bit_xor<u32>()))
 
-    typedef cuda::barrier<cuda::thread_scope_device, Count> Barrier;
-    __shared__ u64 room[sizeof(Barrier) / 8 + 1];
+    __shared__ cuda::barrier<cuda::thread_scope_device, Count> barrier;
     __shared__ u32 box[2][BLOCK];
     __shared__ int phases;
-    Barrier &barrier = *(Barrier *)room;
     if (t == 0) phases = 0, init(&barrier, BLOCK, Count{&phases});
     block.sync();
     box[0][t] = r;

@@ -23,6 +23,7 @@ __global__ void image(cudaSurfaceObject_t s, float *p, int n) {
 void tune(size_t n) {
     printf("%"PRIu64, (uint64_t)n);
     cudaCtxResetPersistingL2Cache();
+    cudaFuncSetAttribute(image, cudaFuncAttributePreferredSharedMemoryCarveout, cudaSharedmemCarveoutMaxShared);
     cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, n);
     cudaGraphicsResourceSetMapFlags(picture, 0);
 }

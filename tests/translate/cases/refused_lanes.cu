@@ -22,3 +22,12 @@ __global__ void branches(int *p, int warp) {
 #endif
 }
 bool has_clusters(const cudaDeviceProp &device) { return device.major >= 9; }
+__global__ void by_warps(int *mutex, int lane) {
+    if (threadIdx.x % 32 == 0) while (atomicCAS(mutex, 0, 1)) {}
+    if (lane == 0 && threadIdx.y == 0) { if (threadIdx.x == 0) { do { lane = atomicExch(mutex, 1); } while (lane); } }
+    for (int busy = 1; busy; lane++) busy = 0;
+    while (mutex) {
+        if (lane == 1) mutex[1] = atomicOr(mutex, 1) & 1;
+        mutex += __shfl_sync(~0u, lane, 1);
+    }
+}

@@ -1,0 +1,115 @@
+// A lane that spins on a lock keeps the lane that has it from going on, if they share a wavefront.
+#include "hipify/rules/rules.h"
+
+static bool is_acquire(const hw_token *t) {
+    hw_range arguments[HW_MAX_ARGUMENTS];
+    if (!hw_is(t + 1, "("))
+        return false;
+    if (hw_is(t, "exchange") && hw_is_member_access(t))
+        return hw_function_space(t) != HW_HOST_ONLY && hw_is_one_of(t + 2, "1 1u true");
+    if (!hw_is_one_of(t, "atomicCAS atomicExch atomicCAS_block atomicExch_block atomicOr "
+                         "atomicCAS_system atomicExch_system"))
+        return false;
+    // A retry loop around a compare-and-swap passes it variables; a lock passes constants.
+    int count = hw_split_arguments(t + 1, arguments, false);
+    for (int i = 1; i < count; i++) {
+        const hw_token *value = arguments[i].last;
+        bool is_constant = value->kind != HW_IDENTIFIER ? value->kind != HW_PUNCTUATION
+                                                        : g_ascii_isupper(hw_end(value)[-1]);
+        if (!is_constant && i == 1)
+            return false;
+    }
+    return count > 1;
+}
+
+// Whether `variable` is assigned to here, and is part of the address that `acquire` is given.
+static bool moves_on(const hw_token *variable, const hw_token *acquire) {
+    if (!hw_is_one_of(variable + 1, "= += -= ++ --") && !hw_is_one_of(variable - 1, "++ --"))
+        return false;
+    for (const hw_token *t = acquire + 2; t < hw_next(acquire + 1) && !hw_is(t, ","); t++)
+        if (t->kind == HW_IDENTIFIER && hw_same(t, variable))
+            return true;
+    return false;
+}
+
+// Whether the loop does nothing but try again, in the same place.
+static bool only_waits(const hw_token *keyword, const hw_token *acquire) {
+    const hw_token *body = hw_next(keyword + 1);
+    if (hw_is(body, ";") && hw_is(keyword - 1, "}") && keyword[-1].partner &&
+        hw_is(hw_partner(keyword - 1) - 1, "do"))
+        body = hw_partner(keyword - 1);
+    for (const hw_token *t = body; t->kind != HW_END; t++) {
+        if (hw_is_one_of(t, "if break return") || moves_on(t, acquire) ||
+            (t->kind == HW_IDENTIFIER && hw_is(t + 1, "[")))
+            return false;
+        if (body->partner ? t == hw_partner(body) : hw_is_one_of(t, "; while"))
+            break;
+    }
+    return true;
+}
+
+typedef enum { EVERY_LANE, ONE_PER_WARP, ONE_THREAD } contenders;
+
+// `threadIdx.x == 0` lets one thread by; `lane == 0` and `threadIdx.x % 32 == 0` one of each warp.
+static contenders let_by(const hw_token *open) {
+    bool picks_one = false, counts_lanes = false;
+    for (const hw_token *t = open; t < open + open->partner; t++) {
+        g_autofree char *word = g_ascii_strdown(t->text, t->length);
+        picks_one |=
+            (hw_is(t, "==") && (hw_is_char(t + 1, "01") || hw_is(t - 1, "0"))) || hw_is(t, "!");
+        counts_lanes |=
+            strstr(word, "lane") ||
+            (hw_is_char(t - 1, "%&") && (strstr(word, "warp") || hw_is_one_of(t, "31 32 0x1f")));
+    }
+    return !picks_one ? EVERY_LANE : counts_lanes ? ONE_PER_WARP : ONE_THREAD;
+}
+
+// Goes by the `if`s around the token.
+static contenders contenders_at(const hw_token *token) {
+    contenders fewest = EVERY_LANE;
+    for (const hw_token *t = token; t; t = hw_parent(t)) {
+        const hw_token *open = hw_is(t - 1, ")") ? hw_partner(t - 1) : NULL;
+        if (open && hw_is(open - 1, "if"))
+            fewest = MAX(fewest, let_by(open));
+    }
+    return fewest;
+}
+
+// Whether the body is `if (lane == 0) busy = try_lock; busy = __shfl_sync(...);` and no more.
+static const hw_token *acquire_for_warp(const hw_token *body) {
+    const hw_token *acquire = NULL;
+    int statements = 0;
+    bool tells_warp = false;
+    for (const hw_token *t = body; t < body + body->partner && statements < 3; t++) {
+        acquire = is_acquire(t) ? t : acquire;
+        tells_warp |= acquire && hw_names[t->name].support == HW_SUPPORT_WARP;
+        statements += hw_is(t, ";");
+    }
+    return statements == 2 && tells_warp ? acquire : NULL;
+}
+
+// A function may be called by one lane only; a kernel is run by all.
+static void report(hw_source *source, const hw_token *acquire, contenders who) {
+    hw_report(source, acquire, hw_function_space(acquire) == HW_KERNEL ? HW_ERROR : HW_WARNING,
+              HW_SPIN_LOCK,
+              "take the lock from one lane per wavefront, or do the work inside the loop: "
+              "if (try_lock) { work; unlock; done = true; }",
+              "this spin lock hangs if two %s of one wavefront contend for it",
+              who == ONE_PER_WARP ? "warps" : "lanes");
+}
+
+// `do { old = atomicCAS(lock, 0, 1); } while (old);` and `for (; atomicExch(lock, 1););` count too.
+void hw_check_loop(hw_source *source, const hw_token *keyword) {
+    const hw_token *open = keyword + 1, *first = open, *body = hw_next(open);
+    if (hw_is(keyword - 1, "}") && keyword[-1].partner && hw_is(hw_partner(keyword - 1) - 1, "do"))
+        first = body = hw_partner(keyword - 1);
+    const hw_token *acquire = hw_is(body, "{") ? acquire_for_warp(body) : NULL;
+    contenders who = acquire ? ONE_PER_WARP : EVERY_LANE;
+    for (const hw_token *t = first; !acquire && t < open + open->partner; t++)
+        if (is_acquire(t) && only_waits(keyword, t)) {
+            acquire = t;
+            who = contenders_at(first == open ? keyword : first - 1);
+        }
+    if (acquire && who < (source->options->native_warp ? ONE_PER_WARP : ONE_THREAD))
+        report(source, acquire, who);
+}
