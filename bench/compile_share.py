@@ -8,6 +8,7 @@ content, so a sweep can be stopped and resumed.
 """
 
 import argparse
+import glob
 import hashlib
 import json
 import os
@@ -72,9 +73,9 @@ def planned_by_make(top: Path, name: Path) -> Iterator[Compilation]:
             folders.pop()
         elif line.split() and COMPILERS.fullmatch(Path(line.split()[0]).name):
             words = shlex.split(line)
-            yield from (
-                Compilation(folders[-1], words, w) for w in words if w.endswith(SOURCE_SUFFIXES)
-            )
+            for word in filter(lambda w: w.endswith(SOURCE_SUFFIXES), words):
+                for source in sorted(glob.glob(word, root_dir=top / folders[-1])) or [word]:
+                    yield Compilation(folders[-1], words, source)
 
 
 def planned_by_database(top: Path, database: Path) -> dict[Path, list[Compilation]]:

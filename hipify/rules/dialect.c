@@ -82,6 +82,21 @@ static void include_implicit_headers(hw_source *source) {
     }
 }
 
+// The header of `thrust::NAME` where NAME has one to itself that rocThrust's others do not include.
+static void include_thrust_header(hw_source *source, const hw_token *name) {
+    hw_token plain = *name;
+    size_t prefix = g_str_has_prefix(name->text, "make_") ? strlen("make_") : 0;
+    plain.text += prefix;
+    plain.length -= prefix;
+    if (!hw_is_one_of(&plain, "sequence tabulate constant_iterator discard_iterator"))
+        return;
+    g_autofree char *header =
+        g_strdup_printf("thrust/%s%.*s.h", memchr(plain.text, '_', plain.length) ? "iterator/" : "",
+                        (int)plain.length, plain.text);
+    if (!(source->support & HW_SUPPORT_THRUST) && !includes_one_of(source, header))
+        hw_need_support(source, name, HW_SUPPORT_THRUST);
+}
+
 static bool is_variable(const hw_token *token) {
     return token->kind == HW_IDENTIFIER && g_ascii_islower(*token->text) && !hw_is(token + 1, "::");
 }
@@ -144,6 +159,9 @@ void hw_port_dialect(hw_source *source) {
             hw_replace_range(source, (hw_range){token, hw_partner(token + 1)}, "");
         else if (is_for_nvcc && hw_is(token, "register"))
             drop_register(source, token);
+        else if (token->name && hw_is(token, "thrust") && hw_is(token + 1, "::") &&
+                 source->unit_libraries & HW_LIBRARY_THRUST)
+            include_thrust_header(source, token + 2);
         else if (is_for_nvcc && is_whole_index(token))
             port_whole_index(source, token);
         else if (is_for_nvcc && only_clang_rejects(token))

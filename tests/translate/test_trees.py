@@ -182,3 +182,10 @@ def test_a_host_file_gets_the_header_that_its_device_branches_need(hipwright, tm
     (tmp_path / "a.cpp").write_text('#include "a.h"\n')
     hipwright("translate", "a.cpp", "-o", "out")
     assert (tmp_path / "out/a.cpp").read_text().startswith('#include "hipwright_support/base.h"')
+
+
+def test_thrust_headers_that_cuda_includes_along_the_way_are_added(hipwright, tmp_path):
+    use = "void f(int *p) { thrust::sequence(p, p + 2); }\n"
+    for header, is_added in (("sort", True), ("sequence", False)):
+        (tmp_path / "a.cu").write_text(f"#include <thrust/{header}.h>\n{use}")
+        assert ("<thrust/tabulate.h>" in hipwright("translate", "a.cu").stdout) == is_added
