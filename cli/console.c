@@ -154,7 +154,8 @@ void hw_note_outcome(hw_tally *tally, const char *folder, const char *path, hw_o
     g_autofree char *file = g_build_filename(folder, path, NULL);
     if (outcome == HW_KEPT_EDITED)
         hw_file_error(tally, file, HW_EDITED, "kept, because it was edited after it was generated",
-                      "move the change into the CUDA source, or give --force to discard it");
+                      "move the change into the CUDA source, keep it with 'hipwright patch save', "
+                      "or give --force to discard it");
     else if (outcome == HW_KEPT_FOREIGN)
         hw_file_error(tally, file, HW_FOREIGN, "kept, because hipwright did not write it",
                       "move it away, or give --force to replace it");

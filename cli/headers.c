@@ -112,6 +112,13 @@ static void resolve_includes(hw_resolver *r, hw_input *includer, GPtrArray *part
         if (!header || (inputs->request->torch_layout && hw_is_generated(inputs, header)))
             continue;
         include->is_own = true;
+        if (header->source && !hw_is_in_focus(inputs->tree, header->source)) {
+            hw_trouble(inputs->tally,
+                       "%s: cannot follow the include of %s in so large a tree; write it as a "
+                       "plain #include",
+                       includer->name, header->name);
+            continue;
+        }
         if (!hw_scanned(header) && (hw_inputs_read(inputs, header), hw_scanned(header)))
             g_ptr_array_add(part, header);
         include->target = header->source;

@@ -161,8 +161,12 @@ static void walk_entry(walk *w, const char *name, const char *place) {
     g_autofree char *real = g_build_filename(w->real, name, NULL);
     struct stat status = {0};
     if (hw_is_version_control(name) || g_str_has_prefix(name, HW_BOOKKEEPING) ||
-        hw_matches_any(request->excludes, place) || is_output(w, real) || hw_is_report(real))
+        hw_matches_any(request->excludes, place) || is_output(w, real))
         return;
+    if (hw_is_report(real)) {
+        hw_inputs_consult(w->inputs, real);
+        return;
+    }
     if (lstat(real, &status) == 0 && S_ISLNK(status.st_mode)) {
         g_autofree char *target = realpath(real, NULL);
         if (is_followed(w, real, target)) {

@@ -49,6 +49,10 @@ void hw_tree_focus(hw_tree *tree, const GPtrArray *sources) {
     }
 }
 
+bool hw_is_in_focus(const hw_tree *tree, const hw_source *source) {
+    return source->number < tree->sources->len && tree->sources->pdata[source->number] == source;
+}
+
 static void advance(const hw_tree *tree, const char *phase) {
     if (tree->options.progress)
         tree->options.progress(phase, tree->all->len);

@@ -31,6 +31,8 @@ void hw_tree_scan(hw_tree *tree);
 // include may lead to them from the others, or from them to the others.
 void hw_tree_focus(hw_tree *tree, const GPtrArray *sources);
 
+bool hw_is_in_focus(const hw_tree *tree, const hw_source *source);
+
 // Ports every source in focus, which at first is all of them. Call it once for each focus.
 void hw_tree_port(hw_tree *tree);
 

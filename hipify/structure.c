@@ -256,17 +256,21 @@ static const char *end_of_directive(const char *p, const char *end) {
     return p;
 }
 
-// Adds all that is quoted in what look like directives with `word`. Returns whether one has
-// nothing.
+// Adds all that is quoted in what look like directives with `word`. Returns whether one may name a
+// macro.
 static bool add_quoted(GArray *includes, const char *text, const char *end, const char *word) {
     bool has_bare = false;
     for (const char *p = text; (p = memchr(p, '#', end - p));) {
         const char *stop = end_of_directive(p, end),
                    *from = memmem(p, stop - p, word, strlen(word));
-        guint before = includes->len;
+        // A splice may hide the word.
+        const char *splice = memchr(p, '\\', MIN(stop - p, 16));
+        const char *after = from ? from + strlen(word) : NULL;
+        has_bare |= splice || (from && !strchr("\"<", after[strspn(after, " \t")]));
+        from = splice ? p : from;
         for (p = from; p && p < stop; p++)
             add_header_name(includes, p);
-        has_bare |= from && includes->len == before;
+
         p = stop;
     }
     return has_bare;

@@ -53,13 +53,15 @@ static void port_named(const vector *v, const hw_token *open) {
     add_zeros(v, last, given);
 }
 
-// Anything but a number may be a whole vector, or a macro for several values: the compiler knows.
+// Anything but a number may be a whole vector, or a macro for several values, and an alias may be
+// no vector after all. The compiler knows.
 static void port_single(const vector *v, const hw_token *open) {
     int given = 0;
     bool only_numbers = true;
     const hw_token *last = open;
     if (hw_is(open + 1, ".")) {
-        port_named(v, open);
+        if (hw_is_vector_itself(v->type))
+            port_named(v, open);
         return;
     }
     EACH_VALUE(value, open) {
@@ -71,7 +73,7 @@ static void port_single(const vector *v, const hw_token *open) {
     }
     if (!given || given >= v->components)
         return;
-    if (only_numbers) {
+    if (only_numbers && hw_is_vector_itself(v->type)) {
         add_zeros(v, last, given);
     } else if (v->source->unit_libraries & HW_LIBRARY_DEVICE) {
         const char *name = hw_names[v->type->name].hip;
@@ -85,6 +87,10 @@ static void port_single(const vector *v, const hw_token *open) {
 
 // Numbers with no braces of their own fill one element after the other.
 static void port_array(const vector *v, const hw_token *open, int dimensions) {
+    bool is_flat = false;
+    EACH_VALUE(value, open)
+    is_flat |= value.first->kind == HW_LITERAL || is_number(value);
+    is_flat &= hw_is_vector_itself(v->type);
     int given = 0;
     const hw_token *last = open;
     EACH_VALUE(value, open) {
@@ -94,7 +100,7 @@ static void port_array(const vector *v, const hw_token *open, int dimensions) {
         } else if (dimensions > 1 && hw_is(value.first, "0") && hw_is(value.first + 1, "}") &&
                    value.first == open + 1) {
             hw_replace(v->source, value.first, "");
-        } else if (dimensions == 1 && (given || is_number(value))) {
+        } else if (dimensions == 1 && is_flat) {
             if (!given)
                 hw_insert_before(v->source, value.first, "{");
             given = (given + 1) % v->components;
@@ -128,7 +134,7 @@ static void port_returns(const vector *v, const hw_token *body) {
 }
 
 // Goes through `a = {1}, b[2]{...}`, and notes the variables, whose assignments have the type too.
-static void port_declarators(const vector *v, GHashTable *variables) {
+static void port_declarators(const vector *v, hw_variables *variables) {
     const hw_token *t = v->type + 1;
     while (hw_is_one_of(t, "const constexpr"))
         t++;
@@ -136,16 +142,21 @@ static void port_declarators(const vector *v, GHashTable *variables) {
         const hw_token *name = hw_is_char(t, "*&") ? t + 1 : t;
         if (name->kind != HW_IDENTIFIER)
             return;
-        g_hash_table_insert(variables, (void *)name, (void *)v->type);
+        hw_variables_add(variables, name, v->type);
         int dimensions = 0;
         for (t = name + 1; hw_is(t, "[") && t->partner; t = hw_next(t))
             dimensions++;
         const hw_token *open = hw_is(t, "=") ? t + 1 : t;
         if (hw_is(name - 1, "*"))
             return;
-        if (hw_is(t, "(") && t->partner && hw_is(hw_next(t), "{"))
-            port_returns(v, hw_next(t));
-        else if (is_braces(v, open))
+        const hw_token *body = hw_is(t, "(") && t->partner ? hw_next(t) : t;
+        while (hw_is_one_of(body, "const noexcept override"))
+            body++;
+        if (hw_is(t, "(") && hw_is(body, "{")) {
+            port_returns(v, body);
+            return;
+        }
+        if (is_braces(v, open))
             dimensions ? port_array(v, open, dimensions) : port_single(v, open);
         while (t->kind != HW_END && !hw_is_char(t, ",;)}") && !(hw_is(t, "{") && hw_is(t - 1, ")")))
             t = hw_next(t);
@@ -162,14 +173,6 @@ static const hw_token *assigned_braces(const hw_token *name) {
     return is_statement && hw_is(t, "=") && hw_is(t + 1, "{") ? t + 1 : NULL;
 }
 
-// Whether the bracket that holds a declaration, or the body after that bracket, holds `use` too.
-static bool is_in_scope(const hw_token *declaration, const hw_token *use) {
-    const hw_token *home = hw_parent(declaration);
-    if (home && hw_is(home, "("))
-        home = hw_next(home);
-    return home && home < use && use < home + home->partner;
-}
-
 // The braces of `float2{...}` or `(float2){...}`, or NULL.
 static const hw_token *braces_of_temporary(const hw_token *type) {
     bool is_cast = hw_is(type - 1, "(") && hw_is(type + 1, ")") && !hw_is(type - 3, "operator") &&
@@ -180,25 +183,51 @@ static const hw_token *braces_of_temporary(const hw_token *type) {
                : NULL;
 }
 
+// The braces in a constructor's `: name{...}`, or NULL.
+static const hw_token *member_braces(const hw_token *name) {
+    const hw_token *t = name;
+    for (int steps = 0; hw_is(t - 1, ",") && t[-2].partner < 0 && steps < 64; steps++)
+        t = hw_partner(t - 2) - 1;
+    return hw_is(name + 1, "{") && hw_is(t - 1, ":") && hw_is_one_of(t - 2, ") noexcept") &&
+                   !hw_in_body(name)
+               ? name + 1
+               : NULL;
+}
+
+// A member may be declared after its constructor, so the uses come after all the declarations.
+static void port_uses(hw_source *source, GHashTable *aliases, const hw_variables *variables) {
+    HW_EACH_TOKEN (token, source) {
+        if (token->kind != HW_IDENTIFIER || token->flags & HW_NATIVE ||
+            !hw_is_char(token + 1, "=[{"))
+            continue;
+        const hw_token *member = member_braces(token),
+                       *open = member ? member : assigned_braces(token);
+        const hw_token *declared = !open    ? NULL
+                                   : member ? hw_member_at(variables, token)
+                                            : hw_variable_at(variables, token);
+        vector v = {source, declared ? hw_type_of(variables, declared) : NULL, 0};
+        if (v.type && (v.components = hw_components(aliases, v.type)) && is_braces(&v, open))
+            port_single(&v, open);
+    }
+}
+
 void hw_port_vector_braces(hw_source *source) {
     if (!(source->unit_libraries & ~HW_FACTS) || hw_has_suffix(source->name, "c"))
         return;
     g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
-    g_autoptr(GHashTable) variables = g_hash_table_new(hw_token_hash, hw_token_equal);
+    g_autoptr(hw_variables) variables = hw_variables_new();
+    bool has_any = false;
     HW_EACH_TOKEN (token, source) {
-        if (token->kind != HW_IDENTIFIER || token->flags & HW_NATIVE)
-            continue;
         vector v = {source, token, hw_components(aliases, token)};
-        const hw_token *open = NULL;
-        if (v.components && !hw_qualifier(token) && !hw_is_member_access(token)) {
-            open = braces_of_temporary(token);
-            port_declarators(&v, variables);
-        } else if (g_hash_table_size(variables) && assigned_braces(token) &&
-                   (v.type = g_hash_table_lookup(variables, token)) && is_in_scope(v.type, token)) {
-            v.components = hw_components(aliases, v.type);
-            open = assigned_braces(token);
-        }
+        if (!v.components || token->flags & HW_NATIVE || hw_qualifier(token) ||
+            hw_is_member_access(token) || hw_is_declaration(token))
+            continue;
+        const hw_token *open = braces_of_temporary(token);
+        port_declarators(&v, variables);
         if (open && is_braces(&v, open))
             port_single(&v, open);
+        has_any = true;
     }
+    if (has_any)
+        port_uses(source, aliases, variables);
 }

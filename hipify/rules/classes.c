@@ -25,13 +25,16 @@ void hw_find_classes(hw_source *source) {
     }
 }
 
-// A class's name → its opening brace.
+// A class's name → its opening brace, or NULL if several have that name.
 static GHashTable *visible_classes(const hw_source *source) {
     GHashTable *visible = g_hash_table_new(hw_token_hash, hw_token_equal);
     for (guint i = 0; i < source->related->len; i++) {
         const GPtrArray *classes = ((hw_source *)source->related->pdata[i])->classes;
-        for (guint k = 0; k < classes->len; k++)
-            g_hash_table_insert(visible, (void *)class_name(classes->pdata[k]), classes->pdata[k]);
+        for (guint k = 0; k < classes->len; k++) {
+            void *name = (void *)class_name(classes->pdata[k]);
+            g_hash_table_insert(visible, name,
+                                g_hash_table_contains(visible, name) ? NULL : classes->pdata[k]);
+        }
     }
     return visible;
 }
@@ -66,7 +69,8 @@ static int declared_specifiers(const hw_token *open, const hw_token *name) {
 
 static void port_definition(hw_source *source, const hw_token *name, const hw_token *open) {
     int declared = specifiers(name) ? 0 : declared_specifiers(open, name);
-    if (!(declared & ON_DEVICE) || declared & BY_MACRO || hw_in_body(name))
+    if (!(declared & ON_DEVICE) || declared & BY_MACRO ||
+        (name->parent && hw_brace_kind(hw_parent(name)) != HW_NAMESPACE_BRACE))
         return;
     const hw_token *first = hw_statement_start(name);
     while (hw_is(first, "template") && hw_template_close(first + 1))
@@ -95,22 +99,36 @@ static bool is_constructed(const hw_token *open, const hw_token *name) {
     return false;
 }
 
-// `__shared__ Type name[N];` becomes room for it, and a reference.
+// A reference would not do in place of the name, since a lambda would copy what it refers to.
+static void port_uses(hw_source *source, const hw_token *declared) {
+    const hw_token *end = hw_partner(hw_parent(declared));
+    for (const hw_token *t = declared + 1; t < end; t++)
+        if (hw_same(t, declared) && !hw_is_member_access(t) && !hw_qualifier(t) &&
+            (hw_nearest_declaration(t) == declared || !hw_nearest_declaration(t)))
+            hw_insert_after(source, t, ".get()");
+}
+
+// In `__shared__ Type name[N];` or `__shared__ Type a, b;` the names become room for the objects.
 static void port_shared(hw_source *source, const hw_token *keyword, GHashTable *classes) {
     const hw_token *type = keyword + 1, *close = hw_template_close(type + 1);
     const hw_token *name = (close ? close : type) + 1, *end = name + 1;
     const hw_token *open = g_hash_table_lookup(classes, type);
-    while (name->kind == HW_IDENTIFIER && hw_is(end, "[") && end->partner > 1)
-        end = hw_next(end);
-    if (!open || name->kind != HW_IDENTIFIER || !hw_is(end, ";") || hw_is(keyword - 1, "extern") ||
-        !hw_in_body(keyword) || !is_constructed(open, type))
+    if (!open || name->kind != HW_IDENTIFIER)
         return;
-    g_autofree char *spelled = hw_spelling(name);
-    g_autofree char *rest =
-        g_strdup_printf("> hw_%s; auto &%s = hw_%s.get()", spelled, spelled, spelled);
+    while (hw_is(end, "[") && end->partner > 1)
+        end = hw_next(end);
+    bool is_array = end > name + 1;
+    while (!is_array && hw_is(end, ",") && end[1].kind == HW_IDENTIFIER)
+        end += 2;
+    if (!hw_is(end, ";") || hw_is(keyword - 1, "extern") || !hw_in_body(keyword) ||
+        !is_constructed(open, type))
+        return;
+    g_autofree char *spelled = hw_spelling(name), *rest = g_strconcat("> ", spelled, NULL);
     hw_insert_before(source, type, "hw_room_for<");
     hw_edit(source, name, hw_end(name - 1), hw_end(name), "");
-    hw_insert_before(source, end, rest);
+    hw_insert_after(source, is_array ? end - 1 : name, rest);
+    for (const hw_token *t = name; t < (is_array ? name + 1 : end); t += 2)
+        port_uses(source, t);
     hw_need_support(source, keyword, HW_SUPPORT_SHARED);
 }
 

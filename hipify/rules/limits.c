@@ -4,7 +4,8 @@
 // The last token of the block or simple statement that starts at `first`.
 static const hw_token *end_of_branch(const hw_token *first) {
     const hw_token *t = first;
-    while (!hw_is(first, "{") && t->kind != HW_END && !hw_is_char(t, ";}"))
+    while (!(hw_is(t, "{") && hw_is_one_of(t - 1, ") else")) && t->kind != HW_END &&
+           !hw_is_char(t, ";}"))
         t = hw_next(t);
     return t + MAX(t->partner, 0);
 }
@@ -29,10 +30,10 @@ static bool parts_lanes(const hw_token *open) {
     bool names_thread = false, names_warp = false;
     for (const hw_token *t = open; t < open + open->partner; t++) {
         g_autofree char *word = g_ascii_strdown(t->text, t->length);
-        if (strstr(word, "lane"))
+        if (hw_names_lane(t))
             return true;
         names_thread |= hw_is_one_of(t, "threadIdx tid");
-        names_warp |= strstr(word, "warp") || hw_is_one_of(t, "y z") ||
+        names_warp |= strstr(word, "warp") || hw_is(t, ">>") || hw_is_one_of(t, "y z") ||
                       (t->kind == HW_LITERAL && g_ascii_strtoull(word, NULL, 0) >= 32);
     }
     return names_thread && !names_warp;

@@ -19,7 +19,10 @@ static bool is_acquire(const hw_token *t) {
         if (!is_constant && i == 1)
             return false;
     }
-    return count > 1;
+    // `atomicOr(flag, 0)` and `atomicCAS(flag, 0, 0)` only read.
+    return count > 1 && !(hw_is(t, "atomicOr") && hw_is_one_of(arguments[1].first, "0 0u")) &&
+           !(count == 3 && hw_same(arguments[1].first, arguments[2].first) &&
+             hw_same(arguments[1].last, arguments[2].last));
 }
 
 // Whether `variable` is assigned to here, and is part of the address that `acquire` is given.
@@ -52,16 +55,23 @@ typedef enum { EVERY_LANE, ONE_PER_WARP, ONE_THREAD } contenders;
 
 // `threadIdx.x == 0` lets one thread by; `lane == 0` and `threadIdx.x % 32 == 0` one of each warp.
 static contenders let_by(const hw_token *open) {
-    bool picks_one = false, counts_lanes = false;
+    bool compares = false, names_thread = false, names_lane = false, picks_many = false;
     for (const hw_token *t = open; t < open + open->partner; t++) {
         g_autofree char *word = g_ascii_strdown(t->text, t->length);
-        picks_one |=
-            (hw_is(t, "==") && (hw_is_char(t + 1, "01") || hw_is(t - 1, "0"))) || hw_is(t, "!");
-        counts_lanes |=
-            strstr(word, "lane") ||
-            (hw_is_char(t - 1, "%&") && (strstr(word, "warp") || hw_is_one_of(t, "31 32 0x1f")));
+        bool is_remainder = hw_is_char(t - 1, "%&");
+        bool is_width = strstr(word, "warp") || hw_is_one_of(t, "31 32 0x1f");
+        compares |= hw_is_one_of(t, "== !");
+        names_thread |= strstr(word, "thread") || strstr(word, "rank") ||
+                        g_str_has_suffix(word, "id") ||
+                        (g_str_has_suffix(word, "idx") && !hw_is(t, "blockIdx")) ||
+                        hw_is_one_of(t, "i t tx index");
+        names_lane |= hw_names_lane(t) || (is_remainder && is_width);
+        picks_many |= hw_is(t, "||") || (is_remainder && t->kind == HW_LITERAL && !is_width);
     }
-    return !picks_one ? EVERY_LANE : counts_lanes ? ONE_PER_WARP : ONE_THREAD;
+    return !compares || picks_many ? EVERY_LANE
+           : names_lane            ? ONE_PER_WARP
+           : names_thread          ? ONE_THREAD
+                                   : EVERY_LANE;
 }
 
 // Goes by the `if`s around the token.
@@ -112,4 +122,12 @@ void hw_check_loop(hw_source *source, const hw_token *keyword) {
         }
     if (acquire && who < (source->options->native_warp ? ONE_PER_WARP : ONE_THREAD))
         report(source, acquire, who);
+}
+
+bool hw_names_lane(const hw_token *token) {
+    for (const char *p = token->text; token->kind == HW_IDENTIFIER && p + 4 <= hw_end(token); p++)
+        if (memcmp(p + 1, "ane", 3) == 0 && p[4] != 's' &&
+            (*p == 'L' || (*p == 'l' && (p == token->text || p[-1] == '_'))))
+            return true;
+    return false;
 }

@@ -35,11 +35,19 @@ static void check_scalar_operator(hw_source *source, const hw_token *keyword) {
     }
 }
 
+static bool is_friend(const hw_token *name) {
+    for (const hw_token *t = hw_statement_start(name); t < name; t++)
+        if (hw_is(t, "friend"))
+            return true;
+    return false;
+}
+
 static void port_operator(hw_source *source, const hw_token *keyword, GHashTable *aliases) {
     const hw_token *open = keyword + 2, *outer = hw_parent(keyword);
     if (keyword[1].kind != HW_PUNCTUATION || !hw_is(open, "(") || !open->partner ||
         hw_is_one_of(keyword - 1, ":: . ->") ||
-        (outer && (!hw_is(outer, "{") || hw_brace_kind(outer) != HW_NAMESPACE_BRACE)))
+        (outer && (!hw_is(outer, "{") ||
+                   (hw_brace_kind(outer) != HW_NAMESPACE_BRACE && !is_friend(keyword)))))
         return;
     for (const hw_token *t = open; t < hw_partner(open); t++)
         if (hw_is_hips_class(aliases, t) && !hw_is_one_of(t + 1, "> >>")) {

@@ -5,6 +5,7 @@
 
 #include "hipify/declarations.h"
 #include "hipify/edits.h"
+#include "hipify/scopes.h"
 #include "hipify/syntax.h"
 
 // While scanning: notes the libraries that a file has without including them, and other facts.
@@ -57,6 +58,9 @@ void hw_port_member_templates(hw_source *source);
 // While scanning: notes whether the file reads an error that HIP would have overwritten.
 void hw_note_lost_errors(hw_source *source);
 void hw_port_last_error(hw_source *source);
+
+// Whether a name such as `lane` or `myLaneId` seems to be a lane's number.
+bool hw_names_lane(const hw_token *token);
 
 // Reports a `while` or `for` that spins on a lock.
 void hw_check_loop(hw_source *source, const hw_token *keyword);

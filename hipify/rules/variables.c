@@ -2,12 +2,12 @@
 #include "hipify/rules/rules.h"
 
 // Adds the names that `type` declares: `half2 a, b;`, `const half2 *pairs`.
-static void add_declared(GHashTable *names, const hw_token *type, const char *decorations) {
+static void add_declared(hw_variables *variables, const hw_token *type, const char *decorations) {
     const hw_token *name = type + 1;
     while (hw_is_one_of(name, decorations))
         name++;
     for (; name->kind == HW_IDENTIFIER; name += 2) {
-        g_hash_table_add(names, (void *)name);
+        hw_variables_add(variables, name, type);
         if (!hw_is(name + 1, ",") || !hw_is_char(name + 3, ",;"))
             break;
     }
@@ -61,31 +61,34 @@ static void port_launch_size(hw_source *source, const hw_token *name) {
     hw_replace(source, name, size);
 }
 
+static void port_use(hw_source *source, const hw_variables *variables, const hw_token *use) {
+    const hw_token *declared = hw_variable_at(variables, use);
+    const hw_token *type = declared ? hw_type_of(variables, declared) : NULL;
+    if (!type)
+        return;
+    if (hw_is(type, "uint3"))
+        port_launch_size(source, use);
+    else if (hw_is(type, "CUdeviceptr"))
+        port_address_arithmetic(source, use, hw_is(declared - 1, "*"));
+}
+
+// hw_halves leaves other types as they are, so for half2 the name is enough, in macros too.
 void hw_port_variables(hw_source *source) {
-    g_autoptr(GHashTable) sizes = g_hash_table_new(hw_token_hash, hw_token_equal);
-    g_autoptr(GHashTable) pairs = g_hash_table_new(hw_token_hash, hw_token_equal);
-    g_autoptr(GHashTable) addresses = g_hash_table_new(hw_token_hash, hw_token_equal);
-    bool has_any = false;
+    g_autoptr(hw_variables) variables = hw_variables_new(), pairs = hw_variables_new();
     HW_EACH_TOKEN (token, source) {
-        if (token->kind != HW_IDENTIFIER || (!token->name && !has_any && !hw_is(token, "uint3")) ||
-            token->flags & (HW_NATIVE | HW_OWN))
+        if (token->kind != HW_IDENTIFIER || token->flags & (HW_NATIVE | HW_OWN))
             continue;
         if (token->name && hw_is_one_of(token, "half2 __half2"))
             add_declared(pairs, token, "* & const __restrict__");
         else if (token->name && hw_is(token, "CUdeviceptr"))
-            add_declared(addresses, token, "* & const");
+            add_declared(variables, token, "* & const");
         else if (hw_is(token, "uint3"))
-            add_declared(sizes, token, "& const");
-        else if (hw_is_member_access(token) || hw_qualifier(token))
-            continue;
-        else if (g_hash_table_contains(sizes, token))
-            port_launch_size(source, token);
-        else if (g_hash_table_contains(pairs, token))
+            add_declared(variables, token, "& const");
+        else if (hw_has_variable(pairs, token) && !hw_is_member_access(token) &&
+                 !hw_qualifier(token))
             port_half_member(source, token);
-        else if (g_hash_table_contains(addresses, token))
-            port_address_arithmetic(
-                source, token, hw_is((hw_token *)g_hash_table_lookup(addresses, token) - 1, "*"));
-        has_any =
-            g_hash_table_size(pairs) || g_hash_table_size(addresses) || g_hash_table_size(sizes);
+        else if (hw_has_variable(variables, token) && !hw_is_member_access(token) &&
+                 !hw_qualifier(token))
+            port_use(source, variables, token);
     }
 }

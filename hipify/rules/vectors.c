@@ -38,9 +38,13 @@ static const hw_token *alias_of(const hw_token *token) {
 }
 
 void hw_find_vector_aliases(hw_source *source) {
+    g_autoptr(GHashTable) known = g_hash_table_new(hw_token_hash, hw_token_equal);
     HW_EACH_TOKEN (token, source)
-        if (token->kind == HW_IDENTIFIER && alias_of(token) && is_class_itself(token))
+        if (token->kind == HW_IDENTIFIER && alias_of(token) &&
+            (is_class_itself(token) || g_hash_table_contains(known, token))) {
             g_ptr_array_add(source->vector_aliases, token);
+            g_hash_table_add(known, (void *)alias_of(token));
+        }
 }
 
 // An alias → the type's own name.
@@ -48,8 +52,11 @@ GHashTable *hw_visible_vector_aliases(const hw_source *source) {
     GHashTable *visible = g_hash_table_new(hw_token_hash, hw_token_equal);
     for (guint i = 0; i < source->related->len; i++) {
         const GPtrArray *types = ((hw_source *)source->related->pdata[i])->vector_aliases;
-        for (guint k = 0; k < types->len; k++)
-            g_hash_table_insert(visible, (void *)alias_of(types->pdata[k]), types->pdata[k]);
+        for (guint k = 0; k < types->len; k++) {
+            void *further = g_hash_table_lookup(visible, types->pdata[k]);
+            g_hash_table_insert(visible, (void *)alias_of(types->pdata[k]),
+                                further ? further : types->pdata[k]);
+        }
     }
     return visible;
 }
@@ -66,4 +73,8 @@ bool hw_is_hips_class(GHashTable *aliases, const hw_token *token) {
 
 int hw_components(GHashTable *aliases, const hw_token *token) {
     return token->kind == HW_IDENTIFIER ? own_components(resolved(aliases, token)) : 0;
+}
+
+bool hw_is_vector_itself(const hw_token *token) {
+    return own_components(token);
 }

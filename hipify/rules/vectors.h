@@ -11,6 +11,9 @@ GHashTable *hw_visible_vector_aliases(const hw_source *source);
 // CUDA.
 bool hw_is_hips_class(GHashTable *aliases, const hw_token *token);
 
+// An alias may stand for another type in another scope or #if branch; a type's own name does not.
+bool hw_is_vector_itself(const hw_token *token);
+
 // The number of components of the vector type that the token names, or 0. `aliases` may be NULL.
 int hw_components(GHashTable *aliases, const hw_token *token);
 

@@ -2,34 +2,36 @@
 #ifndef HW_SUPPORT_VECTORS_H
 #define HW_SUPPORT_VECTORS_H
 #include "base.h"
+#include "lenient.h"
 #ifdef __cplusplus
 #include <hip/hip_vector_types.h>
 #include <type_traits>
 
-// A vector with these first components and zeros after them, or the vector itself.
 namespace hw {
-template <class Vector, class... Given> constexpr Vector filled(std::true_type, Given... given) {
-    return Vector(static_cast<typename Vector::value_type>(given)...);
-}
-template <class Vector, class... Given> constexpr Vector filled(std::false_type, Given... given);
+// How many components are left out of a Type that gets these values.
+template <class Type, class... Given> struct missing : std::integral_constant<int, 0> {};
+template <class Component, unsigned Rank, class First, class... Rest>
+struct missing<HIP_vector_type<Component, Rank>, First, Rest...>
+    : std::integral_constant<int,
+                             std::is_convertible<First, HIP_vector_type<Component, Rank>>::value
+                                 ? 0
+                                 : (int)Rank - 1 - (int)sizeof...(Rest)> {};
+
+template <class Type, int Missing> struct filling {
+    template <class... Given> static constexpr Type of(Given... given) {
+        return filling<Type, Missing - 1>::of(given..., 0);
+    }
+};
+template <class Type> struct filling<Type, 0> {
+    template <class... Given> static constexpr Type of(Given... given) { return Type{given...}; }
+};
 } // namespace hw
 
-template <class Vector> constexpr Vector hw_filled(const Vector &whole) {
-    return whole;
-}
-template <class Vector, class First, class... Rest,
-          class = typename std::enable_if<!std::is_convertible<First, Vector>::value>::type>
-constexpr Vector hw_filled(First first, Rest... rest) {
-    typedef typename Vector::value_type Component;
-    return hw::filled<Vector>(
-        std::integral_constant<bool,
-                               ((2 + sizeof...(Rest)) * sizeof(Component) > sizeof(Vector))>(),
-        first, rest...);
-}
-
-template <class Vector, class... Given>
-constexpr Vector hw::filled(std::false_type, Given... given) {
-    return hw_filled<Vector>(given..., 0);
+// What `Type{given...}` is in CUDA: a vector has zeros after the components that are given.
+template <class Type, class... Given> constexpr Type hw_filled(Given... given) {
+    return hw::filling<
+        typename std::remove_cv<Type>::type,
+        hw::missing<typename std::remove_cv<Type>::type, Given...>::value>::of(given...);
 }
 
 #ifdef __HIP__

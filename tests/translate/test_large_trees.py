@@ -9,7 +9,8 @@ FILLER = "// " + "x" * 60 + "\n"
 SPELLINGS = [
     '#include "{}"',
     '/* # */ # /* a\n b */ include \\\n "{}" // "other.h"',
-    '#define NAME "{}"\n#include NAME',
+    '#define NAME "{}"\n#include NAME // not "other.h"',
+    '#inc\\\nlude "{}"',
     '// # /*\n#import "{}"',
 ]
 

@@ -12,12 +12,36 @@ __constant__ int2 pairs[3] = {1, 2, 3}, more[2][2] = {{{4}, {5, 6}}, {7}}, none[
 struct Derived : float3 { __device__ Derived() { x = 1; } };
 __device__ auto unnamed(float2) -> float2 { return {}; }
 
+typedef Four Again;
+struct Pair { int x, y; };
+struct Body {
+    __device__ Body(float a) : mass{a}, place{a} {}
+    __device__ float4 get() const { return {mass}; }
+    float mass;
+    float3 place;
+};
+class Scale {
+    float by = 3;
+    friend __device__ float2 operator*(const Scale &s, float2 v);
+};
+__device__ float2 operator*(const Scale &s, float2 v) { return {s.by * v.x, v.y}; }
+__device__ int local_alias(float4 v) {
+    { using vec = float4; v = vec{1}; }
+    { Pair v; v = {5}; if (v.y) return -1; }
+    Pair vec{7, 8};
+    return vec.y + v.y;
+}
+template <class vec> __device__ vec nothing() { return vec{0}; }
+__constant__ float2 thirds[2] = {1.f / 3, 1.f, 2.f / 3, 3.f};
+
 __global__ void run(Probe probe) {
     INPUTS;
     float f = r % 100;
     float4 first{1.f}, zero = {0}, two = {f, 2}, copy{two}, named = {.y = f, .w = 3}, by_macro = {TWO};
     T(first) T(zero) T(two) T(copy) T(named) T(by_macro) T(Four{f}) T((float4){-2}) T(one(f - 50))
     copy = {f + 1}; T(copy)
+    Again again{f}; T(again) T(Body(f).place.z) T(Body(f).get()) T(Scale() * make_float2(f, 1))
+    T(local_alias(two)) T(nothing<int>()) T(thirds[r % 2])
     cuComplex unit = {1}; T(unit)
     T(pairs[r % 3]) T(more[r % 2][r / 2 % 2]) T(none[1][1])
     uint3 thread = threadIdx; T(thread) T(same(blockIdx))

@@ -32,3 +32,5 @@ static const char *said(cudaError_t e) { return cudaGetErrorName(e); }
 static const char *said(CUresult e) { return e ? "failed" : "fine"; }
 void offset(CUdeviceptr *base) { cuMemFree(*base + 8); puts(said(cuInit(0))); }
 void start(uint3 grid, const uint3 &block) { image<<<grid, block>>>(0, 0, grid.x); image<<<max(1, 2), block, 0>>>(0, 0, 0); }
+CUdeviceptr advance(CUdeviceptr ptr, size_t n) { return ptr + n; }
+float second(const float *ptr, int base, int grid) { base += 3; image<<<grid, 1>>>(0, 0, 0); return *(ptr + 1); }

@@ -31,3 +31,11 @@ __global__ void by_warps(int *mutex, int lane) {
         mutex += __shfl_sync(~0u, lane, 1);
     }
 }
+__global__ void conditions(int *m, int planes, int tid, bool skip) {
+    if (!skip) { while (atomicCAS(m, 0, 1)) {} }
+    if (tid % 2 == 0) while (atomicExch(m, 1)) {}
+    while (atomicOr(m, 0) == 0) {}
+    while (atomicCAS(m, 0, 0) != planes) {}
+    if (blockIdx.x < planes) __syncwarp(); else __syncwarp();
+    if (tid >> 5 == 0) __syncwarp(); else __syncwarp();
+}

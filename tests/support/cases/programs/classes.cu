@@ -12,14 +12,19 @@ template <class Real> struct Point {
     __device__ Point(Real x = 0, Real y = 0) : x(x), y(y) {}
 };
 
+struct Up { __host__ __device__ static int one() { return 1; } };
+const int ones[] = {Up::one(), Up::one()};
+
 __global__ void reverse(int *out) {
-    __shared__ Counter counter;
+    __shared__ Counter counter, spare;
     __shared__ Point<float> points[64];
     int t = threadIdx.x;
+    auto mirrored = [=] { return points[63 - t].x; };
     points[t] = Point<float>(t, 1);
+    { int counter = 1; spare.n = counter; }
     if (t == 0) counter.n = 100;
     __syncthreads();
-    out[t] = points[63 - t].x + sizeof points + counter.twice() + counter.thrice();
+    out[t] = mirrored() * spare.n + sizeof points + counter.twice() + counter.thrice();
 }
 int main() {
     int *out, wrong = Counter().thrice() != 15;
