@@ -130,7 +130,7 @@ const hw_token *hw_end_of_owner(const hw_token *open) {
     return hw_is(t, "{") ? hw_partner(t) : t;
 }
 
-static const hw_token *name_of_scope(const hw_token *open) {
+const hw_token *hw_scope_name(const hw_token *open) {
     const hw_token *name = NULL;
     for (const hw_token *t = hw_statement_start(open); t < open && !hw_is(t, ":"); t = hw_next(t))
         if (hw_template_close(t))
@@ -148,7 +148,7 @@ static bool is_transparent(const hw_token *open) {
     if (kind == HW_ENUM_BRACE)
         return !hw_is_one_of(hw_statement_start(open) + 1, "class struct");
     return kind == HW_NAMESPACE_BRACE &&
-           (!name_of_scope(open) || hw_is(hw_statement_start(open), "inline"));
+           (!hw_scope_name(open) || hw_is(hw_statement_start(open), "inline"));
 }
 
 static void list(hw_source *source, const hw_token *token, const hw_token *scope, hw_reach reach) {
@@ -171,7 +171,7 @@ static void record(hw_source *source, hw_token *token) {
     } else {
         token->flags |= HW_OWN;
         if (!(token->flags & HW_DEAD))
-            list(source, token, name_of_scope(open), HW_SCOPED);
+            list(source, token, hw_scope_name(open), HW_SCOPED);
     }
 }
 
@@ -243,7 +243,7 @@ void hw_find_declarations(hw_source *source) {
             (starts_macro_body(token) || (!token->parent && !hw_is(token + 1, "("))))
             continue;
         if (hw_is(token - 1, "::") && hw_is(token - 2, "using"))
-            list(source, token, token->parent ? name_of_scope(hw_parent(token)) : NULL,
+            list(source, token, token->parent ? hw_scope_name(hw_parent(token)) : NULL,
                  HW_IMPORTED);
         else if (hw_is_declaration(token))
             record(source, token);

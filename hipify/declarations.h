@@ -19,6 +19,9 @@ typedef struct {
 // Whether an identifier is being declared where it stands.
 bool hw_is_declaration(const hw_token *token);
 
+// The name of the class or namespace that a brace opens, or NULL.
+const hw_token *hw_scope_name(const hw_token *open);
+
 // The end of the body or statement that a parameter list or a loop's head belongs to.
 const hw_token *hw_end_of_owner(const hw_token *open);
 

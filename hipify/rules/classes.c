@@ -1,17 +1,6 @@
 // What nvcc allows for the program's classes and clang does not.
 #include "hipify/rules/rules.h"
 
-// The name of the class that `open` is the brace of, or NULL.
-static const hw_token *class_name(const hw_token *open) {
-    const hw_token *name = NULL;
-    for (const hw_token *t = hw_statement_start(open); t < open && !hw_is(t, ":"); t = hw_next(t))
-        if (hw_template_close(t))
-            t = hw_template_close(t);
-        else if (t->kind == HW_IDENTIFIER && !hw_is(t, "final") && !hw_is(t + 1, "("))
-            name = t;
-    return name;
-}
-
 void hw_find_classes(hw_source *source) {
     for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
         if (t->kind != HW_KEYWORD || !hw_is_one_of(t, "struct class"))
@@ -20,7 +9,7 @@ void hw_find_classes(hw_source *source) {
         while (open < t + 64 && open->kind != HW_END && !hw_is_char(open, ";{})=") &&
                !hw_is_one_of(open, "struct class"))
             open = hw_next(open);
-        if (hw_is(open, "{") && open->partner && !hw_is(open - 1, ")") && class_name(open))
+        if (hw_is(open, "{") && open->partner && !hw_is(open - 1, ")") && hw_scope_name(open))
             g_ptr_array_add(source->classes, (void *)open);
     }
 }
@@ -31,7 +20,7 @@ static GHashTable *visible_classes(const hw_source *source) {
     for (guint i = 0; i < source->related->len; i++) {
         const GPtrArray *classes = ((hw_source *)source->related->pdata[i])->classes;
         for (guint k = 0; k < classes->len; k++) {
-            void *name = (void *)class_name(classes->pdata[k]);
+            void *name = (void *)hw_scope_name(classes->pdata[k]);
             g_hash_table_insert(visible, name,
                                 g_hash_table_contains(visible, name) ? NULL : classes->pdata[k]);
         }
@@ -69,8 +58,7 @@ static int declared_specifiers(const hw_token *open, const hw_token *name) {
 
 static void port_definition(hw_source *source, const hw_token *name, const hw_token *open) {
     int declared = specifiers(name) ? 0 : declared_specifiers(open, name);
-    if (!(declared & ON_DEVICE) || declared & BY_MACRO ||
-        (name->parent && hw_brace_kind(hw_parent(name)) != HW_NAMESPACE_BRACE))
+    if (!(declared & ON_DEVICE) || declared & BY_MACRO)
         return;
     const hw_token *first = hw_statement_start(name);
     while (hw_is(first, "template") && hw_template_close(first + 1))
@@ -109,11 +97,10 @@ static void port_uses(hw_source *source, const hw_token *declared) {
 }
 
 // In `__shared__ Type name[N];` or `__shared__ Type a, b;` the names become room for the objects.
-static void port_shared(hw_source *source, const hw_token *keyword, GHashTable *classes) {
+static void port_shared(hw_source *source, const hw_token *keyword, const hw_token *open) {
     const hw_token *type = keyword + 1, *close = hw_template_close(type + 1);
     const hw_token *name = (close ? close : type) + 1, *end = name + 1;
-    const hw_token *open = g_hash_table_lookup(classes, type);
-    if (!open || name->kind != HW_IDENTIFIER)
+    if (name->kind != HW_IDENTIFIER)
         return;
     while (hw_is(end, "[") && end->partner > 1)
         end = hw_next(end);
@@ -132,19 +119,26 @@ static void port_shared(hw_source *source, const hw_token *keyword, GHashTable *
     hw_need_support(source, keyword, HW_SUPPORT_SHARED);
 }
 
+// `Class::name(` or `Class::~name(`, outside any function or class.
+static const hw_token *member_defined_at(const hw_token *colons) {
+    const hw_token *name = hw_is(colons + 1, "~") ? colons + 2 : colons + 1,
+                   *open = hw_parent(colons);
+    return name->kind == HW_IDENTIFIER && hw_is(name + 1, "(") && hw_qualifier(colons + 1) &&
+                   (!open || (hw_is(open, "{") && hw_brace_kind(open) == HW_NAMESPACE_BRACE))
+               ? name
+               : NULL;
+}
+
 void hw_port_classes(hw_source *source) {
-    g_autoptr(GHashTable) classes = visible_classes(source);
-    for (const hw_token *t = source->tokens; g_hash_table_size(classes) && t->kind != HW_END; t++) {
-        const hw_token *name = hw_is(t + 1, "~") ? t + 2 : t + 1;
-        if (t->flags & HW_NATIVE)
+    g_autoptr(GHashTable) classes = NULL;
+    for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
+        const hw_token *member = hw_is(t, "::") ? member_defined_at(t) : NULL;
+        bool is_shared = hw_is(t, "__shared__") && t[1].kind == HW_IDENTIFIER;
+        if ((!member && !is_shared) || t->flags & HW_NATIVE)
             continue;
-        if (hw_is(t, "__shared__")) {
-            port_shared(source, t, classes);
-        } else if (hw_is(t, "::") && hw_is(name + 1, "(") && name->kind == HW_IDENTIFIER &&
-                   (!t->parent || hw_is(hw_parent(t), "{")) && hw_qualifier(t + 1)) {
-            const hw_token *open = g_hash_table_lookup(classes, hw_qualifier(t + 1));
-            if (open)
-                port_definition(source, name, open);
-        }
+        classes = classes ? classes : visible_classes(source);
+        const hw_token *open = g_hash_table_lookup(classes, member ? hw_qualifier(t + 1) : t + 1);
+        if (open)
+            member ? port_definition(source, member, open) : port_shared(source, t, open);
     }
 }

@@ -24,26 +24,19 @@ static const hw_token *type_ending_in(const hw_token *last) {
     return less ? less - 1 : last->kind == HW_IDENTIFIER ? last : NULL;
 }
 
-// The end of the type in the nearest declaration of a variable or parameter.
-static const hw_token *declared_type(const hw_token *variable, const hw_token *body) {
-    enum { FARTHEST = 4000 };
-    const hw_token *start = hw_statement_start(body);
-    for (const hw_token *t = variable - 1; t > start && variable - t < FARTHEST; t--) {
-        const hw_token *last = t - 1;
-        if (!hw_same(t, variable))
-            continue;
-        while (hw_is_one_of(last, "* & && const __restrict__"))
-            last--;
-        if (hw_is_char(t + 1, ";,)=[{(") && type_ending_in(last))
-            return last;
-    }
-    return NULL;
+// The end of the type that a variable or parameter was declared with, or NULL.
+static const hw_token *declared_type(const hw_token *variable) {
+    const hw_token *declared = hw_nearest_declaration(variable),
+                   *last = declared ? declared - 1 : NULL;
+    while (last && hw_is_one_of(last, "* & && const __restrict__"))
+        last--;
+    return last;
 }
 
 static bool is_in_dependent_type(const hw_token *member, const hw_token *body) {
     const hw_token *last = member - 2;
     if (!hw_is(member - 1, "::"))
-        last = last->kind == HW_IDENTIFIER ? declared_type(last, body) : NULL;
+        last = last->kind == HW_IDENTIFIER ? declared_type(last) : NULL;
     const hw_token *first = last ? type_ending_in(last) : NULL;
     if (!first)
         return false;

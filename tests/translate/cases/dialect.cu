@@ -12,7 +12,7 @@ template <class T, int M> __device__ T use(T *p, int n) {
     Tile<T> tile;
     Tile<float> plain;
     bool between = tile.size<n && M>(n);
-    return Tile<T>::pick<M>(p) + tile.template get<1>(p) + plain.get<0>((float *)p) + between;
+    return Tile<T>::pick<M>(p) + tile.template get<1>(p) + tile.get<2>(p) + plain.get<0>((float *)p) + between;
 }
 __device__ void check(cudaError_t e) { printf("%s\n", cudaGetErrorString(e)); }
 __global__ void image(cudaSurfaceObject_t s, float *p, int n) {
