@@ -72,6 +72,15 @@ static void port_use(hw_source *source, const hw_variables *variables, const hw_
         port_address_arithmetic(source, use, hw_is(declared - 1, "*"));
 }
 
+// Where the port is said to be for ROCm 5, any variable of a device function may be a half2.
+static bool may_be_pair(const hw_source *source, const hw_token *name) {
+    return source->options->rocm && source->options->rocm < 600 &&
+           source->unit_libraries & HW_LIBRARY_HALF &&
+           hw_is_one_of(after_subscripts(name), ". ->") &&
+           !hw_is_one_of(name, "threadIdx blockIdx blockDim gridDim") &&
+           hw_function_space(name) != HW_HOST_ONLY;
+}
+
 // hw_halves leaves other types as they are, so for half2 the name is enough, in macros too.
 void hw_port_variables(hw_source *source) {
     g_autoptr(hw_variables) variables = hw_variables_new(), pairs = hw_variables_new();
@@ -84,8 +93,8 @@ void hw_port_variables(hw_source *source) {
             add_declared(variables, token, "* & const");
         else if (hw_is(token, "uint3"))
             add_declared(variables, token, "& const");
-        else if (hw_has_variable(pairs, token) && !hw_is_member_access(token) &&
-                 !hw_qualifier(token))
+        else if ((hw_has_variable(pairs, token) || may_be_pair(source, token)) &&
+                 !hw_is_member_access(token) && !hw_qualifier(token))
             port_half_member(source, token);
         else if (hw_has_variable(variables, token) && !hw_is_member_access(token) &&
                  !hw_qualifier(token))

@@ -92,3 +92,12 @@ def test_the_headers_build_together_as_cxx11(tmp_path):
     source = tmp_path / "all.hip"
     source.write_text("".join(f'#include "{header}"\n' for header in headers))
     compile_hip(source, "-std=c++11")
+
+
+def test_blas_takes_cudas_types():
+    """Only the number of the status for a bad argument is hipBLAS's own."""
+    if not (rocm_include() / "hipblas/hipblas.h").exists():
+        pytest.skip("this ROCm has no hipBLAS")
+    probe = ROOT / "tests/emulator/cases/probes/blas.cu"
+    expected = probe.with_suffix(".expected").read_text().replace("dimension 7", "dimension 3")
+    assert run(probe, "wave64") == expected.splitlines()

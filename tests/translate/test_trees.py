@@ -189,3 +189,10 @@ def test_thrust_headers_that_cuda_includes_along_the_way_are_added(hipwright, tm
     for header, is_added in (("sort", True), ("sequence", False)):
         (tmp_path / "a.cu").write_text(f"#include <thrust/{header}.h>\n{use}")
         assert ("<thrust/tabulate.h>" in hipwright("translate", "a.cu").stdout) == is_added
+
+
+def test_for_rocm_5_any_pair_in_a_kernel_may_be_half2(hipwright, tmp_path):
+    kernel = "template <class P> __global__ void k(P *p) { p[threadIdx.x].x = 0; }\n"
+    (tmp_path / "a.cu").write_text("#include <cuda_fp16.h>\n" + kernel)
+    assert hipwright("translate", "a.cu").stdout.endswith(kernel)
+    assert "{ hw_halves(p[threadIdx.x]).x" in hipwright("translate", "a.cu", "--rocm", "5.7").stdout
