@@ -120,7 +120,6 @@ static void port_syntax(hw_source *source) {
 
 // The last of these renames whatever the rules before it have not marked as theirs.
 static void port_names(hw_source *source) {
-    hw_port_variables(source);
     hw_avoid_captures(source);
     hw_port_warps(source);
     hw_port_names(source);
@@ -132,6 +131,8 @@ static void apply_rules(void *source, void *tree) {
         hw_port_includes(s);
         if (s->has_cuda_syntax || s->unit_libraries & ~HW_FACTS)
             port_syntax(s);
+        if (s->has_names || s->unit_libraries & HW_LIBRARY_DEVICE)
+            hw_port_variables(s);
         if (s->has_names)
             port_names(s);
         hw_drop_present_support(s);
