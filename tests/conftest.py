@@ -28,3 +28,12 @@ def pytest_unconfigure(config):
             len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")
         )
         print(f"{passed} passed, {failed + errors} failed, {skipped} skipped")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, worker_id, monkeypatch):
+    """All tests of a run share one cache, which starts empty."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "cache"
+    monkeypatch.setenv("HIPWRIGHT_CACHE", str(folder))
+    return folder

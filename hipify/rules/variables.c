@@ -49,12 +49,13 @@ static void port_address_arithmetic(hw_source *source, const hw_token *name, boo
 
 // HIP's dim3 has no constructor from a uint3.
 static void port_launch_size(hw_source *source, const hw_token *name) {
-    const hw_token *first = name;
-    if (hw_is(name - 1, ","))
-        for (first = name - 2;
-             first > name - 64 && first->kind != HW_END && !hw_is_char(first - 1, "<,;(");)
-            first += MIN(first[-1].partner, 0) - 1;
-    if (!hw_opens_launch(first - 2) || !hw_is_one_of(name + 1, ", >>"))
+    const hw_token *t = name - 1;
+    for (int steps = 0; hw_is(name - 1, ",") && steps < 64 && !hw_opens_launch(t - 1); steps++) {
+        t += MIN(t->partner, 0) - 1;
+        if (t->kind == HW_END || hw_is_char(t, ",;({"))
+            return;
+    }
+    if (!hw_opens_launch(t - 1) || !hw_is_one_of(name + 1, ", >>"))
         return;
     g_autofree char *n = hw_spelling(name),
                     *size = g_strdup_printf("dim3(%s.x, %s.y, %s.z)", n, n, n);

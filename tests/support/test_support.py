@@ -14,11 +14,6 @@ PROGRAMS = [p for p in sorted([*CASES.glob("*.cu"), *PROBES.glob("*/*.cu")]) if 
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("HIPWRIGHT_CACHE", str(tmp_path / "cache"))
-
-
 def needs_headers_for(source):
     hipcc()
     if "<cub/" in source.read_text() and not (rocm_include() / "hipcub").exists():

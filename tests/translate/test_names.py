@@ -16,6 +16,7 @@ SUPPORT = ROOT / "hipify/support"
 # What these libraries' rows need, even where they name a support header or none.
 NEEDED = {
     "blas": "hipblas/hipblas.h",
+    "blaslt": "hipblaslt/hipblaslt.h",
     "cub": "hipcub/hipcub.hpp",
     "nvtx": "roctracer/roctx.h",
     "thrust": "thrust/system/hip/error.h",
