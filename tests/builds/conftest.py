@@ -1,1 +1,10 @@
-"""These tests share the cache of the emulator's, and start from a plain environment."""
+"""These tests start from a plain environment."""
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def plain_environment(monkeypatch):
+    monkeypatch.setenv("HIPWRIGHT_ARCH", "gfx90a")
+    for name in ["HIPWRIGHT_DEVICE", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"]:
+        monkeypatch.delenv(name, raising=False)
