@@ -1,13 +1,12 @@
 #include "cli/depfile.h"
 
-#include "cli/patch/replaying.h"
+#include "cli/named_files.h"
 #include "cli/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
     const hw_inputs *inputs;
@@ -134,18 +133,13 @@ static GString *rule_text(const rule *r, const char *target) {
 }
 
 // The time is set after the rename, which makes the folder newer than the file.
-static bool write_rule(const rule *r, const char *target, const char *name, GError **error) {
+static void write_rule(const rule *r, const char *target, const char *file) {
     static const struct timespec long_ago[2] = {{1, 0}, {1, 0}};
+    hw_tally *tally = r->inputs->tally;
     g_autoptr(GString) text = rule_text(r, target);
-    hw_content content = {HW_FILE, text->str, text->len, 0666, false};
-    int home = open(r->home, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (home < 0)
-        return hw_fail(error, "open", r->home);
-    bool ok = hw_write_beneath(home, name, &content, error) &&
-              (utimensat(home, name, hw_exit_status(r->inputs->tally) ? long_ago : NULL, 0) == 0 ||
-               hw_fail(error, "write", name));
-    close(home);
-    return ok;
+    if (hw_replace_file(tally, file, &(hw_content){HW_FILE, text->str, text->len, 0666, false}) &&
+        utimensat(AT_FDCWD, file, hw_exit_status(tally) ? long_ago : NULL, 0) != 0)
+        hw_trouble(tally, "cannot write %s: %s", file, g_strerror(errno));
 }
 
 // A mistyped option must not cost a source. A depfile, ours or a compiler's, starts with a rule.
@@ -180,7 +174,6 @@ void hw_write_depfile(const hw_inputs *inputs, const hw_queue *queue) {
     g_autofree char *self = g_build_filename(home, name, NULL), *target = escaped(file);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GError) error = NULL;
     rule r = {inputs, queue, home, self, names, seen};
     add_inputs(&r);
     if (queue)
@@ -190,6 +183,6 @@ void hw_write_depfile(const hw_inputs *inputs, const hw_queue *queue) {
         hw_trouble(inputs->tally, "%s cannot be named in a depfile; choose a plainer name", file);
     else if (!may_replace(&r))
         hw_trouble(inputs->tally, "%s is not a depfile, and was kept; --force replaces it", file);
-    else if (!write_rule(&r, target, name, &error))
-        hw_trouble(inputs->tally, "%s: %s", folder, error->message);
+    else
+        write_rule(&r, target, file);
 }

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/patch/actions.h"
-#include "cli/patch/queue.h"
+#include "cli/patch/storing.h"
 #include "cli/paths.h"
 
 #include <errno.h>
@@ -56,28 +56,43 @@ static bool is_title(const char *name) {
     return *name && strlen(name) <= 200;
 }
 
+static int read_option(arguments *a, int c, bool saves) {
+    guint64 strip;
+    if (saves && (c == 'p' || c == SOURCE))
+        return hw_misuse("patch", "--source and -p belong to 'patch add'");
+    if (!saves && (c == INCLUDE || c == EXCLUDE))
+        return hw_misuse("patch", "--include and --exclude belong to 'patch save'");
+    switch (c) {
+    case 'p':
+        if (!g_ascii_string_to_unsigned(optarg, 10, 0, 99, &strip, NULL))
+            return hw_misuse("patch", "-p takes a number from 0 to 99, not '%s'", optarg);
+        a->listing.strip = strip;
+        break;
+    case NAME:
+        if (!is_title(optarg))
+            return hw_misuse("patch", "--name takes one short line with no slash");
+        a->save.name = optarg;
+        break;
+    case PATCHES:
+        a->save.patches = optarg;
+        break;
+    case SOURCE:
+        a->listing.stage = HW_SOURCE_STAGE;
+        break;
+    default:
+        g_ptr_array_add(c == INCLUDE ? a->save.includes : a->save.excludes, optarg);
+    }
+    return HW_PROCEED;
+}
+
 // The operand is argv[optind + 1], after the action.
 static int read_arguments(arguments *a, int argc, char **argv, bool saves) {
-    guint64 strip = 1;
     optind = 0;
     for (int c; (c = getopt_long(argc, argv, ":p:", options, NULL)) != -1;) {
-        if (c == '?' || c == ':')
-            return hw_bad_option(c, argv);
-        if (saves ? c == 'p' || c == SOURCE : c == INCLUDE || c == EXCLUDE)
-            return hw_misuse("patch", "%s",
-                             saves ? "--source and -p belong to 'patch add'"
-                                   : "--include and --exclude belong to 'patch save'");
-        if (c == 'p' && !g_ascii_string_to_unsigned(optarg, 10, 0, 99, &strip, NULL))
-            return hw_misuse("patch", "-p takes a number from 0 to 99, not '%s'", optarg);
-        if (c == NAME && !is_title(optarg))
-            return hw_misuse("patch", "--name takes one short line with no slash");
-        if (c == INCLUDE || c == EXCLUDE)
-            g_ptr_array_add(c == INCLUDE ? a->save.includes : a->save.excludes, optarg);
-        a->save.patches = c == PATCHES ? optarg : a->save.patches;
-        a->save.name = c == NAME ? optarg : a->save.name;
-        a->listing.stage = c == SOURCE ? HW_SOURCE_STAGE : a->listing.stage;
+        int status = c == '?' || c == ':' ? hw_bad_option(c, argv) : read_option(a, c, saves);
+        if (status != HW_PROCEED)
+            return status;
     }
-    a->listing.strip = strip;
     a->save.output = optind + 1 < argc ? argv[optind + 1] : NULL;
     return optind + 2 < argc ? hw_misuse("patch", "give one %s", saves ? "folder" : "patch")
                              : HW_PROCEED;
@@ -131,7 +146,8 @@ static int add(arguments *a, const char *file) {
 
 static int save_or_add(int argc, char **argv, bool saves) {
     g_autoptr(GPtrArray) includes = g_ptr_array_new(), excludes = g_ptr_array_new();
-    arguments a = {{.includes = includes, .excludes = excludes}, {.stage = HW_PORT_STAGE}};
+    arguments a = {{.includes = includes, .excludes = excludes},
+                   {.stage = HW_PORT_STAGE, .strip = 1}};
     int status = read_arguments(&a, argc, argv, saves);
     if (status != HW_PROCEED)
         return status;

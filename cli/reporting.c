@@ -1,12 +1,12 @@
 #include "cli/reporting.h"
 
 #include "cli/commands.h"
+#include "cli/named_files.h"
 #include "hipify/reports/formats.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,20 +55,13 @@ bool hw_prepare_reports(const hw_request *request, hw_tally *tally) {
     return true;
 }
 
-// Runs that write into one folder take turns, since they would share the temporary file.
+// The run may have put an output in the report's place since that was checked.
 static void save(const char *path, const GString *text, hw_tally *tally) {
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autoptr(GError) error = NULL;
-    int root = g_mkdir_with_parents(folder, 0777) == 0
-                   ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-                   : -1;
-    hw_content content = {HW_FILE, text->str, text->len, 0666, false};
-    if (root < 0 || flock(root, LOCK_EX) != 0)
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
         hw_trouble(tally, "cannot write %s: %s", path, g_strerror(errno));
-    else if (may_write(path, tally) && !hw_write_beneath(root, name, &content, &error))
-        hw_trouble(tally, "%s: %s", folder, error->message);
-    if (root >= 0)
-        close(root);
+    else if (may_write(path, tally))
+        hw_replace_file(tally, path, &(hw_content){HW_FILE, text->str, text->len, 0666, false});
 }
 
 static hw_results *gather(const hw_inputs *inputs, const GArray *notices, const char *here) {

@@ -15,8 +15,9 @@ static void free_step(void *data) {
     g_free(step);
 }
 
-static bool has_id(GBytes *bytes, const hw_blob_id *id) {
-    return bytes && *id->hex && g_str_has_prefix(hw_blob_id_of(hw_span_of(bytes)).hex, id->hex);
+// The path under which a change looks for its file.
+static const char *stated_path(const hw_change *change) {
+    return change->old_path ? change->old_path : change->new_path;
 }
 
 static bool same_bytes(GBytes *a, GBytes *b) {
@@ -68,7 +69,7 @@ static void add_file(hw_step *step) {
 static void delete_file(hw_step *step, GBytes *base) {
     const hw_change *change = step->change;
     GBytes *current = step->before.bytes;
-    if (!current || has_id(current, &change->old_id))
+    if (!current || hw_has_blob_id(current, &change->old_id))
         return;
     g_autoptr(GBytes) left = change->binary || change->lacks_data
                                  ? NULL
@@ -82,7 +83,7 @@ static GBytes *hunks_alone(const hw_change *change) {
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < change->hunks->len; i++) {
         const GString *after = g_array_index(change->hunks, hw_hunk, i).after;
-        hw_append_lines(text, (hw_span){after->str, after->len});
+        hw_append_lines(text, hw_span_of_string(after));
     }
     return g_string_free_to_bytes(text);
 }
@@ -99,7 +100,7 @@ static void change_file(hw_step *step, GBytes *base) {
         g_autoptr(GBytes) wanted = patched ? g_bytes_ref(patched) : hunks_alone(change);
         conflict(step, "the file is gone, and no other stands out as its new name", base, wanted);
     } else if ((!change->hunks->len && !change->binary) || same_bytes(current, patched) ||
-               (!patched && has_id(current, &change->new_id))) {
+               (!patched && hw_has_blob_id(current, &change->new_id))) {
         step->after.bytes = g_bytes_ref(current);
     } else if (patched && same_bytes(base, current)) {
         step->after.bytes = g_steal_pointer(&patched);
@@ -119,16 +120,16 @@ static void change_file(hw_step *step, GBytes *base) {
 static GBytes *base_of(const hw_files *files, const hw_change *change, hw_file *file) {
     if (!change->old_path || !*change->old_id.hex)
         return NULL;
-    if (file && has_id(hw_file_bytes(files, file), &change->old_id))
+    if (file && hw_has_blob_id(hw_file_bytes(files, file), &change->old_id))
         return g_bytes_ref(file->bytes);
     g_autoptr(GBytes) base =
         files->host.base ? files->host.base(files->host.context, change->old_id.hex) : NULL;
-    return has_id(base, &change->old_id) ? g_steal_pointer(&base) : NULL;
+    return hw_has_blob_id(base, &change->old_id) ? g_steal_pointer(&base) : NULL;
 }
 
 // Notes where the change applies, and where its result goes.
 static hw_step *new_step(const hw_files *files, const hw_change *change, hw_file *file) {
-    const char *stated = change->old_path ? change->old_path : change->new_path;
+    const char *stated = stated_path(change);
     const char *path = file ? file->path : stated;
     bool moves = change->new_path && !g_str_equal(stated, change->new_path);
     bool sets_mode = change->new_mode && change->new_mode != change->old_mode;
@@ -146,11 +147,14 @@ static bool moves(const hw_step *step) {
     return !g_str_equal(step->before.path, step->after.path);
 }
 
+static bool changes_nothing(const hw_step *step) {
+    return !moves(step) && same_bytes(step->before.bytes, step->after.bytes) &&
+           (!step->after.bytes || step->before.mode == step->after.mode);
+}
+
 // What no contents could put right, or NULL.
 static const char *misplacement(const hw_files *files, const hw_step *step) {
-    if (!step->after.bytes ||
-        (step->before.bytes && !moves(step) && step->before.mode == step->after.mode &&
-         same_bytes(step->before.bytes, step->after.bytes)))
+    if (!step->after.bytes || changes_nothing(step))
         return NULL;
     if (hw_files_obstruct(files, step->after.path) ||
         (moves(step) && hw_files_find(files, step->after.path)))
@@ -159,9 +163,7 @@ static const char *misplacement(const hw_files *files, const hw_step *step) {
 }
 
 static void commit(hw_files *files, hw_step *step) {
-    if (step->verdict == HW_APPLIED && !moves(step) &&
-        same_bytes(step->before.bytes, step->after.bytes) &&
-        (!step->after.bytes || step->before.mode == step->after.mode)) {
+    if (step->verdict == HW_APPLIED && changes_nothing(step)) {
         step->verdict = HW_NEEDLESS;
         return;
     }
@@ -181,6 +183,20 @@ static bool is_copied_already(const hw_files *files, const hw_step *step) {
     return copy && same_bytes(hw_file_bytes(files, copy), step->after.bytes);
 }
 
+// The host's contents count only if the file can then stand in its place.
+static void offer_to_host(const hw_files *files, hw_step *step) {
+    hw_step tried = *step;
+    if (!files->host.resolve || !files->host.resolve(files->host.context, step, &tried.after.bytes))
+        return;
+    if (misplacement(files, &tried)) {
+        g_bytes_unref(tried.after.bytes);
+        return;
+    }
+    g_bytes_unref(step->after.bytes);
+    step->after = tried.after;
+    step->verdict = HW_RESOLVED;
+}
+
 static void settle(hw_files *files, hw_step *step, hw_file *file) {
     if (step->verdict == HW_APPLIED && is_copied_already(files, step)) {
         step->verdict = HW_NEEDLESS;
@@ -189,14 +205,8 @@ static void settle(hw_files *files, hw_step *step, hw_file *file) {
     const char *problem = step->verdict == HW_CONFLICT ? NULL : misplacement(files, step);
     if (problem)
         conflict(step, problem, NULL, step->after.bytes);
-    hw_step tried = *step;
-    if (step->verdict == HW_CONFLICT && files->host.resolve &&
-        files->host.resolve(files->host.context, step, &tried.after.bytes)) {
-        bool fits = !misplacement(files, &tried);
-        g_bytes_unref(fits ? step->after.bytes : tried.after.bytes);
-        step->after = fits ? tried.after : step->after;
-        step->verdict = fits ? HW_RESOLVED : HW_CONFLICT;
-    }
+    if (step->verdict == HW_CONFLICT)
+        offer_to_host(files, step);
     if (step->verdict != HW_CONFLICT) {
         commit(files, step);
         return;
@@ -207,14 +217,14 @@ static void settle(hw_files *files, hw_step *step, hw_file *file) {
 }
 
 static hw_file *find_file(const hw_files *files, const hw_change *change) {
-    const char *path = change->old_path ? change->old_path : change->new_path;
+    const char *path = stated_path(change);
     const char *renamed = change->old_path ? g_hash_table_lookup(files->followed, path) : NULL;
     hw_file *file = hw_files_find(files, path);
     return file || !renamed ? file : hw_files_find(files, renamed);
 }
 
 static bool is_skipped(const hw_files *files, const hw_change *change, const hw_file *file) {
-    const char *path = change->old_path ? change->old_path : change->new_path;
+    const char *path = stated_path(change);
     if (file)
         return file->is_stuck;
     return g_hash_table_contains(files->lost, path) ||

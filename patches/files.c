@@ -52,6 +52,11 @@ GBytes *hw_file_bytes(const hw_files *files, hw_file *file) {
     return file->bytes;
 }
 
+GBytes *hw_file_peek(const hw_files *files, const hw_file *file) {
+    return file->bytes ? g_bytes_ref(file->bytes)
+                       : files->host.load(files->host.context, file->origin);
+}
+
 void hw_file_set_bytes(hw_file *file, GBytes *bytes) {
     GBytes *old = file->bytes;
     file->bytes = bytes ? g_bytes_ref(bytes) : NULL;
@@ -74,15 +79,11 @@ bool hw_files_obstruct(const hw_files *files, const char *path) {
     return false;
 }
 
-// Files that are only compared are not kept in memory.
 static int score_of(const hw_files *files, hw_file *file, GBytes *text, const hw_likeness *model) {
     bool may_be_equal = file->size == g_bytes_get_size(text);
-    g_autoptr(GBytes) bytes = file->bytes ? g_bytes_ref(file->bytes)
-                              : may_be_equal || !file->likeness
-                                  ? files->host.load(files->host.context, file->origin)
-                                  : NULL;
+    g_autoptr(GBytes) bytes = may_be_equal || !file->likeness ? hw_file_peek(files, file) : NULL;
     if (may_be_equal && g_bytes_equal(bytes, text))
-        return 101;
+        return HW_EQUAL_SCORE;
     if (!file->likeness)
         file->likeness = hw_likeness_of(hw_span_of(bytes));
     return hw_likeness_score(model, file->likeness);

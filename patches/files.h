@@ -49,17 +49,20 @@ GPtrArray *hw_files_list(const hw_files *files);
 
 // The contents, which stay the file's.
 GBytes *hw_file_bytes(const hw_files *files, hw_file *file);
+// A reference to them, for a file that is only compared and is not to stay in memory.
+GBytes *hw_file_peek(const hw_files *files, const hw_file *file);
+// Takes a reference of its own.
 void hw_file_set_bytes(hw_file *file, GBytes *bytes);
 
 // Whether a file stands where `path` needs a folder, or a folder stands at `path`.
 bool hw_files_obstruct(const hw_files *files, const char *path);
 
 // How alike two files must be for one to count as the other, renamed. It is Git's default.
-enum { HW_RENAME_SCORE = 50 };
+enum { HW_RENAME_SCORE = 50, HW_EQUAL_SCORE = 101 };
 
 typedef struct {
     hw_file *file;
-    int score; // 101 for equal bytes
+    int score; // from 0 to 100, or HW_EQUAL_SCORE for equal bytes
 } hw_match;
 
 // The hw_match of each file that is at least `least` alike to `text`, in order of path.

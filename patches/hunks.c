@@ -133,29 +133,39 @@ static void give_up(placer *p, pattern h) {
     p->done = to;
 }
 
+// A hunk with no context at all must fit in one place only.
+static bool try_whole(placer *p, pattern h) {
+    return h.before.size && try_pattern(p, h, !h.lead && !h.trail);
+}
+
+static void place_with_less_context(placer *p, pattern h) {
+    if (!try_less_context(p, h))
+        give_up(p, h);
+}
+
+static void place_with_endings(placer *p, pattern h, bool crlf) {
+    g_autoptr(GBytes) before = hw_with_endings(h.before, crlf);
+    g_autoptr(GBytes) after = hw_with_endings(h.after, crlf);
+    h.before = hw_span_of(before);
+    h.after = hw_span_of(after);
+    if (!try_whole(p, h))
+        place_with_less_context(p, h);
+}
+
 static void place(placer *p, const hw_hunk *hunk, bool crlf) {
     ptrdiff_t line =
         CLAMP((ptrdiff_t)(hunk->line + p->shift), (ptrdiff_t)p->done, (ptrdiff_t)p->lines.count);
     p->shift = line - hunk->line;
-    pattern h = {{hunk->before->str, hunk->before->len},
-                 {hunk->after->str, hunk->after->len},
-                 hunk->lead,
-                 hunk->trail,
-                 line};
-    if (!h.before.size && !p->lines.count) {
+    pattern h = {hw_span_of_string(hunk->before), hw_span_of_string(hunk->after), hunk->lead,
+                 hunk->trail, line};
+    if (!h.before.size && !p->lines.count)
         replace(p, 0, h.before, h.after);
+    else if (try_whole(p, h))
         return;
-    }
-    if (h.before.size && try_pattern(p, h, !h.lead && !h.trail))
-        return;
-    bool converts = hw_has_crlf(h.before) != crlf;
-    g_autoptr(GBytes) before = converts ? hw_with_endings(h.before, crlf) : NULL;
-    g_autoptr(GBytes) after = converts ? hw_with_endings(h.after, crlf) : NULL;
-    h.before = converts ? hw_span_of(before) : h.before;
-    h.after = converts ? hw_span_of(after) : h.after;
-    if (!(converts && h.before.size && try_pattern(p, h, !h.lead && !h.trail)) &&
-        !try_less_context(p, h))
-        give_up(p, h);
+    else if (hw_has_crlf(h.before) != crlf)
+        place_with_endings(p, h, crlf);
+    else
+        place_with_less_context(p, h);
 }
 
 hw_merged hw_place_hunks(const GArray *hunks, hw_span current) {
@@ -173,10 +183,10 @@ GBytes *hw_apply_hunks(const GArray *hunks, hw_span base) {
     placer p = {.lines = lines, .merged = merged};
     for (guint i = 0; i < hunks->len; i++) {
         const hw_hunk *hunk = &g_array_index(hunks, hw_hunk, i);
-        hw_span before = {hunk->before->str, hunk->before->len};
+        hw_span before = hw_span_of_string(hunk->before);
         if (hunk->line < p.done || !is_at(&lines, before, count_lines(before), hunk->line))
             return NULL;
-        replace(&p, hunk->line, before, (hw_span){hunk->after->str, hunk->after->len});
+        replace(&p, hunk->line, before, hw_span_of_string(hunk->after));
     }
     hw_append_lines(merged.text, hw_lines_span(&lines, p.done, lines.count));
     return g_bytes_new(merged.text->str, merged.text->len);

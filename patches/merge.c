@@ -149,13 +149,12 @@ static void merge_group(hw_merged *merged, const hw_line_index *base, const edit
     append_edited(current, base, range, group, count, CURRENT);
     append_edited(patched, base, range, group, count, PATCHED);
     if (g_string_equal(current, patched))
-        hw_append_lines(merged->text, (hw_span){current->str, current->len});
+        hw_append_lines(merged->text, hw_span_of_string(current));
     else if (reconcile(group, count, kept))
         append_edited(merged->text, base, range, (edit *)kept->data, kept->len, CURRENT | PATCHED);
     else
-        hw_mark_clash(merged, place, (hw_span){current->str, current->len},
-                      hw_lines_span(base, range.from, range.to),
-                      (hw_span){patched->str, patched->len});
+        hw_mark_clash(merged, place, hw_span_of_string(current),
+                      hw_lines_span(base, range.from, range.to), hw_span_of_string(patched));
 }
 
 static hw_merged merge_lines(hw_span base, hw_span current, hw_span patched) {

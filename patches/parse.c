@@ -13,6 +13,9 @@ typedef struct {
     GError **error;
 } parser;
 
+static const char no_binary_data[] =
+    "the binary file's data is missing; make the patch with git diff --binary";
+
 static bool fail(parser *p, const char *message) {
     g_set_error(p->error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%zu: %s", p->line, message);
     return false;
@@ -90,8 +93,14 @@ static bool read_side(parser *p, hw_span text, char **path, bool *is_absent) {
     return *is_absent || read_path(p, text, p->strip, path);
 }
 
-static bool read_header(parser *p, hw_change *change) {
-    bool ok = true, is_new = false, is_deleted = false, is_moved = false;
+// What a change's header says about the life of its file.
+typedef struct {
+    bool is_new, is_deleted, is_moved;
+} fate;
+
+// The lines that Git puts between `diff --git` and `---`.
+static bool read_git_fields(parser *p, hw_change *change, fate *f) {
+    bool ok = true;
     unsigned strip = p->strip - (p->strip > 0); // these lines have no a/ or b/
     for (hw_span value; ok;) {
         if (take_field(p, "old mode ", &value))
@@ -99,13 +108,13 @@ static bool read_header(parser *p, hw_change *change) {
         else if (take_field(p, "new mode ", &value))
             ok = read_mode(p, value, &change->new_mode);
         else if (take_field(p, "new file mode ", &value))
-            ok = is_new = read_mode(p, value, &change->new_mode);
+            ok = f->is_new = read_mode(p, value, &change->new_mode);
         else if (take_field(p, "deleted file mode ", &value))
-            ok = is_deleted = read_mode(p, value, &change->old_mode);
+            ok = f->is_deleted = read_mode(p, value, &change->old_mode);
         else if (take_field(p, "rename from ", &value))
-            ok = is_moved = read_path(p, value, strip, &change->old_path);
+            ok = f->is_moved = read_path(p, value, strip, &change->old_path);
         else if (take_field(p, "copy from ", &value))
-            ok = is_moved = change->is_copy = read_path(p, value, strip, &change->old_path);
+            ok = f->is_moved = change->is_copy = read_path(p, value, strip, &change->old_path);
         else if (take_field(p, "rename to ", &value) || take_field(p, "copy to ", &value))
             ok = read_path(p, value, strip, &change->new_path);
         else if (take_field(p, "index ", &value))
@@ -114,20 +123,30 @@ static bool read_header(parser *p, hw_change *change) {
                  !take_field(p, "dissimilarity index ", &value))
             break;
     }
+    return ok;
+}
+
+static bool read_sides(parser *p, hw_change *change, fate *f) {
     hw_span value;
-    if (ok && take_field(p, "--- ", &value))
-        ok = read_side(p, value, &change->old_path, &is_new) &&
-             (take_field(p, "+++ ", &value) || fail(p, "a +++ line should follow")) &&
-             read_side(p, value, &change->new_path, &is_deleted);
-    if (!ok || (!is_new && !change->old_path) || (!is_deleted && !change->new_path) ||
-        (is_new && is_deleted))
-        return ok && fail(p, "this change names no file");
+    return !take_field(p, "--- ", &value) ||
+           (read_side(p, value, &change->old_path, &f->is_new) &&
+            (take_field(p, "+++ ", &value) || fail(p, "a +++ line should follow")) &&
+            read_side(p, value, &change->new_path, &f->is_deleted));
+}
+
+static bool read_header(parser *p, hw_change *change) {
+    fate f = {0};
+    if (!read_git_fields(p, change, &f) || !read_sides(p, change, &f))
+        return false;
+    if ((!f.is_new && !change->old_path) || (!f.is_deleted && !change->new_path) ||
+        (f.is_new && f.is_deleted))
+        return fail(p, "this change names no file");
     // In `diff -u a.cu.orig a.cu`, two names mean one file.
-    if (is_new || (!is_moved && !is_deleted)) {
+    if (f.is_new || (!f.is_moved && !f.is_deleted)) {
         g_free(change->old_path);
-        change->old_path = is_new ? NULL : g_strdup(change->new_path);
+        change->old_path = f.is_new ? NULL : g_strdup(change->new_path);
     }
-    if (is_deleted)
+    if (f.is_deleted)
         g_clear_pointer(&change->new_path, g_free);
     return true;
 }
@@ -220,7 +239,7 @@ static bool read_change(parser *p, hw_change *change) {
         return read_binary(p, change);
     change->lacks_data = take_field(p, "Binary files ", &value);
     if (change->lacks_data && change->new_path)
-        return fail(p, "the binary file's data is missing; make the patch with git diff --binary");
+        return fail(p, no_binary_data);
     while (take_field(p, "@@ ", &value))
         if (!read_hunk(p, value, change))
             return false;
@@ -239,7 +258,7 @@ static bool read_other_line(parser *p, hw_patch *patch) {
     if (hw_span_starts(line, "@@ -") || hw_span_starts(line, "@@@ -"))
         return fail(p, "this hunk belongs to no file, or to a merge");
     if (hw_span_starts(line, "Binary files ") && patch->changes->len)
-        return fail(p, "the binary file's data is missing; make the patch with git diff --binary");
+        return fail(p, no_binary_data);
     char *lookalike = skip(&value, HW_LOOKALIKE) ? hw_unquote_path(value, 0) : NULL;
     if (lookalike)
         g_ptr_array_add(patch->lookalikes, lookalike);

@@ -2,7 +2,7 @@
 #ifndef HW_PATCHES_PATCH_H
 #define HW_PATCHES_PATCH_H
 
-#include "patches/text.h"
+#include "patches/git.h"
 
 // Git's modes.
 enum { HW_PLAIN_MODE = 0100644, HW_PROGRAM_MODE = 0100755, HW_LINK_MODE = 0120000 };

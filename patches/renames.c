@@ -23,12 +23,9 @@ static GArray *matches_without_base(const hw_files *files, const hw_change *chan
         if (!match.file->origin || match.file->size > HW_MAX_PATCH_SIZE ||
             (!is_namesake && !*change->old_id.hex))
             continue;
-        g_autoptr(GBytes) bytes = match.file->bytes
-                                      ? g_bytes_ref(match.file->bytes)
-                                      : files->host.load(files->host.context, match.file->origin);
-        if (*change->old_id.hex && match.file->size &&
-            g_str_has_prefix(hw_blob_id_of(hw_span_of(bytes)).hex, change->old_id.hex)) {
-            match.score = 101;
+        g_autoptr(GBytes) bytes = hw_file_peek(files, match.file);
+        if (match.file->size && hw_has_blob_id(bytes, &change->old_id)) {
+            match.score = HW_EQUAL_SCORE;
         } else if (is_namesake && change->hunks->len) {
             g_auto(hw_merged) merged = hw_place_hunks(change->hunks, hw_span_of(bytes));
             match.score = merged.clashes->len || merged.is_loose ? 0 : HW_RENAME_SCORE;

@@ -7,6 +7,7 @@
 #include "patches/series.h"
 
 #define HW_SERIES "series"
+#define HW_BASES "bases"
 
 typedef struct {
     hw_listing listing; // its name belongs to the queue
@@ -31,14 +32,17 @@ struct hw_queue {
     bool (*resolve)(hw_queue *queue, const hw_queued *queued, const hw_step *step, GBytes **result);
 };
 
-// Reads the whole folder, and locks it against writers or, `for_writing`, against everyone. This
-// and the functions below complain to `tally`, and then return NULL or false.
+// Reads the whole folder, and locks it against writers or, `for_writing`, against everyone. NULL
+// after a complaint to `tally`.
 hw_queue *hw_queue_open(const char *folder, bool for_writing, hw_tally *tally);
 void hw_queue_free(hw_queue *queue);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hw_queue, hw_queue_free)
 
 // Lets others in, once nothing more is read from the folder.
 void hw_queue_unlock(const hw_queue *queue);
+
+// Whether a file of this name counts as a patch in a folder with no series.
+bool hw_is_patch_name(const char *name);
 
 // A file that may be as large as a patch, or NULL with `error` set.
 GBytes *hw_read_patch_file(const char *path, GError **error);
@@ -47,33 +51,7 @@ GBytes *hw_read_patch_file(const char *path, GError **error);
 GBytes *hw_queue_base(const hw_queue *queue, const char *id);
 char *hw_queue_base_file(const hw_queue *queue, const char *id);
 
-bool hw_queue_write(hw_queue *queue, const char *path, hw_span text);
-
-// A file name for the next patch, numbered, made from `title`.
-char *hw_queue_next_name(const hw_queue *queue, const char *title);
-
-// Adds a patch to the end of the series, once its file has been written.
-bool hw_queue_append(hw_queue *queue, const hw_listing *listing);
-
-// A patch in the making.
-typedef struct {
-    GString *changes;
-    GPtrArray *bases;
-} hw_draft;
-
-hw_draft hw_draft_new(void);
-void hw_draft_clear(hw_draft *draft);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_draft, hw_draft_clear)
-void hw_draft_add(hw_draft *draft, hw_version before, hw_version after);
-
-// Stores the draft's bases, and then the draft as the file `name`. `lookalikes` is a set of paths.
-bool hw_queue_store(hw_queue *queue, const char *name, const char *description,
-                    GHashTable *lookalikes, const hw_draft *draft);
-
-// Replaces the series' line for the listing by `line`.
-bool hw_queue_relist(hw_queue *queue, const hw_listing *listing, const char *line);
-
-// The stored bases that the listed patches now name, as a set of paths.
+// The stored bases that the listed patches now name, as a set of paths; NULL after a complaint.
 GHashTable *hw_queue_used_bases(const hw_queue *queue);
 
 #endif

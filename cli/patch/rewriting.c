@@ -2,7 +2,7 @@
 // did.
 #include "cli/commands.h"
 #include "cli/patch/actions.h"
-#include "cli/patch/queue.h"
+#include "cli/patch/storing.h"
 #include "cli/paths.h"
 #include "cli/port.h"
 

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/patch/edits.h"
 #include "cli/patch/replaying.h"
+#include "cli/patch/storing.h"
 #include "cli/paths.h"
 #include "patches/renames.h"
 

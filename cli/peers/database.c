@@ -1,6 +1,6 @@
 #include "cli/peers/database.h"
 
-#include "cli/peers/peer.h"
+#include "cli/named_files.h"
 
 const char *hw_include_flag(const GPtrArray *words, guint *index) {
     static const char *const flags[] = {"-I", "-iquote", "-isystem"};
@@ -60,7 +60,7 @@ bool hw_read_database(hw_request *request, const char *folder) {
     g_autofree char *path = g_file_test(folder, G_FILE_TEST_IS_REGULAR)
                                 ? g_strdup(folder)
                                 : g_build_filename(folder, "compile_commands.json", NULL);
-    json_auto_t *entries = hw_read_json(path);
+    json_auto_t *entries = hw_read_json(path, 0);
     if (!json_is_array(entries))
         return entries && !hw_trouble(NULL, "%s is not a list of commands", path);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -96,8 +96,7 @@ void hw_port_files(hw_file_run *run) {
                 run->needless->str);
     drop_folders(run);
     g_autoptr(hw_inputs) inputs = hw_inputs_find(&run->request, NULL, &run->tally);
-    hw_inputs_resolve(inputs);
-    hw_tree_port(inputs->tree);
+    hw_inputs_port(inputs);
     hw_soften_findings(inputs);
     g_autoptr(hw_statistics) total = hw_statistics_new();
     for (guint i = 0; i < inputs->all->len; i++) {

@@ -3,6 +3,7 @@
 #ifndef HW_CLI_PEERS_FILES_H
 #define HW_CLI_PEERS_FILES_H
 
+#include "cli/named_files.h"
 #include "cli/peers/peer.h"
 
 typedef struct hw_file_run hw_file_run;

@@ -1,13 +1,13 @@
 // Stands in for hipify_torch's hipify_cli.py: its flags and config file, over PyTorch's layout.
 #include "cli/commands.h"
 
+#include "cli/named_files.h"
 #include "cli/paths.h"
 #include "cli/peers/layout.h"
 #include "cli/peers/peer.h"
 #include "cli/port.h"
 
 #include <fnmatch.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -120,28 +120,43 @@ bool hw_has_hipify_cli_flags(char **argv) {
     return false;
 }
 
-static char **text_option(run *r, int c) {
-    return c == PROJECT  ? &r->project
-           : c == OUTPUT ? &r->output
-           : c == CONFIG ? &r->config
-           : c == DUMP   ? &r->dump
-                         : &r->custom_map;
+// An option that a config file has a key for.
+static void read_project_option(run *r, int c) {
+    if (c == INCLUDES)
+        read_list(r->includes, optarg);
+    else if (c == IGNORES)
+        read_list(r->ignores, optarg);
+    else if (c == HEADER_DIRS)
+        read_list(r->header_dirs, optarg);
+    else
+        set_text(c == PROJECT ? &r->project : c == OUTPUT ? &r->output : &r->custom_map, optarg);
 }
 
 static int read_option(run *r, int c, const char *name) {
-    if (c == HW_OWN_OPTION)
+    switch (c) {
+    case HW_OWN_OPTION:
         return hw_peer_set(tool, &r->request, name, optarg);
-    if (c == 'h')
+    case 'h':
         return fputs(help, stdout) < 0;
-    if (c == INCLUDES || c == IGNORES || c == HEADER_DIRS)
-        read_list(c == INCLUDES ? r->includes : c == IGNORES ? r->ignores : r->header_dirs, optarg);
-    else if (c <= DUMP)
-        set_text(text_option(r, c), optarg);
-    r->overridden = c <= CUSTOM_MAP ? name : r->overridden;
-    r->has_version |= c == V1 || c == V2;
-    r->request.torch_v2 = c == V2 || (r->request.torch_v2 && c != V1);
-    r->request.force |= c == FORCE;
-    r->lists_only |= c == LIST;
+    case CONFIG:
+    case DUMP:
+        set_text(c == CONFIG ? &r->config : &r->dump, optarg);
+        break;
+    case V1:
+    case V2:
+        r->has_version = true;
+        r->request.torch_v2 = c == V2;
+        break;
+    case FORCE:
+        r->request.force = true;
+        break;
+    case LIST:
+        r->lists_only = true;
+        break;
+    default:
+        read_project_option(r, c);
+        r->overridden = name;
+    }
     return HW_PROCEED;
 }
 
@@ -217,7 +232,7 @@ static void forget_flags(run *r) {
 }
 
 static bool read_config(run *r) {
-    json_auto_t *top = hw_read_json(r->config);
+    json_auto_t *top = hw_read_json(r->config, 0);
     if (!top)
         return false;
     forget_flags(r);

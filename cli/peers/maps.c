@@ -1,17 +1,14 @@
 #include "cli/peers/maps.h"
 
-#include <sys/stat.h>
+#include "cli/named_files.h"
 
 static bool add_map(hw_overlay *overlay, const char *path, hw_tally *tally) {
-    g_autofree char *text = NULL, *problem = NULL;
+    g_autofree char *problem = NULL;
     g_autoptr(GError) error = NULL;
-    size_t size;
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > HW_MAX_MAP_SIZE)
-        return !hw_trouble(tally, "%s: larger than 16 MiB", path);
-    if (!g_file_get_contents(path, &text, &size, &error))
+    g_autoptr(GBytes) text = hw_read_named_file(path, HW_MAX_MAP_SIZE, &error);
+    if (!text)
         return !hw_trouble(tally, "%s", error->message);
-    hw_map *map = hw_map_parse(text, size, &problem);
+    hw_map *map = hw_map_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), &problem);
     return (map && hw_overlay_add(overlay, map, &problem)) ||
            !hw_trouble(tally, "%s: %s", path, problem);
 }

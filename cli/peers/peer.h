@@ -5,7 +5,6 @@
 #include "cli/inputs.h"
 
 #include <getopt.h>
-#include <jansson.h>
 
 // Where a tool's ways with its inputs differ from ours.
 typedef struct hw_peer {
@@ -36,14 +35,6 @@ int hw_peer_set(const char *tool, hw_request *request, const char *name, const c
 // Those tools succeed where they leave something for the compiler to reject, and builds count on
 // it. This makes warnings of such errors. An error that could give wrong answers stays one.
 void hw_soften_findings(const hw_inputs *inputs);
-
-// Replaces the file that `path` leads to, in one step if it is a regular one. `mode` is for a new
-// file. False after a complaint.
-bool hw_write_named_file(hw_tally *tally, const char *path, const char *text, size_t size,
-                         mode_t mode);
-
-// The contents of a JSON file, or NULL after a complaint.
-json_t *hw_read_json(const char *path);
 
 // Whether a command line of `translate` is one of hipify_cli.py's.
 bool hw_has_hipify_cli_flags(char **argv);

@@ -1,6 +1,6 @@
 #include "hipify/reports/changes.h"
 
-#include <git2.h>
+#include "patches/git.h"
 
 // Where either line has more words than this between its first and its last difference, all of
 // that counts as one change.
@@ -62,25 +62,15 @@ static GString *join_lines(const GArray *lines) {
     return text;
 }
 
-// A side with no lines gives the number of the line before.
-static int take_hunk(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff_hunk *hunk,
-                     void *p) {
-    guint before = hunk->old_start - !!hunk->old_lines, after = hunk->new_start - !!hunk->new_lines;
-    pair_until(p, before, after);
-    pair_until(p, before + hunk->old_lines, after + hunk->new_lines);
-    return 0;
-}
-
-static void take_hunks(pairing *p) {
+static void take_differences(pairing *p) {
     g_autoptr(GString) before = join_lines(p->before);
     g_autoptr(GString) after = join_lines(p->after);
-    git_diff_options options;
-    git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
-    options.flags = GIT_DIFF_FORCE_TEXT;
-    options.context_lines = 0;
-    git_libgit2_init();
-    git_diff_buffers(before->str, before->len, NULL, after->str, after->len, NULL, &options, NULL,
-                     NULL, take_hunk, NULL, p);
+    g_autoptr(GArray) differences =
+        hw_differences(hw_span_of_string(before), hw_span_of_string(after));
+    HW_EACH (hw_difference, difference, differences) {
+        pair_until(p, difference->from, difference->new_from);
+        pair_until(p, difference->to, difference->new_to);
+    }
 }
 
 // The translator keeps every line's number, so only a port that was patched needs a diff.
@@ -91,7 +81,7 @@ GArray *hw_pair_lines(const hw_source *source) {
     pairing p = {before, after, .pairs = g_array_new(false, false, sizeof(hw_line_pair))};
     take_prologue(&p, source);
     if (before->len != after->len)
-        take_hunks(&p);
+        take_differences(&p);
     pair_until(&p, before->len, after->len);
     return p.pairs;
 }

@@ -20,9 +20,6 @@ void hw_html_prose(GString *out, const char *text);
 void hw_html_number(GString *out, size_t number);
 void hw_html_count(GString *out, size_t count, const char *noun);
 
-// "error" or "warning", which are also classes of page.css.
-const char *hw_html_severity(hw_severity severity);
-
 // The sections.
 void hw_html_overview(GString *out, const hw_results *results);
 void hw_html_causes(GString *out, const hw_results *results);

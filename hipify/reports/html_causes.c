@@ -126,7 +126,7 @@ static void append_remedy(GString *out, const GPtrArray *remarks) {
 static void append_cause(GString *out, const GPtrArray *remarks) {
     const hw_diagnostic *diagnostic = hw_diagnostic_of(first_of(remarks)->code);
     g_string_append_printf(out, "<article class=\"card %s\"><header><h3>",
-                           hw_html_severity(first_of(remarks)->severity));
+                           hw_severity_word(first_of(remarks)->severity));
     hw_html_text(out, diagnostic->title);
     g_string_append_printf(out, " <span class=\"code\">HW%d</span></h3><p>", diagnostic->code);
     hw_html_prose(out, diagnostic->explanation);

@@ -77,7 +77,7 @@ static void append_remarks(table *t, size_t line) {
             break;
         g_string_append_printf(
             t->out, "<tr data-line=\"%zu\"><th></th><td colspan=\"2\" class=\"note %s\"><b>",
-            remark->line, hw_html_severity(remark->severity));
+            remark->line, hw_severity_word(remark->severity));
         hw_html_text(t->out, remark->message);
         g_string_append_printf(t->out, "</b> <span class=\"code\">HW%d</span>%s", remark->code,
                                remark->details ? "<pre>" : "<br>");

@@ -41,7 +41,3 @@ void hw_html_count(GString *out, size_t count, const char *noun) {
     hw_html_number(out, count);
     g_string_append_printf(out, " %s%s", noun, count == 1 ? "" : "s");
 }
-
-const char *hw_html_severity(hw_severity severity) {
-    return severity == HW_ERROR ? "error" : "warning";
-}

@@ -48,10 +48,9 @@ static json_t *file(const void *item) {
 
 static json_t *finding(const hw_results *results G_GNUC_UNUSED, const hw_remark *r) {
     return json_pack("{s:o, s:s, s:o, s:o*, s:o*, s:o*, s:o, s:o, s:o, s:o*, s:o*}", "code",
-                     hw_json_code(r->code), "severity",
-                     r->severity == HW_ERROR ? "error" : "warning", "path", hw_json_text(r->path),
-                     "escaped_path", escaped_unless_text(r->path), "line", unless_zero(r->line),
-                     "column", unless_zero(r->column), "title",
+                     hw_json_code(r->code), "severity", hw_severity_word(r->severity), "path",
+                     hw_json_text(r->path), "escaped_path", escaped_unless_text(r->path), "line",
+                     unless_zero(r->line), "column", unless_zero(r->column), "title",
                      hw_json_text(hw_diagnostic_of(r->code)->title), "message",
                      hw_json_text(r->message), "advice", hw_json_text(r->advice), "excerpt",
                      hw_json_span(r->from, r->to), "details", hw_json_text(r->details));

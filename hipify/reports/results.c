@@ -4,6 +4,10 @@
 
 const char *const hw_standing_names[] = {"unchanged", "ported", "to-review", "needs-work"};
 
+const char *hw_severity_word(hw_severity severity) {
+    return severity == HW_ERROR ? "error" : "warning";
+}
+
 static void free_file(void *file) {
     g_ptr_array_unref(((hw_file_result *)file)->remarks);
     g_free(file);

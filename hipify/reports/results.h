@@ -65,6 +65,9 @@ hw_standing hw_standing_of(const hw_file_result *file);
 // A standing as JSON and the page spell it.
 extern const char *const hw_standing_names[HW_STANDINGS];
 
+// "error" or "warning", as every format spells it. They are classes of page.css too.
+const char *hw_severity_word(hw_severity severity);
+
 // The characters in a stretch of text. A byte that is not part of UTF-8 counts as one.
 size_t hw_count_characters(const char *from, const char *to);
 

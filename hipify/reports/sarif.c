@@ -55,9 +55,9 @@ static json_t *result(const hw_results *results, const hw_remark *remark) {
     return json_pack("{s:o, s:i, s:s, s:o, s:[{s:{s:o, s:o*}}]}", "ruleId",
                      hw_json_code(remark->code), "ruleIndex",
                      (int)(hw_diagnostic_of(remark->code) - hw_diagnostics), "level",
-                     remark->severity == HW_ERROR ? "error" : "warning", "message", message(text),
-                     "locations", "physicalLocation", "artifactLocation",
-                     artifact(results, remark->path), "region", region(remark));
+                     hw_severity_word(remark->severity), "message", message(text), "locations",
+                     "physicalLocation", "artifactLocation", artifact(results, remark->path),
+                     "region", region(remark));
 }
 
 static json_t *driver(const hw_results *results) {
