@@ -147,8 +147,7 @@ static bool may_replace(const rule *r) {
     g_autofree char *old = NULL;
     if (!g_file_test(r->self, G_FILE_TEST_EXISTS) || r->inputs->request->force)
         return true;
-    return g_file_test(r->self, G_FILE_TEST_IS_REGULAR) && !hw_is_source_name(r->self) &&
-           g_file_get_contents(r->self, &old, NULL, NULL) &&
+    return !hw_is_source_name(r->self) && g_file_get_contents(r->self, &old, NULL, NULL) &&
            (!*old || g_str_has_suffix(r->self, ".d") ||
             g_regex_match_simple("\\A.*:( \\\\\\n  .*)*\\n\\n(.*:\\n)*\\z", old, G_REGEX_RAW, 0));
 }
@@ -181,6 +180,9 @@ void hw_write_depfile(const hw_inputs *inputs, const hw_queue *queue) {
     add_settings(&r);
     if (!target)
         hw_trouble(inputs->tally, "%s cannot be named in a depfile; choose a plainer name", file);
+    else if (g_file_test(self, G_FILE_TEST_EXISTS) && !g_file_test(self, G_FILE_TEST_IS_REGULAR))
+        hw_trouble(inputs->tally, "%s is not a depfile, nor any regular file; choose another name",
+                   file);
     else if (!may_replace(&r))
         hw_trouble(inputs->tally, "%s is not a depfile, and was kept; --force replaces it", file);
     else

@@ -101,7 +101,8 @@ int hw_explain_command(int argc, char **argv) {
         return status;
     if (!hw_load_overlay(&request, NULL, &overlay))
         return HW_EXIT_TROUBLE;
-    const char *word = argv[optind];
+    // As it stands in an #include, or at the end of a message.
+    const char *word = argv[optind] ? g_strstrip(g_strdelimit(argv[optind], "<>[]\"", ' ')) : NULL;
     if (!word)
         for (size_t i = 0; i < hw_diagnostic_count; i++)
             printf("HW%d  %s\n", hw_diagnostics[i].code, hw_diagnostics[i].title);

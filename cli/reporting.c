@@ -55,6 +55,18 @@ bool hw_prepare_reports(const hw_request *request, hw_tally *tally) {
     return true;
 }
 
+void hw_note_left_out(hw_tally *tally, const char *file, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    hw_note("%s", message);
+    if (!tally->notices)
+        return;
+    hw_notice notice = {HW_NO_CODE, .file = g_strdup(file), .message = g_steal_pointer(&message)};
+    g_array_append_val(tally->notices, notice);
+}
+
 // The run may have put an output in the report's place since that was checked.
 static void save(const char *path, const GString *text, hw_tally *tally) {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -62,6 +74,16 @@ static void save(const char *path, const GString *text, hw_tally *tally) {
         hw_trouble(tally, "cannot write %s: %s", path, g_strerror(errno));
     else if (may_write(path, tally))
         hw_replace_file(tally, path, &(hw_content){HW_FILE, text->str, text->len, 0666, false});
+}
+
+static void add_notice(hw_results *results, const hw_notice *n) {
+    if (!n->file)
+        g_ptr_array_add(results->failures, n->message);
+    else if (n->code == HW_NO_CODE)
+        g_array_append_val(results->left_out, ((hw_omission){n->file, n->message}));
+    else
+        hw_results_add_remark(results, (hw_remark){n->code, n->severity, n->message, n->advice,
+                                                   n->details, .path = n->file});
 }
 
 static hw_results *gather(const hw_inputs *inputs, const GArray *notices, const char *here) {
@@ -76,12 +98,8 @@ static hw_results *gather(const hw_inputs *inputs, const GArray *notices, const 
         if (input->is_wanted && input->source)
             hw_results_add_source(results, input->name, input->source);
     }
-    HW_EACH (hw_notice, n, notices)
-        if (n->file)
-            hw_results_add_remark(results, (hw_remark){n->code, n->severity, n->message, n->advice,
-                                                       n->details, .path = n->file});
-        else
-            g_ptr_array_add(results->failures, n->message);
+    HW_EACH (hw_notice, notice, notices)
+        add_notice(results, notice);
     hw_results_finish(results);
     return results;
 }

@@ -8,6 +8,10 @@
 // that they need. False after a complaint.
 bool hw_prepare_reports(const hw_request *request, hw_tally *tally);
 
+// Prints a note that the run has passed over `file`, or a part of it, which reports then list too.
+void hw_note_left_out(hw_tally *tally, const char *file, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
 // Writes each report that the request names, once per run and with no output folder open. Failures
 // are counted in the tally.
 void hw_write_reports(const hw_inputs *inputs);

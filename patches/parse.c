@@ -17,7 +17,7 @@ static const char no_binary_data[] =
     "the binary file's data is missing; make the patch with git diff --binary";
 
 static bool fail(parser *p, const char *message) {
-    g_set_error(p->error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%zu: %s", p->line, message);
+    g_set_error(p->error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%zu: %s", MAX(p->line, 1), message);
     return false;
 }
 
@@ -85,8 +85,11 @@ static bool read_path(parser *p, hw_span text, unsigned strip, char **path) {
     return *path || fail(p, "this path is malformed, or has no a/ or b/ before it (try -p0)");
 }
 
-// `diff -N` marks a missing file by the date of the epoch.
+// `diff -N` marks a missing file by the date of the epoch. A name that does end in a space is
+// followed by a tab.
 static bool read_side(parser *p, hw_span text, char **path, bool *is_absent) {
+    while (text.size && text.at[text.size - 1] == ' ')
+        text.size--;
     *is_absent |= hw_span_starts(text, "/dev/null") ||
                   memmem(text.at, text.size, "\t1970-01-01", 11) ||
                   memmem(text.at, text.size, "\t1969-12-31", 11);
@@ -161,16 +164,24 @@ static bool take_range(hw_span *text, const char *sign, size_t *start, size_t *c
 // space from empty lines of context.
 static char take_hunk_line(parser *p, GString *text) {
     hw_span line = take_line(p), bare = hw_without_ending(line);
-    if (bare.size == line.size)
+    if (!line.size)
         return '\0';
     size_t sign = bare.size > 0;
     g_string_truncate(text, 0);
-    g_string_append_len(text, line.at + sign, (p->is_crlf ? bare.size : line.size - 1) - sign);
+    g_string_append_len(text, line.at + sign, bare.size - sign);
+    if (!p->is_crlf && hw_has_crlf(line))
+        g_string_append_c(text, '\r');
     if (hw_span_starts(p->rest, "\\"))
         take_line(p);
     else
         g_string_append_c(text, '\n');
     return sign ? line.at[0] : ' ';
+}
+
+// An editor may have dropped the patch's last line end. The file shows whether any other line is
+// whole, but not one that is added.
+static bool is_at_open_addition(const parser *p) {
+    return hw_span_starts(p->rest, "+") && !memchr(p->rest.at, '\n', p->rest.size);
 }
 
 // Lines beyond those that a hunk counts would be dropped in silence.
@@ -193,7 +204,11 @@ static bool read_hunk(parser *p, hw_span head, hw_change *change) {
     hw_hunk *hunk = &g_array_index(change->hunks, hw_hunk, change->hunks->len - 1);
     g_autoptr(GString) text = g_string_new(NULL);
     for (bool has_changed = false; old_left || new_left;) {
+        bool is_doubtful = is_at_open_addition(p);
         char sign = take_hunk_line(p, text);
+        if (is_doubtful)
+            return fail(
+                p, "this line has no end, so the patch may be cut short; if it is whole, add one");
         bool is_old = sign == ' ' || sign == '-', is_new = sign == ' ' || sign == '+';
         if ((!is_old && !is_new) || (is_old && !old_left--) || (is_new && !new_left--))
             return fail(p, "the hunk is cut short, or its header counts other lines than it has");
@@ -302,8 +317,9 @@ hw_patch *hw_patch_parse(hw_span text, unsigned strip, GError **error) {
     *patch = (hw_patch){g_string_new(NULL), g_ptr_array_new_with_free_func(g_free),
                         g_ptr_array_new_with_free_func(free_change)};
     parser p = {.rest = text, .strip = strip, .error = error};
-    skip(&p.rest, "\xEF\xBB\xBF");
-    bool ok = text.size <= HW_MAX_PATCH_SIZE || fail(&p, "the patch is larger than 256 MiB");
+    const char *problem =
+        text.size > HW_MAX_PATCH_SIZE ? "the patch is larger than 256 MiB" : hw_start_text(&p.rest);
+    bool ok = !problem || fail(&p, problem);
     while (ok && p.rest.size)
         ok = is_at_change(&p) ? read_change(&p, add_change(patch)) : read_other_line(&p, patch);
     if (ok && (patch->changes->len || fail(&p, "no change in Git's diff format was found")))

@@ -10,6 +10,15 @@ static void clear_listing(void *listing) {
     g_free(((hw_listing *)listing)->name);
 }
 
+// The next line without the blanks around it; empty for a comment.
+static char *take_statement(hw_span *text) {
+    hw_span span = hw_take_line(text);
+    char *line = g_strstrip(g_strndup(span.at, span.size));
+    if (*line == '#')
+        *line = '\0';
+    return line;
+}
+
 // Ends the first word of `line`, and returns what follows it.
 static char *split_word(char *line) {
     char *rest = line + strcspn(line, " \t");
@@ -49,14 +58,12 @@ GArray *hw_series_parse(hw_span text, GError **error) {
     g_autoptr(GArray) listings = g_array_new(false, false, sizeof(hw_listing));
     g_array_set_clear_func(listings, clear_listing);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *problem = hw_is_binary(text) ? "this is not text; save it as UTF-8" : NULL;
-    if (hw_span_starts(text, "\xEF\xBB\xBF"))
-        text = (hw_span){text.at + 3, text.size - 3};
+    const char *problem =
+        hw_is_binary(text) ? "this is not text; save it as UTF-8" : hw_start_text(&text);
     size_t number = 0;
     for (bool has_version = false; text.size && !problem; number++) {
-        hw_span span = hw_take_line(&text);
-        g_autofree char *line = g_strndup(span.at, span.size);
-        if (!*g_strstrip(line) || *line == '#')
+        g_autofree char *line = take_statement(&text);
+        if (!*line)
             continue;
         hw_listing listing = {.line = number};
         problem = has_version ? read_listing(line, &listing) : read_version(line);
@@ -70,6 +77,17 @@ GArray *hw_series_parse(hw_span text, GError **error) {
         return g_steal_pointer(&listings);
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%zu: %s", MAX(number, 1), problem);
     return NULL;
+}
+
+bool hw_series_is_blank(hw_span text) {
+    if (hw_start_text(&text))
+        return false;
+    while (text.size) {
+        g_autofree char *line = take_statement(&text);
+        if (*line)
+            return false;
+    }
+    return true;
 }
 
 void hw_series_format(GString *out, const hw_listing *listing) {

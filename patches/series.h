@@ -20,6 +20,9 @@ typedef struct {
 // colon.
 GArray *hw_series_parse(hw_span text, GError **error);
 
+// Whether the text has nothing but comments, and so needs HW_SERIES_HEAD before its first listing.
+bool hw_series_is_blank(hw_span text);
+
 // Appends the listing's line.
 void hw_series_format(GString *out, const hw_listing *listing);
 

@@ -23,6 +23,16 @@ bool hw_is_binary(hw_span text) {
     return memchr(text.at, '\0', text.size);
 }
 
+const char *hw_start_text(hw_span *text) {
+    if (hw_span_starts(*text, "\xEF\xBB\xBF"))
+        *text = (hw_span){text->at + 3, text->size - 3};
+    if (hw_is_binary((hw_span){text->at, MIN(text->size, 4)}))
+        return "this is UTF-16, UTF-32 or binary; save it as UTF-8";
+    if (text->size && !memchr(text->at, '\n', text->size) && memchr(text->at, '\r', text->size - 1))
+        return "the lines end in CR alone; save them with LF or CR LF";
+    return NULL;
+}
+
 hw_span hw_take_line(hw_span *rest) {
     const char *end = memchr(rest->at, '\n', rest->size);
     hw_span line = {rest->at, end ? (size_t)(end + 1 - rest->at) : rest->size};

@@ -24,6 +24,10 @@ bool hw_span_starts(hw_span span, const char *prefix);
 // Whether the text holds a NUL, which is Git's test too.
 bool hw_is_binary(hw_span text);
 
+// Takes any byte order mark off the text of a patch or a series. Returns NULL, or why the text
+// cannot be read as lines.
+const char *hw_start_text(hw_span *text);
+
 // Takes the first line, with its ending, off `rest`.
 hw_span hw_take_line(hw_span *rest);
 hw_span hw_without_ending(hw_span line);

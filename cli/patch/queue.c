@@ -2,6 +2,7 @@
 
 #include "cli/named_files.h"
 #include "cli/paths.h"
+#include "cli/reporting.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,33 @@ bool hw_is_patch_name(const char *name) {
 }
 
 // With no series, the patches apply to the port in the order of their names.
+static void list_all(hw_queue *queue) {
+    g_autoptr(GPtrArray) names = hw_list_folder(queue->real, NULL);
+    for (guint i = 0; names && i < names->len; i++)
+        if (hw_is_patch_name(names->pdata[i]))
+            hw_series_format(queue->series, &(hw_listing){HW_PORT_STAGE, 1, names->pdata[i], 0});
+}
+
+// A patch that stands in a comment was left out on purpose.
+static bool is_mentioned(const hw_queue *queue, const char *name) {
+    const char *text = queue->series->str;
+    for (const char *p = text; (p = strstr(p, name)); p++)
+        if (p > text && strchr(" \t#", p[-1]))
+            return true;
+    return false;
+}
+
+static void name_unlisted(const hw_queue *queue, const char *series) {
+    g_autoptr(GPtrArray) names = hw_list_folder(queue->real, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *file = g_build_filename(queue->name, name, NULL);
+        if (hw_is_patch_name(name) && !is_mentioned(queue, name))
+            hw_note_left_out(queue->tally, file, "%s is not listed in %s, so it is not applied",
+                             name, series);
+    }
+}
+
 static bool read_series(hw_queue *queue) {
     g_autofree char *file = g_build_filename(queue->name, HW_SERIES, NULL);
     g_autoptr(GError) error = NULL;
@@ -25,20 +53,17 @@ static bool read_series(hw_queue *queue) {
     if (!text && error->code != G_FILE_ERROR_NOENT)
         return !hw_trouble(queue->tally, "%s", error->message);
     g_clear_error(&error);
-    g_string_append_len(queue->series, hw_span_of(text).at, hw_span_of(text).size);
-    if (!queue->series->len)
-        g_string_append(queue->series, HW_SERIES_HEAD);
-    g_autoptr(GPtrArray) names = hw_list_folder(queue->real, NULL);
-    for (guint i = 0; names && i < names->len; i++) {
-        char *name = names->pdata[i];
-        if (hw_is_patch_name(name) && !text)
-            hw_series_format(queue->series, &(hw_listing){HW_PORT_STAGE, 1, name, 0});
-        else if (hw_is_patch_name(name) && !queue->is_for_writing &&
-                 !strstr(queue->series->str, name))
-            hw_note("%s is not listed in %s, so it is not applied", name, file);
-    }
+    hw_append_lines(queue->series, hw_span_of(text));
+    if (hw_series_is_blank(hw_span_of(text)))
+        hw_append_lines(queue->series, (hw_span){HW_SERIES_HEAD, strlen(HW_SERIES_HEAD)});
+    if (!text)
+        list_all(queue);
     queue->listings = hw_series_parse(hw_span_of_string(queue->series), &error);
-    return queue->listings || !hw_trouble(queue->tally, "%s:%s", file, error->message);
+    if (!queue->listings)
+        return !hw_trouble(queue->tally, "%s:%s", file, error->message);
+    if (!queue->is_for_writing)
+        name_unlisted(queue, file);
+    return true;
 }
 
 static hw_patch *read_patch(const hw_queue *queue, const hw_listing *listing) {

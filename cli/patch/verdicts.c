@@ -1,6 +1,8 @@
 // Says what became of each patch.
 #include "cli/patch/findings.h"
 
+#include "cli/reporting.h"
+
 static const char conflict_advice[] =
     "nothing was written; run 'hipwright patch resolve' with the same sources and options";
 
@@ -100,7 +102,8 @@ static void report_patch(hw_inputs *inputs, const hw_queue *queue, const hw_queu
         if (step->verdict == HW_CONFLICT)
             report_conflict(inputs, queued, step);
         else if (step->verdict == HW_SKIPPED && !queue->has_conflict)
-            hw_note(
+            hw_note_left_out(
+                inputs->tally, queued->file,
                 "%s: the change to %s was passed over, because this run does not take that file",
                 queued->file, step->before.path);
     }

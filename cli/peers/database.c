@@ -2,12 +2,17 @@
 
 #include "cli/named_files.h"
 
-const char *hw_include_flag(const GPtrArray *words, guint *index) {
-    static const char *const flags[] = {"-I", "-iquote", "-isystem"};
+typedef struct {
+    hw_request *request;
+    GHashTable *seen;   // the paths that have been taken
+    const char *folder; // of the entry being read
+} reader;
+
+// The value of one of `flags` at `*index`, which is moved to its last word; else NULL.
+static const char *value_of(const char *const *flags, const GPtrArray *words, guint *index) {
     const char *word = words->pdata[*index];
-    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
-        size_t length = strlen(flags[i]);
-        const char *rest = strncmp(word, flags[i], length) == 0 ? word + length : NULL;
+    for (; *flags; flags++) {
+        const char *rest = g_str_has_prefix(word, *flags) ? word + strlen(*flags) : NULL;
         if (rest && *rest)
             return rest + (*rest == '=');
         if (rest && *index + 1 < words->len)
@@ -16,16 +21,29 @@ const char *hw_include_flag(const GPtrArray *words, guint *index) {
     return NULL;
 }
 
+const char *hw_include_flag(const GPtrArray *words, guint *index) {
+    static const char *const flags[] = {
+        "-I", "-iquote", "-isystem", "--include-path", "--system-include", NULL};
+    return value_of(flags, words, index);
+}
+
+// NULL for no words, or an open quote.
+static GPtrArray *split(const char *command) {
+    g_autofree char **pieces = NULL;
+    if (!command || !g_shell_parse_argv(command, NULL, &pieces, NULL))
+        return NULL;
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    for (char **piece = pieces; *piece; piece++)
+        g_ptr_array_add(words, *piece);
+    return words;
+}
+
 // NULL if the entry has neither form of command.
 static GPtrArray *words_of(const json_t *entry) {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     const json_t *arguments = json_object_get(entry, "arguments");
-    const char *command = json_string_value(json_object_get(entry, "command"));
-    g_auto(GStrv) split = NULL;
-    if (!arguments && !(command && g_shell_parse_argv(command, NULL, &split, NULL)))
-        return NULL;
-    for (char **word = split; word && *word; word++)
-        g_ptr_array_add(words, g_strdup(*word));
+    if (!arguments)
+        return split(json_string_value(json_object_get(entry, "command")));
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < json_array_size(arguments); i++) {
         if (!json_is_string(json_array_get(arguments, i)))
             return NULL;
@@ -34,10 +52,53 @@ static GPtrArray *words_of(const json_t *entry) {
     return g_steal_pointer(&words);
 }
 
-static void add_once(GPtrArray *list, GHashTable *seen, const char *folder, const char *path) {
-    char *absolute = g_canonicalize_filename(path, folder);
-    if (g_hash_table_add(seen, absolute))
-        g_ptr_array_add(list, g_strdup(absolute));
+// The absolute path, or NULL if it has come before.
+static char *take_path(const reader *r, const char *path) {
+    char *absolute = g_canonicalize_filename(path, r->folder);
+    return g_hash_table_add(r->seen, absolute) ? g_strdup(absolute) : NULL;
+}
+
+static void add_once(const reader *r, GPtrArray *list, const char *path) {
+    char *absolute = take_path(r, path);
+    if (absolute)
+        g_ptr_array_add(list, absolute);
+}
+
+// To nvcc, a comma separates folders.
+static void add_include_dirs(const reader *r, const char *value) {
+    g_autofree char *whole = g_canonicalize_filename(value, r->folder);
+    g_auto(GStrv) paths = g_strsplit(value, ",", g_file_test(whole, G_FILE_TEST_IS_DIR) ? 1 : -1);
+    for (char **path = paths; *path; path++)
+        add_once(r, r->request->include_dirs, *path);
+}
+
+static void read_flags(const reader *r, const GPtrArray *words);
+
+// CMake puts nvcc's include folders in such a file.
+static void read_options_file(const reader *r, const char *name) {
+    g_autofree char *path = take_path(r, name), *text = NULL;
+    if (!path)
+        return;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &text, NULL, NULL)) {
+        hw_note("the options file %s cannot be read, so its include folders are not searched",
+                path);
+        return;
+    }
+    g_autoptr(GPtrArray) words = split(g_strdelimit(text, "\r", ' '));
+    if (words)
+        read_flags(r, words);
+}
+
+static void read_flags(const reader *r, const GPtrArray *words) {
+    static const char *const file_flags[] = {"--options-file", "-optf", "@", NULL};
+    for (guint i = 0; i < words->len; i++) {
+        const char *value;
+        if ((value = hw_include_flag(words, &i)))
+            add_include_dirs(r, value);
+        else if ((value = value_of(file_flags, words, &i)))
+            read_options_file(r, value);
+    }
 }
 
 static bool read_entry(hw_request *request, GHashTable *seen, json_t *entry, bool takes_file) {
@@ -46,13 +107,10 @@ static bool read_entry(hw_request *request, GHashTable *seen, json_t *entry, boo
     if (!words || json_unpack(entry, "{s:s, s:s}", "directory", &directory, "file", &file) != 0)
         return false;
     g_autofree char *folder = g_canonicalize_filename(directory, NULL);
+    reader r = {request, seen, folder};
     if (takes_file)
-        add_once(request->sources, seen, folder, file);
-    for (guint i = 0; i < words->len; i++) {
-        const char *path = hw_include_flag(words, &i);
-        if (path)
-            add_once(request->include_dirs, seen, folder, path);
-    }
+        add_once(&r, request->sources, file);
+    read_flags(&r, words);
     return true;
 }
 

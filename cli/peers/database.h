@@ -4,11 +4,11 @@
 
 #include "cli/request.h"
 
-// The folder of an -I, -iquote or -isystem at `*index`, which is moved to its last word; else NULL.
+// The folder of an -I or its like at `*index`, which is moved to its last word; else NULL.
 const char *hw_include_flag(const GPtrArray *words, guint *index);
 
-// Adds the include folders of `folder`/compile_commands.json, and its files if the request names
-// none. False after a complaint.
+// Adds the include folders of `folder`/compile_commands.json and of the options files that it
+// names, and its files if the request names none. False after a complaint.
 bool hw_read_database(hw_request *request, const char *folder);
 
 #endif

@@ -116,7 +116,16 @@ static int read_switch(hw_file_run *run, flags *f, int c, const char *name) {
     return HW_PROCEED;
 }
 
+// sm_90a and sm_100f have the __CUDA_ARCH__ of sm_90 and sm_100.
+static int set_arch(hw_file_run *run, const char *name) {
+    bool has_letter = g_regex_match_simple("^sm_[0-9]+[af]$", name, G_REGEX_RAW, 0);
+    g_autofree char *plain = g_strndup(name, strlen(name) - has_letter);
+    return hw_peer_set(run->tool, &run->request, "cuda-arch", plain);
+}
+
 static int read_option(hw_file_run *run, flags *f, int c, const char *name) {
+    if ((c == OUTPUT || c == FOLDER || c == TABLE_FILE) && !*optarg)
+        return hw_peer_misuse(run->tool, "-%s needs a value", name);
     switch (c) {
     case 1:
         g_ptr_array_add(run->request.sources, g_strdup(optarg));
@@ -130,8 +139,9 @@ static int read_option(hw_file_run *run, flags *f, int c, const char *name) {
         hw_needless_flag(run, "-", name);
         return HW_PROCEED;
     case ARCH:
+        return set_arch(run, optarg);
     case HW_OWN_OPTION:
-        return hw_peer_set(run->tool, &run->request, c == ARCH ? "cuda-arch" : name, optarg);
+        return hw_peer_set(run->tool, &run->request, name, optarg);
     case EXTRA:
         g_ptr_array_add(f->for_clang, optarg);
         return HW_PROCEED;
@@ -157,14 +167,14 @@ static int read_option(hw_file_run *run, flags *f, int c, const char *name) {
 }
 
 static int read_clang_flags(hw_file_run *run, const GPtrArray *words) {
-    static const char arch[] = "--cuda-gpu-arch=";
     for (guint i = 0; i < words->len; i++) {
         const char *word = words->pdata[i], *folder = hw_include_flag(words, &i);
         int status = HW_PROCEED;
         if (folder)
             status = hw_peer_set(run->tool, &run->request, "include-dir", folder);
-        else if (g_str_has_prefix(word, arch))
-            status = hw_peer_set(run->tool, &run->request, "cuda-arch", word + strlen(arch));
+        else if (g_str_has_prefix(word, "--cuda-gpu-arch=") ||
+                 g_regex_match_simple("^--offload-arch=sm_[0-9]+[af]?$", word, G_REGEX_RAW, 0))
+            status = set_arch(run, strchr(word, '=') + 1);
         else
             hw_needless_flag(run, "", word);
         if (status != HW_PROCEED)

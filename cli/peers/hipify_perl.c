@@ -121,6 +121,8 @@ static void read_list(GPtrArray *list, const char *text, bool holds_paths) {
 static int read_option(hw_file_run *run, flags *f, int c, const char *name) {
     if (c == HW_OWN_OPTION)
         return hw_peer_set(run->tool, &run->request, name, optarg);
+    if (c == OUTPUT && !*optarg)
+        return hw_peer_misuse(run->tool, "-o needs a value");
     if (c == HELP || c == VERSION)
         return fputs(c == HELP ? help : "hipwright " HW_VERSION ", as hipify-perl\n", stderr) < 0;
     if (c == WHITELIST || c == EXCLUDE)

@@ -11,6 +11,9 @@ int hw_peer_misuse(const char *tool, const char *format, ...) {
 }
 
 int hw_peer_bad_option(const char *tool, int result, char **argv) {
+    // Within a word of several letters, optind has not moved on yet.
+    if (result == '?' && g_ascii_isgraph(optopt))
+        return hw_peer_misuse(tool, "-%c is not an option", optopt);
     return hw_peer_misuse(tool, result == ':' ? "%s needs a value" : "%s is not an option",
                           argv[optind - 1]);
 }

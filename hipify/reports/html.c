@@ -39,8 +39,9 @@ static void append_project(GString *out, const hw_results *results) {
 static void append_footer(GString *out, const hw_results *results) {
     const hw_options *options = results->options;
     g_string_append_printf(out, "<footer>hipwright %s · ", results->version);
-    if (options->rocm)
-        g_string_append_printf(out, "for ROCm %d.%d", options->rocm / 100, options->rocm % 100);
+    g_autofree char *release = hw_release_text(options);
+    if (release)
+        g_string_append_printf(out, "for ROCm %s", release);
     else
         g_string_append(out, "for the newest ROCm");
     g_string_append_printf(out, " · __CUDA_ARCH__ %d · warps of %s</footer>\n", options->cuda_arch,

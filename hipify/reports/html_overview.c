@@ -46,6 +46,8 @@ static void append_lead(GString *out, const hw_results *results) {
         hw_html_count(out, results->including_errors, "other source file");
         g_string_append(out, " through #include. ");
     }
+    if (results->left_out->len)
+        g_string_append(out, "That does not cover what the run left out, which is listed below. ");
     if (total && results->compiled)
         hw_html_prose(out, "The ports were given to hipcc. Nothing was run: `hipwright verify` "
                            "compares a program's answers with its port's.");
@@ -91,6 +93,16 @@ static void append_failures(GString *out, const GPtrArray *failures) {
     g_string_append(out, "</ul>\n");
 }
 
+static void append_left_out(GString *out, const GArray *left_out) {
+    g_string_append(out, "<h2>Left out of this run</h2>\n<ul class=\"failures\">");
+    HW_EACH (hw_omission, omission, left_out) {
+        g_string_append(out, "<li class=\"note warning\">");
+        hw_html_text(out, omission->message);
+        g_string_append(out, "</li>\n");
+    }
+    g_string_append(out, "</ul>\n");
+}
+
 void hw_html_overview(GString *out, const hw_results *results) {
     append_verdict(out, results);
     append_lead(out, results);
@@ -105,4 +117,6 @@ void hw_html_overview(GString *out, const hw_results *results) {
     g_string_append(out, "</dl>\n");
     if (results->failures->len)
         append_failures(out, results->failures);
+    if (results->left_out->len)
+        append_left_out(out, results->left_out);
 }

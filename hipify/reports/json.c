@@ -20,9 +20,8 @@ static json_t *settings(const hw_results *results) {
     json_t *sources = json_array();
     for (guint i = 0; i < results->sources->len; i++)
         json_array_append_new(sources, hw_json_text(results->sources->pdata[i]));
-    json_t *rocm =
-        options->rocm ? json_sprintf("%d.%d", options->rocm / 100, options->rocm % 100) : NULL;
-    return json_pack("{s:o, s:o?, s:i, s:s, s:b}", "sources", sources, "rocm", rocm, "cuda_arch",
+    g_autofree char *rocm = hw_release_text(options);
+    return json_pack("{s:o, s:s?, s:i, s:s, s:b}", "sources", sources, "rocm", rocm, "cuda_arch",
                      options->cuda_arch, "warp", options->native_warp ? "native" : "32", "compiled",
                      results->compiled);
 }
@@ -60,6 +59,15 @@ static json_t *failure(const void *text) {
     return hw_json_text(text);
 }
 
+static json_t *left_out(const hw_results *results) {
+    json_t *array = json_array();
+    HW_EACH (hw_omission, o, results->left_out)
+        json_array_append_new(array, json_pack("{s:o, s:o*, s:o}", "path", hw_json_text(o->path),
+                                               "escaped_path", escaped_unless_text(o->path),
+                                               "message", hw_json_text(o->message)));
+    return array;
+}
+
 static json_t *each(const GPtrArray *items, json_t *(*convert)(const void *item)) {
     json_t *array = json_array();
     for (guint i = 0; i < items->len; i++)
@@ -68,10 +76,10 @@ static json_t *each(const GPtrArray *items, json_t *(*convert)(const void *item)
 }
 
 void hw_write_json(GString *out, const hw_results *results) {
-    json_t *top = json_pack("{s:s, s:i, s:s, s:o, s:o, s:o, s:o, s:[]}", "format",
-                            "hipwright-report", "version", FORMAT_VERSION, "hipwright",
-                            results->version, "settings", settings(results), "totals",
-                            totals(results), "failures", each(results->failures, failure), "files",
-                            each(results->files, file), "findings");
+    json_t *top = json_pack(
+        "{s:s, s:i, s:s, s:o, s:o, s:o, s:o, s:o, s:[]}", "format", "hipwright-report", "version",
+        FORMAT_VERSION, "hipwright", results->version, "settings", settings(results), "totals",
+        totals(results), "failures", each(results->failures, failure), "left_out",
+        left_out(results), "files", each(results->files, file), "findings");
     hw_append_json(out, top, results, finding);
 }

@@ -8,6 +8,14 @@ const char *hw_severity_word(hw_severity severity) {
     return severity == HW_ERROR ? "error" : "warning";
 }
 
+// A release with no minor number is held as the last that there could be.
+char *hw_release_text(const hw_options *options) {
+    int major = options->rocm / 100, minor = options->rocm % 100;
+    if (!options->rocm)
+        return NULL;
+    return minor == 99 ? g_strdup_printf("%d", major) : g_strdup_printf("%d.%d", major, minor);
+}
+
 static void free_file(void *file) {
     g_ptr_array_unref(((hw_file_result *)file)->remarks);
     g_free(file);
@@ -18,6 +26,7 @@ hw_results *hw_results_new(void) {
     results->files = g_ptr_array_new_with_free_func(free_file);
     results->remarks = g_ptr_array_new_with_free_func(g_free);
     results->failures = g_ptr_array_new();
+    results->left_out = g_array_new(false, false, sizeof(hw_omission));
     results->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     return results;
 }
@@ -26,6 +35,7 @@ void hw_results_free(hw_results *results) {
     g_ptr_array_unref(results->files);
     g_ptr_array_unref(results->remarks);
     g_ptr_array_unref(results->failures);
+    g_array_unref(results->left_out);
     g_hash_table_unref(results->by_name);
     g_free(results);
 }

@@ -32,6 +32,11 @@ typedef struct {
     const char *from, *at, *after, *to;
 } hw_remark;
 
+// Something that the run passed over, which is no fault but limits what the results say.
+typedef struct {
+    const char *path, *message;
+} hw_omission;
+
 typedef struct {
     // Set by the caller:
     const char *version;      // of the program
@@ -43,6 +48,7 @@ typedef struct {
     GPtrArray *files;    // hw_file_result
     GPtrArray *remarks;  // hw_remark, in the order in which they were added
     GPtrArray *failures; // texts about what the run could not read or write
+    GArray *left_out;    // hw_omission
     GHashTable *by_name;
 
     // After hw_results_finish:
@@ -67,6 +73,9 @@ extern const char *const hw_standing_names[HW_STANDINGS];
 
 // "error" or "warning", as every format spells it. They are classes of page.css too.
 const char *hw_severity_word(hw_severity severity);
+
+// The ROCm release that was asked for, as "6.2" or "6"; NULL for the newest. The caller frees it.
+char *hw_release_text(const hw_options *options);
 
 // The characters in a stretch of text. A byte that is not part of UTF-8 counts as one.
 size_t hw_count_characters(const char *from, const char *to);

@@ -71,13 +71,18 @@ static json_t *driver(const hw_results *results) {
                      rules);
 }
 
+static json_t *notification(const char *level, const char *text) {
+    return json_pack("{s:s, s:o}", "level", level, "message", message(text));
+}
+
 static json_t *invocation(const hw_results *results) {
-    json_t *failures = json_array();
+    json_t *notifications = json_array();
     for (guint i = 0; i < results->failures->len; i++)
-        json_array_append_new(failures, json_pack("{s:s, s:o}", "level", "error", "message",
-                                                  message(results->failures->pdata[i])));
+        json_array_append_new(notifications, notification("error", results->failures->pdata[i]));
+    HW_EACH (hw_omission, omission, results->left_out)
+        json_array_append_new(notifications, notification("note", omission->message));
     return json_pack("{s:b, s:o}", "executionSuccessful", !results->failures->len,
-                     "toolExecutionNotifications", failures);
+                     "toolExecutionNotifications", notifications);
 }
 
 void hw_write_sarif(GString *out, const hw_results *results) {

@@ -101,6 +101,13 @@ def test_a_depfile_among_the_sources_and_over_another_file(project):
     assert project.text("notes") == "mine: all\n"
 
 
+def test_a_depfile_never_takes_the_place_of_a_pipe_or_device(project):
+    project.write({"src/a.cu": trees.CUDA})
+    os.mkfifo(project.root / "pipe")
+    assert "nor any regular file" in project.translate("--depfile=pipe", "--force", status=2)
+    assert (project.root / "pipe").is_fifo()
+
+
 def exercise(folder, command, program, **variables):
     """Builds, rests, follows a header in one build, and rests again."""
 

@@ -1,5 +1,7 @@
 """Series and patches that other tools made, patches for the source, and the modes of a run."""
 
+import os
+import re
 import subprocess
 
 import pytest
@@ -110,6 +112,42 @@ def test_files_as_people_save_them(patched):
     assert patched.tree("again") == patched.tree("hip")
 
 
+SMALL = "--- a/@\n+++ b/@\n@@ -1,3 +1,3 @@\n // #\n-int a;\n+int b;\n int c;\n"
+SAVED_AS = {
+    "no final newline": lambda patch: patch[:-1],
+    "CR LF and no final newline": lambda patch: patch.replace("\n", "\r\n")[:-2],
+    "spaces after names": lambda patch: patch.replace(".h\n", ".h  \n"),
+    "dates after names": lambda patch: patch.replace(".h\n", ".h\t2024-01-02 03:04:05 +0100\n"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+@pytest.mark.parametrize(("word", "encoding"), [("Größe", "latin-1"), ("释放", "gbk")])
+def test_a_patch_as_an_editor_leaves_it(project, form, word, encoding):
+    name, comment = os.fsdecode(f"{word} $'.h".encode(encoding)), f"// {word}\n"
+    patch = SAVED_AS[form](SMALL.replace("@\n", f"{word} $'.h\n", 2).replace("#", word))
+    project.write({f"src/{name}": f"{comment}int a;\nint c;\n".encode(encoding)})
+    project.write({"patches/é x.patch": patch.encode(encoding)})
+    assert "warning" not in project.translate()
+    assert project.text(f"hip/{name}").encode("latin-1") == f"{comment}int b;\nint c;\n".encode(
+        encoding
+    )
+
+
+@pytest.mark.parametrize("series", ["", "\n", "\ufeff", "# Ours", "\ufeff# Ours\r\n\r\n"])
+def test_a_series_with_no_statement_can_be_added_to(project, series):
+    project.write({"src/a.h": "", "patches/series": series, "new.diff": adding("x")})
+    project.patch("add", "new.diff")
+    project.translate()
+    assert set(project.tree("hip")) == {"a.h", "x"}
+
+
+def test_only_a_patch_that_the_series_never_mentions_is_named(patched):
+    series = patched.text("patches/series") + "# port off.patch\n"
+    patched.write({"patches/series": series, "patches/off.patch": "", "patches/edit.patch": ""})
+    assert re.findall(r"(\S+) is not listed", patched.translate()) == ["edit.patch"]
+
+
 def test_plain_diffs_with_no_series_apply_in_order(project):
     project.write({"src/list": "one\n", "a/list": "one\n", "b/list": "two\n", "c/list": "three\n"})
     project.write(
@@ -146,6 +184,12 @@ RENAME = "diff --git a/a.cu b/x\nrename from a.cu\nrename to "
         ("version 1\nport ../p\n", "", "inside the folder"),
         ("version 1\nport p\nsource p\n", "", "listed twice"),
         ("version 1\nport missing\n", "", "missing"),
+        ("# Ours\rversion 1\rport p\r", "", "series:1: the lines end in CR alone"),
+        ("version 1\nport p\n".encode("utf-16"), "", "save it as UTF-8"),
+        (None, adding("x").encode("utf-16"), "p:1: this is UTF-16"),
+        (None, adding("x").replace("\n", "\r"), "p:1: the lines end in CR alone"),
+        (None, HEAD + "@@ -1 +1 @@\n-a\n+b", "p:5: this line has no end"),
+        (None, "", "p:1: no change"),
         (None, "words\n", "no change"),
         (None, adding("../escaped"), "leaves the folder"),
         (None, adding("x/../../escaped"), "leaves the folder"),

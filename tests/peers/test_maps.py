@@ -169,6 +169,11 @@ def test_the_example_for_another_vendor(hipwright, tmp_path):
     assert "no counterpart in the map" in hipwright("translate", "b.cu", *flags, status=1).stderr
 
 
+@pytest.mark.parametrize(("typed", "plain"), [("<nvml.h>", "nvml.h"), ("[HW1002]", "HW1002")])
+def test_explain_takes_a_word_as_a_message_shows_it(hipwright, typed, plain):
+    assert hipwright("explain", typed).stdout == hipwright("explain", plain).stdout
+
+
 def test_explain_reads_maps(hipwright, tmp_path):
     make(tmp_path, {"m.json": '{"version": 1, "names": {"cudaFree": "myFree"}}'})
     assert hipwright("explain", "cudaFree", "--map", "m.json").stdout == "cudaFree becomes myFree\n"

@@ -1,9 +1,11 @@
 """hipwright under the names of hipify-perl, hipify-clang and hipify_cli.py."""
 
+import fcntl
 import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -149,11 +151,68 @@ def test_clang_reads_a_compilation_database(clang, tmp_path):
     assert "entry 1 needs" in clang("-p=build", status=2).stderr
 
 
+OWN = {"s/a.cpp": "#include <own.h>\ncudaFree(p);", "far é/inc/own.h": "void cudaFree(void *);"}
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--options-file sub/includes.rsp",
+        "-optf=sub/includes.rsp",
+        "@sub/includes.rsp",
+        "'--include-path=../far é/inc'",
+        "-I 'none,../far é/inc'",
+        "",
+    ],
+)
+def test_a_database_names_include_folders_in_nvccs_ways(clang, tmp_path, flags):
+    build = tmp_path / "p/build"
+    entry = {"directory": str(build), "file": "../s/a.cpp", "command": f"nvcc {flags} -c a.cpp"}
+    make(tmp_path / "p", OWN)
+    make(build, {"sub/includes.rsp": '@sub/includes.rsp @gone\r\n-I"../far é/inc"\r\n'})
+    text = json.dumps([entry], indent=1, ensure_ascii=False).replace("\n", "\r\n")
+    make(build, {"compile_commands.json": "\ufeff" + text})
+    said = clang("-p", build, "-o=port").stderr
+    assert (read(tmp_path)["port"] == OWN["s/a.cpp"]) == bool(flags)
+    assert ("gone cannot be read" in said) == ("rsp" in flags)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "latin-1", "gbk"])
+def test_json_in_another_encoding_is_named_as_such(clang, cli, tmp_path, encoding):
+    make(tmp_path, {"x.json": '{"é": 1}'.encode(encoding)})
+    for result in (clang("-p=x.json", status=2), cli("--config-json=x.json", status=2)):
+        assert "x.json" in result.stderr and "save it as UTF-8" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "flags", ["-cuda-gpu-arch=sm_90a", "-- --cuda-gpu-arch=sm_90a", "-- --offload-arch=sm_90"]
+)
+def test_clang_takes_each_spelling_of_an_architecture(clang, tmp_path, flags):
+    make(tmp_path, {"a.h": "int a = __CUDA_ARCH__;"})
+    assert not clang("a.h", *flags.split()).stderr and "900" in read(tmp_path)["a.h.hip"]
+
+
+def test_runs_that_write_one_file_take_turns(tmp_path):
+    make(tmp_path, {"a.h": CUDA})
+    command = ["hipify-perl", "-o=port", "a.h"]
+    lock = os.open(tmp_path, os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    run = subprocess.Popen(command, executable=PROGRAM, cwd=tmp_path)
+    while run.poll() is None and f" {run.pid} " not in Path("/proc/locks").read_text():
+        time.sleep(0.01)
+    waited = os.listdir(tmp_path) == ["a.h"]
+    os.close(lock)
+    assert run.wait() == 0 and waited and read(tmp_path)["port"] == HIP
+
+
 @pytest.mark.parametrize(
     ("which", "flags", "message"),
     [
         ("perl", "-fast a.h", "-fast is not an option"),
         ("perl", "-o=x a.h d/a.h", "-o takes the port of one file"),
+        ("perl", "-o= a.h", "-o needs a value"),
+        ("clang", "-o-dir= a.h", "-o-dir needs a value"),
+        ("cli", "-xyz", "-x is not an option"),
         ("clang", "", "name the files"),
         ("clang", "-perl", "-perl is not supported"),
         ("clang", "-inplace -o x a.h", "-inplace cannot go with"),

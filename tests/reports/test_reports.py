@@ -264,3 +264,29 @@ def test_a_patched_port_is_lined_up_with_its_source(hipwright, tmp_path):
         ["3", "int c;", "int c;"],
         ["4", CUDA.strip(), HIP.strip()],
     ]
+
+
+@pytest.mark.parametrize("release", ["6", "6.0", "6.10"])
+def test_the_release_is_given_as_it_was_asked_for(hipwright, tmp_path, release):
+    make(tmp_path, {"a.h": CUDA})
+    hipwright("check", "a.h", "--rocm", release, *ALL)
+    report, _, page = load(tmp_path)
+    assert (
+        report["settings"]["rocm"] == release and f"for ROCm {release} " in page.texts("footer")[0]
+    )
+
+
+def test_what_a_run_leaves_out_is_listed(hipwright, tmp_path):
+    patch = "--- a/b.h\n+++ b/b.h\n@@ -1 +1 @@\n-b\n+c\n"
+    make(tmp_path, {"src/a.h": CUDA, "src/b.h": "b\n", "p/series": "version 1\nport b.patch\n"})
+    make(tmp_path, {"p/b.patch": patch, "p/<i>.patch": patch})
+    said = hipwright("check", "src", "--exclude=b.h", "--patches=p", *ALL).stderr
+    report, run, page = load(tmp_path)
+    notes = re.findall("note: (.*)", said)
+    assert [item["path"] for item in report["left_out"]] == ["p/<i>.patch", "p/b.patch"]
+    assert [item["message"] for item in report["left_out"]] == notes == page.texts("note warning")
+    (invocation,) = run["invocations"]
+    assert invocation["toolExecutionNotifications"] == [
+        {"level": "note", "message": {"text": note}} for note in notes
+    ]
+    assert invocation["executionSuccessful"] and "left out" in page.texts("lead")[0]
