@@ -85,7 +85,10 @@ static void save_edits(const hw_edited_output *o, hw_output *output, hw_queue *q
     g_autofree char *way = hw_relative_path(o->real, queue->real);
     hw_pristine_set_way(o->pristine, &o->pristine->patches, way);
     g_autoptr(GError) error = NULL;
-    if (!hw_pristine_save(o->pristine, o->manifest, &error))
+    // The manifest goes first: while it still calls a file edited, the pristine copy must hold
+    // what that file was.
+    if (!hw_manifest_save(o->manifest, o->pristine->root, &error) ||
+        !hw_pristine_save(o->pristine, o->manifest, &error))
         hw_trouble(o->tally, "%s: %s", o->request->output, error->message);
     announce(queue, name, edits);
 }
