@@ -59,6 +59,9 @@ static void explain_name(const hw_name *name) {
         g_autofree char *arguments = g_strjoinv(", ", (char **)form->templates);
         printf("  with %d arguments: %s(%s)\n", form->arguments, form->function, arguments);
     }
+    if (name->value && !g_str_equal(name->value, "switch"))
+        printf("  where its value counts: %s\n",
+               g_str_equal(name->value, "arch") ? "that of --cuda-arch" : name->value);
     if (name->note)
         printf("  %s\n", name->note);
 }
@@ -67,12 +70,14 @@ static bool explain_header(const char *word, const hw_overlay *overlay) {
     const hw_header *header = hw_header_of(word);
     g_autofree char *of_torch =
         overlay && overlay->torch ? hw_torch_header(word, overlay->torch) : NULL;
-    if (header && !header->hip)
+    g_autofree char *hip = header ? hw_header_becomes(header, word) : g_steal_pointer(&of_torch);
+    if (header && !hip)
         printf("<%s> has no counterpart in ROCm\n  %s\n", word, header->advice);
-    else if (header || of_torch)
-        printf("<%s> becomes <%s>\n", header ? header->cuda : word,
-               header ? header->hip : of_torch);
-    return header || of_torch;
+    else if (hip && g_str_equal(hip, word))
+        printf("<%s> stays as it is\n", word);
+    else if (hip)
+        printf("<%s> becomes <%s>\n", word, hip);
+    return header || hip;
 }
 
 static int read_options(hw_request *request, int argc, char **argv) {

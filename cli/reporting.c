@@ -95,6 +95,7 @@ static hw_results *gather(const hw_inputs *inputs, const GArray *notices, const 
     results->compiled = inputs->request->compile && !inputs->tally->troubles;
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
+        results->patched |= input->patched != NULL;
         if (input->is_wanted && input->source)
             hw_results_add_source(results, input->name, input->source);
     }

@@ -27,3 +27,8 @@ bool hw_load_overlay(const hw_request *request, hw_tally *tally, hw_overlay **ov
     *overlay = g_steal_pointer(&loaded);
     return true;
 }
+
+char *hw_header_becomes(const hw_header *header, const char *spelling) {
+    hw_map_row row = {(char *)header->cuda, (char *)header->hip, NULL};
+    return hw_map_row_apply(&row, spelling);
+}

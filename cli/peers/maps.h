@@ -10,4 +10,7 @@
 // and after a complaint, which returns false.
 bool hw_load_overlay(const hw_request *request, hw_tally *tally, hw_overlay **overlay);
 
+// What a header that the row covers becomes, or NULL for no counterpart. The caller frees it.
+char *hw_header_becomes(const hw_header *header, const char *spelling);
+
 #endif

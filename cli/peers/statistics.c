@@ -1,7 +1,7 @@
 #include "cli/peers/statistics.h"
 
+#include "cli/peers/maps.h"
 #include "hipify/edits.h"
-#include "hipify/map.h"
 
 typedef struct {
     GTree *by_label; // → its count
@@ -41,9 +41,7 @@ static void count(hw_statistics *statistics, const char *cuda, const char *hip) 
 }
 
 static void count_header(hw_statistics *statistics, const hw_include *include) {
-    const hw_header *header = include->header;
-    hw_map_row row = {(char *)header->cuda, (char *)header->hip, NULL};
-    g_autofree char *hip = hw_map_row_apply(&row, include->spelling);
+    g_autofree char *hip = hw_header_becomes(include->header, include->spelling);
     count(statistics, include->spelling, hip);
 }
 

@@ -24,6 +24,8 @@ static void append_verdict(GString *out, const hw_results *results) {
         g_string_append(out, "Everything ports, with ");
         hw_html_count(out, results->warnings, "place");
         g_string_append(out, " to review.");
+    } else if (results->patched) {
+        g_string_append(out, "Everything ports, with the patches applied.");
     } else {
         g_string_append(out, files_with_cuda(results) ? "Everything ports, with no hand edits."
                                                       : "There is nothing here to port.");

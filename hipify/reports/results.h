@@ -43,6 +43,7 @@ typedef struct {
     const char *folder;       // absolute; the one that relative paths start from
     const GPtrArray *sources; // as the user named them
     const hw_options *options;
+    bool patched;  // a patch has changed some file
     bool compiled; // the ports were given to hipcc
 
     GPtrArray *files;    // hw_file_result

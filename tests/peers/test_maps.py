@@ -174,6 +174,18 @@ def test_explain_takes_a_word_as_a_message_shows_it(hipwright, typed, plain):
     assert hipwright("explain", typed).stdout == hipwright("explain", plain).stdout
 
 
+@pytest.mark.parametrize(
+    ("word", "answer"),
+    [
+        ("thrust/sort.h", "<thrust/sort.h> stays"),
+        ("thrust/system/cuda/vector.h", "becomes <thrust/system/hip/vector.h>"),
+        ("CUDART_VERSION", "where its value counts: 13000"),
+    ],
+)
+def test_explain_answers_for_the_very_word(hipwright, word, answer):
+    assert answer in hipwright("explain", word).stdout
+
+
 def test_explain_reads_maps(hipwright, tmp_path):
     make(tmp_path, {"m.json": '{"version": 1, "names": {"cudaFree": "myFree"}}'})
     assert hipwright("explain", "cudaFree", "--map", "m.json").stdout == "cudaFree becomes myFree\n"

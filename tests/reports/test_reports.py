@@ -256,7 +256,9 @@ def test_a_patched_port_is_lined_up_with_its_source(hipwright, tmp_path):
     make(tmp_path, {"out/a.h": f"int x;\nint y;\nint a;\nint c;\n{HIP}"})
     hipwright("patch", "save", "out", "--patches", "p", "--name", "mine")
     hipwright("translate", "src", "-o", "out", "--patches", "p", *ALL)
-    assert load(tmp_path)[2].rows()[1:] == [
+    page = load(tmp_path)[2]
+    assert page.texts("h1") == ["Everything ports, with the patches applied."]
+    assert page.rows()[1:] == [
         ["+", "", "int x;"],
         ["+", "", "int y;"],
         ["1", "int a;", "int a;"],
@@ -290,3 +292,12 @@ def test_what_a_run_leaves_out_is_listed(hipwright, tmp_path):
         {"level": "note", "message": {"text": note}} for note in notes
     ]
     assert invocation["executionSuccessful"] and "left out" in page.texts("lead")[0]
+
+
+def test_a_run_that_cannot_start_leaves_no_stale_report(hipwright, tmp_path):
+    make(tmp_path, {"src/a.h": CUDA})
+    hipwright("translate", "src", "-o", "out", *ALL)
+    make(tmp_path, {"out/.hipwright-manifest.json": "x"})
+    hipwright("translate", "src", "-o", "out", *ALL, status=2)
+    report, _, page = load(tmp_path)
+    assert "is damaged" in report["failures"][0] and "incomplete" in page.texts("h1")[0]
