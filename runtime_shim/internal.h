@@ -4,6 +4,7 @@
 #include "backend.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define REQUIRE_POINTER(name) HW_REQUIRE(name, "%s: %s is NULL", __func__, #name)
 
@@ -34,6 +35,29 @@ void note_device_use(void);
 
 /* Makes shutdown run before the exit handlers registered so far, such as a vendor runtime's. */
 void shutdown_before_earlier_handlers(void);
+
+/* loading.c */
+
+/* The GPU back ends are listed in the order in which they were loaded. */
+typedef struct loaded_backend {
+    hw_backend table; /* first, so that a device leads to the rest */
+    char name[sizeof((hw_properties){0}).backend];
+    char problem[256];
+    int32_t first_id, devices;
+    struct loaded_backend *_Atomic next;
+    atomic_bool used[]; /* shutdown must not wake a device that nobody has used */
+} loaded_backend;
+
+/* The first of those loaded so far, or NULL. */
+loaded_backend *loaded_backends(void);
+
+/* The same, once the plug-ins that HW_BACKENDS lists have been tried. */
+loaded_backend *discovered_backends(void);
+
+enum { PROBLEMS_SIZE = 768 };
+
+/* After discovery: "; NAME: why" for each plug-in that did not load, or has no device. */
+void list_backend_problems(char text[PROBLEMS_SIZE]);
 
 /* devices.c */
 

@@ -1,5 +1,6 @@
 /* The cpu back end's table, with its memory and its properties. */
 #include "../cpu.h"
+#include "cblas.h"
 #include "queue.h"
 
 #include <stdio.h>

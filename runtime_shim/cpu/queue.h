@@ -1,4 +1,4 @@
-/* The cpu back end's streams, events and BLAS: entries of its hw_backend table. */
+/* The cpu back end's streams and events: entries of its hw_backend table. */
 #pragma once
 
 #include "../internal.h"
@@ -21,10 +21,6 @@ hw_status marker_record(void *event, void *stream);
 hw_status marker_query(void *event, bool *done);
 hw_status marker_synchronize(void *event);
 hw_status marker_elapsed(void *start, void *end, double *seconds);
-
-hw_status cblas_open(void *stream, void **handle);
-hw_status cblas_close(void *handle);
-hw_status cblas_multiply(void *stream, void *handle, const hw_gemm_args *args);
 
 /* Starts a detached thread that takes no signal meant for the process. */
 bool start_worker(void *(*body)(void *), void *data);
