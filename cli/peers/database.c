@@ -12,10 +12,12 @@ typedef struct {
 static const char *value_of(const char *const *flags, const GPtrArray *words, guint *index) {
     const char *word = words->pdata[*index];
     for (; *flags; flags++) {
-        const char *rest = g_str_has_prefix(word, *flags) ? word + strlen(*flags) : NULL;
-        if (rest && *rest)
+        if (!g_str_has_prefix(word, *flags))
+            continue;
+        const char *rest = word + strlen(*flags);
+        if (*rest)
             return rest + (*rest == '=');
-        if (rest && *index + 1 < words->len)
+        if (*index + 1 < words->len)
             return words->pdata[++*index];
     }
     return NULL;
