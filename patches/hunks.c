@@ -10,8 +10,9 @@ enum { USUAL_CONTEXT = 3 };
 
 typedef struct {
     hw_line_index lines;
-    size_t done;  // lines before this one have been dealt with
-    size_t shift; // how far the last hunk was from its stated line, modulo SIZE_MAX + 1
+    GHashTable *places; // the hash of a line → the numbers of the lines that have it, in order
+    size_t done;        // lines before this one have been dealt with
+    size_t shift;       // how far the last hunk was from its stated line, modulo SIZE_MAX + 1
     hw_merged merged;
 } placer;
 
@@ -33,20 +34,56 @@ static size_t count_lines(hw_span text) {
     return count;
 }
 
-// The line nearest to `near` at which `wanted` stands, at most `reach` away; with `only`, it must
-// stand nowhere else within that.
+static size_t distance(size_t a, size_t b) {
+    return MAX(a, b) - MIN(a, b);
+}
+
+static void *key_of(hw_span line) {
+    return GUINT_TO_POINTER(g_string_hash(&(GString){(char *)line.at, line.size, 0}));
+}
+
+static GHashTable *index_places(const hw_line_index *lines) {
+    GHashTable *places = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < lines->count; i++) {
+        void *key = key_of(hw_lines_span(lines, i, i + 1));
+        GArray *alike = g_hash_table_lookup(places, key);
+        if (!alike)
+            g_hash_table_insert(places, key, alike = g_array_new(false, false, sizeof(size_t)));
+        g_array_append_val(alike, i);
+    }
+    return places;
+}
+
+// Where the text may have the rarest line of `wanted`, which is its line `*offset`. NULL if it
+// lacks one of them.
+static const GArray *rarest_places(const placer *p, hw_span wanted, size_t *offset) {
+    const GArray *rarest = NULL;
+    for (size_t i = 0; wanted.size; i++) {
+        const GArray *places = g_hash_table_lookup(p->places, key_of(hw_take_line(&wanted)));
+        if (!places)
+            return NULL;
+        if (!rarest || places->len < rarest->len)
+            rarest = places, *offset = i;
+    }
+    return rarest;
+}
+
+// The line nearest to `near` at which `wanted` stands, at most `reach` away; of two, the later.
+// With `only`, it must stand nowhere else within that.
 static size_t find(const placer *p, hw_span wanted, size_t near, size_t reach, bool only) {
-    reach = MIN(reach, MAX(near - p->done, p->lines.count - near));
-    size_t count = count_lines(wanted), found = NOWHERE;
-    for (size_t step = 0; step <= reach; step++) {
-        bool is_above =
-            step && step <= near - p->done && is_at(&p->lines, wanted, count, near - step);
-        bool is_below = is_at(&p->lines, wanted, count, near + step);
-        if (only && is_above + is_below + (found != NOWHERE) > 1)
+    size_t count = count_lines(wanted), offset = 0, found = NOWHERE;
+    if (!only && is_at(&p->lines, wanted, count, near))
+        return near;
+    const GArray *places = rarest_places(p, wanted, &offset);
+    for (guint i = 0; places && i < places->len; i++) {
+        size_t place = g_array_index(places, size_t, i), line = place - offset;
+        if (place < p->done + offset || distance(line, near) > reach ||
+            !is_at(&p->lines, wanted, count, line))
+            continue;
+        if (only && found != NOWHERE)
             return NOWHERE;
-        found = is_below ? near + step : is_above ? near - step : found;
-        if (!only && found != NOWHERE)
-            break;
+        found = line;
+        reach = only ? reach : distance(line, near);
     }
     return found;
 }
@@ -65,10 +102,6 @@ static pattern trimmed(pattern whole, size_t lead, size_t trail) {
     less.before = hw_lines_span(&before, head, before.count - MIN(tail, before.count));
     less.after = hw_lines_span(&after, head, after.count - MIN(tail, after.count));
     return less;
-}
-
-static size_t distance(size_t a, size_t b) {
-    return MAX(a, b) - MIN(a, b);
 }
 
 // The one line at which the pattern stands applied. Context on one side cannot show that lines are
@@ -170,10 +203,12 @@ static void place(placer *p, const hw_hunk *hunk, bool crlf) {
 
 hw_merged hw_place_hunks(const GArray *hunks, hw_span current) {
     placer p = {.lines = hw_line_index_of(current), .merged = hw_merged_new()};
+    p.places = index_places(&p.lines);
     for (guint i = 0; i < hunks->len; i++)
         place(&p, &g_array_index(hunks, hw_hunk, i), hw_has_crlf(current));
     hw_append_lines(p.merged.text, hw_lines_span(&p.lines, p.done, p.lines.count));
     hw_line_index_clear(&p.lines);
+    g_hash_table_unref(p.places);
     return p.merged;
 }
 

@@ -8,25 +8,25 @@ typedef struct {
     const char *folder; // of the entry being read
 } reader;
 
-// The value of one of `flags` at `*index`, which is moved to its last word; else NULL.
-static const char *value_of(const char *const *flags, const GPtrArray *words, guint *index) {
+// Whether one of `flags` stands at `*index` with a value. If so, `*index` is moved to its last
+// word.
+static bool take_value(const char *const *flags, const GPtrArray *words, guint *index,
+                       const char **value) {
     const char *word = words->pdata[*index];
     for (; *flags; flags++) {
-        if (!g_str_has_prefix(word, *flags))
+        size_t length = strlen(*flags);
+        if (strncmp(word, *flags, length) != 0 || (!word[length] && *index + 1 == words->len))
             continue;
-        const char *rest = word + strlen(*flags);
-        if (*rest)
-            return rest + (*rest == '=');
-        if (*index + 1 < words->len)
-            return words->pdata[++*index];
+        *value = word[length] ? word + length + (word[length] == '=') : words->pdata[++*index];
+        return true;
     }
-    return NULL;
+    return false;
 }
 
-const char *hw_include_flag(const GPtrArray *words, guint *index) {
+bool hw_take_include_flag(const GPtrArray *words, guint *index, const char **folder) {
     static const char *const flags[] = {
         "-I", "-iquote", "-isystem", "--include-path", "--system-include", NULL};
-    return value_of(flags, words, index);
+    return take_value(flags, words, index, folder);
 }
 
 // NULL for no words, or an open quote.
@@ -96,9 +96,9 @@ static void read_flags(const reader *r, const GPtrArray *words) {
     static const char *const file_flags[] = {"--options-file", "-optf", "@", NULL};
     for (guint i = 0; i < words->len; i++) {
         const char *value;
-        if ((value = hw_include_flag(words, &i)))
+        if (hw_take_include_flag(words, &i, &value))
             add_include_dirs(r, value);
-        else if ((value = value_of(file_flags, words, &i)))
+        else if (take_value(file_flags, words, &i, &value))
             read_options_file(r, value);
     }
 }

@@ -4,8 +4,8 @@
 
 #include "cli/request.h"
 
-// The folder of an -I or its like at `*index`, which is moved to its last word; else NULL.
-const char *hw_include_flag(const GPtrArray *words, guint *index);
+// Whether an -I or its like stands at `*index`, which is then moved to its last word.
+bool hw_take_include_flag(const GPtrArray *words, guint *index, const char **folder);
 
 // Adds the include folders of `folder`/compile_commands.json and of the options files that it
 // names, and its files if the request names none. False after a complaint.

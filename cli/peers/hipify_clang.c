@@ -168,9 +168,9 @@ static int read_option(hw_file_run *run, flags *f, int c, const char *name) {
 
 static int read_clang_flags(hw_file_run *run, const GPtrArray *words) {
     for (guint i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i], *folder = hw_include_flag(words, &i);
+        const char *word = words->pdata[i], *folder;
         int status = HW_PROCEED;
-        if (folder)
+        if (hw_take_include_flag(words, &i, &folder))
             status = hw_peer_set(run->tool, &run->request, "include-dir", folder);
         else if (g_str_has_prefix(word, "--cuda-gpu-arch=") ||
                  g_regex_match_simple("^--offload-arch=sm_[0-9]+[af]?$", word, G_REGEX_RAW, 0))

@@ -119,3 +119,18 @@ def test_saves_into_one_series_take_turns(hipwright, tmp_path):
     assert [save.wait() for save in saves] == [0] * len(names)
     hipwright(*TRANSLATE, "-o", "fresh")
     assert read(tmp_path / "fresh") == {name: f"int mine{name[0]};\n" for name in names}
+
+
+def test_hunks_that_fit_nowhere_take_linear_time(hipwright, tmp_path):
+    def lines(i, middle):
+        return [f"int a{i};\n", f"int b{i};\n", middle, f"int c{i};\n", f"int d{i};\n"]
+
+    def hunk(i):
+        first, second, _, third, last = lines(i, "")
+        return f"@@ -{5 * i + 1},5 +{5 * i + 1},5 @@\n {first} {second}-old\n+new\n {third} {last}"
+
+    count = 20_000
+    make(tmp_path, {"src/a.h": "".join("".join(lines(i, "other\n")) for i in range(count))})
+    make(tmp_path, {"p/1.patch": "--- a/a.h\n+++ b/a.h\n" + "".join(map(hunk, range(count)))})
+    said = hipwright("check", "src", "--patches=p", "-j1", status=1, preexec_fn=capped).stderr
+    assert said.count("HW5001") == count
