@@ -215,9 +215,9 @@ static bool starts_macro_body(const hw_token *token) {
 // A macro may use a local variable that is named like one of CUDA's types, as in `cudaError != 0`.
 static void mark_locals_in_macros(hw_source *source) {
     g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
-    HW_EACH_TOKEN (token, source) {
+    HW_EACH_NAMED (token, source) {
         void *key = GUINT_TO_POINTER(token->name);
-        if (!token->name || hw_names[token->name].kind != HW_TYPE)
+        if (hw_names[token->name].kind != HW_TYPE)
             continue;
         bool is_operand =
             hw_is_one_of(token + 1, "== != = . -> [ ;") ||
@@ -235,8 +235,8 @@ void hw_find_declarations(hw_source *source) {
     HW_EACH (hw_directive, directive, source->directives)
         if (directive->kind == HW_DEFINE)
             record_macro(source, directive);
-    HW_EACH_TOKEN (token, source) {
-        if (!token->name || token->flags & (HW_OWN | HW_DECLARED) || is_reserved(token))
+    HW_EACH_NAMED (token, source) {
+        if (token->flags & (HW_OWN | HW_DECLARED) || is_reserved(token))
             continue;
         bool in_directive = token->flags & HW_IN_DIRECTIVE;
         if (in_directive &&

@@ -115,18 +115,13 @@ static void check_trail_byte(hw_source *source, const char *comment, const char 
         }
 }
 
-static hw_token_kind kind_of(CXTokenKind kind) {
-    switch (kind) {
-    case CXToken_Identifier:
-        return HW_IDENTIFIER;
-    case CXToken_Keyword:
-        return HW_KEYWORD;
-    case CXToken_Literal:
-        return HW_LITERAL;
-    default:
-        return HW_PUNCTUATION;
-    }
-}
+// Comments have no kind.
+static const uint8_t kinds[CXToken_Comment + 1] = {
+    [CXToken_Punctuation] = HW_PUNCTUATION,
+    [CXToken_Keyword] = HW_KEYWORD,
+    [CXToken_Identifier] = HW_IDENTIFIER,
+    [CXToken_Literal] = HW_LITERAL,
+};
 
 static unsigned offset_of(CXSourceLocation location) {
     unsigned offset;
@@ -135,13 +130,14 @@ static unsigned offset_of(CXSourceLocation location) {
 }
 
 // Asking libclang for each token's extent would double the cost of lexing. A CXToken holds its
-// position and its length, so those are read directly, once that is confirmed on the first token.
+// kind, position and length, so those are read directly, once that is confirmed on the first token.
 // Returns the position of the start of the batch.
 static unsigned origin_of(CXTranslationUnit unit, CXToken first) {
     CXSourceRange extent = clang_getTokenExtent(unit, first);
     unsigned start = offset_of(clang_getRangeStart(extent));
     if (offset_of(clang_getRangeEnd(extent)) != start + first.int_data[2] ||
-        clang_getRangeStart(extent).int_data != first.int_data[1])
+        clang_getRangeStart(extent).int_data != first.int_data[1] ||
+        clang_getTokenKind(first) != first.int_data[0])
         g_error("this libclang lays out its tokens in a way that hipwright does not know");
     return first.int_data[1] - start;
 }
@@ -151,6 +147,7 @@ typedef struct {
     hw_source *source;
     const char *start, *end;
     const char *previous; // where the last token or comment ended
+    const char *plain_end; // no line break or backslash lies between `previous` and this
     bool starts_line;
 } reader;
 
@@ -174,16 +171,46 @@ static hw_token *take(reader *r, size_t from, size_t to, CXTokenKind kind, hw_to
     r->previous = MAX(text, r->start + MIN(to, size));
     if (is_line_comment)
         check_trail_byte(r->source, text, r->previous);
+    if (r->plain_end < r->previous)
+        r->plain_end = r->previous + strcspn(r->previous, "\r\n\\");
     if (kind == CXToken_Comment || r->previous == text)
         return out;
     *out = (hw_token){
         .text = text,
         .length = r->previous - text,
-        .kind = kind_of(kind),
+        .kind = kinds[kind],
         .flags = r->starts_line ? HW_STARTS_LINE : 0,
     };
+    if (memchr(text, '\\', out->length) && kind == CXToken_Identifier)
+        out->name = hw_name_of_token(out);
     r->starts_line = false;
     return out + 1;
+}
+
+// Appends the tokens from `raw` up to `stop`, whose positions count from `origin`. Those that follow
+// another on its line need none of the checks. False if one is past the end or never closed.
+static bool take_all(reader *r, const CXToken *raw, const CXToken *stop, unsigned origin,
+                     GArray *tokens) {
+    guint kept = tokens->len;
+    hw_token *all = (hw_token *)g_array_set_size(tokens, kept + (stop - raw))->data;
+    hw_token *out = all + kept, *next = out;
+    while (raw < stop && next) {
+        size_t at = raw->int_data[1] - origin;
+        next = take(r, at, at + raw->int_data[2], raw->int_data[0], out);
+        out = next ? next : out;
+        const char *start = r->start, *previous = r->previous;
+        size_t limit = next && !r->starts_line ? r->plain_end - start : 0;
+        for (raw++; raw < stop && kinds[raw->int_data[0]]; raw++) {
+            unsigned from = raw->int_data[1] - origin, length = raw->int_data[2];
+            if (from + length > limit)
+                break;
+            *out++ = (hw_token){start + from, length, .kind = kinds[raw->int_data[0]]};
+            previous = start + from + length;
+        }
+        r->previous = previous;
+    }
+    g_array_set_size(tokens, out - all);
+    return next;
 }
 
 // Appends the tokens of about one slice, which bounds what libclang holds. False after the last.
@@ -194,20 +221,9 @@ static bool lex_slice(CXTranslationUnit unit, CXFile file, size_t offset, reader
     CXSourceRange range = clang_getRange(clang_getLocationForOffset(unit, file, from),
                                          clang_getLocationForOffset(unit, file, from + size));
     CXToken *raw;
-    unsigned count, kept = tokens->len;
+    unsigned count;
     clang_tokenize(unit, range, &raw, &count);
-    g_array_set_size(tokens, kept + count);
-    unsigned origin = count ? origin_of(unit, raw[0]) + offset : 0;
-    bool goes_on = count;
-    for (unsigned i = 0; i < count && goes_on; i++) {
-        size_t at = raw[i].int_data[1] - origin;
-        hw_token *all = (hw_token *)tokens->data;
-        hw_token *next =
-            take(r, at, at + raw[i].int_data[2], clang_getTokenKind(raw[i]), all + kept);
-        goes_on = next;
-        kept = next ? next - all : kept;
-    }
-    g_array_set_size(tokens, kept);
+    bool goes_on = count && take_all(r, raw, raw + count, origin_of(unit, raw[0]) + offset, tokens);
     clang_disposeTokens(unit, raw, count);
     return goes_on && size == SLICE && r->previous < r->end;
 }
@@ -216,7 +232,7 @@ static bool lex_slice(CXTranslationUnit unit, CXFile file, size_t offset, reader
 static void lex_one(CXTranslationUnit unit, CXFile file, size_t offset, hw_source *source,
                     GArray *tokens) {
     const char *start = hw_source_start(source);
-    reader r = {source, start, source->text + source->size, start, true};
+    reader r = {source, start, source->text + source->size, start, start, true};
     g_array_set_size(tokens, 0);
     for (guint next_look = 1 << 19; lex_slice(unit, file, offset, &r, tokens);) {
         if (tokens->len < next_look)

@@ -3,7 +3,7 @@
 typedef struct {
     hw_token *keys;
     GHashTable *rows;
-    bool starts[256][256]; // by a name's first two bytes; spares most identifiers the hashing
+    bool hashes[UINT16_MAX + 1];
 } name_index;
 
 const hw_name *hw_names = hw_stock_names;
@@ -18,7 +18,7 @@ static name_index *new_index(const hw_name *names, size_t count) {
         const char *cuda = names[i].cuda;
         keys[i] = (hw_token){.text = cuda, .length = strlen(cuda)};
         g_hash_table_insert(index->rows, &keys[i], GSIZE_TO_POINTER(i));
-        index->starts[(guchar)cuda[0]][(guchar)cuda[1]] = true;
+        index->hashes[hw_rough_hash(&keys[i])] = true;
     }
     return index;
 }
@@ -40,12 +40,17 @@ void hw_use_tables(const GArray *names, const GArray *headers) {
     added_headers = headers;
 }
 
-static uint16_t look_up(const hw_token *key) {
+static const name_index *current_index(void) {
     static GOnce once = G_ONCE_INIT;
-    const name_index *index = index_in_use ? index_in_use : g_once(&once, new_stock_index, NULL);
-    if (key->length < 2 || !index->starts[(guchar)key->text[0]][(guchar)key->text[1]])
-        return 0;
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(index->rows, key));
+    return index_in_use ? index_in_use : g_once(&once, new_stock_index, NULL);
+}
+
+const bool *hw_rough_hashes_of_names(void) {
+    return current_index()->hashes;
+}
+
+static uint16_t look_up(const hw_token *key) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(current_index()->rows, key));
 }
 
 uint16_t hw_name_of(const char *cuda) {

@@ -80,6 +80,9 @@ void hw_use_tables(const GArray *names, const GArray *headers);
 uint16_t hw_name_of_token(const hw_token *token);
 uint16_t hw_name_of(const char *cuda);
 
+// For each hw_rough_hash, whether some name has it.
+const bool *hw_rough_hashes_of_names(void);
+
 // The row for a toolkit header as an #include spells it, or NULL.
 const hw_header *hw_header_of(const char *cuda);
 const hw_header *hw_stock_header_of(const char *cuda);

@@ -185,8 +185,6 @@ static void warn_if_doubtful(const view *v, const hw_token *use, const GArray *c
 }
 
 static void note_scopes(view *v, const hw_token *token) {
-    if (token->kind != HW_KEYWORD)
-        return;
     const hw_token *last = token + 2;
     if (hw_is(token, "using") && hw_is(token + 1, "namespace")) {
         while (hw_is(last + 1, "::"))
@@ -216,9 +214,12 @@ void hw_mark_own_names(hw_source *source) {
     view v = {source, by_name, homes, opened, aliases};
     for (guint i = 0; i < source->related->len; i++)
         add_declarations(&v, source->related->pdata[i]);
-    HW_EACH_TOKEN (token, source) {
-        note_scopes(&v, token);
-        if (!token->name || token->flags & HW_OWN)
+    hw_search scopes;
+    const hw_token *scope = hw_start_search(&scopes, source, "using namespace typedef");
+    HW_EACH_NAMED (token, source) {
+        for (; scope && scope < token; scope = hw_next_match(&scopes, scope))
+            note_scopes(&v, scope);
+        if (token->flags & HW_OWN)
             continue;
         const GArray *candidates = g_hash_table_lookup(by_name, GUINT_TO_POINTER(token->name));
         if (is_own(&v, token, candidates)) {

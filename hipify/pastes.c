@@ -165,12 +165,18 @@ static const paster *first_relevant(const GArray *pasters, const hw_source *sour
     return *stop - MIN(low, MAX_DEFINITIONS);
 }
 
-// Applies the pasters in `visible`, by name, to one run.
+// The pasters that a file can use.
+typedef struct {
+    GHashTable *by_name; // → GArray of paster
+    bool has_sketch[UINT8_MAX + 1];
+} visible_pasters;
+
 static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw_directive *within,
-                       GHashTable *visible) {
-    for (; t->kind != HW_END; t++) {
-        const GArray *pasters =
-            t->kind == HW_IDENTIFIER && hw_is(t + 1, "(") ? g_hash_table_lookup(visible, t) : NULL;
+                       const visible_pasters *visible) {
+    for (const uint8_t *sketch = source->index->sketches + (t - source->tokens); *sketch != HW_END_SKETCH && *sketch; t++) {
+        bool may_be = visible->has_sketch[*sketch++] && hw_is(t + 1, "(") &&
+                      t->kind == HW_IDENTIFIER;
+        const GArray *pasters = may_be ? g_hash_table_lookup(visible->by_name, t) : NULL;
         if (!pasters)
             continue;
         for (const paster *stop, *macro = first_relevant(pasters, source, t, &stop); macro < stop;
@@ -193,27 +199,29 @@ static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw
 }
 
 static void follow_file(survey *s, hw_source *source) {
-    g_autoptr(GHashTable) visible =
+    g_autoptr(GHashTable) by_name =
         g_hash_table_new_full(hw_token_hash, hw_token_equal, NULL, (GDestroyNotify)g_array_unref);
+    visible_pasters visible = {by_name, {0}};
     for (guint i = 0; i < source->related->len; i++) {
         hw_source *origin = source->related->pdata[i];
         for (guint k = 0; k < origin->pasters->len; k++) {
             const hw_directive *define = origin->pasters->pdata[k];
             if (define->hash->flags & HW_DEAD)
                 continue;
-            GArray *pasters = g_hash_table_lookup(visible, define->hash + 2);
+            GArray *pasters = g_hash_table_lookup(by_name, define->hash + 2);
             if (!pasters)
-                g_hash_table_insert(visible, define->hash + 2,
+                g_hash_table_insert(by_name, define->hash + 2,
                                     pasters = g_array_new(false, false, sizeof(paster)));
             g_array_append_val(pasters, ((paster){define, origin}));
+            visible.has_sketch[hw_sketch(define->hash + 2)] = true;
         }
     }
-    if (!g_hash_table_size(visible) || !source->tokens)
+    if (!g_hash_table_size(by_name) || !source->tokens)
         return;
-    follow_run(s, source, source->tokens, NULL, visible);
+    follow_run(s, source, source->tokens, NULL, &visible);
     HW_EACH (hw_directive, directive, source->directives)
         if (directive->kind == HW_DEFINE)
-            follow_run(s, source, hw_macro_body(directive), directive, visible);
+            follow_run(s, source, hw_macro_body(directive), directive, &visible);
 }
 
 // Each round follows the uses of the files' pasters, then makes the macros that forward to them

@@ -40,6 +40,8 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
 void hw_source_shrink(hw_source *source, bool keep_text) {
     g_free(source->tokens ? source->tokens - HW_LOOKAROUND : NULL);
     source->tokens = source->tokens_end = NULL;
+    g_clear_pointer(&source->index, g_free);
+    g_clear_pointer(&source->named, g_ptr_array_unref);
     g_clear_pointer(&source->way_to_root, g_free);
     g_clear_pointer(&source->directives, g_array_unref);
     g_clear_pointer(&source->includes, g_array_unref);

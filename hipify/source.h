@@ -68,6 +68,8 @@ struct hw_source {
     // After scanning:
     hw_token *tokens; // the code, then each directive; NULL if the file was refused
     hw_token *tokens_end;
+    struct hw_index *index;    // see search.h
+    GPtrArray *named;          // the tokens that have a name
     bool has_names;            // of the tables
     bool has_native_code;      // some token is HW_NATIVE
     bool has_cuda_syntax;      // or anything else that a rule looks for in a file of no CUDA unit

@@ -1,5 +1,7 @@
 #include "hipify/structure.h"
 
+#include "hipify/search.h"
+
 #include <limits.h>
 
 static const hw_token end_token = {.text = ""};
@@ -19,41 +21,48 @@ static hw_directive_kind kind_of(const hw_token *name) {
     return hw_is(name, "else") ? HW_ELSE : hw_is(name, "endif") ? HW_ENDIF : HW_OTHER_DIRECTIVE;
 }
 
-static bool starts_directive(const hw_token *token) {
-    return token->flags & HW_STARTS_LINE && hw_is(token, "#");
+// The directives, still among the lexed tokens. Returns how many tokens they have.
+static size_t find_directives(GArray *directives, const GArray *lexed) {
+    size_t total = 0;
+    hw_token *end = &g_array_index(lexed, hw_token, lexed->len);
+    for (hw_token *t = (hw_token *)lexed->data; t < end; t++) {
+        if (!hw_is(t, "#") || !(t->flags & HW_STARTS_LINE))
+            continue;
+        hw_directive directive = {.hash = t, .length = 1};
+        for (; t + 1 < end && !(t[1].flags & HW_STARTS_LINE); t++)
+            directive.length++;
+        total += directive.length;
+        g_array_append_val(directives, directive);
+    }
+    return total;
+}
+
+// Returns the end of the copy.
+static hw_token *copy_tokens(hw_token *to, const hw_token *from, size_t count) {
+    if (count)
+        memcpy(to, from, count * sizeof *to);
+    return to + count;
 }
 
 static void separate_directives(hw_source *source, const GArray *lexed) {
-    size_t code_count = 0, directive_count = 0;
-    bool in_directive = false;
-    HW_EACH (hw_token, token, lexed) {
-        if (token->flags & HW_STARTS_LINE)
-            directive_count += in_directive = starts_directive(token);
-        code_count += !in_directive;
-    }
-    size_t total = lexed->len + directive_count + 2 * (size_t)HW_LOOKAROUND;
-    hw_token *all = g_new(hw_token, total);
+    size_t code_count = lexed->len - find_directives(source->directives, lexed);
+    hw_token *all = g_new(hw_token, lexed->len + source->directives->len + 2 * HW_LOOKAROUND);
     source->tokens = all + HW_LOOKAROUND;
     hw_token *code = source->tokens, *rest = code + code_count;
-    HW_EACH (hw_token, token, lexed) {
-        if (token->flags & HW_STARTS_LINE && (in_directive = starts_directive(token))) {
-            *rest++ = end_token;
-            g_array_append_val(source->directives, ((hw_directive){.hash = rest, .code = code}));
-        }
-        hw_token *copy = in_directive ? rest++ : code++;
-        *copy = *token;
-        copy->flags |= in_directive ? HW_IN_DIRECTIVE : 0;
-        copy->name = token->kind == HW_IDENTIFIER ? hw_name_of_token(token) : 0;
-        source->has_names |= copy->name;
+    const hw_token *from = (const hw_token *)lexed->data;
+    HW_EACH (hw_directive, directive, source->directives) {
+        directive->code = code = copy_tokens(code, from, directive->hash - from);
+        from = directive->hash + directive->length;
+        *rest++ = end_token;
+        copy_tokens(rest, directive->hash, directive->length);
+        for (directive->hash = rest; rest < directive->hash + directive->length; rest++)
+            rest->flags |= HW_IN_DIRECTIVE;
+        directive->kind = kind_of(directive->length > 1 ? directive->hash + 1 : &end_token);
     }
+    copy_tokens(code, from, source->tokens + code_count - code);
     source->tokens_end = rest;
     for (int i = 0; i < HW_LOOKAROUND; i++)
         all[i] = rest[i] = end_token;
-    HW_EACH (hw_directive, directive, source->directives) {
-        directive->kind = kind_of(directive->hash + 1);
-        while (directive->hash[directive->length].kind != HW_END)
-            directive->length++;
-    }
 }
 
 static bool too_deep(hw_source *source, const hw_token *at) {
@@ -107,30 +116,38 @@ static void pop(brackets *open) {
     open->depth--;
 }
 
+// No other token starts with one of these.
+enum { PARENTHESIS = 1, SQUARE, BRACE };
+static const int8_t bracket_kinds[256] = {['('] = PARENTHESIS,  ['['] = SQUARE,  ['{'] = BRACE,
+                                          [')'] = -PARENTHESIS, [']'] = -SQUARE, ['}'] = -BRACE};
+
+static int bracket_kind(const hw_token *token) {
+    return bracket_kinds[(uint8_t)token->text[0]];
+}
+
 // A closing brace also closes the parentheses left open inside it; other strays are passed over.
-static void close_bracket(brackets *open, hw_token *token) {
-    char opener = "([{"[strchr(")]}", token->text[0]) - ")]}"];
-    while (opener == '{' && open->top && open->top->text[0] != '{')
+static void close_bracket(brackets *open, hw_token *token, int kind) {
+    while (open->top && bracket_kind(open->top) != kind && kind == BRACE)
         pop(open);
-    if (open->top && open->top->text[0] == opener) {
+    if (open->top && bracket_kind(open->top) == kind) {
         open->top->partner = token - open->top;
         token->partner = open->top - token;
         pop(open);
     }
 }
 
-static bool match_run(hw_source *source, brackets *open, hw_token *token, const hw_token *stop) {
+static bool match_run(hw_source *source, brackets *outer, hw_token *token, const hw_token *stop) {
+    brackets open = *outer;
     for (; token != stop && token->kind != HW_END; token++) {
-        char c = token->length == 1 ? token->text[0] : '\0';
-        if (c == ')' || c == ']' || c == '}')
-            close_bracket(open, token);
-        token->parent = open->top ? open->top - token : 0;
-        if (c == '(' || c == '[' || c == '{') {
-            open->top = token;
-            if (++open->depth > HW_MAX_NESTING)
-                return too_deep(source, token);
-        }
+        int kind = bracket_kind(token);
+        if (kind < 0)
+            close_bracket(&open, token, -kind);
+        token->parent = open.top ? open.top - token : 0;
+        open.top = kind > 0 ? token : open.top;
+        if ((open.depth += kind > 0) > HW_MAX_NESTING)
+            return too_deep(source, token);
     }
+    *outer = open;
     return true;
 }
 
@@ -224,10 +241,22 @@ static void find_includes(hw_source *source) {
         find_named_includes(source, names);
 }
 
+// The words in headers' names and in prose have lost their names.
+static void drop_unnamed(GPtrArray *named) {
+    guint kept = 0;
+    for (guint i = 0; i < named->len; i++)
+        if (((hw_token *)named->pdata[i])->name)
+            named->pdata[kept++] = named->pdata[i];
+    g_ptr_array_set_size(named, (int)kept);
+}
+
 bool hw_structure(hw_source *source, const GArray *lexed) {
     separate_directives(source, lexed);
     if (link_chains(source) && match_brackets(source)) {
+        hw_index_tokens(source);
+        source->has_names = source->named->len;
         find_includes(source);
+        drop_unnamed(source->named);
         return true;
     }
     g_free(source->tokens - HW_LOOKAROUND);

@@ -3,7 +3,7 @@
 #ifndef HW_HIPIFY_SYNTAX_H
 #define HW_HIPIFY_SYNTAX_H
 
-#include "hipify/source.h"
+#include "hipify/search.h"
 
 enum { HW_MAX_ARGUMENTS = 40 };
 

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <xxhash.h>
 
-bool hw_is_one_of(const hw_token *token, const char *words) {
+bool hw_search_words(const hw_token *token, const char *words) {
     char first = token->length ? token->text[0] : '\0';
     for (const char *p = words; first && (p = strchr(p, first)); p++)
         if ((p == words || p[-1] == ' ') && strcspn(p, " ") == token->length &&
@@ -13,7 +13,7 @@ bool hw_is_one_of(const hw_token *token, const char *words) {
 }
 
 bool hw_word_in(const char *word, const char *words) {
-    return hw_is_one_of(&(hw_token){.text = word, .length = strlen(word)}, words);
+    return hw_search_words(&(hw_token){.text = word, .length = strlen(word)}, words);
 }
 
 size_t hw_splice_length(const char *p) {

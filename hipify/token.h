@@ -38,23 +38,48 @@ typedef struct {
     const hw_token *first, *last;
 } hw_range;
 
+// The rules ask these of every token. Each starts with a single test that nearly always fails, which
+// the processor predicts; so in a loop over all tokens they belong before any test of the kind.
 static inline bool hw_is(const hw_token *token, const char *text) {
-    return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
+    size_t length = strlen(text);
+    return !((token->length ^ length) | (uint8_t)(token->text[0] ^ text[0])) &&
+           memcmp(token->text, text, length) == 0;
 }
 
 // Whether the token is one of the given single characters.
 static inline bool hw_is_char(const hw_token *token, const char *characters) {
-    if (token->length != 1)
-        return false;
     bool found = false;
 #pragma GCC unroll 8
     for (size_t i = 0; i < strlen(characters); i++)
         found |= characters[i] == token->text[0];
-    return found;
+    return found & (token->length == 1);
+}
+
+bool hw_search_words(const hw_token *token, const char *words);
+
+// Whether the token is one of `words`, which are separated by single spaces. The compiler reduces a
+// literal to the sets of its words' initials and lengths.
+static inline __attribute__((always_inline)) bool hw_is_one_of(const hw_token *token,
+                                                               const char *words) {
+    if (!__builtin_constant_p(strlen(words)))
+        return hw_search_words(token, words);
+    uint64_t initials = 0, lengths = 0;
+    size_t start = 0, size = strlen(words);
+#pragma GCC unroll 256
+    for (size_t i = 0; i <= size; i++)
+        if (i == size || words[i] == ' ') {
+            initials |= UINT64_C(1) << ((words[start] + 11 * (i - start)) & 63);
+            lengths |= UINT64_C(1) << ((i - start) & 63);
+            start = i + 1;
+        }
+    return initials >> ((token->text[0] + 11 * token->length) & 63) &
+               lengths >> (token->length & 63) & 1 &&
+           hw_search_words(token, words);
 }
 
 static inline bool hw_same(const hw_token *a, const hw_token *b) {
-    return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
+    return !((a->length ^ b->length) | (uint8_t)(a->text[0] ^ b->text[0])) &&
+           memcmp(a->text, b->text, a->length) == 0;
 }
 
 static inline bool hw_is_word(const hw_token *token) {
@@ -73,8 +98,7 @@ static inline const hw_token *hw_parent(const hw_token *token) {
     return token->parent ? token + token->parent : NULL;
 }
 
-// Whether the token is one of `words`, which are separated by single spaces.
-bool hw_is_one_of(const hw_token *token, const char *words);
+
 bool hw_word_in(const char *word, const char *words);
 
 // The token without line splices. The caller frees it.
@@ -82,6 +106,13 @@ char *hw_spelling(const hw_token *token);
 
 // The length of the line splice at `p`, or 0. The text ends in a NUL.
 size_t hw_splice_length(const char *p);
+
+// A hash of the token's ends and length, which costs next to nothing.
+static inline uint16_t hw_rough_hash(const hw_token *token) {
+    const uint8_t *text = (const uint8_t *)token->text;
+    uint32_t ends = text[0] | text[token->length > 1] << 8 | text[token->length - (token->length > 0)] << 16;
+ return (ends + (token->length << 24)) * UINT32_C(2654435761) >> 16;
+}
 
 // Hash table functions for keys that are tokens, compared by their text.
 unsigned hw_token_hash(const void *token);

@@ -139,9 +139,8 @@ static void port_statement(context *c, statement *s) {
 
 void hw_port_assembly(hw_source *source) {
     context c = {source, NULL};
-    HW_EACH_TOKEN (token, source) {
-        if (token->kind != HW_KEYWORD || !hw_is_one_of(token, "asm __asm __asm__") ||
-            token->flags & (HW_NATIVE | HW_NVIDIA))
+    HW_EACH_OF (token, source, "asm __asm __asm__") {
+        if (token->flags & (HW_NATIVE | HW_NVIDIA))
             continue;
         bool is_volatile = hw_is_one_of(token + 1, "volatile __volatile __volatile__");
         const hw_token *open = token + 1 + is_volatile;

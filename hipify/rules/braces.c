@@ -217,9 +217,11 @@ void hw_port_vector_braces(hw_source *source) {
     g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
     g_autoptr(hw_variables) variables = hw_variables_new();
     bool has_any = false;
-    HW_EACH_TOKEN (token, source) {
+    g_autoptr(GPtrArray) types = hw_vector_types(source, aliases);
+    for (guint i = 0; i < types->len; i++) {
+        const hw_token *token = types->pdata[i];
         vector v = {source, token, hw_components(aliases, token)};
-        if (!v.components || token->flags & HW_NATIVE || hw_qualifier(token) ||
+        if (token->flags & HW_NATIVE || hw_qualifier(token) ||
             hw_is_member_access(token) || hw_is_declaration(token))
             continue;
         const hw_token *open = braces_of_temporary(token);

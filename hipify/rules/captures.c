@@ -16,7 +16,7 @@ static void check_scope(hw_source *source, const hw_token *declared) {
 // The set of HIP names that the port will use.
 static GHashTable *counterparts(const hw_source *source) {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-    HW_EACH_TOKEN (token, source)
+    HW_EACH_NAMED (token, source)
         if (hw_names[token->name].hip)
             g_hash_table_add(names, (char *)hw_names[token->name].hip);
     return names;
@@ -26,8 +26,8 @@ void hw_avoid_captures(hw_source *source) {
     g_autoptr(GHashTable) checked = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GHashTable) used = NULL;
     for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
-        if (t->kind != HW_IDENTIFIER || t->length < 5 || !t->parent || t->flags & HW_NATIVE ||
-            (memcmp(t->text, "hip", 3) != 0 && memcmp(t->text, "HIP", 3) != 0))
+        if ((*t->text != 'h' && *t->text != 'H') || t->length < 5 || !t->parent ||
+            t->flags & HW_NATIVE || (memcmp(t->text, "hip", 3) != 0 && memcmp(t->text, "HIP", 3) != 0))
             continue;
         const hw_token *earlier = g_hash_table_lookup(checked, t);
         bool is_covered = earlier && hw_next(hw_parent(earlier)) > t;

@@ -2,8 +2,8 @@
 #include "hipify/rules/rules.h"
 
 void hw_find_classes(hw_source *source) {
-    for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
-        if (t->kind != HW_KEYWORD || !hw_is_one_of(t, "struct class"))
+    HW_EACH_OF (t, source, "struct class") {
+        if (t->flags & HW_IN_DIRECTIVE)
             continue;
         const hw_token *open = t + 1;
         while (open < t + 64 && open->kind != HW_END && !hw_is_char(open, ";{})=") &&
@@ -131,10 +131,10 @@ static const hw_token *member_defined_at(const hw_token *colons) {
 
 void hw_port_classes(hw_source *source) {
     g_autoptr(GHashTable) classes = NULL;
-    for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
+    HW_EACH_OF (t, source, ":: __shared__") {
         const hw_token *member = hw_is(t, "::") ? member_defined_at(t) : NULL;
         bool is_shared = hw_is(t, "__shared__") && t[1].kind == HW_IDENTIFIER;
-        if ((!member && !is_shared) || t->flags & HW_NATIVE)
+        if ((!member && !is_shared) || t->flags & (HW_NATIVE | HW_IN_DIRECTIVE))
             continue;
         classes = classes ? classes : visible_classes(source);
         const hw_token *open = g_hash_table_lookup(classes, member ? hw_qualifier(t + 1) : t + 1);

@@ -48,38 +48,21 @@ static bool includes_one_of(const hw_source *source, const char *headers) {
     return false;
 }
 
-// A name → its headers.
-static void *index_implicit_names(void *unused G_GNUC_UNUSED) {
-    GHashTable *headers = g_hash_table_new_full(hw_token_hash, hw_token_equal, g_free, NULL);
+// The names in lower case are functions, or end in _t.
+static bool uses_one_of(const hw_source *source, const char *names) {
+    HW_EACH_OF (token, source, names)
+        if ((hw_is(token + 1, "(") || hw_end(token)[-2] == '_' || g_ascii_isupper(*token->text)) &&
+            !(token->flags & (HW_NATIVE | HW_DEAD)) && !hw_is_member_access(token))
+            return true;
+    return false;
+}
+
+static bool needs_implicit_header(const hw_source *source) {
     for (size_t i = 0; i < G_N_ELEMENTS(implicit_headers); i++)
-        for (const char *p = implicit_headers[i].names; *p; p += *p == ' ') {
-            hw_token name = {.text = p, .length = strcspn(p, " ")};
-            g_hash_table_insert(headers, g_memdup2(&name, sizeof name),
-                                (char *)implicit_headers[i].headers);
-            p += name.length;
-        }
-    return headers;
-}
-
-static bool may_be_implicit(const hw_token *token) {
-    if (token->kind != HW_IDENTIFIER || token->length < 3 || token->length > 14)
-        return false;
-    char last = hw_end(token)[-1];
-    return hw_is(token + 1, "(") || hw_end(token)[-2] == '_' || g_ascii_isupper(last);
-}
-
-static void include_implicit_headers(hw_source *source) {
-    static GOnce once = G_ONCE_INIT;
-    GHashTable *index = g_once(&once, index_implicit_names, NULL);
-    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
-    HW_EACH_TOKEN (token, source) {
-        const char *headers = may_be_implicit(token) ? g_hash_table_lookup(index, token) : NULL;
-        if (headers && !(token->flags & (HW_NATIVE | HW_DEAD)) && !hw_is_member_access(token) &&
-            g_hash_table_add(checked, (char *)headers) && !includes_one_of(source, headers)) {
-            source->support |= HW_SUPPORT_STANDARD;
-            return;
-        }
-    }
+        if (!includes_one_of(source, implicit_headers[i].headers) &&
+            uses_one_of(source, implicit_headers[i].names))
+            return true;
+    return false;
 }
 
 // The header of `thrust::NAME` where NAME has one to itself that rocThrust's others do not include.
@@ -118,22 +101,29 @@ static bool may_narrow(const hw_token *open) {
     return false;
 }
 
-// A narrowing conversion in braces, "%"PRIu64, or `a.template f()` with no arguments.
-static bool only_clang_rejects(const hw_token *token) {
-    if (token->kind == HW_LITERAL)
-        return *token->text == '"' &&
-               ((hw_end(token)[-1] != '"' && memmem(token->text, token->length, "\"PRI", 4)) ||
-                (token[1].kind == HW_IDENTIFIER && token[1].text == hw_end(token)));
-    if (token->kind == HW_KEYWORD)
-        return hw_is(token, "template") && hw_is_one_of(token - 1, ". -> ::") &&
-               hw_is(token + 2, "(");
-    return token->partner > 0 && *token->text == '{' && may_narrow(token);
+// "%"PRIu64 and its like.
+static bool has_macro_suffix(const hw_token *string) {
+    return (hw_end(string)[-1] != '"' && memmem(string->text, string->length, "\"PRI", 4)) ||
+           (string[1].kind == HW_IDENTIFIER && string[1].text == hw_end(string));
+}
+
+// That, a narrowing conversion in braces, or `a.template f()` with no arguments.
+static bool has_what_only_clang_rejects(const hw_source *source) {
+    HW_EACH_OF (token, source, "\" {")
+        if (!(token->flags & (HW_NATIVE | HW_DEAD)) &&
+            (token->kind == HW_LITERAL ? has_macro_suffix(token)
+                                       : token->partner > 0 && may_narrow(token)))
+            return true;
+    HW_EACH_OF (token, source, "template")
+        if (!(token->flags & (HW_NATIVE | HW_DEAD)) && hw_is_one_of(token - 1, ". -> ::") &&
+            hw_is(token + 2, "("))
+            return true;
+    return false;
 }
 
 // HIP's threadIdx and blockIdx have the members of a uint3, but are none.
 static bool is_whole_index(const hw_token *token) {
-    return (hw_is(token, "threadIdx") || hw_is(token, "blockIdx")) &&
-           hw_is_char(token + 1, ";,)}") &&
+    return hw_is_char(token + 1, ";,)}") &&
            (hw_is_char(token - 1, "=(,{") || hw_is(token - 1, "return")) &&
            !hw_is(token - 3, "dim3") &&
            !hw_is_one_of(token - 2, "dim3 decltype sizeof hw_index_of") &&
@@ -146,29 +136,37 @@ static void port_whole_index(hw_source *source, const hw_token *token) {
     hw_need_support(source, token, HW_SUPPORT_VECTORS);
 }
 
-void hw_port_dialect(hw_source *source) {
-    bool is_for_nvcc =
-        source->unit_libraries & HW_LIBRARY_DEVICE && !hw_has_suffix(source->name, "c");
-    HW_EACH_TOKEN (token, source) {
-        if (token->flags & HW_NATIVE)
+static void port_attributes(hw_source *source) {
+    HW_EACH_OF (token, source, "__launch_bounds__ __maxnreg__") {
+        if (token->flags & HW_NATIVE || !hw_is(token + 1, "(") || hw_is(token - 1, "define"))
             continue;
-        if (hw_is(token, "__launch_bounds__") && hw_is(token + 1, "(") &&
-            !hw_is(token - 1, "define"))
+        if (hw_is(token, "__launch_bounds__"))
             port_launch_bounds(source, token + 1);
-        else if (hw_is(token, "__maxnreg__") && token[1].partner > 0 && !hw_is(token - 1, "define"))
+        else if (token[1].partner)
             hw_replace_range(source, (hw_range){token, hw_partner(token + 1)}, "");
-        else if (is_for_nvcc && hw_is(token, "register"))
-            drop_register(source, token);
-        else if (token->name && hw_is(token, "thrust") && hw_is(token + 1, "::") &&
-                 source->unit_libraries & HW_LIBRARY_THRUST)
-            include_thrust_header(source, token + 2);
-        else if (is_for_nvcc && is_whole_index(token))
-            port_whole_index(source, token);
-        else if (is_for_nvcc && only_clang_rejects(token))
-            hw_need_support(source, token, HW_SUPPORT_LENIENT);
     }
-    if (is_for_nvcc)
-        hw_port_member_templates(source);
-    if (source->unit_libraries & HW_LIBRARY_NVCC)
-        include_implicit_headers(source);
+}
+
+static void port_device_language(hw_source *source) {
+    HW_EACH_OF (token, source, "register")
+        if (!(token->flags & HW_NATIVE))
+            drop_register(source, token);
+    HW_EACH_OF (token, source, "threadIdx blockIdx")
+        if (!(token->flags & HW_NATIVE) && is_whole_index(token))
+            port_whole_index(source, token);
+    if (has_what_only_clang_rejects(source))
+        source->support |= HW_SUPPORT_LENIENT;
+    hw_port_member_templates(source);
+}
+
+void hw_port_dialect(hw_source *source) {
+    port_attributes(source);
+    if (source->unit_libraries & HW_LIBRARY_THRUST)
+        HW_EACH_OF (token, source, "thrust")
+            if (token->name && !(token->flags & HW_NATIVE) && hw_is(token + 1, "::"))
+                include_thrust_header(source, token + 2);
+    if (source->unit_libraries & HW_LIBRARY_DEVICE && !hw_has_suffix(source->name, "c"))
+        port_device_language(source);
+    if (source->unit_libraries & HW_LIBRARY_NVCC && needs_implicit_header(source))
+        source->support |= HW_SUPPORT_STANDARD;
 }

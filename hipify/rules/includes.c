@@ -8,8 +8,8 @@ static bool is_cuda_unit(const hw_source *source) {
         return source->tokens < source->tokens_end;
     if (!hw_has_suffix(source->name, "c cc cpp cxx"))
         return false;
-    for (const hw_token *token = source->tokens; token->kind != HW_END; token++)
-        if (hw_is(token, "__global__") && !(token->flags & HW_CONDITIONAL))
+    HW_EACH_OF (token, source, "__global__")
+        if (!(token->flags & (HW_CONDITIONAL | HW_IN_DIRECTIVE)))
             return true;
     return false;
 }
@@ -21,44 +21,56 @@ static bool has_vector_type(const hw_source *source) {
     return false;
 }
 
+// Support headers, met again in a port, must not change what is known about their users.
+static bool is_support(const hw_token *token) {
+    const uint8_t ours = HW_OWN | HW_NVIDIA | HW_NATIVE;
+    return (token->flags & ours) == ours;
+}
+
+static bool has_plain(const hw_source *source, const char *words) {
+    HW_EACH_OF (token, source, words)
+        if (!is_support(token))
+            return true;
+    return false;
+}
+
+static bool has_chevrons(const hw_source *source) {
+    HW_EACH_OF (token, source, "<< >>")
+        if (token[1].length == 1 && token[1].text[0] == token->text[0] && !is_support(token))
+            return true;
+    return false;
+}
+
+static uint64_t fact_of_name(const hw_token *token) {
+    if (hw_is_one_of(token, "cudaMemLocation CUmemLocation"))
+        return HW_LIBRARY_LOCATION;
+    if (hw_is_one_of(token, "cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE"))
+        return HW_LIBRARY_WARP_SIZE;
+    if (hw_names[token->name].support == HW_SUPPORT_WARP)
+        return HW_LIBRARY_WARP_CALLS;
+    if (hw_is(token, "CUctxCreateParams"))
+        return HW_LIBRARY_CONTEXT_PARAMETERS;
+    if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))
+        return HW_LIBRARY_ARCH_BRANCHES;
+    return hw_is(token, "cub") && hw_is(token + 1, ";") ? HW_LIBRARY_OPEN_CUB : 0;
+}
+
 void hw_note_libraries(hw_source *source) {
     if (hw_is_cuda_file(source) || is_cuda_unit(source))
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
-    bool tests_compiler = false;
-    HW_EACH_TOKEN (token, source) {
-        // Support headers, met again in a port, must not change what is known about their users.
-        if (token->length < 2 ||
-            (token->flags & HW_OWN && token->flags & HW_NVIDIA && token->flags & HW_NATIVE))
-            continue;
-        if (token->kind == HW_KEYWORD)
-            source->has_cuda_syntax |= hw_is(token, "operator") || hw_is(token, "asm") ||
-                                       hw_is(token, "__asm") || hw_is(token, "__asm__");
-        else if (hw_is(token, "<<") || hw_is(token, ">>"))
-            source->has_cuda_syntax |= token[1].length == 1 && token[1].text[0] == token->text[0];
-        else
-            source->has_cuda_syntax |= hw_is(token, "__launch_bounds__");
-        if (hw_is(token, "__device__") || hw_is(token, "__global__") || hw_is(token, "threadIdx"))
-            source->libraries |= HW_LIBRARY_DEVICE;
-        else if (hw_is(token, "short") || hw_is(token, "uint16_t"))
-            source->libraries |= HW_LIBRARY_SHORT;
-        else if (hw_is(token, "long") && hw_is(token + 1, "long") && !hw_is(token - 1, "unsigned"))
+    else if (has_plain(source, "__device__ __global__ threadIdx"))
+        source->libraries |= HW_LIBRARY_DEVICE;
+    source->has_cuda_syntax =
+        has_plain(source, "operator asm __asm __asm__ __launch_bounds__") || has_chevrons(source);
+    if (has_plain(source, "short uint16_t"))
+        source->libraries |= HW_LIBRARY_SHORT;
+    HW_EACH_OF (token, source, "long")
+        if (hw_is(token + 1, "long") && !hw_is(token - 1, "unsigned") && !is_support(token))
             source->libraries |= HW_LIBRARY_LONG_LONG;
-        else if (!token->name)
-            continue;
-        else if (hw_is_one_of(token, "cudaMemLocation CUmemLocation"))
-            source->libraries |= HW_LIBRARY_LOCATION;
-        else if (hw_is_one_of(token, "cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE"))
-            source->libraries |= HW_LIBRARY_WARP_SIZE;
-        else if (hw_names[token->name].support == HW_SUPPORT_WARP)
-            source->libraries |= HW_LIBRARY_WARP_CALLS;
-        else if (hw_is(token, "__CUDACC__"))
-            tests_compiler = true;
-        else if (hw_is(token, "CUctxCreateParams"))
-            source->libraries |= HW_LIBRARY_CONTEXT_PARAMETERS;
-        else if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))
-            source->libraries |= HW_LIBRARY_ARCH_BRANCHES;
-        else if (hw_is(token, "cub") && hw_is(token + 1, ";"))
-            source->libraries |= HW_LIBRARY_OPEN_CUB;
+    bool tests_compiler = false;
+    HW_EACH_NAMED (token, source) {
+        source->libraries |= is_support(token) ? 0 : fact_of_name(token);
+        tests_compiler |= hw_is(token, "__CUDACC__") && !is_support(token);
     }
     if (tests_compiler && has_vector_type(source))
         source->libraries |= HW_LIBRARY_COMPILER_BRANCHES;
@@ -104,9 +116,9 @@ static bool relies_on_nvcc(const hw_source *source) {
         if (!include->target && (!include->angled || strchr(include->spelling, '/')) &&
             !g_str_has_prefix(include->spelling, "sys/"))
             return false;
-    for (const hw_token *t = source->tokens; t->kind != HW_END; t++)
+    HW_EACH_NAMED (t, source)
         if (hw_names[t->name].library & HW_LIBRARY_RUNTIME &&
-            !(t->flags & (HW_OWN | HW_CONDITIONAL)))
+            !(t->flags & (HW_OWN | HW_CONDITIONAL | HW_IN_DIRECTIVE)))
             return true;
     return false;
 }
@@ -141,11 +153,11 @@ static void port_toolkit_include(hw_source *source, const hw_include *include) {
 
 void hw_drop_present_support(hw_source *source) {
     uint64_t present = 0;
-    for (size_t i = 0; source->support && i < hw_support_header_count; i++) {
-        const hw_support_header *header = &hw_support_headers[i];
-        g_autofree char *path = g_strconcat(HW_SUPPORT_FOLDER "/", header->name, NULL);
-        HW_EACH (hw_include, include, source->includes)
-            present |= g_str_has_suffix(include->spelling, path) ? header->needs : 0;
+    HW_EACH (hw_include, include, source->includes) {
+        const char *folder = g_strrstr(include->spelling, HW_SUPPORT_FOLDER "/");
+        for (size_t i = 0; folder && i < hw_support_header_count; i++)
+            if (g_str_equal(strchr(folder, '/') + 1, hw_support_headers[i].name))
+                present |= hw_support_headers[i].needs;
     }
     // A port to standard output has them embedded, each starting with its one line of comment.
     bool has_embedded = source->support && strstr(source->text, "#ifndef HW_SUPPORT_");

@@ -6,15 +6,20 @@ static bool is_reader(const hw_token *token) {
     return token->name && hw_is_one_of(token, "cudaGetLastError cudaPeekAtLastError");
 }
 
+static bool has_last(const hw_token *word) {
+    for (const char *p = word->text; p + 4 <= hw_end(word); p++)
+        if ((*p | ('a' - 'A')) == 'l' && g_ascii_strncasecmp(p, "last", 4) == 0)
+            return true;
+    return false;
+}
+
 // Also a helper such as getLastCudaError or CHECK_LAST_ERROR.
 static bool reads_last_error(const hw_token *token) {
-    if (token->kind != HW_IDENTIFIER || token->length < 10 || !hw_is(token + 1, "(") ||
-        token->flags & HW_NATIVE ||
-        !(memmem(token->text, token->length, "ast", 3) ||
-          memmem(token->text, token->length, "AST", 3)))
+    if (token->length < 10 || !hw_is(token + 1, "(") || token->kind != HW_IDENTIFIER ||
+        token->flags & HW_NATIVE || !has_last(token))
         return false;
     g_autofree char *lower = g_ascii_strdown(token->text, token->length);
-    return strstr(lower, "last") && strstr(lower, "err") && !g_str_has_prefix(lower, "hw_") &&
+    return strstr(lower, "err") && !g_str_has_prefix(lower, "hw_") &&
            !g_str_has_prefix(lower, "hip") && !g_str_equal(lower, "getlasterror");
 }
 
@@ -76,7 +81,7 @@ void hw_port_last_error(hw_source *source) {
     if (!(source->unit_libraries & HW_LIBRARY_KEPT_ERRORS))
         return;
     each_lost_error(source, keep);
-    HW_EACH_TOKEN (token, source)
+    HW_EACH_NAMED (token, source)
         if (is_reader(token) && !(token->flags & (HW_OWN | HW_DECLARED))) {
             bool clears = hw_is(token, "cudaGetLastError");
             hw_replace(source, token, clears ? "hw_get_last_error" : "hw_peek_at_last_error");

@@ -26,7 +26,7 @@ static const hw_token *find_closer(const hw_token *opener) {
 }
 
 void hw_port_launches(hw_source *source) {
-    HW_EACH_TOKEN (token, source) {
+    HW_EACH_OF (token, source, "<< >>") {
         // A macro may hold the closing chevrons alone.
         const hw_token *name =
             hw_is(token, ">>") && token[-1].partner < 0 ? hw_partner(token - 1) - 1 : token - 1;

@@ -68,42 +68,57 @@ static void check_runtime_call(hw_source *source, hw_token *token) {
 }
 
 // The kernels take the branches of --cuda-arch, while the host would see the AMD GPU's own number.
-static void check_capability(hw_source *source, const hw_token *token) {
-    bool is_compared = hw_is(token, "major") && hw_is_member_access(token) &&
-                       hw_is_one_of(token + 1, "< <= > >= == != *");
-    if (is_compared || hw_is_one_of(token, "cudaDevAttrComputeCapabilityMajor "
-                                           "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR"))
-        hw_report(source, token, HW_WARNING, HW_CAVEAT,
-                  "check that the host chooses nothing by it that the kernels lack",
-                  "the GPU reports its own version, such as 9.0, but the kernels are ported for "
-                  "__CUDA_ARCH__ %d",
-                  source->options->cuda_arch);
+static void check_capability(hw_source *source) {
+    HW_EACH_OF (token, source,
+                "major cudaDevAttrComputeCapabilityMajor "
+                "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR") {
+        bool is_compared =
+            hw_is_member_access(token) && hw_is_one_of(token + 1, "< <= > >= == != *");
+        if (!(token->flags & HW_NATIVE) && (is_compared || !hw_is(token, "major")))
+            hw_report(source, token, HW_WARNING, HW_CAVEAT,
+                      "check that the host chooses nothing by it that the kernels lack",
+                      "the GPU reports its own version, such as 9.0, but the kernels are ported for "
+                      "__CUDA_ARCH__ %d",
+                      source->options->cuda_arch);
+    }
+}
+
+static void check_warp_stripes(hw_source *source) {
+    HW_EACH_OF (dot, source, ".")
+        if (memmem(dot[1].text, dot[1].length, "WarpStriped", strlen("WarpStriped")) &&
+            !(dot[1].flags & HW_NATIVE))
+            hw_report(source, dot + 1, HW_WARNING, HW_MIXED_WIDTHS,
+                      "use the blocked or striped form",
+                      "hipCUB stripes over the whole wavefront, not over 32 lanes");
+}
+
+static void check_launches(hw_source *source) {
+    HW_EACH_OF (token, source, "<<")
+        if (hw_opens_launch(token) && !(token->flags & HW_NATIVE) &&
+            hw_function_space(token) >= HW_DEVICE_ONLY)
+            hw_report(source, token, HW_ERROR, HW_DEVICE_LAUNCH,
+                      "launch it from the host, or call its work as a device function",
+                      "AMD GPUs cannot launch a kernel from a kernel");
+}
+
+static bool is_ported_head(const hw_token *token) {
+    return hw_is(token + 1, "(") && token[1].partner && !(token->flags & HW_NATIVE);
 }
 
 void hw_report_limits(hw_source *source) {
     uint64_t libraries = source->unit_libraries;
-    HW_EACH_TOKEN (token, source) {
-        const hw_name *name = &hw_names[token->name];
-        if (token->flags & HW_NATIVE)
-            continue;
-        if (libraries & HW_LIBRARY_CUB && hw_is(token - 1, ".") && !source->options->native_warp &&
-            memmem(token->text, token->length, "WarpStriped", strlen("WarpStriped")))
-            hw_report(source, token, HW_WARNING, HW_MIXED_WIDTHS, "use the blocked or striped form",
-                      "hipCUB stripes over the whole wavefront, not over 32 lanes");
-        if (libraries & HW_LIBRARY_ARCH_BRANCHES && token->kind == HW_IDENTIFIER)
-            check_capability(source, token);
-        if (hw_opens_launch(token) && hw_function_space(token) >= HW_DEVICE_ONLY)
-            hw_report(source, token, HW_ERROR, HW_DEVICE_LAUNCH,
-                      "launch it from the host, or call its work as a device function",
-                      "AMD GPUs cannot launch a kernel from a kernel");
-        if (!hw_is(token + 1, "(") || !token[1].partner)
-            continue;
-        if (hw_is(token, "while") ||
-            (hw_is(token, "for") && hw_is(token + 2, ";") && hw_is(hw_partner(token + 1) - 1, ";")))
-            hw_check_loop(source, token);
-        else if (hw_is(token, "if") && libraries & HW_LIBRARY_WARP_CALLS)
-            check_branches(source, token);
-        else if (name->library & HW_LIBRARY_RUNTIME && name->kind == HW_FUNCTION)
+    if (libraries & HW_LIBRARY_CUB && !source->options->native_warp)
+        check_warp_stripes(source);
+    if (libraries & HW_LIBRARY_ARCH_BRANCHES)
+        check_capability(source);
+    check_launches(source);
+    hw_report_locks(source);
+    if (libraries & HW_LIBRARY_WARP_CALLS)
+        HW_EACH_OF (token, source, "if")
+            if (is_ported_head(token))
+                check_branches(source, token);
+    HW_EACH_NAMED (token, source)
+        if (hw_names[token->name].library & HW_LIBRARY_RUNTIME &&
+            hw_names[token->name].kind == HW_FUNCTION && is_ported_head(token))
             check_runtime_call(source, token);
-    }
 }

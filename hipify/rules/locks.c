@@ -1,14 +1,15 @@
 // A lane that spins on a lock keeps the lane that has it from going on, if they share a wavefront.
 #include "hipify/rules/rules.h"
 
+#define LOCKING_ATOMICS "atomicCAS atomicExch atomicCAS_block atomicExch_block atomicOr atomicCAS_system atomicExch_system"
+
 static bool is_acquire(const hw_token *t) {
     hw_range arguments[HW_MAX_ARGUMENTS];
     if (!hw_is(t + 1, "("))
         return false;
     if (hw_is(t, "exchange") && hw_is_member_access(t))
         return hw_function_space(t) != HW_HOST_ONLY && hw_is_one_of(t + 2, "1 1u true");
-    if (!hw_is_one_of(t, "atomicCAS atomicExch atomicCAS_block atomicExch_block atomicOr "
-                         "atomicCAS_system atomicExch_system"))
+    if (!hw_is_one_of(t, LOCKING_ATOMICS))
         return false;
     // A retry loop around a compare-and-swap passes it variables; a lock passes constants.
     int count = hw_split_arguments(t + 1, arguments, false);
@@ -109,7 +110,7 @@ static void report(hw_source *source, const hw_token *acquire, contenders who) {
 }
 
 // `do { old = atomicCAS(lock, 0, 1); } while (old);` and `for (; atomicExch(lock, 1););` count too.
-void hw_check_loop(hw_source *source, const hw_token *keyword) {
+static void check_loop(hw_source *source, const hw_token *keyword) {
     const hw_token *open = keyword + 1, *first = open, *body = hw_next(open);
     if (hw_is(keyword - 1, "}") && keyword[-1].partner && hw_is(hw_partner(keyword - 1) - 1, "do"))
         first = body = hw_partner(keyword - 1);
@@ -122,6 +123,16 @@ void hw_check_loop(hw_source *source, const hw_token *keyword) {
         }
     if (acquire && who < (source->options->native_warp ? ONE_PER_WARP : ONE_THREAD))
         report(source, acquire, who);
+}
+
+void hw_report_locks(hw_source *source) {
+    if (!hw_has_one_of(source, "exchange " LOCKING_ATOMICS))
+        return;
+    HW_EACH_OF (token, source, "while for")
+        if (hw_is(token + 1, "(") && token[1].partner && !(token->flags & HW_NATIVE) &&
+            (hw_is(token, "while") ||
+             (hw_is(token + 2, ";") && hw_is(hw_partner(token + 1) - 1, ";"))))
+            check_loop(source, token);
 }
 
 bool hw_names_lane(const hw_token *token) {

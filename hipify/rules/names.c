@@ -113,12 +113,13 @@ static void port_name(hw_source *source, const hw_token *token, const hw_name *n
 }
 
 void hw_port_names(hw_source *source) {
-    for (const hw_token *token = source->tokens; token < source->tokens_end; token++) {
+    const hw_token *done = source->tokens - 1;
+    HW_EACH_NAMED (token, source) {
         const hw_name *name = &hw_names[token->name];
-        if (!token->name || token->flags & HW_OWN)
+        if (token <= done || token->flags & HW_OWN)
             continue;
         if (name->kind == HW_NAMESPACE)
-            token = hw_port_namespace(source, token);
+            done = hw_port_namespace(source, token);
         else if (!is_cudas(source, token, name))
             continue;
         else if (name->kind == HW_GUARD)

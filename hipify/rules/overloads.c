@@ -74,24 +74,25 @@ static bool is_free_call(const hw_token *token) {
     return !hw_is_member_access(token) && !hw_qualifier(token);
 }
 
+// The functions of both CUDA and HIP that have no row in the tables.
+#define EXTREMES "min max"
+#define PAIRS "sincos sincospi"
+#define MATH "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif erfinv erfinvf erfcinv erfcinvf normcdfinv normcdfinvf"
+
+static bool hip_has_alike(const hw_name *name) {
+    return name->kind == HW_FUNCTION &&
+           name->library & (HW_LIBRARY_DEVICE | HW_LIBRARY_HALF | HW_LIBRARY_BF16) &&
+           g_strcmp0(name->hip, name->cuda) == 0;
+}
+
 static void port_function(hw_source *source, const hw_token *token) {
-    const hw_name *name = &hw_names[token->name];
     uint64_t libraries = source->unit_libraries;
-    bool is_extreme = hw_is_one_of(token, "min max");
-    bool is_math =
-        hw_is_one_of(token, "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif "
-                            "erfinv erfinvf erfcinv erfcinvf normcdfinv normcdfinvf");
-    bool is_pair = hw_is_one_of(token, "sincos sincospi");
-    bool hip_has_it =
-        is_extreme || is_math || is_pair ||
-        (token->name && name->kind == HW_FUNCTION && g_strcmp0(name->hip, name->cuda) == 0 &&
-         name->library & (HW_LIBRARY_DEVICE | HW_LIBRARY_HALF | HW_LIBRARY_BF16));
-    if (!hip_has_it || !(libraries & HW_LIBRARY_DEVICE) || !is_free_call(token) ||
+    if (!hw_is(token + 1, "(") || token->flags & HW_NATIVE || !is_free_call(token) ||
         hw_is(token - 1, "define"))
         return;
     if (declares_global_function(token))
         prefer(source, token + 1);
-    else if (is_extreme || is_pair || (is_math && hw_function_space(token) < HW_DEVICE_ONLY))
+    else if (hw_is_one_of(token, EXTREMES " " PAIRS) || (hw_is_one_of(token, MATH) && hw_function_space(token) < HW_DEVICE_ONLY))
         hw_need_support(source, token, HW_SUPPORT_IMPLICIT);
     else if (hw_is(token, "atomicAdd") && libraries & (HW_LIBRARY_HALF | HW_LIBRARY_BF16))
         hw_need_support(source, token,
@@ -134,12 +135,15 @@ void hw_port_overloads(hw_source *source) {
         !hw_has_suffix(source->name, "c"))
         port_status_overloads(source);
     g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
-    HW_EACH_TOKEN (token, source) {
-        if (token->flags & HW_NATIVE)
-            continue;
-        if (token->kind == HW_KEYWORD && hw_is(token, "operator"))
+    HW_EACH_OF (token, source, "operator")
+        if (!(token->flags & HW_NATIVE))
             port_operator(source, token, aliases);
-        else if (token->kind == HW_IDENTIFIER && hw_is(token + 1, "("))
+    if (!(source->unit_libraries & HW_LIBRARY_DEVICE))
+        return;
+    HW_EACH_OF (token, source, EXTREMES " " PAIRS " " MATH)
+        if (!token->name || !hip_has_alike(&hw_names[token->name]))
             port_function(source, token);
-    }
+    HW_EACH_NAMED (token, source)
+        if (hip_has_alike(&hw_names[token->name]))
+            port_function(source, token);
 }

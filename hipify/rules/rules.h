@@ -62,8 +62,8 @@ void hw_port_last_error(hw_source *source);
 // Whether a name such as `lane` or `myLaneId` seems to be a lane's number.
 bool hw_names_lane(const hw_token *token);
 
-// Reports a `while` or `for` that spins on a lock.
-void hw_check_loop(hw_source *source, const hw_token *keyword);
+// Reports each `while` or `for` that spins on a lock.
+void hw_report_locks(hw_source *source);
 
 // Spin locks, lanes that meet across branches, the device runtime and the compute capability.
 void hw_report_limits(hw_source *source);

@@ -56,9 +56,10 @@ static bool is_call_of_template(const hw_token *name) {
 }
 
 void hw_port_member_templates(hw_source *source) {
-    for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
-        if (!hw_is(t + 1, "<") || t->kind != HW_IDENTIFIER || t->flags & HW_NATIVE ||
-            !hw_is_one_of(t - 1, ":: . ->") || !is_call_of_template(t))
+    HW_EACH_OF (less, source, "<") {
+        const hw_token *t = less - 1;
+        if (!hw_is_one_of(t - 1, ":: . ->") || t->kind != HW_IDENTIFIER ||
+            t->flags & (HW_NATIVE | HW_IN_DIRECTIVE) || !is_call_of_template(t))
             continue;
         const hw_token *body = hw_function_body(t);
         if (body && is_in_dependent_type(t, body))

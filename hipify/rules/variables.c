@@ -74,9 +74,13 @@ static void port_use(hw_source *source, const hw_variables *variables, const hw_
 }
 
 // Where the port is said to be for ROCm 5, any variable of a device function may be a half2.
-static bool may_be_pair(const hw_source *source, const hw_token *name) {
+static bool has_pairs_anywhere(const hw_source *source) {
     return source->options->rocm && source->options->rocm < 600 &&
-           source->unit_libraries & HW_LIBRARY_HALF &&
+           source->unit_libraries & HW_LIBRARY_HALF;
+}
+
+static bool may_be_pair(const hw_source *source, const hw_token *name) {
+    return has_pairs_anywhere(source) &&
            hw_is_one_of(after_subscripts(name), ". ->") &&
            !hw_is_one_of(name, "threadIdx blockIdx blockDim gridDim") &&
            hw_function_space(name) != HW_HOST_ONLY;
@@ -84,6 +88,8 @@ static bool may_be_pair(const hw_source *source, const hw_token *name) {
 
 // hw_halves leaves other types as they are, so for half2 the name is enough, in macros too.
 void hw_port_variables(hw_source *source) {
+    if (!has_pairs_anywhere(source) && !hw_has_one_of(source, "half2 __half2 CUdeviceptr uint3"))
+        return;
     g_autoptr(hw_variables) variables = hw_variables_new(), pairs = hw_variables_new();
     HW_EACH_TOKEN (token, source) {
         if (token->kind != HW_IDENTIFIER || token->flags & (HW_NATIVE | HW_OWN))

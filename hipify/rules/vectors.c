@@ -39,12 +39,14 @@ static const hw_token *alias_of(const hw_token *token) {
 
 void hw_find_vector_aliases(hw_source *source) {
     g_autoptr(GHashTable) known = g_hash_table_new(hw_token_hash, hw_token_equal);
-    HW_EACH_TOKEN (token, source)
-        if (token->kind == HW_IDENTIFIER && alias_of(token) &&
-            (is_class_itself(token) || g_hash_table_contains(known, token))) {
-            g_ptr_array_add(source->vector_aliases, token);
-            g_hash_table_add(known, (void *)alias_of(token));
+    HW_EACH_OF (keyword, source, "typedef using define") {
+        hw_token *type = keyword + (hw_is(keyword, "typedef") ? 1 : hw_is(keyword, "define") ? 2 : 3);
+        if (type->kind == HW_IDENTIFIER && alias_of(type) &&
+            (is_class_itself(type) || g_hash_table_contains(known, type))) {
+            g_ptr_array_add(source->vector_aliases, type);
+            g_hash_table_add(known, (void *)alias_of(type));
         }
+    }
 }
 
 // An alias → the type's own name.
@@ -77,4 +79,21 @@ int hw_components(GHashTable *aliases, const hw_token *token) {
 
 bool hw_is_vector_itself(const hw_token *token) {
     return own_components(token);
+}
+
+GPtrArray *hw_vector_types(const hw_source *source, GHashTable *aliases) {
+    bool is_alias[UINT8_MAX + 1] = {0};
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, aliases);
+    for (void *alias; g_hash_table_iter_next(&names, &alias, NULL);)
+        is_alias[hw_sketch(alias)] = true;
+    GPtrArray *types = g_ptr_array_new();
+    const uint8_t *sketch = source->index->sketches;
+    HW_EACH_TOKEN (token, source) {
+        uint8_t count = token->text[token->length - (token->length > 0)] - '1';
+        bool may_be = ((count < 4) & (token->length > 3)) | is_alias[*sketch++] | !!token->name;
+        if (may_be && hw_components(aliases, token))
+            g_ptr_array_add(types, token);
+    }
+    return types;
 }

@@ -17,4 +17,7 @@ bool hw_is_vector_itself(const hw_token *token);
 // The number of components of the vector type that the token names, or 0. `aliases` may be NULL.
 int hw_components(GHashTable *aliases, const hw_token *token);
 
+// The file's tokens that name a vector type.
+GPtrArray *hw_vector_types(const hw_source *source, GHashTable *aliases);
+
 #endif

@@ -108,7 +108,7 @@ void hw_note_native_width(hw_source *source) {
 
 // Reports the first place where the port would work on 32 lanes beside such code.
 static void report_mixed_widths(hw_source *source) {
-    HW_EACH_TOKEN (token, source)
+    HW_EACH_NAMED (token, source)
         if (hw_names[token->name].support == HW_SUPPORT_WARP && !hw_is(token, "__syncwarp") &&
             !(token->flags & (HW_NATIVE | HW_OWN | HW_DEAD))) {
             hw_report(
@@ -124,9 +124,9 @@ void hw_port_warps(hw_source *source) {
     bool is_native = source->options->native_warp;
     bool may_be_own = has_own_member(source, warp_size);
     const hw_token *reported_body = NULL;
-    HW_EACH_TOKEN (token, source) {
+    HW_EACH_NAMED (token, source) {
         const hw_name *name = &hw_names[token->name];
-        if (!token->name || token->flags & HW_NATIVE)
+        if (token->flags & HW_NATIVE)
             continue;
         if (!is_native && token->name == warp_size && hw_is_member_access(token))
             port_property(source, token, may_be_own);
