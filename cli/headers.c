@@ -11,6 +11,7 @@ struct hw_resolver {
     GPtrArray *include_dirs; // canonical
     hw_guesser *guesser;
     GHashTable *tried; // a path as it was spelled → its input, or NULL
+    GMutex mutex;      // guards these, and all that the parts of a run share
 };
 
 // The toolkits' and the system's headers are not the program's own.
@@ -28,7 +29,8 @@ static bool holds_system_headers(const char *folder) {
 hw_resolver *hw_resolver_new(hw_inputs *inputs) {
     hw_resolver *r = g_new(hw_resolver, 1);
     *r = (hw_resolver){inputs, g_ptr_array_new_with_free_func(g_free), hw_guesser_new(inputs->all),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), {0}};
+    g_mutex_init(&r->mutex);
     const GPtrArray *given = r->inputs->request->include_dirs;
     for (guint i = 0; i < given->len; i++) {
         g_autofree char *real = realpath(given->pdata[i], NULL);
@@ -42,6 +44,7 @@ void hw_resolver_free(hw_resolver *r) {
     g_ptr_array_unref(r->include_dirs);
     hw_guesser_free(r->guesser);
     g_hash_table_unref(r->tried);
+    g_mutex_clear(&r->mutex);
     g_free(r);
 }
 
@@ -104,15 +107,14 @@ hw_input *hw_find_header(hw_resolver *r, const hw_input *includer, const hw_incl
 }
 
 // An extension may include its ports by name. That they exist by now must not change a second run.
-static void resolve_includes(hw_resolver *r, hw_input *includer, GPtrArray *part) {
-    hw_inputs *inputs = r->inputs;
+static void resolve_includes(hw_resolver *r, hw_inputs *inputs, hw_input *includer, GPtrArray *read) {
     HW_EACH (hw_include, include, hw_scanned(includer)->includes) {
         hw_how_found how;
         hw_input *header = hw_find_header(r, includer, include, &how);
         if (!header || (inputs->request->torch_layout && hw_is_generated(inputs, header)))
             continue;
         include->is_own = true;
-        if (header->source && !hw_is_in_focus(inputs->tree, header->source)) {
+        if (header->source && !hw_tree_has(inputs->tree, header->source)) {
             hw_trouble(inputs->tally,
                        "%s: cannot follow the include of %s in so large a tree; write it as a "
                        "plain #include",
@@ -120,40 +122,28 @@ static void resolve_includes(hw_resolver *r, hw_input *includer, GPtrArray *part
             continue;
         }
         if (!hw_scanned(header) && (hw_inputs_read(inputs, header), hw_scanned(header)))
-            g_ptr_array_add(part, header);
+            g_ptr_array_add(read, header);
         include->target = header->source;
         g_array_append_val(inputs->connections,
                            ((hw_connection){includer, header, include, how, false}));
     }
 }
 
-GPtrArray *hw_read_sources(hw_inputs *inputs) {
-    GPtrArray *read = g_ptr_array_new();
-    for (guint i = 0; i < inputs->all->len; i++) {
-        hw_input *input = inputs->all->pdata[i];
-        if (input->is_wanted &&
-            (hw_is_source_name(input->place) || hw_has_suffix(input->place, "hip")))
-            hw_inputs_read(inputs, input);
-        if (hw_scanned(input))
-            g_ptr_array_add(read, input);
-    }
-    return read;
-}
-
 // Each round scans, in one batch, the headers that the round before has found.
-void hw_connect(hw_resolver *r, GPtrArray *part) {
-    for (guint done = 0; done < part->len;) {
-        hw_tree_scan(r->inputs->tree);
-        hw_tree_scan(r->inputs->outlines);
-        for (guint round_end = part->len; done < round_end; done++)
-            resolve_includes(r, part->pdata[done], part);
+void hw_connect(hw_resolver *r, hw_inputs *inputs, GPtrArray *read) {
+    for (guint done = 0; done < read->len;) {
+        hw_tree_scan(inputs->tree);
+        hw_tree_scan(inputs->outlines);
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&r->mutex);
+        for (guint round_end = read->len; done < round_end; done++)
+            resolve_includes(r, inputs, read->pdata[done], read);
     }
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&r->mutex);
+    hw_settle_places(inputs, read);
 }
 
 void hw_inputs_resolve(hw_inputs *inputs) {
-    hw_resolver *resolver = hw_resolver_new(inputs);
+    g_autoptr(hw_resolver) resolver = hw_resolver_new(inputs);
     g_autoptr(GPtrArray) read = hw_read_sources(inputs);
-    hw_connect(resolver, read);
-    hw_resolver_free(resolver);
-    hw_settle_places(inputs, read);
+    hw_connect(resolver, inputs, read);
 }

@@ -1,12 +1,18 @@
 // Tokens take five times the room of their text. So a large tree is ported in parts that no include
-// crosses, and only one part has tokens at a time.
+// crosses. A thread takes a part from text to port, and has tokens for no other.
 #include "cli/resolver.h"
 #include "hipify/lexer.h"
+#include "hipify/parallel.h"
 #include "hipify/structure.h"
 
-#include <malloc.h>
+// A part above the second size keeps several threads busy by itself.
+enum { PART_SIZE = 1 << 20, LARGE_PART_SIZE = 2 * HW_BATCH_SIZE, MOST_PARTS_AT_ONCE = 16 };
 
-enum { MOST_BATCHES_PER_PART = 8, PARTS_PER_TRIM = 4 };
+typedef struct {
+    GPtrArray *read; // hw_input
+    size_t size;
+    hw_inputs inputs; // the run's, but for the trees and the connections
+} part;
 
 // Inputs that includes may connect, as a forest: an input → one that it was joined to.
 typedef GHashTable groups;
@@ -22,38 +28,56 @@ static hw_input *leader_of(groups *g, hw_input *input) {
     return leader;
 }
 
+typedef struct {
+    hw_input *input;
+    GArray *includes;
+} includer;
+
 // A header that has not been read is only looked into, since no source may really include it.
-static GArray *possible_includes(const hw_input *input) {
-    if (hw_scanned(input))
-        return hw_possible_includes(hw_scanned(input)->text, hw_scanned(input)->size);
+static void list_possible_includes(void *item, void *unused G_GNUC_UNUSED) {
+    includer *it = item;
+    const hw_input *input = it->input;
     g_autofree char *text = NULL;
     size_t size;
-    return input->kind == HW_FILE && input->size <= HW_MAX_SOURCE_SIZE &&
-                   g_file_get_contents(input->real, &text, &size, NULL)
-               ? hw_possible_includes(text, size)
-               : hw_includes_new();
+    if (hw_scanned(input))
+        it->includes = hw_possible_includes(hw_scanned(input)->text, hw_scanned(input)->size);
+    else if (input->kind == HW_FILE && input->size <= HW_MAX_SOURCE_SIZE &&
+             g_file_get_contents(input->real, &text, &size, NULL))
+        it->includes = hw_possible_includes(text, size);
+    else
+        it->includes = hw_includes_new();
 }
 
-static groups *group_by_includes(hw_resolver *resolver, GPtrArray *read) {
-    g_autoptr(GPtrArray) pending = g_ptr_array_copy(read, NULL, NULL);
+static includer *add_includer(GPtrArray *pending, hw_input *input) {
+    includer *it = g_new0(includer, 1);
+    it->input = input;
+    g_ptr_array_add(pending, it);
+    return it;
+}
+
+static groups *group_by_includes(hw_resolver *resolver, const GPtrArray *read, int jobs) {
+    g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < read->len; i++)
+        add_includer(pending, read->pdata[i]);
+    hw_parallel_for(pending, jobs, list_possible_includes, NULL);
     g_autoptr(GHashTable) unread = g_hash_table_new(NULL, NULL);
     groups *g = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < pending->len; i++) {
-        hw_input *includer = pending->pdata[i];
-        g_autoptr(GArray) includes = possible_includes(includer);
-        HW_EACH (hw_include, include, includes) {
-            hw_input *header = hw_find_header(resolver, includer, include, &(hw_how_found){0});
+        const includer *it = pending->pdata[i];
+        HW_EACH (hw_include, include, it->includes) {
+            hw_input *header = hw_find_header(resolver, it->input, include, &(hw_how_found){0});
             if (header && !hw_scanned(header) && g_hash_table_add(unread, header))
-                g_ptr_array_add(pending, header);
-            if (header && leader_of(g, header) != leader_of(g, includer))
-                g_hash_table_insert(g, leader_of(g, includer), leader_of(g, header));
+                list_possible_includes(add_includer(pending, header), NULL);
+            if (header && leader_of(g, header) != leader_of(g, it->input))
+                g_hash_table_insert(g, leader_of(g, it->input), leader_of(g, header));
         }
+        g_array_unref(it->includes);
     }
     return g;
 }
 
 // Whole groups fill one part after the other. Within a part the inputs keep their order.
-static GPtrArray *divide(groups *g, const GPtrArray *read, size_t part_size) {
+static GPtrArray *divide(groups *g, const GPtrArray *read) {
     g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) homes = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < read->len; i++) {
@@ -61,21 +85,33 @@ static GPtrArray *divide(groups *g, const GPtrArray *read, size_t part_size) {
         size_t size = GPOINTER_TO_SIZE(g_hash_table_lookup(sizes, leader)) + input->size;
         g_hash_table_insert(sizes, leader, GSIZE_TO_POINTER(size));
     }
-    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    size_t filled = part_size;
+    GPtrArray *parts = g_ptr_array_new_with_free_func(g_free);
+    part *last = NULL;
     for (guint i = 0; i < read->len; i++) {
         hw_input *leader = leader_of(g, read->pdata[i]);
         if (!g_hash_table_contains(homes, leader)) {
-            if (filled >= part_size) {
-                g_ptr_array_add(parts, g_ptr_array_new());
-                filled = 0;
+            if (!last || last->size >= PART_SIZE) {
+                g_ptr_array_add(parts, last = g_new0(part, 1));
+                last->read = g_ptr_array_new();
             }
-            filled += GPOINTER_TO_SIZE(g_hash_table_lookup(sizes, leader));
-            g_hash_table_insert(homes, leader, parts->pdata[parts->len - 1]);
+            last->size += GPOINTER_TO_SIZE(g_hash_table_lookup(sizes, leader));
+            g_hash_table_insert(homes, leader, last);
         }
-        g_ptr_array_add(g_hash_table_lookup(homes, leader), read->pdata[i]);
+        g_ptr_array_add(((part *)g_hash_table_lookup(homes, leader))->read, read->pdata[i]);
     }
     return parts;
+}
+
+static void open_part(part *p, const hw_inputs *whole, int jobs) {
+    g_autoptr(GPtrArray) sources = g_ptr_array_new(), outlines = g_ptr_array_new();
+    for (guint i = 0; i < p->read->len; i++) {
+        const hw_input *input = p->read->pdata[i];
+        g_ptr_array_add(input->source ? sources : outlines, hw_scanned(input));
+    }
+    p->inputs = *whole;
+    p->inputs.tree = hw_tree_part(whole->tree, sources, jobs);
+    p->inputs.outlines = hw_tree_part(whole->outlines, outlines, jobs);
+    p->inputs.connections = g_array_new(false, false, sizeof(hw_connection));
 }
 
 // The port takes the place of the text, unless something is still to be quoted or saved.
@@ -84,51 +120,56 @@ static bool needs_text(const hw_request *request, const hw_source *source) {
            request->destination == HW_IN_PLACE;
 }
 
-static void port_part(hw_inputs *inputs, hw_resolver *resolver, GPtrArray *part) {
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    for (guint i = 0; i < part->len; i++)
-        if (((hw_input *)part->pdata[i])->source)
-            g_ptr_array_add(sources, ((hw_input *)part->pdata[i])->source);
-    hw_tree_focus(inputs->tree, sources);
-    hw_connect(resolver, part);
-    hw_settle_places(inputs, part);
-    hw_tree_port(inputs->tree);
-    g_array_set_size(inputs->connections, 0);
-    for (guint i = 0; i < part->len; i++) {
-        hw_source *source = ((hw_input *)part->pdata[i])->source;
+static void port_part(void *item, void *resolver) {
+    part *p = item;
+    hw_connect(resolver, &p->inputs, p->read);
+    hw_tree_port(p->inputs.tree);
+    for (guint i = 0; i < p->read->len; i++) {
+        hw_source *source = ((hw_input *)p->read->pdata[i])->source;
         if (source)
-            hw_source_shrink(source, needs_text(inputs->request, source));
+            hw_source_shrink(source, needs_text(p->inputs.request, source));
     }
+    hw_tree_free(p->inputs.tree);
+    hw_tree_free(p->inputs.outlines);
+    g_array_unref(p->inputs.connections);
+    g_ptr_array_unref(p->read);
+}
+
+static int larger_first(const void *first, const void *second) {
+    const part *a = *(part *const *)first, *b = *(part *const *)second;
+    return (a->size < b->size) - (a->size > b->size);
+}
+
+static void port_in_parts(hw_inputs *inputs, hw_resolver *resolver, const GPtrArray *read) {
+    int jobs = inputs->request->options.jobs;
+    g_autoptr(GHashTable) g = group_by_includes(resolver, read, jobs);
+    g_autoptr(GPtrArray) parts = divide(g, read), large = g_ptr_array_new(), small = g_ptr_array_new();
+    g_ptr_array_sort(parts, larger_first);
+    for (guint i = 0; i < parts->len; i++) {
+        part *p = parts->pdata[i];
+        open_part(p, inputs, p->size > LARGE_PART_SIZE ? jobs : 1);
+        g_ptr_array_add(p->size > LARGE_PART_SIZE ? large : small, p);
+    }
+    g_ptr_array_foreach(large, port_part, resolver);
+    hw_parallel_for(small, MIN(jobs, MOST_PARTS_AT_ONCE), port_part, resolver);
 }
 
 // Patches, maps and other tools' layouts go on working with tokens and connections.
-static bool may_divide(const hw_inputs *inputs, size_t part_size) {
+static bool may_divide(const hw_inputs *inputs) {
     const hw_request *request = inputs->request;
-    size_t total = 0;
-    for (guint i = 0; i < inputs->all->len; i++) {
-        const hw_input *input = inputs->all->pdata[i];
-        total += input->source ? input->size : 0;
-    }
-    return total > part_size && !request->patches && !inputs->overlay && !request->torch_layout &&
-           !request->peer;
+    return !request->patches && !inputs->overlay && !request->torch_layout && !request->peer;
 }
 
 void hw_inputs_port(hw_inputs *inputs) {
-    size_t batches = MIN(2 * inputs->request->options.jobs, MOST_BATCHES_PER_PART);
     g_autoptr(hw_resolver) resolver = hw_resolver_new(inputs);
     g_autoptr(GPtrArray) read = hw_read_sources(inputs);
-    if (!may_divide(inputs, batches * HW_BATCH_SIZE)) {
-        hw_connect(resolver, read);
-        hw_settle_places(inputs, read);
+    size_t total = 0;
+    for (guint i = 0; i < read->len; i++)
+        total += ((hw_input *)read->pdata[i])->size;
+    if (total > LARGE_PART_SIZE && may_divide(inputs)) {
+        port_in_parts(inputs, resolver, read);
+    } else {
+        hw_connect(resolver, inputs, read);
         hw_tree_port(inputs->tree);
-        return;
-    }
-    g_autoptr(GHashTable) g = group_by_includes(resolver, read);
-    g_autoptr(GPtrArray) parts = divide(g, read, batches * HW_BATCH_SIZE);
-    for (guint i = 1; i <= parts->len; i++) {
-        port_part(inputs, resolver, parts->pdata[i - 1]);
-        // Each thread has a heap of its own, and cannot use what the others have freed.
-        if (i % PARTS_PER_TRIM == 0 || (i == parts->len && i > PARTS_PER_TRIM))
-            malloc_trim(0);
     }
 }

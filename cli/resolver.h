@@ -17,10 +17,12 @@ GPtrArray *hw_read_sources(hw_inputs *inputs);
 hw_input *hw_find_header(hw_resolver *resolver, const hw_input *includer, const hw_include *include,
                          hw_how_found *how);
 
-// Scans the inputs of `part` and connects their includes, adding to it the headers that are read.
-void hw_connect(hw_resolver *resolver, GPtrArray *part);
+// Scans the inputs that are `read`, connects their includes, adds the headers that this reads, and
+// settles their places. `inputs` is the resolver's own, or a copy with the trees and connections of
+// one part. Threads may do this at the same time for different parts.
+void hw_connect(hw_resolver *resolver, hw_inputs *inputs, GPtrArray *read);
 
-// After that: settles which of the part's headers are wanted, and how includes reach them.
+// Its last step: settles which headers are wanted, and how includes reach them.
 void hw_settle_places(const hw_inputs *inputs, const GPtrArray *part);
 
 #endif

@@ -12,50 +12,54 @@
 
 struct hw_tree {
     hw_options options;
-    GPtrArray *all;     // owned
-    GPtrArray *sources; // those in focus
+    hw_tree *whole; // NULL unless this is a part
+    GPtrArray *sources;
     guint scanned;
+    guint total; // of a part: how many sources the whole had
 };
 
 hw_tree *hw_tree_new(const hw_options *options) {
     hw_tree *tree = g_new0(hw_tree, 1);
     tree->options = *options;
-    tree->all = g_ptr_array_new_with_free_func((GDestroyNotify)hw_source_free);
-    tree->sources = g_ptr_array_new();
+    tree->sources = g_ptr_array_new_with_free_func((GDestroyNotify)hw_source_free);
     return tree;
 }
 
 void hw_tree_free(hw_tree *tree) {
-    g_ptr_array_unref(tree->all);
     g_ptr_array_unref(tree->sources);
     g_free(tree);
 }
 
-hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size) {
-    hw_source *source = hw_source_new(name, text, size, &tree->options);
+static hw_source *enlist(hw_tree *tree, hw_source *source) {
     source->number = tree->sources->len;
-    g_ptr_array_add(tree->all, source);
     g_ptr_array_add(tree->sources, source);
-    hw_overlay_text(source);
     return source;
 }
 
-void hw_tree_focus(hw_tree *tree, const GPtrArray *sources) {
-    g_ptr_array_set_size(tree->sources, 0);
-    tree->scanned = 0;
-    for (guint i = 0; i < sources->len; i++) {
-        ((hw_source *)sources->pdata[i])->number = i;
-        g_ptr_array_add(tree->sources, sources->pdata[i]);
-    }
+hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size) {
+    if (tree->whole)
+        return enlist(tree, hw_tree_add(tree->whole, name, text, size));
+    hw_source *source = hw_source_new(name, text, size, &tree->options);
+    hw_overlay_text(source);
+    return enlist(tree, source);
 }
 
-bool hw_is_in_focus(const hw_tree *tree, const hw_source *source) {
+hw_tree *hw_tree_part(hw_tree *whole, const GPtrArray *sources, int jobs) {
+    hw_tree *part = g_new(hw_tree, 1);
+    *part = (hw_tree){whole->options, whole, g_ptr_array_new(), .total = whole->sources->len};
+    part->options.jobs = jobs;
+    for (guint i = 0; i < sources->len; i++)
+        enlist(part, sources->pdata[i]);
+    return part;
+}
+
+bool hw_tree_has(const hw_tree *tree, const hw_source *source) {
     return source->number < tree->sources->len && tree->sources->pdata[source->number] == source;
 }
 
 static void advance(const hw_tree *tree, const char *phase) {
     if (tree->options.progress)
-        tree->options.progress(phase, tree->all->len);
+        tree->options.progress(phase, tree->whole ? tree->total : tree->sources->len);
 }
 
 static void scan_source(hw_source *source, const GArray *lexed) {
@@ -81,7 +85,7 @@ static void scan_source(hw_source *source, const GArray *lexed) {
 static void scan_batch(void *batch, void *data) {
     const hw_tree *tree = data;
     hw_lex_batch(batch, scan_source);
-    for (guint i = 0; tree->sources->len == tree->all->len && i < ((GPtrArray *)batch)->len; i++)
+    for (guint i = 0; !tree->whole && i < ((GPtrArray *)batch)->len; i++)
         advance(tree, "reading");
 }
 

@@ -27,13 +27,14 @@ hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size)
 // Tokenizes the sources added since the last call, and lists their includes.
 void hw_tree_scan(hw_tree *tree);
 
-// Limits scanning and porting to these sources and those added later, until the next call. No
-// include may lead to them from the others, or from them to the others.
-void hw_tree_focus(hw_tree *tree, const GPtrArray *sources);
-
-bool hw_is_in_focus(const hw_tree *tree, const hw_source *source);
-
-// Ports every source in focus, which at first is all of them. Call it once for each focus.
+// Ports every source. Call it once.
 void hw_tree_port(hw_tree *tree);
+
+// A tree for some sources of `whole`, which goes on owning them and those added to the part. No
+// include may lead into or out of a part. Different threads may scan and port different parts, but
+// only one at a time may add to any.
+hw_tree *hw_tree_part(hw_tree *whole, const GPtrArray *sources, int jobs);
+
+bool hw_tree_has(const hw_tree *tree, const hw_source *source);
 
 #endif
