@@ -129,7 +129,7 @@ static void resolve_includes(hw_resolver *r, hw_inputs *inputs, hw_input *includ
     }
 }
 
-// Each round scans, in one batch, the headers that the round before has found.
+// Each round scans the headers that the round before has found.
 void hw_connect(hw_resolver *r, hw_inputs *inputs, GPtrArray *read) {
     for (guint done = 0; done < read->len;) {
         hw_tree_scan(inputs->tree);

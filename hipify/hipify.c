@@ -62,8 +62,9 @@ static void advance(const hw_tree *tree, const char *phase) {
         tree->options.progress(phase, tree->whole ? tree->total : tree->sources->len);
 }
 
-static void scan_source(hw_source *source, const GArray *lexed) {
-    if (!hw_structure(source, lexed))
+static void scan(hw_source *source) {
+    g_autoptr(GArray) lexed = hw_lex(source);
+    if (!lexed || !hw_structure(source, lexed))
         return;
     hw_overlay_includes(source);
     hw_mark_branches(source);
@@ -82,27 +83,23 @@ static void scan_source(hw_source *source, const GArray *lexed) {
 }
 
 // Part by part, reading and porting take turns, and only porting is shown.
-static void scan_batch(void *batch, void *data) {
-    const hw_tree *tree = data;
-    hw_lex_batch(batch, scan_source);
-    for (guint i = 0; !tree->whole && i < ((GPtrArray *)batch)->len; i++)
+static void scan_source(void *source, void *tree) {
+    scan(source);
+    if (!((hw_tree *)tree)->whole)
         advance(tree, "reading");
 }
 
+// A further thread needs a tokenizer of its own, which must be worth making.
 void hw_tree_scan(hw_tree *tree) {
-    g_autoptr(GPtrArray) batches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    size_t filled = HW_BATCH_SIZE;
+    enum { BYTES_PER_THREAD = 256 << 10 };
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    size_t size = 0;
     for (; tree->scanned < tree->sources->len; tree->scanned++) {
         hw_source *source = tree->sources->pdata[tree->scanned];
-        if (filled >= HW_BATCH_SIZE) {
-            g_ptr_array_add(batches, g_ptr_array_new());
-            filled = 0;
-        }
-        g_ptr_array_add(batches->pdata[batches->len - 1], source);
-        filled += source->size;
+        g_ptr_array_add(fresh, source);
+        size += source->size;
     }
-    hw_parallel_for(batches, tree->options.jobs, scan_batch, tree);
+    hw_parallel_for(fresh, (int)MIN((size_t)tree->options.jobs, 1 + size / BYTES_PER_THREAD), scan_source, tree);
 }
 
 static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {

@@ -1,12 +1,12 @@
 #include "hipify/lexer.h"
 
 #include "hipify/structure.h"
+#include "hipify/window.h"
 
-#include <clang-c/Index.h>
 #include <stddef.h>
 
-// Ends whatever a file leaves open, so that lexing never runs far into the next one.
-static const char separator[] = "\n\n*/\n";
+// Follows each file, so that a comment or raw string that it leaves open reaches past its end.
+static const char trailer[] = "\n\n*/\n";
 
 static bool looks_wide(const hw_source *source) {
     const char *text = source->text;
@@ -74,27 +74,6 @@ static void blank_numbers(char *text, const char *end) {
     }
 }
 
-// The whole batch lies in `#if 0` and in a raw string, so that the parser sees none of it:
-// clang_tokenize lexes afresh from wherever it is told to start.
-static GString *join(GPtrArray *sources, size_t *offsets) {
-    GString *text = g_string_sized_new(sources->len > 1 ? HW_BATCH_SIZE : 0);
-    g_string_append(text, "#if 0\nR\"0123456789abcdef(\n");
-    for (guint i = 0; i < sources->len; i++) {
-        const hw_source *source = sources->pdata[i];
-        const char *start = hw_source_start(source);
-        offsets[i] = text->len;
-        g_string_append_len(text, start, source->text + source->size - start);
-        blank_numbers(text->str + offsets[i], text->str + text->len);
-        g_string_append(text, separator);
-    }
-    char closer[] = ")0123456789abcdef\"";
-    for (guint64 attempt = 1; memmem(text->str, text->len, closer, strlen(closer)); attempt++)
-        g_snprintf(closer, sizeof closer, ")%016" G_GINT64_MODIFIER "x\"", attempt);
-    g_string_overwrite_len(text, strlen("#if 0\nR\""), closer + 1, 16);
-    g_string_append_printf(text, "%s\n#endif\n", closer);
-    return text;
-}
-
 static bool has_line_break(const char *from, const char *to) {
     while (from < to) {
         if (*from == '\n' || *from == '\r')
@@ -122,25 +101,6 @@ static const uint8_t kinds[CXToken_Comment + 1] = {
     [CXToken_Identifier] = HW_IDENTIFIER,
     [CXToken_Literal] = HW_LITERAL,
 };
-
-static unsigned offset_of(CXSourceLocation location) {
-    unsigned offset;
-    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
-    return offset;
-}
-
-// Asking libclang for each token's extent would double the cost of lexing. A CXToken holds its
-// kind, position and length, so those are read directly, once that is confirmed on the first token.
-// Returns the position of the start of the batch.
-static unsigned origin_of(CXTranslationUnit unit, CXToken first) {
-    CXSourceRange extent = clang_getTokenExtent(unit, first);
-    unsigned start = offset_of(clang_getRangeStart(extent));
-    if (offset_of(clang_getRangeEnd(extent)) != start + first.int_data[2] ||
-        clang_getRangeStart(extent).int_data != first.int_data[1] ||
-        clang_getTokenKind(first) != first.int_data[0])
-        g_error("this libclang lays out its tokens in a way that hipwright does not know");
-    return first.int_data[1] - start;
-}
 
 // One source being lexed.
 typedef struct {
@@ -187,24 +147,23 @@ static hw_token *take(reader *r, size_t from, size_t to, CXTokenKind kind, hw_to
     return out + 1;
 }
 
-// Appends the tokens from `raw` up to `stop`, whose positions count from `origin`. Those that follow
-// another on its line need none of the checks. False if one is past the end or never closed.
-static bool take_all(reader *r, const CXToken *raw, const CXToken *stop, unsigned origin,
-                     GArray *tokens) {
+// Appends the tokens. Those that follow another on its line need none of the checks. False if one is
+// past the end or never closed.
+static bool take_all(reader *r, hw_raw_tokens raw, GArray *tokens) {
     guint kept = tokens->len;
-    hw_token *all = (hw_token *)g_array_set_size(tokens, kept + (stop - raw))->data;
+    hw_token *all = (hw_token *)g_array_set_size(tokens, kept + (raw.end - raw.first))->data;
     hw_token *out = all + kept, *next = out;
-    while (raw < stop && next) {
-        size_t at = raw->int_data[1] - origin;
-        next = take(r, at, at + raw->int_data[2], raw->int_data[0], out);
+    for (const CXToken *t = raw.first; t < raw.end && next;) {
+        size_t at = hw_raw_offset(t, raw.origin);
+        next = take(r, at, at + hw_raw_length(t), hw_raw_kind(t), out);
         out = next ? next : out;
         const char *start = r->start, *previous = r->previous;
         size_t limit = next && !r->starts_line ? r->plain_end - start : 0;
-        for (raw++; raw < stop && kinds[raw->int_data[0]]; raw++) {
-            unsigned from = raw->int_data[1] - origin, length = raw->int_data[2];
+        for (t++; t < raw.end && hw_raw_kind(t) != CXToken_Comment; t++) {
+            unsigned from = hw_raw_offset(t, raw.origin), length = hw_raw_length(t);
             if (from + length > limit)
                 break;
-            *out++ = (hw_token){start + from, length, .kind = kinds[raw->int_data[0]]};
+            *out++ = (hw_token){start + from, length, .kind = kinds[hw_raw_kind(t)]};
             previous = start + from + length;
         }
         r->previous = previous;
@@ -213,65 +172,40 @@ static bool take_all(reader *r, const CXToken *raw, const CXToken *stop, unsigne
     return next;
 }
 
-// Appends the tokens of about one slice, which bounds what libclang holds. False after the last.
-static bool lex_slice(CXTranslationUnit unit, CXFile file, size_t offset, reader *r,
-                      GArray *tokens) {
-    enum { SLICE = 1 << 18 };
-    size_t from = offset + (r->previous - r->start), size = MIN(r->end - r->previous, SLICE);
-    CXSourceRange range = clang_getRange(clang_getLocationForOffset(unit, file, from),
-                                         clang_getLocationForOffset(unit, file, from + size));
-    CXToken *raw;
-    unsigned count;
-    clang_tokenize(unit, range, &raw, &count);
-    bool goes_on = count && take_all(r, raw, raw + count, origin_of(unit, raw[0]) + offset, tokens);
-    clang_disposeTokens(unit, raw, count);
-    return goes_on && size == SLICE && r->previous < r->end;
+// Appends the tokens of about one slice, which libclang holds in the cache. False after the last.
+static bool lex_slice(hw_window *window, reader *r, GArray *tokens) {
+    enum { SLICE = 1 << 12 };
+    size_t size = MIN(r->end - r->previous, SLICE);
+    hw_raw_tokens raw = hw_window_lex(window, r->previous - r->start, size);
+    return raw.first != raw.end && take_all(r, raw, tokens) && size == SLICE &&
+           r->previous < r->end;
 }
 
 // A long file is looked at whenever its tokens have doubled, and given up if it will be refused.
-static void lex_one(CXTranslationUnit unit, CXFile file, size_t offset, hw_source *source,
-                    GArray *tokens) {
-    const char *start = hw_source_start(source);
-    reader r = {source, start, source->text + source->size, start, start, true};
-    g_array_set_size(tokens, 0);
-    for (guint next_look = 1 << 19; lex_slice(unit, file, offset, &r, tokens);) {
+static void lex_all(hw_window *window, reader *r, GArray *tokens) {
+    for (guint next_look = 1 << 19; lex_slice(window, r, tokens);) {
         if (tokens->len < next_look)
             continue;
-        if (hw_nests_too_deeply(source, tokens))
+        if (hw_nests_too_deeply(r->source, tokens))
             return;
         next_look *= 2;
     }
 }
 
-void hw_lex_batch(GPtrArray *batch, void (*done)(hw_source *source, const GArray *tokens)) {
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    for (guint i = 0; i < batch->len; i++)
-        if (accept(batch->pdata[i]))
-            g_ptr_array_add(sources, batch->pdata[i]);
-    if (!sources->len)
-        return;
-    g_autoptr(GArray) starts = g_array_sized_new(false, false, sizeof(size_t), sources->len);
-    size_t *offsets = (size_t *)g_array_set_size(starts, sources->len)->data;
-    g_autoptr(GString) text = join(sources, offsets);
-
-    // A small target with no built-ins halves the cost of creating the unit.
-    const char *arguments[] = {"-xc++",        "-std=c++17", "--target=wasm32",
-                               "-fno-builtin", "-nostdinc",  "-w"};
-    struct CXUnsavedFile unsaved = {"/batch.cpp", text->str, text->len};
-    CXIndex index = clang_createIndex(0, 0);
-    CXTranslationUnit unit =
-        clang_parseTranslationUnit(index, unsaved.Filename, arguments, G_N_ELEMENTS(arguments),
-                                   &unsaved, 1, CXTranslationUnit_SingleFileParse);
-    if (!unit)
-        g_error("libclang could not create a translation unit");
-    CXFile file = clang_getFile(unit, unsaved.Filename);
-    g_autoptr(GArray) tokens = g_array_new(false, false, sizeof(hw_token));
-    for (guint i = 0; i < sources->len; i++) {
-        lex_one(unit, file, offsets[i], sources->pdata[i], tokens);
-        done(sources->pdata[i], tokens);
-    }
-    clang_disposeTranslationUnit(unit);
-    clang_disposeIndex(index);
+GArray *hw_lex(hw_source *source) {
+    if (!accept(source))
+        return NULL;
+    const char *start = hw_source_start(source), *end = source->text + source->size;
+    char *copy;
+    hw_window *window = hw_window_open(end - start + strlen(trailer), &copy);
+    char *copy_end = mempcpy(copy, start, end - start);
+    *copy_end = '\0';
+    blank_numbers(copy, copy_end);
+    memcpy(copy_end, trailer, strlen(trailer));
+    GArray *tokens = g_array_sized_new(false, false, sizeof(hw_token), MIN(source->size, 1 << 22) / 4);
+    lex_all(window, &(reader){source, start, end, start, start, true}, tokens);
+    hw_window_close(window);
+    return tokens;
 }
 
 char *hw_lexer_version(void) {
