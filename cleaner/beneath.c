@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -123,19 +124,21 @@ static bool write_all(int file, const char *bytes, size_t size) {
     return true;
 }
 
-// Gathers small pieces, to spare system calls.
+// What a short write leaves of a batch is written piece by piece.
 static bool write_pieces(int file, const GPtrArray *pieces) {
-    enum { GATHERED = 256 << 10 };
-    g_autoptr(GString) buffer = g_string_new(NULL);
-    for (guint i = 0; i < pieces->len; i++) {
-        size_t size;
-        const char *bytes = g_bytes_get_data(pieces->pdata[i], &size);
-        g_string_append_len(buffer, size ? bytes : "", (gssize)size);
-        if (buffer->len < GATHERED && i + 1 < pieces->len)
-            continue;
-        if (!write_all(file, buffer->str, buffer->len))
+    struct iovec batch[IOV_MAX];
+    for (guint first = 0, count; (count = MIN(pieces->len - first, IOV_MAX)); first += count) {
+        for (guint i = 0; i < count; i++)
+            batch[i].iov_base = (void *)g_bytes_get_data(pieces->pdata[first + i], &batch[i].iov_len);
+        ssize_t written = writev(file, batch, (int)count);
+        for (guint i = 0; i < count && written >= 0; i++) {
+            size_t done = MIN((size_t)written, batch[i].iov_len);
+            written -= (ssize_t)done;
+            if (done < batch[i].iov_len && !write_all(file, (char *)batch[i].iov_base + done, batch[i].iov_len - done))
+                return false;
+        }
+        if (written < 0)
             return false;
-        g_string_truncate(buffer, 0);
     }
     return true;
 }

@@ -63,13 +63,8 @@ bool hw_matches_any(const GPtrArray *globs, const char *place) {
     return false;
 }
 
-hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, const hw_root *root,
-                        const char *place) {
-    struct stat status;
-    if (lstat(real, &status) != 0) {
-        hw_trouble(inputs->tally, "cannot read %s: %s", name, g_strerror(errno));
-        return NULL;
-    }
+static hw_input *add_input(hw_inputs *inputs, const char *name, const char *real, const hw_root *root,
+                        const char *place, struct stat status) {
     hw_input *input = g_new(hw_input, 1);
     *input = (hw_input){
         .name = g_strdup(name),
@@ -88,6 +83,15 @@ hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, c
     if (!g_hash_table_contains(inputs->by_real, real))
         g_hash_table_insert(inputs->by_real, input->real, input);
     return input;
+}
+
+hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, const hw_root *root,
+                        const char *place) {
+    struct stat status;
+    if (lstat(real, &status) == 0)
+        return add_input(inputs, name, real, root, place, status);
+    hw_trouble(inputs->tally, "cannot read %s: %s", name, g_strerror(errno));
+    return NULL;
 }
 
 void hw_inputs_consult(hw_inputs *inputs, const char *path) {
@@ -183,7 +187,8 @@ static void walk_entry(walk *w, const char *name, const char *place) {
         return;
     }
     g_autofree char *shown = g_build_filename(w->root->name, place, NULL);
-    hw_input *input = hw_inputs_add(w->inputs, shown, real, w->root, place);
+    hw_input *input = status.st_mode ? add_input(w->inputs, shown, real, w->root, place, status)
+                                     : hw_inputs_add(w->inputs, shown, real, w->root, place);
     if (!input || input->kind == HW_OBSTACLE)
         return;
     set_folder(input, w->real);

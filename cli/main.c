@@ -67,10 +67,10 @@ static int help(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "");
-    // libclang takes and frees megabytes for each batch. Keeping them spares the page faults.
+    // Tokens take and free megabytes for each file. Keeping them spares the page faults.
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    mallopt(M_TOP_PAD, 4 << 20);
+    mallopt(M_TOP_PAD, 32 << 20);
     for (size_t i = 0; i < G_N_ELEMENTS(other_names); i++)
         if (strcmp(program_invocation_short_name, other_names[i].name) == 0)
             return other_names[i].run(argc, argv);

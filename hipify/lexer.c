@@ -174,7 +174,7 @@ static bool take_all(reader *r, hw_raw_tokens raw, GArray *tokens) {
 
 // Appends the tokens of about one slice, which libclang holds in the cache. False after the last.
 static bool lex_slice(hw_window *window, reader *r, GArray *tokens) {
-    enum { SLICE = 1 << 12 };
+    enum { SLICE = 1 << 14 };
     size_t size = MIN(r->end - r->previous, SLICE);
     hw_raw_tokens raw = hw_window_lex(window, r->previous - r->start, size);
     return raw.first != raw.end && take_all(r, raw, tokens) && size == SLICE &&

@@ -1,25 +1,40 @@
 #include "hipify/search.h"
 
+enum { AT_ONCE = 256 };
+
 static uint64_t *word_of_bit(struct hw_index *index, uint16_t hash) {
     return &index->present[hash / 64 % G_N_ELEMENTS(index->present)];
 }
 
-void hw_index_tokens(hw_source *source) {
+static void name_token(hw_source *source, hw_token *token) {
+    if (token->kind == HW_IDENTIFIER && (token->name = hw_name_of_token(token)))
+        g_ptr_array_add(source->named, token);
+}
+
+// In one loop, each token's loads would wait for the store that the last one's hash addresses.
+static void index_some(hw_source *source, size_t first, size_t count) {
     const bool *may_be_name = hw_rough_hashes_of_names();
-    hw_token *tokens = source->tokens;
-    size_t count = source->tokens_end - tokens;
-    struct hw_index *index = source->index = g_malloc0(sizeof *index + count + 1);
-    source->named = g_ptr_array_new_null_terminated(16, NULL, true);
+    struct hw_index *index = source->index;
+    hw_token *tokens = source->tokens + first;
+    uint16_t hashes[AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         hw_token token = tokens[i];
-        uint16_t hash = hw_rough_hash(&token);
-        index->sketches[i] = hw_sketch(&token);
-        *word_of_bit(index, hash) |= UINT64_C(1) << hash % 64;
-        if (!((may_be_name[hash] & (token.kind == HW_IDENTIFIER)) | token.name))
-            continue;
-        if ((tokens[i].name = hw_name_of_token(tokens + i)))
-            g_ptr_array_add(source->named, tokens + i);
+        hashes[i] = hw_rough_hash(&token);
+        index->sketches[first + i] = hw_sketch(&token);
     }
+    for (size_t i = 0; i < count; i++) {
+        *word_of_bit(index, hashes[i]) |= UINT64_C(1) << hashes[i] % 64;
+        if (may_be_name[hashes[i]] | tokens[i].name)
+            name_token(source, tokens + i);
+    }
+}
+
+void hw_index_tokens(hw_source *source) {
+    size_t count = source->tokens_end - source->tokens;
+    source->index = g_malloc0(sizeof *source->index + count + 1);
+    source->named = g_ptr_array_new_null_terminated(16, NULL, true);
+    for (size_t first = 0; first < count; first += AT_ONCE)
+        index_some(source, first, MIN(count - first, AT_ONCE));
 }
 
 hw_token *hw_start_search(hw_search *search, const hw_source *source, const char *words) {

@@ -75,11 +75,15 @@ void hw_source_free(hw_source *source) {
 // `suffixes` are lower case, without dots, between spaces. A template such as config.h.in counts
 // as what it becomes.
 bool hw_has_suffix(const char *name, const char *suffixes) {
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (g_str_has_suffix(lower, ".in"))
-        lower[strlen(lower) - 3] = '\0';
-    const char *dot = strrchr(lower, '.');
-    return dot && hw_word_in(dot + 1, suffixes);
+    const char *dot = strrchr(name, '.');
+    size_t length = dot ? strlen(dot) : 0;
+    if (dot && g_ascii_strcasecmp(dot, ".in") == 0) {
+        const char *end = dot;
+        dot = memrchr(name, '.', end - name);
+        length = dot ? end - dot : 0;
+    }
+    g_autofree char *lower = dot ? g_ascii_strdown(dot + 1, (gssize)length - 1) : NULL;
+    return lower && hw_word_in(lower, suffixes);
 }
 
 bool hw_is_source_name(const char *name) {
