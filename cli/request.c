@@ -64,10 +64,12 @@ static bool read_release(const char *text, int *release) {
     return true;
 }
 
-// 80 and sm_80 mean 800.
+// 90, sm_90 and sm_90a mean 900.
 static bool read_arch(const char *text, int *arch) {
     bool is_sm = g_str_has_prefix(text, "sm_");
-    if (!read_number(is_sm ? text + 3 : text, 20, 9990, arch))
+    bool has_letter = is_sm && (g_str_has_suffix(text, "a") || g_str_has_suffix(text, "f"));
+    g_autofree char *digits = is_sm ? g_strndup(text + 3, strlen(text + 3) - has_letter) : NULL;
+    if (!read_number(is_sm ? digits : text, 20, 9990, arch))
         return false;
     *arch *= is_sm || *arch < 200 ? 10 : 1;
     return true;

@@ -76,6 +76,8 @@ static void scan(hw_source *source) {
     hw_note_libraries(source);
     if (source->libraries & HW_LIBRARY_DEVICE)
         hw_find_classes(source);
+    if (source->has_cuda_syntax)
+        hw_note_carries(source);
     if (source->has_native_code)
         hw_note_native_width(source);
     if (source->has_names || source->has_cuda_syntax)

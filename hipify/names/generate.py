@@ -27,6 +27,8 @@ FACTS = [
     "arch_branches",  # compares __CUDA_ARCH__ with a number
     "compiler_branches",  # tests __CUDACC__ in a file that has vector types
     "warp_calls",  # calls warp functions
+    "lasting_carry",  # has PTX that reads a carry flag from another function
+    "vectors",  # names a vector type
     "native_width",  # has HIP code for whole wavefronts
 ]
 LIBRARY_BITS = [*table.LIBRARIES, *FACTS]

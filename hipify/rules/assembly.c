@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     hw_source *source;
-    const hw_token *carry_home; // the function body that has a carry flag declared
+    const hw_token *carry_home; // the last function body that has set the carry flag
+    bool has_warned;
 } context;
 
 static void append_literal(GString *text, const hw_token *literal) {
@@ -71,19 +72,27 @@ static void rewrite(hw_source *source, const statement *s, const char *opening, 
             hw_end(hw_partner(s->open)), text->str);
 }
 
-// The flag lives from one asm statement to the next, so it is a variable of the whole function.
-// False if it is read where nothing in the function has set it.
-static bool provide_carry(context *c, const statement *s, const hw_ptx_port *port, bool *is_local) {
-    const hw_token *body =
-        s->keyword->flags & HW_IN_DIRECTIVE ? NULL : hw_function_body(s->keyword);
-    *is_local = port->sets_carry && !body;
-    if (body && body == c->carry_home)
-        return true;
-    if (body && port->sets_carry && !port->needs_carry) {
-        hw_insert_after(c->source, body, " bool hw_carry = false;");
-        c->carry_home = body;
+static const hw_token *home_of(const statement *s) {
+    return s->keyword->flags & HW_IN_DIRECTIVE ? NULL : hw_function_body(s->keyword);
+}
+
+// Returns what the statement's block starts with. The flag lives from one asm statement to the next,
+// so it is a variable of the whole function, unless the unit has it live longer.
+static const char *provide_carry(context *c, const statement *s, const hw_ptx_port *port) {
+    const hw_token *body = home_of(s);
+    if (!port->sets_carry && !port->needs_carry)
+        return "do { ";
+    if (c->source->unit_libraries & HW_LIBRARY_LASTING_CARRY) {
+        if (!c->has_warned)
+            hw_report(c->source, s->keyword, HW_WARNING, HW_SLOW_PORT,
+                      "for speed, pass the carry in a variable",
+                      "the carry flag crosses functions, so it is kept in 1 KiB of shared memory");
+        c->has_warned |= !(s->keyword->flags & HW_DEAD);
+        return "do { bool &hw_carry = hw::ptx::lasting_carry(); ";
     }
-    return !port->needs_carry;
+    if (body && body != c->carry_home)
+        hw_insert_after(c->source, c->carry_home = body, " bool hw_carry = false;");
+    return body ? "do { " : "do { bool hw_carry; ";
 }
 
 static void refuse(hw_source *source, const statement *s, const char *problem) {
@@ -98,17 +107,14 @@ static void port_ptx(context *c, const statement *s, const GArray *statements) {
     hw_ptx_port port = {.operand_count = s->count, .is_volatile = s->is_volatile, .code = code};
     hw_port_ptx(&port, statements);
     g_autofree char *problem = port.problem;
-    bool has_local_carry;
     if (s->is_too_long) {
         refuse(c->source, s, "more than 128 KiB of PTX in one statement is not ported");
     } else if (!s->is_plain || hw_has_directive_inside(c->source, s->open)) {
         refuse(c->source, s, "PTX that macros or #if put together is not ported");
     } else if (problem) {
         refuse(c->source, s, problem);
-    } else if (!provide_carry(c, s, &port, &has_local_carry)) {
-        refuse(c->source, s, "this PTX reads a carry flag that another function or macro sets");
     } else {
-        rewrite(c->source, s, has_local_carry ? "do { bool hw_carry; " : "do { ", code->str);
+        rewrite(c->source, s, provide_carry(c, s, &port), code->str);
         hw_need_support(c->source, s->keyword, HW_SUPPORT_PTX);
         if (port.uses_matrices)
             hw_report(c->source, s->keyword, HW_WARNING, HW_SLOW_PORT, "use rocWMMA for speed",
@@ -125,8 +131,7 @@ static void port_constraints(hw_source *source, const statement *s) {
     }
 }
 
-static void port_statement(context *c, statement *s) {
-    read_statement(s);
+static void port_statement(context *c, const statement *s) {
     g_autoptr(GArray) statements = hw_ptx_split(s->text->str);
     bool on_device = hw_function_space(s->keyword) >= HW_DEVICE_ONLY;
     if (!statements->len && s->is_plain && !s->is_too_long) {
@@ -137,8 +142,22 @@ static void port_statement(context *c, statement *s) {
     }
 }
 
-void hw_port_assembly(hw_source *source) {
-    context c = {source, NULL};
+// Each instruction that sets or reads the flag has "c." in it, as add.cc.u32 and addc.u32 do.
+static void note_carry(context *c, const statement *s) {
+    if (!strstr(s->text->str, "c."))
+        return;
+    g_autoptr(GArray) statements = hw_ptx_split(s->text->str);
+    g_autoptr(GString) code = g_string_new(NULL);
+    hw_ptx_port port = {.operand_count = s->count, .code = code};
+    hw_port_ptx(&port, statements);
+    g_free(port.problem);
+    if (port.needs_carry && (!home_of(s) || home_of(s) != c->carry_home))
+        c->source->libraries |= HW_LIBRARY_LASTING_CARRY;
+    c->carry_home = port.sets_carry ? home_of(s) : c->carry_home;
+}
+
+static void each_statement(hw_source *source, void (*visit)(context *, const statement *)) {
+    context c = {.source = source};
     HW_EACH_OF (token, source, "asm __asm __asm__") {
         if (token->flags & (HW_NATIVE | HW_NVIDIA))
             continue;
@@ -146,7 +165,17 @@ void hw_port_assembly(hw_source *source) {
         const hw_token *open = token + 1 + is_volatile;
         g_autoptr(GString) text = g_string_new(NULL);
         statement s = {token, open, is_volatile, .text = text, .is_plain = true};
-        if (hw_is(open, "(") && open->partner)
-            port_statement(&c, &s);
+        if (hw_is(open, "(") && open->partner) {
+            read_statement(&s);
+            visit(&c, &s);
+        }
     }
+}
+
+void hw_note_carries(hw_source *source) {
+    each_statement(source, note_carry);
+}
+
+void hw_port_assembly(hw_source *source) {
+    each_statement(source, port_statement);
 }

@@ -7,7 +7,7 @@
 typedef struct {
     hw_source *source;
     const hw_token *type;
-    int components;
+    int components; // or HW_ANY_COMPONENTS
 } vector;
 
 static bool is_number(hw_range value) {
@@ -24,6 +24,17 @@ static hw_range value_at(const hw_token *first) {
         t = close && (hw_is_char(close + 1, "({") || hw_is(close + 1, "::")) ? close : t;
     }
     return (hw_range){first, t - 1};
+}
+
+// A number, or a variable of a built-in type. Zero gives the same in both, and fits any type.
+static bool is_scalar_but_zero(hw_range value) {
+    if (is_number(value))
+        return g_ascii_isdigit(value.last->text[*value.last->text == '.']) && g_ascii_strtod(value.last->text, NULL) != 0;
+    const hw_token *declared = value.first == value.last && value.first->kind == HW_IDENTIFIER
+                                   ? hw_nearest_declaration(value.first)
+                                   : NULL;
+    return declared && !hw_is_char(declared + 1, "[(") &&
+           hw_is_one_of(declared - 1, "char short int long unsigned float double");
 }
 
 #define EACH_VALUE(value, open)                                                                    \
@@ -71,7 +82,8 @@ static void port_single(const vector *v, const hw_token *open) {
         only_numbers &= is_number(value);
         last = value.last;
     }
-    if (!given || given >= v->components)
+    if (!given || given >= v->components ||
+        (v->components == HW_ANY_COMPONENTS && (given > 1 || !is_scalar_but_zero(value_at(open + 1)))))
         return;
     if (only_numbers && hw_is_vector_itself(v->type)) {
         add_zeros(v, last, given);
@@ -97,7 +109,7 @@ static void port_array(const vector *v, const hw_token *open, int dimensions) {
         if (hw_is(value.first, "{") && value.first->partner && !given) {
             dimensions > 1 ? port_array(v, value.first, dimensions - 1)
                            : port_single(v, value.first);
-        } else if (dimensions > 1 && hw_is(value.first, "0") && hw_is(value.first + 1, "}") &&
+        } else if (dimensions > 1 && v->components != HW_ANY_COMPONENTS && hw_is(value.first, "0") && hw_is(value.first + 1, "}") &&
                    value.first == open + 1) {
             hw_replace(v->source, value.first, "");
         } else if (dimensions == 1 && is_flat) {
@@ -212,9 +224,11 @@ static void port_uses(hw_source *source, GHashTable *aliases, const hw_variables
 }
 
 void hw_port_vector_braces(hw_source *source) {
-    if (!(source->unit_libraries & ~HW_FACTS) || hw_has_suffix(source->name, "c"))
+    if (!(source->unit_libraries & ~HW_FACTS) || !(source->unit_libraries & HW_LIBRARY_VECTORS) ||
+        hw_has_suffix(source->name, "c"))
         return;
     g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
+    hw_add_template_parameters(source, aliases);
     g_autoptr(hw_variables) variables = hw_variables_new();
     bool has_any = false;
     g_autoptr(GPtrArray) types = hw_vector_types(source, aliases);

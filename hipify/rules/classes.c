@@ -69,6 +69,29 @@ static void port_definition(hw_source *source, const hw_token *name, const hw_to
     hw_insert_before(source, first, declared & ON_HOST ? "__host__ __device__ " : "__device__ ");
 }
 
+// clang takes default arguments for a member of a class template only where the class declares it.
+static void drop_default_arguments(hw_source *source, const hw_token *name) {
+    hw_range parameters[HW_MAX_ARGUMENTS];
+    if (!hw_is(hw_statement_start(name), "template") || hw_is(hw_statement_start(name) + 2, ">") ||
+        hw_has_directive_inside(source, name + 1))
+        return;
+    for (const hw_token *t = hw_statement_start(name); t < name; t = hw_next(t))
+        if (hw_template_close(t))
+            t = hw_template_close(t);
+        else if (hw_is(t, "="))
+            return;
+    int count = hw_split_arguments(name + 1, parameters, false);
+    for (int i = 0; i < count; i++)
+        for (const hw_token *t = parameters[i].first; t < parameters[i].last; t = hw_next(t))
+            if (hw_is(t, "=")) {
+                hw_edit(source, t, hw_end(t - 1), hw_end(parameters[i].last), "");
+                hw_report(source, t, HW_WARNING, HW_CAVEAT,
+                          "if a call needs it, give it where the class declares the member",
+                          "this default argument is dropped, since clang takes none here");
+                break;
+            }
+}
+
 // Whether making an object with no arguments does anything.
 static bool is_constructed(const hw_token *open, const hw_token *name) {
     EACH_MEMBER_TOKEN(t, open) {
@@ -136,6 +159,8 @@ void hw_port_classes(hw_source *source) {
         bool is_shared = hw_is(t, "__shared__") && t[1].kind == HW_IDENTIFIER;
         if ((!member && !is_shared) || t->flags & (HW_NATIVE | HW_IN_DIRECTIVE))
             continue;
+        if (member && hw_is_one_of(t - 1, "> >>") && source->unit_libraries & HW_LIBRARY_DEVICE)
+            drop_default_arguments(source, member);
         classes = classes ? classes : visible_classes(source);
         const hw_token *open = g_hash_table_lookup(classes, member ? hw_qualifier(t + 1) : t + 1);
         if (open)

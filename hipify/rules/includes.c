@@ -14,13 +14,6 @@ static bool is_cuda_unit(const hw_source *source) {
     return false;
 }
 
-static bool has_vector_type(const hw_source *source) {
-    HW_EACH_TOKEN (token, source)
-        if (hw_components(NULL, token))
-            return true;
-    return false;
-}
-
 // Support headers, met again in a port, must not change what is known about their users.
 static bool is_support(const hw_token *token) {
     const uint8_t ours = HW_OWN | HW_NVIDIA | HW_NATIVE;
@@ -52,6 +45,8 @@ static uint64_t fact_of_name(const hw_token *token) {
         return HW_LIBRARY_CONTEXT_PARAMETERS;
     if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))
         return HW_LIBRARY_ARCH_BRANCHES;
+    if (hw_is_vector_itself(token))
+        return HW_LIBRARY_VECTORS;
     return hw_is(token, "cub") && hw_is(token + 1, ";") ? HW_LIBRARY_OPEN_CUB : 0;
 }
 
@@ -72,7 +67,9 @@ void hw_note_libraries(hw_source *source) {
         source->libraries |= is_support(token) ? 0 : fact_of_name(token);
         tests_compiler |= hw_is(token, "__CUDACC__") && !is_support(token);
     }
-    if (tests_compiler && has_vector_type(source))
+    if (has_plain(source, HW_VECTORS_OF_INTEGERS) || has_plain(source, HW_OTHER_VECTORS))
+        source->libraries |= HW_LIBRARY_VECTORS;
+    if (tests_compiler && source->libraries & HW_LIBRARY_VECTORS)
         source->libraries |= HW_LIBRARY_COMPILER_BRANCHES;
 }
 

@@ -36,12 +36,15 @@ static bool moves_on(const hw_token *variable, const hw_token *acquire) {
     return false;
 }
 
+// The first token of the body of a `while`, `for` or `do`.
+static const hw_token *body_of(const hw_token *keyword) {
+    const hw_token *before = hw_is(keyword - 1, "}") ? hw_partner(keyword - 1) : NULL;
+    return before && hw_is(before - 1, "do") ? before : hw_next(keyword + 1);
+}
+
 // Whether the loop does nothing but try again, in the same place.
 static bool only_waits(const hw_token *keyword, const hw_token *acquire) {
-    const hw_token *body = hw_next(keyword + 1);
-    if (hw_is(body, ";") && hw_is(keyword - 1, "}") && keyword[-1].partner &&
-        hw_is(hw_partner(keyword - 1) - 1, "do"))
-        body = hw_partner(keyword - 1);
+    const hw_token *body = body_of(keyword);
     for (const hw_token *t = body; t->kind != HW_END; t++) {
         if (hw_is_one_of(t, "if break return") || moves_on(t, acquire) ||
             (t->kind == HW_IDENTIFIER && hw_is(t + 1, "[")))
@@ -110,10 +113,9 @@ static void report(hw_source *source, const hw_token *acquire, contenders who) {
 }
 
 // `do { old = atomicCAS(lock, 0, 1); } while (old);` and `for (; atomicExch(lock, 1););` count too.
-static void check_loop(hw_source *source, const hw_token *keyword) {
-    const hw_token *open = keyword + 1, *first = open, *body = hw_next(open);
-    if (hw_is(keyword - 1, "}") && keyword[-1].partner && hw_is(hw_partner(keyword - 1) - 1, "do"))
-        first = body = hw_partner(keyword - 1);
+// Returns whether the loop takes a lock.
+static bool check_lock(hw_source *source, const hw_token *keyword) {
+    const hw_token *open = keyword + 1, *body = body_of(keyword), *first = MIN(open, body);
     const hw_token *acquire = hw_is(body, "{") ? acquire_for_warp(body) : NULL;
     contenders who = acquire ? ONE_PER_WARP : EVERY_LANE;
     for (const hw_token *t = first; !acquire && t < open + open->partner; t++)
@@ -123,22 +125,87 @@ static void check_loop(hw_source *source, const hw_token *keyword) {
         }
     if (acquire && who < (source->options->native_warp ? ONE_PER_WARP : ONE_THREAD))
         report(source, acquire, who);
+    return acquire;
+}
+
+// Whether the loop's body has nothing but sleeps and fences.
+static bool is_idle(const hw_token *body) {
+    const hw_token *t = body + hw_is(body, "{");
+    while (hw_is_one_of(t, "__nanosleep __threadfence __threadfence_block __syncwarp") &&
+           hw_is(hw_next(t + 1), ";"))
+        t = hw_next(t + 1) + hw_is(body, "{");
+    return hw_is(t, ";") ? t == body || hw_is(t - 1, ")") || hw_is(t + 1, "}") : hw_is(t, "}");
+}
+
+static bool is_shared(const hw_token *variable) {
+    const hw_token *declared = hw_nearest_declaration(variable);
+    for (const hw_token *t = declared ? hw_statement_start(declared) : NULL; t < declared; t++)
+        if (hw_is(t, "__shared__"))
+            return true;
+    return false;
+}
+
+// The variable in shared memory that a loop only watches, or NULL. Some thread of the same block is
+// to change it.
+static const hw_token *awaited_flag(const hw_token *open, const hw_token *body) {
+    const hw_token *flag = NULL;
+    for (const hw_token *t = open; is_idle(body) && t < open + open->partner; t++) {
+        if (hw_is_one_of(t, "= += -= ++ -- >>= <<=") ||
+            (hw_is(t + 1, "(") && t->kind == HW_IDENTIFIER && !hw_is_one_of(t, "atomicAdd atomicOr atomicCAS load")))
+            return NULL;
+        if (hw_is_one_of(t, "atomicAdd atomicOr atomicCAS") && !hw_is_one_of(hw_next(t + 1) - 2, "0 0u"))
+            return NULL;
+        if (!flag && t->kind == HW_IDENTIFIER && !hw_is_member_access(t) && is_shared(t))
+            flag = t;
+    }
+    return flag;
+}
+
+static void check_wait(hw_source *source, const hw_token *keyword) {
+    const hw_token *flag = awaited_flag(keyword + 1, body_of(keyword));
+    if (flag)
+        hw_report(source, flag, HW_WARNING, HW_SPIN_LOCK, "wait at __syncthreads()",
+                  "this wait hangs if the thread that ends it is in the same wavefront");
 }
 
 void hw_report_locks(hw_source *source) {
-    if (!hw_has_one_of(source, "exchange " LOCKING_ATOMICS))
-        return;
-    HW_EACH_OF (token, source, "while for")
-        if (hw_is(token + 1, "(") && token[1].partner && !(token->flags & HW_NATIVE) &&
-            (hw_is(token, "while") ||
-             (hw_is(token + 2, ";") && hw_is(hw_partner(token + 1) - 1, ";"))))
-            check_loop(source, token);
+    bool may_lock = hw_has_one_of(source, "exchange " LOCKING_ATOMICS);
+    bool may_wait = hw_has_one_of(source, "__shared__");
+    HW_EACH_OF (token, source, may_lock || may_wait ? "while for" : "") {
+        if (!hw_is(token + 1, "(") || !token[1].partner || token->flags & HW_NATIVE ||
+            (hw_is(token, "for") &&
+             !(hw_is(token + 2, ";") && hw_is(hw_partner(token + 1) - 1, ";"))))
+            continue;
+        if (!(may_lock && check_lock(source, token)) && may_wait)
+            check_wait(source, token);
+    }
 }
 
-bool hw_names_lane(const hw_token *token) {
+static bool has_lane_in_it(const hw_token *token) {
     for (const char *p = token->text; token->kind == HW_IDENTIFIER && p + 4 <= hw_end(token); p++)
         if (memcmp(p + 1, "ane", 3) == 0 && p[4] != 's' &&
             (*p == 'L' || (*p == 'l' && (p == token->text || p[-1] == '_'))))
             return true;
     return false;
+}
+
+// `int found_lane = __ffs(votes) - 1;` is the same in every lane.
+static bool is_chosen_lane(const hw_token *variable) {
+    const hw_token *declared = hw_nearest_declaration(variable);
+    if (!declared || !hw_is(declared + 1, "="))
+        return false;
+    bool is_chosen = false;
+    for (const hw_token *t = declared + 2; t->kind != HW_END && !hw_is_char(t, ";,"); t++) {
+        if (has_lane_in_it(t) || hw_is_one_of(t, "threadIdx tid thread_rank") ||
+            g_str_has_prefix(t->text, "__match"))
+            return false;
+        is_chosen |= hw_is_one_of(t, "__ffs __ffsll __clz __clzll");
+        if (hw_is_one_of(t, "__ballot __ballot_sync"))
+            t = hw_next(t + 1) - 1;
+    }
+    return is_chosen;
+}
+
+bool hw_names_lane(const hw_token *token) {
+    return has_lane_in_it(token) && !is_chosen_lane(token);
 }

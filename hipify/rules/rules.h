@@ -26,6 +26,8 @@ void hw_port_warps(hw_source *source);
 // With --warp native: warns of the numbers in a function that may stand for a warp's width.
 void hw_report_numbers(hw_source *source, const hw_token *body);
 
+// While scanning: notes whether a carry flag is read that the same function has not set.
+void hw_note_carries(hw_source *source);
 // Inline PTX.
 void hw_port_assembly(hw_source *source);
 
@@ -39,7 +41,7 @@ void hw_port_vector_braces(hw_source *source);
 
 // While scanning: lists the classes.
 void hw_find_classes(hw_source *source);
-// Members defined without the specifiers that they were declared with, and __shared__ objects.
+// Members defined without their specifiers or with default arguments, and __shared__ objects.
 void hw_port_classes(hw_source *source);
 
 // The members of __half2 variables, arithmetic on CUdeviceptr ones, and a uint3 in a launch.
@@ -59,10 +61,10 @@ void hw_port_member_templates(hw_source *source);
 void hw_note_lost_errors(hw_source *source);
 void hw_port_last_error(hw_source *source);
 
-// Whether a name such as `lane` or `myLaneId` seems to be a lane's number.
+// Whether a name such as `lane` or `myLaneId` seems to be the thread's own lane.
 bool hw_names_lane(const hw_token *token);
 
-// Reports each `while` or `for` that spins on a lock.
+// Reports each `while` or `for` that spins on a lock, or on a flag in shared memory.
 void hw_report_locks(hw_source *source);
 
 // Spin locks, lanes that meet across branches, the device runtime and the compute capability.

@@ -14,12 +14,8 @@ static int own_components(const hw_token *token) {
         return strstr(name, "Complex") ? 2 : strstr(name, "4_16a") || strstr(name, "4_32a") ? 4 : 0;
     }
     int count = hw_end(token)[-1] - '0';
-    hw_token element = {.text = token->text, .length = token->length - 1};
-    return count >= 1 && count <= 4 &&
-                   hw_is_one_of(&element, "char uchar short ushort int uint long ulong longlong "
-                                          "ulonglong float double")
-               ? count
-               : 0;
+    bool is_vector = count >= 1 && count <= 4 && (hw_is_one_of(token, HW_VECTORS_OF_INTEGERS) || hw_is_one_of(token, HW_OTHER_VECTORS));
+    return is_vector ? count : 0;
 }
 
 static bool is_class_itself(const hw_token *token) {
@@ -63,9 +59,18 @@ GHashTable *hw_visible_vector_aliases(const hw_source *source) {
     return visible;
 }
 
+static const hw_token any_vector = {.text = ""};
+
+void hw_add_template_parameters(const hw_source *source, GHashTable *aliases) {
+    HW_EACH_OF (keyword, source, "class typename")
+        if (hw_is_char(keyword - 1, "<,") && keyword[1].kind == HW_IDENTIFIER &&
+            hw_is_char(keyword + 2, ",>=") && !g_hash_table_contains(aliases, keyword + 1))
+            g_hash_table_insert(aliases, keyword + 1, (void *)&any_vector);
+}
+
 static const hw_token *resolved(GHashTable *aliases, const hw_token *token) {
     const hw_token *type =
-        aliases && g_hash_table_size(aliases) ? g_hash_table_lookup(aliases, token) : NULL;
+        g_hash_table_size(aliases) ? g_hash_table_lookup(aliases, token) : NULL;
     return type ? type : token;
 }
 
@@ -74,7 +79,8 @@ bool hw_is_hips_class(GHashTable *aliases, const hw_token *token) {
 }
 
 int hw_components(GHashTable *aliases, const hw_token *token) {
-    return token->kind == HW_IDENTIFIER ? own_components(resolved(aliases, token)) : 0;
+    const hw_token *type = token->kind == HW_IDENTIFIER ? resolved(aliases, token) : token;
+    return type == &any_vector ? HW_ANY_COMPONENTS : own_components(type);
 }
 
 bool hw_is_vector_itself(const hw_token *token) {

@@ -86,15 +86,23 @@ template <class Value> HW_DEVICE Value shift_right(Value a, u32 count) {
     return count < 8 * sizeof a ? a >> count : a >> (8 * sizeof a - 1) >> 1;
 }
 
-// The carry or borrow comes in and goes out through `carry`.
+// A subtraction adds the complement, as NVIDIA's GPUs do: its flag is set if it does not borrow.
+// Chains that mix the two count on that.
 template <class Value> HW_DEVICE Value add_carry(Value a, Value b, bool in, bool &carry) {
     Value sum = a + b;
     carry = sum < a || sum + in < sum;
     return sum + in;
 }
+// For chains of subtractions alone, with the flag set by a borrow.
 template <class Value> HW_DEVICE Value subtract_borrow(Value a, Value b, bool in, bool &carry) {
     carry = a < b || a - b < in;
     return a - b - in;
+}
+
+// The thread's flag, where one function sets it and another reads it.
+HW_DEVICE bool &lasting_carry() {
+    __shared__ bool flags[1024];
+    return flags[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x];
 }
 
 template <class Value> HW_DEVICE Value bfe(Value a, u32 start, u32 length) {

@@ -32,6 +32,10 @@ __device__ int local_alias(float4 v) {
     return vec.y + v.y;
 }
 template <class vec> __device__ vec nothing() { return vec{0}; }
+template <class Any, int N> __device__ Any unit_of(float scale) {
+    Any one{1}, scaled = {scale}, copy{one};
+    return N == 0 ? copy : N == 1 ? scaled : Any{-2.5};
+}
 __constant__ float2 thirds[2] = {1.f / 3, 1.f, 2.f / 3, 3.f};
 
 __global__ void run(Probe probe) {
@@ -43,6 +47,7 @@ __global__ void run(Probe probe) {
     Again again{f}; T(again) T(Body(f).place.z) T(Body(f).get()) T(Scale() * make_float2(f, 1))
     T(local_alias(two)) T(nothing<int>()) T(thirds[r % 2])
     cuComplex unit = {1}; T(unit)
+    T(unit_of<cuComplex, 0>(f)) T(unit_of<float4, 1>(f)) T(unit_of<float2, 2>(f)) T(unit_of<double, 1>(f))
     T(pairs[r % 3]) T(more[r % 2][r / 2 % 2]) T(none[1][1])
     uint3 thread = threadIdx; T(thread) T(same(blockIdx))
 

@@ -103,6 +103,7 @@ __global__ void run(Probe probe) {
     asm volatile("addc.cc.u32 %0, %1, %2;" : "=r"(v) : "r"(~c), "r"(c));
     asm volatile("madc.hi.u32 %0, %1, %2, %0;" : "+r"(v) : "r"(a), "r"(r)); T(w) T(v)
     asm("sub.cc.u32 %0, %2, %3;\n\t" "subc.u32 %1, %3, %2;" : "=r"(w), "=r"(v) : "r"(a), "r"(b)); T(w) T(v)
+    asm("sub.cc.u32 %0, %2, %3; addc.u32 %1, 0, 0;" : "=r"(w), "=r"(v) : "r"(a), "r"(b)); T(v)
     asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(f) : "f"(small)); NEAR(f, exp2f(small))
     asm("lg2.approx.f32 %0, %1;" : "=f"(f) : "f"(small)); NEAR(f, log2f(small))
     asm("rsqrt.approx.f32 %0, %1;" : "=f"(f) : "f"(small)); NEAR(f, 1 / sqrtf(small))

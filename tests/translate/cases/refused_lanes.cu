@@ -39,3 +39,20 @@ __global__ void conditions(int *m, int planes, int tid, bool skip) {
     if (blockIdx.x < planes) __syncwarp(); else __syncwarp();
     if (tid >> 5 == 0) __syncwarp(); else __syncwarp();
 }
+__global__ void chosen(unsigned *p) {
+    int found_lane = __ffs(__ballot_sync(~0u, p[threadIdx.x] == 7)) - 1, far_lane = threadIdx.x - __ffs(*p);
+    if (found_lane < 0) *p = __shfl_sync(~0u, 1, 31); else *p = __shfl_sync(~0u, 2, found_lane);
+    int near_lane = __ffs(*p) + threadIdx.x;
+    if (near_lane < 9) *p = __shfl_sync(~0u, 1, 31); else *p = __shfl_sync(~0u, 2, 0);
+}
+__global__ void flags(volatile int *global, int i) {
+    __shared__ volatile int ready, table[8];
+    __shared__ int count;
+    while (!ready);
+    do { __nanosleep(9); } while (table[i] == 0);
+    while (atomicAdd(&count, 0) < 4) {}
+    while (!*global) {}
+    while (table[i++]);
+    while (table[i]) i++;
+    while (atomicAdd(&count, 1) < 4) {}
+}
