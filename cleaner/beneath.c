@@ -33,6 +33,10 @@ bool hw_is_beneath(const char *path) {
     return !strstr(framed, "//") && !strstr(framed, "/./") && !strstr(framed, "/../");
 }
 
+int hw_compare_paths(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 static void close_descriptor(const int *descriptor) {
     int code = errno;
     if (*descriptor >= 0)
@@ -129,12 +133,14 @@ static bool write_pieces(int file, const GPtrArray *pieces) {
     struct iovec batch[IOV_MAX];
     for (guint first = 0, count; (count = MIN(pieces->len - first, IOV_MAX)); first += count) {
         for (guint i = 0; i < count; i++)
-            batch[i].iov_base = (void *)g_bytes_get_data(pieces->pdata[first + i], &batch[i].iov_len);
+            batch[i].iov_base =
+                (void *)g_bytes_get_data(pieces->pdata[first + i], &batch[i].iov_len);
         ssize_t written = writev(file, batch, (int)count);
         for (guint i = 0; i < count && written >= 0; i++) {
             size_t done = MIN((size_t)written, batch[i].iov_len);
             written -= (ssize_t)done;
-            if (done < batch[i].iov_len && !write_all(file, (char *)batch[i].iov_base + done, batch[i].iov_len - done))
+            if (done < batch[i].iov_len &&
+                !write_all(file, (char *)batch[i].iov_base + done, batch[i].iov_len - done))
                 return false;
         }
         if (written < 0)

@@ -40,6 +40,9 @@ bool hw_same_hash(const hw_hash *a, const hw_hash *b);
 // Whether `path` names something strictly inside a folder: relative, with no empty, . or .. part.
 bool hw_is_beneath(const char *path);
 
+// For g_ptr_array_sort.
+int hw_compare_paths(const void *a, const void *b);
+
 bool hw_inspect(int root, const char *path, hw_state *state, GError **error);
 GBytes *hw_read_beneath(int root, const char *path, GError **error);
 

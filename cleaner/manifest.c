@@ -33,17 +33,13 @@ void hw_manifest_set(hw_manifest *manifest, const hw_entry *entry) {
     g_hash_table_replace(manifest, copy->path, copy);
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *hw_manifest_paths(hw_manifest *manifest) {
     guint count;
     g_autofree void **keys = g_hash_table_get_keys_as_array(manifest, &count);
     GPtrArray *paths = g_ptr_array_sized_new(count);
     for (guint i = 0; i < count; i++)
         g_ptr_array_add(paths, keys[i]);
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, hw_compare_paths);
     return paths;
 }
 

@@ -28,8 +28,11 @@ static bool holds_system_headers(const char *folder) {
 
 hw_resolver *hw_resolver_new(hw_inputs *inputs) {
     hw_resolver *r = g_new(hw_resolver, 1);
-    *r = (hw_resolver){inputs, g_ptr_array_new_with_free_func(g_free), hw_guesser_new(inputs->all),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), {0}};
+    *r = (hw_resolver){inputs,
+                       g_ptr_array_new_with_free_func(g_free),
+                       hw_guesser_new(inputs->all),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       {0}};
     g_mutex_init(&r->mutex);
     const GPtrArray *given = r->inputs->request->include_dirs;
     for (guint i = 0; i < given->len; i++) {
@@ -107,7 +110,8 @@ hw_input *hw_find_header(hw_resolver *r, const hw_input *includer, const hw_incl
 }
 
 // An extension may include its ports by name. That they exist by now must not change a second run.
-static void resolve_includes(hw_resolver *r, hw_inputs *inputs, hw_input *includer, GPtrArray *read) {
+static void resolve_includes(hw_resolver *r, hw_inputs *inputs, hw_input *includer,
+                             GPtrArray *read) {
     HW_EACH (hw_include, include, hw_scanned(includer)->includes) {
         hw_how_found how;
         hw_input *header = hw_find_header(r, includer, include, &how);

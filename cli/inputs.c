@@ -63,8 +63,8 @@ bool hw_matches_any(const GPtrArray *globs, const char *place) {
     return false;
 }
 
-static hw_input *add_input(hw_inputs *inputs, const char *name, const char *real, const hw_root *root,
-                        const char *place, struct stat status) {
+static hw_input *add_input(hw_inputs *inputs, const char *name, const char *real,
+                           const hw_root *root, const char *place, struct stat status) {
     hw_input *input = g_new(hw_input, 1);
     *input = (hw_input){
         .name = g_strdup(name),
@@ -194,7 +194,8 @@ static void walk_entry(walk *w, const char *name, const char *place) {
     set_folder(input, w->real);
     input->link = input->kind == HW_LINK ? link_in_output(w, real, place) : NULL;
     if (input->kind == HW_LINK && !input->link)
-        hw_note("%s is a link that leads out of the sources, and was left alone", shown);
+        hw_note_left_out(w->inputs->tally, shown,
+                         "%s is a link that leads out of the sources, and was left alone", shown);
     else
         input->is_wanted = is_selected(request, input);
 }
@@ -245,14 +246,36 @@ static char *place_on_disk(const char *name) {
     return g_build_filename(real, base, NULL);
 }
 
-// Named files keep their positions relative to each other.
-static void add_files(hw_inputs *inputs, const GPtrArray *names) {
-    g_autofree char *common = NULL, *here = realpath(".", NULL);
+static char *common_folder_of(const GPtrArray *names) {
+    char *common = NULL;
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = place_on_disk(names->pdata[i]), *folder = hw_folder_of(path);
         g_autofree char *so_far = g_steal_pointer(&common);
         common = hw_common_folder(folder, so_far ? so_far : folder);
     }
+    return common;
+}
+
+GPtrArray *hw_root_folders(const hw_request *request) {
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (guint i = 0; i < request->sources->len; i++) {
+        char *name = request->sources->pdata[i];
+        g_autofree char *real = realpath(name, NULL);
+        if (real && g_file_test(real, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(folders, g_steal_pointer(&real));
+        else if (real && g_file_test(real, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(files, name);
+    }
+    if (files->len)
+        g_ptr_array_add(folders, common_folder_of(files));
+    g_ptr_array_sort(folders, hw_compare_paths);
+    return folders;
+}
+
+// Named files keep their positions relative to each other.
+static void add_files(hw_inputs *inputs, const GPtrArray *names) {
+    g_autofree char *common = common_folder_of(names), *here = realpath(".", NULL);
     const char *below = here ? hw_path_below(here, common) : NULL;
     const hw_root *root = add_root(inputs, !below ? common : *below ? below : ".", common, false);
     for (guint i = 0; i < names->len; i++) {
@@ -302,11 +325,11 @@ hw_inputs *hw_inputs_find(const hw_request *request, const char *output, hw_tall
     for (guint i = 0; has_tables && i < request->sources->len; i++) {
         char *name = request->sources->pdata[i];
         g_autofree char *real = realpath(name, NULL);
-        if (!real)
+        if (!g_file_test(name, G_FILE_TEST_EXISTS))
             hw_trouble(tally, "cannot read %s: %s", name, g_strerror(errno));
-        else if (g_file_test(real, G_FILE_TEST_IS_DIR))
+        else if (real && g_file_test(real, G_FILE_TEST_IS_DIR))
             add_folder(inputs, name, real);
-        else if (g_file_test(real, G_FILE_TEST_IS_REGULAR))
+        else if (real && g_file_test(real, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(files, name);
         else
             hw_trouble(tally, "%s is neither a file nor a folder", name);

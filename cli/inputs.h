@@ -5,6 +5,7 @@
 #include "cleaner/generated.h"
 #include "cli/console.h"
 #include "cli/request.h"
+#include "hipify/edits.h"
 #include "hipify/hipify.h"
 #include "hipify/overlay.h"
 
@@ -67,6 +68,9 @@ hw_inputs *hw_inputs_find(const hw_request *request, const char *output, hw_tall
 void hw_inputs_free(hw_inputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hw_inputs, hw_inputs_free)
 
+// The canonical folders that will be its roots, in order of their names.
+GPtrArray *hw_root_folders(const hw_request *request);
+
 // Adds a file, a link or an empty folder. `root` and `place` may be NULL.
 hw_input *hw_inputs_add(hw_inputs *inputs, const char *name, const char *real, const hw_root *root,
                         const char *place);
@@ -99,10 +103,6 @@ bool hw_is_generated(const hw_inputs *inputs, const hw_input *input);
 static inline hw_source *hw_scanned(const hw_input *input) {
     return input->source ? input->source : input->outline;
 }
-
-// Changes the path in an include of a ported file or an outline, for the next hw_write_port.
-void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
-                        bool angled);
 
 // Lets the outline of a .hip file stand as its source, so that it can have a port.
 void hw_adopt_outline(hw_input *input);

@@ -142,7 +142,8 @@ static int larger_first(const void *first, const void *second) {
 static void port_in_parts(hw_inputs *inputs, hw_resolver *resolver, const GPtrArray *read) {
     int jobs = inputs->request->options.jobs;
     g_autoptr(GHashTable) g = group_by_includes(resolver, read, jobs);
-    g_autoptr(GPtrArray) parts = divide(g, read), large = g_ptr_array_new(), small = g_ptr_array_new();
+    g_autoptr(GPtrArray) parts = divide(g, read), large = g_ptr_array_new(),
+                         small = g_ptr_array_new();
     g_ptr_array_sort(parts, larger_first);
     for (guint i = 0; i < parts->len; i++) {
         part *p = parts->pdata[i];

@@ -1,5 +1,7 @@
 #include "cli/paths.h"
 
+#include "cleaner/beneath.h"
+
 #include <string.h>
 
 const char *hw_path_below(const char *folder, const char *path) {
@@ -37,10 +39,6 @@ char *hw_relative_path(const char *folder, const char *path) {
     return g_string_free(g_string_append(way, hw_path_below(from, path)), false);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *hw_list_folder(const char *folder, GError **error) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
     if (!listing)
@@ -48,7 +46,7 @@ GPtrArray *hw_list_folder(const char *folder, GError **error) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(listing));)
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, hw_compare_paths);
     return names;
 }
 

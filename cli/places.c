@@ -111,12 +111,6 @@ static bool still_reaches(const hw_inputs *inputs, const hw_connection *c) {
            (c->how != HW_BESIDE_INCLUDER || place);
 }
 
-void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
-                        bool angled) {
-    g_autofree char *text = g_strdup_printf(angled ? "<%s>" : "\"%s\"", path);
-    hw_edit(source, include->at, include->at->text, include->at->text + include->length, text);
-}
-
 void hw_adopt_outline(hw_input *input) {
     if (input->source)
         return;

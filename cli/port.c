@@ -55,8 +55,9 @@ static void name_headers_left_behind(const hw_inputs *inputs) {
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
         if (!input->is_wanted && input->kind != HW_ABSENT && input->source && input->source->port)
-            hw_note("%s is included and needs porting too, but is not part of this run",
-                    input->name);
+            hw_note_left_out(inputs->tally, input->name,
+                             "%s is included and needs porting too, but is not part of this run",
+                             input->name);
     }
 }
 
@@ -143,7 +144,9 @@ static void name_hidden_sources(const run *r, const char *name) {
         const hw_root *root = r->inputs->roots->pdata[i];
         if (root->is_whole && hw_path_below(root->real, r->output) &&
             !hw_is_output_folder(r->output) && holds_sources(r->output))
-            hw_note("%s is the output folder, so the sources that are in it are not ported", name);
+            hw_note_left_out(
+                r->tally, name,
+                "%s is the output folder, so the sources that are in it are not ported", name);
     }
 }
 
@@ -187,13 +190,38 @@ static void port_to_folder(run *r, const char *name) {
     }
 }
 
+static void close_unused(void *output) {
+    hw_output_close(output, NULL);
+}
+
+// A folder → its output. They are opened before anything is read, so that no other run changes the
+// sources meanwhile. One that fails is tried again, and named, when it is to be written.
+static GHashTable *open_roots(const hw_request *request) {
+    GHashTable *outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_unused);
+    g_autoptr(GPtrArray) folders = hw_root_folders(request);
+    for (guint i = 0; i < folders->len; i++) {
+        const char *folder = folders->pdata[i];
+        hw_output *output =
+            g_hash_table_contains(outputs, folder)
+                ? NULL
+                : hw_output_open(folder, (hw_output_options){request->force, false}, NULL);
+        if (output)
+            g_hash_table_insert(outputs, g_strdup(folder), output);
+    }
+    return outputs;
+}
+
 static void port_in_place(run *r) {
+    g_autoptr(GHashTable) outputs = open_roots(r->request);
     translate(r);
     for (guint i = 0; i < r->inputs->roots->len; i++) {
         const hw_root *root = r->inputs->roots->pdata[i];
-        hw_target target = {.name = root->name, .real = root->real, .in_place = root};
+        hw_target target = {.name = root->name, .real = root->real};
         target.in_place = hw_goes_beside(r->request) ? NULL : root;
-        if (open_target(&target, r->request, r->tally)) {
+        g_autofree char *key = NULL;
+        if (g_hash_table_steal_extended(outputs, root->real, (void **)&key,
+                                        (void **)&target.output) ||
+            open_target(&target, r->request, r->tally)) {
             hw_write_outputs(r->inputs, &target);
             close_target(&target, r->tally);
         }

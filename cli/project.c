@@ -1,8 +1,6 @@
 // hipwright.json: the options of `translate`, kept with a project.
-#include "cli/console.h"
+#include "cli/named_files.h"
 #include "cli/request.h"
-
-#include <jansson.h>
 
 enum { FORMAT_VERSION = 1 };
 
@@ -56,16 +54,9 @@ static bool read_setting(hw_request *request, const char *path, const char *key,
 }
 
 bool hw_read_project(hw_request *request, const char *path) {
-    g_autofree char *text = NULL;
-    g_autoptr(GError) error = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &text, &size, &error))
-        return !hw_trouble(NULL, "%s", error->message);
-    size_t mark = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
-    json_error_t problem;
-    json_auto_t *top = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &problem);
+    json_auto_t *top = hw_read_json(path, JSON_REJECT_DUPLICATES);
     if (!top)
-        return !hw_trouble(NULL, "%s:%d:%d: %s", path, problem.line, problem.column, problem.text);
+        return false;
     const char *key;
     json_t *value;
     json_object_foreach (top, key, value)

@@ -3,6 +3,7 @@
 
 #include "cli/peers/layout.h"
 #include "cli/peers/peer.h"
+#include "cli/reporting.h"
 #include "hipify/parallel.h"
 
 static int count_hip_words(const char *text, size_t size) {
@@ -95,7 +96,9 @@ static void add_to_tree(void *item, void *data) {
         leave_out(r);
     } else if (request->torch_layout && request->destination != HW_TO_STDOUT &&
                g_str_has_prefix(r->text, HW_HIPIFY_MARK)) {
-        hw_note("%s is left out, because it starts with the mark of a generated file", input->name);
+        hw_note_left_out(inputs->tally, input->name,
+                         "%s is left out, because it starts with the mark of a generated file",
+                         input->name);
         leave_out(r);
     } else if (hw_has_suffix(input->name, "hip") && !(request->peer && request->peer->ports_hip)) {
         input->outline = hw_tree_add(inputs->outlines, input->name, r->text, r->size);

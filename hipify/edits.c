@@ -39,6 +39,12 @@ void hw_insert_after(hw_source *source, const hw_token *token, const char *text)
     hw_edit(source, token, hw_end(token), hw_end(token), text);
 }
 
+void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
+                        bool angled) {
+    g_autofree char *text = g_strdup_printf(angled ? "<%s>" : "\"%s\"", path);
+    hw_edit(source, include->at, include->at->text, include->at->text + include->length, text);
+}
+
 void hw_move(hw_source *source, hw_range place, hw_range content) {
     edit e = {place.first->text, hw_end(place.last), .move_from = content.first->text,
               .move_to = hw_end(content.last)};

@@ -16,6 +16,8 @@ void hw_replace(hw_source *source, const hw_token *token, const char *text);
 void hw_replace_range(hw_source *source, hw_range range, const char *text);
 void hw_insert_before(hw_source *source, const hw_token *token, const char *text);
 void hw_insert_after(hw_source *source, const hw_token *token, const char *text);
+void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
+                        bool angled);
 
 // Puts the tokens of `content`, with the edits inside them, in the place of `place`.
 void hw_move(hw_source *source, hw_range place, hw_range content);

@@ -76,12 +76,10 @@ static void scan(hw_source *source) {
     hw_note_libraries(source);
     if (source->libraries & HW_LIBRARY_DEVICE)
         hw_find_classes(source);
-    if (source->has_cuda_syntax)
-        hw_note_carries(source);
+    hw_note_carries(source);
     if (source->has_native_code)
         hw_note_native_width(source);
-    if (source->has_names || source->has_cuda_syntax)
-        hw_note_lost_errors(source);
+    hw_note_lost_errors(source);
 }
 
 // Part by part, reading and porting take turns, and only porting is shown.
@@ -101,7 +99,8 @@ void hw_tree_scan(hw_tree *tree) {
         g_ptr_array_add(fresh, source);
         size += source->size;
     }
-    hw_parallel_for(fresh, (int)MIN((size_t)tree->options.jobs, 1 + size / BYTES_PER_THREAD), scan_source, tree);
+    hw_parallel_for(fresh, (int)MIN((size_t)tree->options.jobs, 1 + size / BYTES_PER_THREAD),
+                    scan_source, tree);
 }
 
 static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {
@@ -132,8 +131,7 @@ static void apply_rules(void *source, void *tree) {
     hw_source *s = source;
     if (s->tokens && !hw_overlay_rules(s)) {
         hw_port_includes(s);
-        if (s->has_cuda_syntax || s->unit_libraries & ~HW_FACTS)
-            port_syntax(s);
+        port_syntax(s);
         if (s->has_names || s->unit_libraries & HW_LIBRARY_DEVICE)
             hw_port_variables(s);
         if (s->has_names)

@@ -106,7 +106,7 @@ static const uint8_t kinds[CXToken_Comment + 1] = {
 typedef struct {
     hw_source *source;
     const char *start, *end;
-    const char *previous; // where the last token or comment ended
+    const char *previous;  // where the last token or comment ended
     const char *plain_end; // no line break or backslash lies between `previous` and this
     bool starts_line;
 } reader;
@@ -147,8 +147,8 @@ static hw_token *take(reader *r, size_t from, size_t to, CXTokenKind kind, hw_to
     return out + 1;
 }
 
-// Appends the tokens. Those that follow another on its line need none of the checks. False if one is
-// past the end or never closed.
+// Appends the tokens. Those that follow another on its line need none of the checks. False if one
+// is past the end or never closed.
 static bool take_all(reader *r, hw_raw_tokens raw, GArray *tokens) {
     guint kept = tokens->len;
     hw_token *all = (hw_token *)g_array_set_size(tokens, kept + (raw.end - raw.first))->data;
@@ -202,7 +202,8 @@ GArray *hw_lex(hw_source *source) {
     *copy_end = '\0';
     blank_numbers(copy, copy_end);
     memcpy(copy_end, trailer, strlen(trailer));
-    GArray *tokens = g_array_sized_new(false, false, sizeof(hw_token), MIN(source->size, 1 << 22) / 4);
+    GArray *tokens =
+        g_array_sized_new(false, false, sizeof(hw_token), MIN(source->size, 1 << 22) / 4);
     lex_all(window, &(reader){source, start, end, start, start, true}, tokens);
     hw_window_close(window);
     return tokens;

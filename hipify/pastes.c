@@ -173,9 +173,9 @@ typedef struct {
 
 static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw_directive *within,
                        const visible_pasters *visible) {
-    for (const uint8_t *sketch = source->index->sketches + (t - source->tokens); *sketch != HW_END_SKETCH && *sketch; t++, sketch++) {
-        bool may_be = visible->has_sketch[*sketch] & (sketch[1] == '(') &&
-                      t->kind == HW_IDENTIFIER;
+    for (const uint8_t *sketch = source->index->sketches + (t - source->tokens);
+         *sketch != HW_END_SKETCH && *sketch; t++, sketch++) {
+        bool may_be = visible->has_sketch[*sketch] & (sketch[1] == '(') && t->kind == HW_IDENTIFIER;
         const GArray *pasters = may_be ? g_hash_table_lookup(visible->by_name, t) : NULL;
         if (!pasters)
             continue;

@@ -11,7 +11,8 @@ enum { HW_END_SKETCH = ' ', HW_HASHED = 128, HW_MAX_SOUGHT = 32 };
 static inline uint8_t hw_sketch(const hw_token *token) {
     uint8_t first = token->text[0];
     uint8_t is_hashed = -((token->length > 1) & (first != '"'));
-    return ((HW_HASHED | hw_rough_hash(token) >> 9) & is_hashed) | (MAX(first, HW_END_SKETCH * !first) & ~is_hashed);
+    return ((HW_HASHED | hw_rough_hash(token) >> 9) & is_hashed) |
+           (MAX(first, HW_END_SKETCH * !first) & ~is_hashed);
 }
 
 struct hw_index {

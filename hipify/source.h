@@ -72,7 +72,6 @@ struct hw_source {
     GPtrArray *named;          // the tokens that have a name
     bool has_names;            // of the tables
     bool has_native_code;      // some token is HW_NATIVE
-    bool has_cuda_syntax;      // or anything else that a rule looks for in a file of no CUDA unit
     GArray *directives;        // hw_directive
     GArray *includes;          // hw_include
     GArray *declarations;      // hw_declaration: names of the program's own that others can see

@@ -38,8 +38,9 @@ typedef struct {
     const hw_token *first, *last;
 } hw_range;
 
-// The rules ask these of every token. Each starts with a single test that nearly always fails, which
-// the processor predicts; so in a loop over all tokens they belong before any test of the kind.
+// The rules ask these of every token. Each starts with a single test that nearly always fails,
+// which the processor predicts; so in a loop over all tokens they belong before any test of the
+// kind.
 static inline bool hw_is(const hw_token *token, const char *text) {
     size_t length = strlen(text);
     return !((token->length ^ length) | (uint8_t)(token->text[0] ^ text[0])) &&
@@ -98,7 +99,6 @@ static inline const hw_token *hw_parent(const hw_token *token) {
     return token->parent ? token + token->parent : NULL;
 }
 
-
 bool hw_word_in(const char *word, const char *words);
 
 // The token without line splices. The caller frees it.
@@ -110,8 +110,9 @@ size_t hw_splice_length(const char *p);
 // A hash of the token's ends and length, which costs next to nothing.
 static inline uint16_t hw_rough_hash(const hw_token *token) {
     const uint8_t *text = (const uint8_t *)token->text;
-    uint32_t ends = text[0] | text[token->length > 1] << 8 | text[token->length - (token->length > 0)] << 16;
- return (ends + (token->length << 24)) * UINT32_C(2654435761) >> 16;
+    uint32_t ends =
+        text[0] | text[token->length > 1] << 8 | text[token->length - (token->length > 0)] << 16;
+    return (ends + (token->length << 24)) * UINT32_C(2654435761) >> 16;
 }
 
 // Hash table functions for keys that are tokens, compared by their text.

@@ -116,13 +116,6 @@ static int read_switch(hw_file_run *run, flags *f, int c, const char *name) {
     return HW_PROCEED;
 }
 
-// sm_90a and sm_100f have the __CUDA_ARCH__ of sm_90 and sm_100.
-static int set_arch(hw_file_run *run, const char *name) {
-    bool has_letter = g_regex_match_simple("^sm_[0-9]+[af]$", name, G_REGEX_RAW, 0);
-    g_autofree char *plain = g_strndup(name, strlen(name) - has_letter);
-    return hw_peer_set(run->tool, &run->request, "cuda-arch", plain);
-}
-
 static int read_option(hw_file_run *run, flags *f, int c, const char *name) {
     if ((c == OUTPUT || c == FOLDER || c == TABLE_FILE) && !*optarg)
         return hw_peer_misuse(run->tool, "-%s needs a value", name);
@@ -139,7 +132,7 @@ static int read_option(hw_file_run *run, flags *f, int c, const char *name) {
         hw_needless_flag(run, "-", name);
         return HW_PROCEED;
     case ARCH:
-        return set_arch(run, optarg);
+        return hw_peer_set(run->tool, &run->request, "cuda-arch", optarg);
     case HW_OWN_OPTION:
         return hw_peer_set(run->tool, &run->request, name, optarg);
     case EXTRA:
@@ -174,7 +167,7 @@ static int read_clang_flags(hw_file_run *run, const GPtrArray *words) {
             status = hw_peer_set(run->tool, &run->request, "include-dir", folder);
         else if (g_str_has_prefix(word, "--cuda-gpu-arch=") ||
                  g_regex_match_simple("^--offload-arch=sm_[0-9]+[af]?$", word, G_REGEX_RAW, 0))
-            status = set_arch(run, strchr(word, '=') + 1);
+            status = hw_peer_set(run->tool, &run->request, "cuda-arch", strchr(word, '=') + 1);
         else
             hw_needless_flag(run, "", word);
         if (status != HW_PROCEED)

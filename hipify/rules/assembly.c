@@ -76,8 +76,8 @@ static const hw_token *home_of(const statement *s) {
     return s->keyword->flags & HW_IN_DIRECTIVE ? NULL : hw_function_body(s->keyword);
 }
 
-// Returns what the statement's block starts with. The flag lives from one asm statement to the next,
-// so it is a variable of the whole function, unless the unit has it live longer.
+// Returns what the statement's block starts with. The flag lives from one asm statement to the
+// next, so it is a variable of the whole function, unless the unit has it live longer.
 static const char *provide_carry(context *c, const statement *s, const hw_ptx_port *port) {
     const hw_token *body = home_of(s);
     if (!port->sets_carry && !port->needs_carry)

@@ -29,7 +29,8 @@ static hw_range value_at(const hw_token *first) {
 // A number, or a variable of a built-in type. Zero gives the same in both, and fits any type.
 static bool is_scalar_but_zero(hw_range value) {
     if (is_number(value))
-        return g_ascii_isdigit(value.last->text[*value.last->text == '.']) && g_ascii_strtod(value.last->text, NULL) != 0;
+        return g_ascii_isdigit(value.last->text[*value.last->text == '.']) &&
+               g_ascii_strtod(value.last->text, NULL) != 0;
     const hw_token *declared = value.first == value.last && value.first->kind == HW_IDENTIFIER
                                    ? hw_nearest_declaration(value.first)
                                    : NULL;
@@ -50,7 +51,7 @@ static void add_zeros(const vector *v, const hw_token *last, int given) {
 static void port_named(const vector *v, const hw_token *open) {
     int given = 0;
     const hw_token *last = open;
-    EACH_VALUE(value, open) {
+    EACH_VALUE (value, open) {
         if (!hw_is(value.first, ".") || !hw_is_char(value.first + 1, "xyzw") ||
             !hw_is(value.first + 2, "="))
             return;
@@ -75,7 +76,7 @@ static void port_single(const vector *v, const hw_token *open) {
             port_named(v, open);
         return;
     }
-    EACH_VALUE(value, open) {
+    EACH_VALUE (value, open) {
         if (hw_is(value.first, "{") || hw_is(value.first, "hw_filled"))
             return;
         given++;
@@ -83,7 +84,8 @@ static void port_single(const vector *v, const hw_token *open) {
         last = value.last;
     }
     if (!given || given >= v->components ||
-        (v->components == HW_ANY_COMPONENTS && (given > 1 || !is_scalar_but_zero(value_at(open + 1)))))
+        (v->components == HW_ANY_COMPONENTS &&
+         (given > 1 || !is_scalar_but_zero(value_at(open + 1)))))
         return;
     if (only_numbers && hw_is_vector_itself(v->type)) {
         add_zeros(v, last, given);
@@ -100,16 +102,17 @@ static void port_single(const vector *v, const hw_token *open) {
 // Numbers with no braces of their own fill one element after the other.
 static void port_array(const vector *v, const hw_token *open, int dimensions) {
     bool is_flat = false;
-    EACH_VALUE(value, open)
-    is_flat |= value.first->kind == HW_LITERAL || is_number(value);
+    EACH_VALUE (value, open)
+        is_flat |= value.first->kind == HW_LITERAL || is_number(value);
     is_flat &= hw_is_vector_itself(v->type);
     int given = 0;
     const hw_token *last = open;
-    EACH_VALUE(value, open) {
+    EACH_VALUE (value, open) {
         if (hw_is(value.first, "{") && value.first->partner && !given) {
             dimensions > 1 ? port_array(v, value.first, dimensions - 1)
                            : port_single(v, value.first);
-        } else if (dimensions > 1 && v->components != HW_ANY_COMPONENTS && hw_is(value.first, "0") && hw_is(value.first + 1, "}") &&
+        } else if (dimensions > 1 && v->components != HW_ANY_COMPONENTS &&
+                   hw_is(value.first, "0") && hw_is(value.first + 1, "}") &&
                    value.first == open + 1) {
             hw_replace(v->source, value.first, "");
         } else if (dimensions == 1 && is_flat) {
@@ -235,8 +238,8 @@ void hw_port_vector_braces(hw_source *source) {
     for (guint i = 0; i < types->len; i++) {
         const hw_token *token = types->pdata[i];
         vector v = {source, token, hw_components(aliases, token)};
-        if (token->flags & HW_NATIVE || hw_qualifier(token) ||
-            hw_is_member_access(token) || hw_is_declaration(token))
+        if (token->flags & HW_NATIVE || hw_qualifier(token) || hw_is_member_access(token) ||
+            hw_is_declaration(token))
             continue;
         const hw_token *open = braces_of_temporary(token);
         port_declarators(&v, variables);

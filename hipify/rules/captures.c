@@ -27,7 +27,8 @@ void hw_avoid_captures(hw_source *source) {
     g_autoptr(GHashTable) used = NULL;
     for (const hw_token *t = source->tokens; t->kind != HW_END; t++) {
         if ((*t->text != 'h' && *t->text != 'H') || t->length < 5 || !t->parent ||
-            t->flags & HW_NATIVE || (memcmp(t->text, "hip", 3) != 0 && memcmp(t->text, "HIP", 3) != 0))
+            t->flags & HW_NATIVE ||
+            (memcmp(t->text, "hip", 3) != 0 && memcmp(t->text, "HIP", 3) != 0))
             continue;
         const hw_token *earlier = g_hash_table_lookup(checked, t);
         bool is_covered = earlier && hw_next(hw_parent(earlier)) > t;

@@ -50,9 +50,9 @@ static int specifiers(const hw_token *name) {
 // What all the declarations of a member say, or 0 if they differ.
 static int declared_specifiers(const hw_token *open, const hw_token *name) {
     int common = -1;
-    EACH_MEMBER_TOKEN(t, open)
-    if (hw_same(t, name) && hw_is(t + 1, "(") && hw_is(t - 1, "~") == hw_is(name - 1, "~"))
-        common = common < 0 || common == specifiers(t) ? specifiers(t) : 0;
+    EACH_MEMBER_TOKEN (t, open)
+        if (hw_same(t, name) && hw_is(t + 1, "(") && hw_is(t - 1, "~") == hw_is(name - 1, "~"))
+            common = common < 0 || common == specifiers(t) ? specifiers(t) : 0;
     return MAX(common, 0);
 }
 
@@ -94,7 +94,7 @@ static void drop_default_arguments(hw_source *source, const hw_token *name) {
 
 // Whether making an object with no arguments does anything.
 static bool is_constructed(const hw_token *open, const hw_token *name) {
-    EACH_MEMBER_TOKEN(t, open) {
+    EACH_MEMBER_TOKEN (t, open) {
         if (hw_is(t, "=") && t[-1].kind == HW_IDENTIFIER &&
             !hw_is_one_of(hw_statement_start(t), "static using template constexpr"))
             return true;

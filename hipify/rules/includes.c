@@ -27,13 +27,6 @@ static bool has_plain(const hw_source *source, const char *words) {
     return false;
 }
 
-static bool has_chevrons(const hw_source *source) {
-    HW_EACH_OF (token, source, "<< >>")
-        if (token[1].length == 1 && token[1].text[0] == token->text[0] && !is_support(token))
-            return true;
-    return false;
-}
-
 static uint64_t fact_of_name(const hw_token *token) {
     if (hw_is_one_of(token, "cudaMemLocation CUmemLocation"))
         return HW_LIBRARY_LOCATION;
@@ -55,8 +48,6 @@ void hw_note_libraries(hw_source *source) {
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
     else if (has_plain(source, "__device__ __global__ threadIdx"))
         source->libraries |= HW_LIBRARY_DEVICE;
-    source->has_cuda_syntax =
-        has_plain(source, "operator asm __asm __asm__ __launch_bounds__") || has_chevrons(source);
     if (has_plain(source, "short uint16_t"))
         source->libraries |= HW_LIBRARY_SHORT;
     HW_EACH_OF (token, source, "long")
@@ -129,15 +120,10 @@ static bool includes_hip_runtime(const hw_source *source) {
     return false;
 }
 
-static void respell(hw_source *source, const hw_include *include, const char *path, bool angled) {
-    g_autofree char *text = g_strdup_printf(angled ? "<%s>" : "\"%s\"", path);
-    hw_edit(source, include->at, include->at->text, include->at->text + include->length, text);
-}
-
 static void port_toolkit_include(hw_source *source, const hw_include *include) {
     g_autofree char *path = counterpart(include);
     if (path && !g_str_equal(path, include->spelling))
-        respell(source, include, path, true);
+        hw_respell_include(source, include, path, true);
     if (include->only_tested)
         return;
     hw_need_support(source, include->at, include->header->support);
@@ -182,7 +168,7 @@ void hw_port_includes(hw_source *source) {
         source->needs_runtime = true;
     HW_EACH (hw_include, include, source->includes) {
         if (include->new_path)
-            respell(source, include, include->new_path, false);
+            hw_respell_include(source, include, include->new_path, false);
         else if (include->header && !include->is_own && !(include->at->flags & HW_OWN))
             port_toolkit_include(source, include);
     }

@@ -73,7 +73,7 @@ static void keep(hw_source *source, const hw_token *end) {
 }
 
 void hw_note_lost_errors(hw_source *source) {
-    if (source->options->rocm < 700)
+    if (source->options->rocm < 700 && (source->has_names || hw_has_one_of(source, "<<")))
         each_lost_error(source, note);
 }
 

@@ -75,11 +75,12 @@ static void check_capability(hw_source *source) {
         bool is_compared =
             hw_is_member_access(token) && hw_is_one_of(token + 1, "< <= > >= == != *");
         if (!(token->flags & HW_NATIVE) && (is_compared || !hw_is(token, "major")))
-            hw_report(source, token, HW_WARNING, HW_CAVEAT,
-                      "check that the host chooses nothing by it that the kernels lack",
-                      "the GPU reports its own version, such as 9.0, but the kernels are ported for "
-                      "__CUDA_ARCH__ %d",
-                      source->options->cuda_arch);
+            hw_report(
+                source, token, HW_WARNING, HW_CAVEAT,
+                "check that the host chooses nothing by it that the kernels lack",
+                "the GPU reports its own version, such as 9.0, but the kernels are ported for "
+                "__CUDA_ARCH__ %d",
+                source->options->cuda_arch);
     }
 }
 

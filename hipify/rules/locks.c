@@ -1,7 +1,9 @@
 // A lane that spins on a lock keeps the lane that has it from going on, if they share a wavefront.
 #include "hipify/rules/rules.h"
 
-#define LOCKING_ATOMICS "atomicCAS atomicExch atomicCAS_block atomicExch_block atomicOr atomicCAS_system atomicExch_system"
+#define LOCKING_ATOMICS                                                                            \
+    "atomicCAS atomicExch atomicCAS_block atomicExch_block atomicOr atomicCAS_system "             \
+    "atomicExch_system"
 
 static bool is_acquire(const hw_token *t) {
     hw_range arguments[HW_MAX_ARGUMENTS];
@@ -151,9 +153,11 @@ static const hw_token *awaited_flag(const hw_token *open, const hw_token *body) 
     const hw_token *flag = NULL;
     for (const hw_token *t = open; is_idle(body) && t < open + open->partner; t++) {
         if (hw_is_one_of(t, "= += -= ++ -- >>= <<=") ||
-            (hw_is(t + 1, "(") && t->kind == HW_IDENTIFIER && !hw_is_one_of(t, "atomicAdd atomicOr atomicCAS load")))
+            (hw_is(t + 1, "(") && t->kind == HW_IDENTIFIER &&
+             !hw_is_one_of(t, "atomicAdd atomicOr atomicCAS load")))
             return NULL;
-        if (hw_is_one_of(t, "atomicAdd atomicOr atomicCAS") && !hw_is_one_of(hw_next(t + 1) - 2, "0 0u"))
+        if (hw_is_one_of(t, "atomicAdd atomicOr atomicCAS") &&
+            !hw_is_one_of(hw_next(t + 1) - 2, "0 0u"))
             return NULL;
         if (!flag && t->kind == HW_IDENTIFIER && !hw_is_member_access(t) && is_shared(t))
             flag = t;

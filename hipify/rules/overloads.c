@@ -77,7 +77,9 @@ static bool is_free_call(const hw_token *token) {
 // The functions of both CUDA and HIP that have no row in the tables.
 #define EXTREMES "min max"
 #define PAIRS "sincos sincospi"
-#define MATH "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif erfinv erfinvf erfcinv erfcinvf normcdfinv normcdfinvf"
+#define MATH                                                                                       \
+    "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif erfinv erfinvf erfcinv " \
+    "erfcinvf normcdfinv normcdfinvf"
 
 static bool hip_has_alike(const hw_name *name) {
     return name->kind == HW_FUNCTION &&
@@ -92,7 +94,8 @@ static void port_function(hw_source *source, const hw_token *token) {
         return;
     if (declares_global_function(token))
         prefer(source, token + 1);
-    else if (hw_is_one_of(token, EXTREMES " " PAIRS) || (hw_is_one_of(token, MATH) && hw_function_space(token) < HW_DEVICE_ONLY))
+    else if (hw_is_one_of(token, EXTREMES " " PAIRS) ||
+             (hw_is_one_of(token, MATH) && hw_function_space(token) < HW_DEVICE_ONLY))
         hw_need_support(source, token, HW_SUPPORT_IMPLICIT);
     else if (hw_is(token, "atomicAdd") && libraries & (HW_LIBRARY_HALF | HW_LIBRARY_BF16))
         hw_need_support(source, token,

@@ -80,8 +80,7 @@ static bool has_pairs_anywhere(const hw_source *source) {
 }
 
 static bool may_be_pair(const hw_source *source, const hw_token *name) {
-    return has_pairs_anywhere(source) &&
-           hw_is_one_of(after_subscripts(name), ". ->") &&
+    return has_pairs_anywhere(source) && hw_is_one_of(after_subscripts(name), ". ->") &&
            !hw_is_one_of(name, "threadIdx blockIdx blockDim gridDim") &&
            hw_function_space(name) != HW_HOST_ONLY;
 }

@@ -14,7 +14,9 @@ static int own_components(const hw_token *token) {
         return strstr(name, "Complex") ? 2 : strstr(name, "4_16a") || strstr(name, "4_32a") ? 4 : 0;
     }
     int count = hw_end(token)[-1] - '0';
-    bool is_vector = count >= 1 && count <= 4 && (hw_is_one_of(token, HW_VECTORS_OF_INTEGERS) || hw_is_one_of(token, HW_OTHER_VECTORS));
+    bool is_vector =
+        count >= 1 && count <= 4 &&
+        (hw_is_one_of(token, HW_VECTORS_OF_INTEGERS) || hw_is_one_of(token, HW_OTHER_VECTORS));
     return is_vector ? count : 0;
 }
 
@@ -36,7 +38,9 @@ static const hw_token *alias_of(const hw_token *token) {
 void hw_find_vector_aliases(hw_source *source) {
     g_autoptr(GHashTable) known = g_hash_table_new(hw_token_hash, hw_token_equal);
     HW_EACH_OF (keyword, source, "typedef using define") {
-        hw_token *type = keyword + (hw_is(keyword, "typedef") ? 1 : hw_is(keyword, "define") ? 2 : 3);
+        hw_token *type = keyword + (hw_is(keyword, "typedef")  ? 1
+                                    : hw_is(keyword, "define") ? 2
+                                                               : 3);
         if (type->kind == HW_IDENTIFIER && alias_of(type) &&
             (is_class_itself(type) || g_hash_table_contains(known, type))) {
             g_ptr_array_add(source->vector_aliases, type);
@@ -69,8 +73,7 @@ void hw_add_template_parameters(const hw_source *source, GHashTable *aliases) {
 }
 
 static const hw_token *resolved(GHashTable *aliases, const hw_token *token) {
-    const hw_token *type =
-        g_hash_table_size(aliases) ? g_hash_table_lookup(aliases, token) : NULL;
+    const hw_token *type = g_hash_table_size(aliases) ? g_hash_table_lookup(aliases, token) : NULL;
     return type ? type : token;
 }
 

@@ -7,8 +7,12 @@
 // Those that the tables have no row for, in two lists that are short enough to search for.
 #define HW_RANKS(type) type "1 " type "2 " type "3 " type "4"
 #define HW_BOTH_SIGNS(type) HW_RANKS(type) " " HW_RANKS("u" type)
-#define HW_VECTORS_OF_INTEGERS HW_BOTH_SIGNS("char") " " HW_BOTH_SIGNS("short") " " HW_BOTH_SIGNS("int")
-#define HW_OTHER_VECTORS HW_BOTH_SIGNS("long") " " HW_BOTH_SIGNS("longlong") " " HW_RANKS("float") " " HW_RANKS("double")
+#define HW_VECTORS_OF_INTEGERS                                                                     \
+    HW_BOTH_SIGNS("char") " " HW_BOTH_SIGNS("short") " " HW_BOTH_SIGNS("int")
+#define HW_OTHER_VECTORS                                                                           \
+    HW_BOTH_SIGNS("long")                                                                          \
+    " " HW_BOTH_SIGNS("longlong") " " HW_RANKS("float") " " HW_RANKS("doubl"                       \
+                                                                     "e")
 
 // The vector types that a file can name. Free it with g_hash_table_unref.
 GHashTable *hw_visible_vector_aliases(const hw_source *source);

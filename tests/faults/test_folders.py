@@ -265,3 +265,20 @@ def test_a_port_that_appears_during_a_run_is_not_taken_for_an_original(hipwright
     assert run.wait() == 0
     hipwright("clean", "src")
     assert read(tmp_path / "src", bookkeeping=True) == {"a.h": original, "b.h": ""}
+
+
+def test_a_run_in_place_reads_nothing_before_its_turn(tmp_path):
+    make(tmp_path / "src", {"a.h": "int old;\n"})
+    lock = os.open(tmp_path / "src", os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    run = subprocess.Popen([PROGRAM, "translate", "src", "--in-place"], cwd=tmp_path)
+    while run.poll() is None and f" {run.pid} " not in Path("/proc/locks").read_text():
+        time.sleep(0.01)
+    make(tmp_path / "src", {"a.h": CUDA})
+    os.close(lock)
+    assert run.wait() == 0 and read(tmp_path / "src") == {"a.h": HIP}
+
+
+def test_a_pipe_is_no_source():
+    run = subprocess.run([PROGRAM, "translate", "/dev/stdin"], input=b"", capture_output=True)
+    assert run.returncode == 2 and b"neither a file nor a folder" in run.stderr

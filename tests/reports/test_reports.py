@@ -301,3 +301,11 @@ def test_a_run_that_cannot_start_leaves_no_stale_report(hipwright, tmp_path):
     hipwright("translate", "src", "-o", "out", *ALL, status=2)
     report, _, page = load(tmp_path)
     assert "is damaged" in report["failures"][0] and "incomplete" in page.texts("h1")[0]
+
+
+def test_a_header_that_is_left_behind_is_listed(hipwright, tmp_path):
+    make(tmp_path, {"src/a.cu": '#include "b.h"\n', "src/b.h": CUDA})
+    hipwright("check", "src", "--exclude=b.h", *ALL)
+    report, _, page = load(tmp_path)
+    assert [item["path"] for item in report["left_out"]] == ["src/b.h"]
+    assert "left out" in page.texts("lead")[0]

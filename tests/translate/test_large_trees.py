@@ -35,8 +35,9 @@ def test_parts_give_what_the_whole_does(hipwright, tmp_path):
     (tmp_path / "src/z/far.cu").write_text(
         '#include "../../beside/near.h"\n// #include "../../beside/unused.h"\n#include <nvml.h>\n'
     )
-    parts = hipwright("translate", "src", "-o", "one", "-j1", status=1)
-    whole = hipwright("translate", "src", "-o", "two", "-j8", status=1)
+    parts = hipwright("translate", "src", "-o", "one", "-j4", status=1)
+    (tmp_path / "map.json").write_text('{"custom_map": {"absent": "name"}}')  # keeps it whole
+    whole = hipwright("translate", "src", "-o", "two", "-j1", "--map=map.json", status=1)
     assert parts.stderr == whole.stderr
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
     for name in ["far", *range(len(SPELLINGS))]:

@@ -123,7 +123,7 @@ def test_the_project_file_gives_the_defaults(hipwright, tmp_path):
     make(tmp_path, {"hipwright.json": json.dumps(project).encode("utf-8-sig")})
     hipwright("translate")
     assert read(tmp_path / "hip") == {"a.h": "int a = 700 /* __CUDA_ARCH__ */;"}
-    hipwright("translate", "--cuda-arch", "sm_90", "-o", "other")
+    hipwright("translate", "--cuda-arch", "sm_90a", "-o", "other")
     assert "900" in read(tmp_path / "other")["a.h"]
 
 
