@@ -3,7 +3,6 @@
 #include "emulator/toolchain.h"
 #include "hipify/parallel.h"
 
-#include <ftw.h>
 #include <stdio.h>
 
 typedef struct {
@@ -17,15 +16,6 @@ typedef struct {
     const char *hipcc, *folder;
     unsigned unit_count;
 } compilation;
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED) {
-    return remove(path);
-}
-
-void hw_remove_scratch(const char *folder) {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
 
 // hipcc hands its arguments to a shell, so it gets no name of the user's: it compiles a one-line
 // file that includes the port, and finds the -I folders through the environment.

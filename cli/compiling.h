@@ -7,7 +7,4 @@
 // Compiles each CUDA unit's port in `folder` to an object, and reports those that fail.
 void hw_compile_ports(hw_inputs *inputs, const char *folder);
 
-// Removes a temporary folder of our own, with all that is in it.
-void hw_remove_scratch(const char *folder);
-
 #endif

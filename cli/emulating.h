@@ -8,10 +8,10 @@
 #include <getopt.h>
 
 typedef struct {
-    GPtrArray *sources; // all four arrays own their strings
+    GPtrArray *sources, *folders; // all arrays own their strings
     GPtrArray *compile_flags, *link_inputs;
     GPtrArray *arguments; // the program's name, what follows --, and NULL
-    GPtrArray *folders;   // set by a command that takes folders too, which owns it
+    bool takes_folders;   // set by the command
     bool all_are_gpu;     // -x cu: C and C++ files hold device code too
     hw_request porting;   // the translator's options
     hw_run_options run;

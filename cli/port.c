@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/compiling.h"
+#include "emulator/cache.h"
 #include "cli/depfile.h"
 #include "cli/patch/replaying.h"
 #include "cli/paths.h"

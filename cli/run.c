@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/emulating.h"
+#include "cli/products.h"
 #include "emulator/runtime/channel.h"
 
 #include <signal.h>
@@ -52,10 +53,7 @@ static const char *take(void *state, int option, const char *value) {
     guint64 number = 0;
     switch (option) {
     case DEVICE:
-        for (s->program->device = 0; s->program->device < HW_DEVICE_COUNT; s->program->device++)
-            if (g_str_equal(value, hw_device_names[s->program->device]))
-                return NULL;
-        return "the devices are cuda, wave64 and wave32";
+        return hw_device_named(value, &s->program->device) ? NULL : "the devices are cuda, wave64 and wave32";
     case SEED:
         return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &s->run->seed, NULL)
                    ? NULL
@@ -75,17 +73,6 @@ static const char *take(void *state, int option, const char *value) {
         *(option == HIP ? &s->are_hip : &s->program->observed) = true;
         return NULL;
     }
-}
-
-static int deliver(const char *product, const char *output, bool is_executable) {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *contents = NULL;
-    size_t size;
-    if (!g_file_get_contents(product, &contents, &size, &error) ||
-        !g_file_set_contents_full(output, contents, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
-                                  is_executable ? 0777 : 0666, &error))
-        return hw_trouble(NULL, "%s", error->message);
-    return HW_EXIT_OK;
 }
 
 static int execute(const char *executable, const hw_run_options *run) {
@@ -111,7 +98,7 @@ static int build_and_run(const hw_emulation *emulation, const settings *s) {
     g_autofree char *product = hw_emulator_build(s->program, &error);
     if (!product)
         return hw_build_failure(s->program, error);
-    return s->output ? deliver(product, s->output, s->program->product != HW_OBJECT)
+    return s->output ? hw_copy_product(s->output, product, s->program->product != HW_OBJECT)
                      : execute(product, &emulation->run);
 }
 

@@ -4,6 +4,7 @@
 #include "emulator/ir/retarget.h"
 #include "emulator/link.h"
 #include "emulator/relocatable.h"
+#include "emulator/repairs.h"
 #include "emulator/runtime/channel.h"
 #include "emulator/toolchain.h"
 #include "emulator_config.h"
@@ -13,6 +14,9 @@
 static const char *const cuda_models[] = {"ptx_arithmetic.c", "ptx_bits.c", "ptx_matrix.c",
                                           "ptx_threads.c", NULL};
 static const char *const amd_models[] = {"amd_arithmetic.c", "amd_wave.c", NULL};
+
+// A round of repairs ends with the first file that clang rejects.
+enum { MOST_ROUNDS = 100 };
 
 typedef enum { OBJECT, MODEL, HOOKS, DEVICE_CODE } role;
 
@@ -237,7 +241,20 @@ static char *build_program(const hw_program *program, const char *joined, GError
 }
 
 char *hw_emulator_build(const hw_program *program, GError **error) {
-    return build_program(program, NULL, error);
+    g_autoptr(GHashTable) repairs = hw_repairs_new();
+    hw_program repaired = *program;
+    for (int round = 1;; round++) {
+        g_autoptr(GError) failure = NULL;
+        char *product = build_program(&repaired, NULL, &failure);
+        if (product)
+            return product;
+        if (program->device != HW_CUDA || round == MOST_ROUNDS ||
+            !hw_repair(repairs, failure->message)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+        repaired.repairs = repairs;
+    }
 }
 
 char *hw_emulator_link_device(const hw_program *program, const GPtrArray *pieces, GError **error) {

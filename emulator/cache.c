@@ -1,21 +1,14 @@
 #include "emulator/cache.h"
 
+#include "emulator/process.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
 #include <xxhash.h>
-
-void hw_add_list(GPtrArray *array, const char *const *texts) {
-    for (; *texts; texts++)
-        g_ptr_array_add(array, g_strdup(*texts));
-}
-
-void hw_add_all(GPtrArray *array, const GPtrArray *texts) {
-    for (guint i = 0; i < texts->len; i++)
-        g_ptr_array_add(array, g_strdup(texts->pdata[i]));
-}
 
 const char *hw_cache_folder(void) {
     static char *folder;
@@ -95,6 +88,35 @@ char *hw_cache_make(const GString *key, const char *suffix, hw_maker *make, cons
     return NULL;
 }
 
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED) {
+    return remove(path);
+}
+
+void hw_remove_scratch(const char *folder) {
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *hw_cache_scratch_folder(GError **error) {
+    g_autofree char *path = g_build_filename(hw_cache_folder(), "scratch-XXXXXX", NULL);
+    return g_mkdtemp(path) || fail_with_errno(error) ? g_steal_pointer(&path) : NULL;
+}
+
+char *hw_cache_make_folder(const GString *key, const char *suffix, hw_maker *make, const void *data,
+                           GError **error) {
+    g_autofree char *entry = hw_cache_entry(key, suffix);
+    if (g_file_test(entry, G_FILE_TEST_IS_DIR))
+        return g_steal_pointer(&entry);
+    g_autofree char *scratch = hw_cache_scratch_folder(error);
+    if (!scratch)
+        return NULL;
+    bool ok = make(scratch, data, error) &&
+              (g_rename(scratch, entry) == 0 || g_file_test(entry, G_FILE_TEST_IS_DIR) ||
+               fail_with_errno(error));
+    hw_remove_scratch(scratch);
+    return ok ? g_steal_pointer(&entry) : NULL;
+}
+
 static bool write_contents(const char *scratch, const void *data, GError **error) {
     const GString *contents = data;
     return g_file_set_contents_full(scratch, contents->str, (gssize)contents->len, 0, 0600, error);
@@ -103,24 +125,6 @@ static bool write_contents(const char *scratch, const void *data, GError **error
 char *hw_cache_store(const void *contents, size_t size, const char *suffix, GError **error) {
     g_autoptr(GString) key = g_string_new_len(contents, (gssize)size);
     return hw_cache_make(key, suffix, write_contents, key, error);
-}
-
-bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, GError **error) {
-    g_autoptr(GPtrArray) line = hw_texts_new();
-    hw_add_all(line, command);
-    hw_add(line, "-o", output);
-    g_ptr_array_add(line, NULL);
-    g_autofree char *said = NULL;
-    int status;
-    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-                      NULL, &said, &status, error))
-        return false;
-    if (status != 0)
-        g_set_error_literal(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED,
-                            *said ? g_strchomp(said) : "the compiler ended without a message");
-    else if (messages)
-        *messages = g_steal_pointer(&said);
-    return status == 0;
 }
 
 GPtrArray *hw_read_dependencies(const char *path) {

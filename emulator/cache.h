@@ -4,6 +4,7 @@
 #define HW_EMULATOR_CACHE_H
 
 #include "emulator/emulator.h"
+#include "emulator/texts.h"
 
 // A key is built up as text, and digested when it is used.
 void hw_key_add(GString *key, const char *text);
@@ -20,6 +21,16 @@ typedef bool hw_maker(const char *scratch, const void *data, GError **error);
 char *hw_cache_make(const GString *key, const char *suffix, hw_maker *make, const void *data,
                     GError **error);
 
+// The same for a folder, which `make` fills. Of several processes, the first to finish wins.
+char *hw_cache_make_folder(const GString *key, const char *suffix, hw_maker *make, const void *data,
+                           GError **error);
+
+// A new empty folder in the cache, or NULL.
+char *hw_cache_scratch_folder(GError **error);
+
+// Removes a temporary folder of our own, with all that is in it.
+void hw_remove_scratch(const char *folder);
+
 // An entry with these contents.
 char *hw_cache_store(const void *contents, size_t size, const char *suffix, GError **error);
 
@@ -28,19 +39,5 @@ char *hw_cache_compile(const GPtrArray *command, const char *suffix, GError **er
 
 // The files in a rule for make, "target: a b\ c", or NULL.
 GPtrArray *hw_read_dependencies(const char *path);
-
-// Runs a tool with "-o output" added. Its messages go into `error` if it fails, else to `messages`
-// if that is given.
-bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, GError **error);
-
-// Adds copies of the texts to an array that owns them.
-#define hw_add(array, ...) hw_add_list(array, (const char *const[]){__VA_ARGS__, NULL})
-void hw_add_list(GPtrArray *array, const char *const *texts);
-void hw_add_all(GPtrArray *array, const GPtrArray *texts);
-#define hw_add_printf(array, ...) g_ptr_array_add(array, g_strdup_printf(__VA_ARGS__))
-#define HW_EACH_TEXT(text, array)                                                                  \
-    for (const char *const *text = (const char *const *)(array)->pdata;                            \
-         text && text < (const char *const *)(array)->pdata + (array)->len; text++)
-#define hw_texts_new() g_ptr_array_new_with_free_func(g_free)
 
 #endif

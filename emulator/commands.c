@@ -122,6 +122,8 @@ bool hw_commands_for_gpu(const hw_program *program, const hw_unit *unit, hw_gpu_
     add_program_flags(common, program, false);
     if (program->is_relocatable)
         hw_add(common, "--no-offload-new-driver", "-Xclang", "-fgpu-rdc");
+    if (program->repairs)
+        hw_add(common, "-ferror-limit=100");
     if (program->device == HW_CUDA && !hw_add_dialect(common, program, unit->path, error))
         return false;
     g_autoptr(GString) identity = g_string_new(unit->path);

@@ -17,6 +17,9 @@ typedef enum { HW_CUDA, HW_WAVE64, HW_WAVE32, HW_DEVICE_COUNT } hw_device;
 
 extern const char *const hw_device_names[HW_DEVICE_COUNT];
 
+// False if no device has this name.
+bool hw_device_named(const char *name, hw_device *device);
+
 typedef enum { HW_GPU_SOURCE, HW_CXX_SOURCE, HW_C_SOURCE } hw_language;
 typedef enum { HW_EXECUTABLE, HW_SHARED_LIBRARY, HW_OBJECT } hw_product;
 
@@ -30,12 +33,13 @@ typedef struct {
     hw_device device;
     hw_product product;
     GArray *units;            // of hw_unit
-    GPtrArray *compile_flags; // clang's, with -I and -isystem joined to their folders
+    GPtrArray *compile_flags; // clang's, with -I, -isystem and -include joined to their paths
     GPtrArray *link_inputs;   // objects, libraries and the linker's flags
     int cuda_arch;            // __CUDA_ARCH__ for HW_CUDA; 0 for 800
     bool is_relocatable;      // objects keep their device code for hw_emulator_link_device
     bool observed;            // look for races and keep the types of memory; runs on one thread
     bool same_clock;          // clocks and random seeds give the same in every run
+    GHashTable *repairs;      // not owned, and set by the emulator alone: a path to its GString
 } hw_program;
 
 void hw_program_init(hw_program *program, hw_device device);

@@ -2,6 +2,7 @@
 
 #include "emulator/cache.h"
 #include "emulator/commands.h"
+#include "emulator/process.h"
 #include "emulator/toolchain.h"
 
 #include <glib/gstdio.h>

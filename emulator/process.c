@@ -1,7 +1,7 @@
 #include "emulator/process.h"
 
-#include "emulator/cache.h"
 #include "emulator/runtime/channel.h"
+#include "emulator/texts.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -81,4 +81,22 @@ int hw_process_finish(GPid process, double timeout) {
 int hw_emulator_run(const char *executable, const hw_run_options *options, GError **error) {
     GPid process = hw_process_start(executable, options, (hw_streams){-1, -1, -1, NULL}, error);
     return process ? hw_process_finish(process, options->timeout) : -1;
+}
+
+bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, GError **error) {
+    g_autoptr(GPtrArray) line = hw_texts_new();
+    hw_add_all(line, command);
+    hw_add(line, "-o", output);
+    g_ptr_array_add(line, NULL);
+    g_autofree char *said = NULL;
+    int status;
+    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                      NULL, &said, &status, error))
+        return false;
+    if (status != 0)
+        g_set_error_literal(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED,
+                            *said ? g_strchomp(said) : "the compiler ended without a message");
+    else if (messages)
+        *messages = g_steal_pointer(&said);
+    return status == 0;
 }

@@ -1,4 +1,4 @@
-// Starts and ends the processes of emulated programs.
+// Starts and ends processes: emulated programs, and the tools that build them.
 #ifndef HW_EMULATOR_PROCESS_H
 #define HW_EMULATOR_PROCESS_H
 
@@ -17,5 +17,9 @@ GPid hw_process_start(const char *executable, const hw_run_options *options, hw_
 // Waits for it, and returns its status as hw_emulator_run does. After `timeout` seconds, unless
 // that is 0, it is asked where it is, and ended.
 int hw_process_finish(GPid process, double timeout);
+
+// Runs a tool with "-o output" added. Its messages go into `error` if it fails, else to `messages`
+// if that is given.
+bool hw_run_tool(const GPtrArray *command, const char *output, char **messages, GError **error);
 
 #endif

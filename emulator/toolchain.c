@@ -1,5 +1,6 @@
 #include "emulator/toolchain.h"
 
+#include "emulator/texts.h"
 #include "emulator_config.h"
 
 #include <dlfcn.h>
@@ -8,13 +9,20 @@
 
 const char *const hw_device_names[] = {"cuda", "wave64", "wave32"};
 
-static bool has(const char *folder, const char *name) {
+bool hw_device_named(const char *name, hw_device *device) {
+    for (*device = 0; *device < HW_DEVICE_COUNT; ++*device)
+        if (g_str_equal(name, hw_device_names[*device]))
+            return true;
+    return false;
+}
+
+bool hw_folder_has(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return folder && g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 static char *path_if_there(const char *folder, const char *name) {
-    return has(folder, name) ? g_build_filename(folder, name, NULL) : NULL;
+    return hw_folder_has(folder, name) ? g_build_filename(folder, name, NULL) : NULL;
 }
 
 // The folder above that of a program, found through symbolic links.
@@ -31,14 +39,14 @@ static const char *variable(const char *name) {
 
 static char *first_with(const char *sign, const char *const *places, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (has(places[i], sign))
+        if (hw_folder_has(places[i], sign))
             return g_canonicalize_filename(places[i], NULL);
     return NULL;
 }
 
 // A toolkit root of ours stands for the installation that it links to, or for none.
 static char *behind_toolkit(const char *root) {
-    if (!has(root, HW_TOOLKIT_MARK))
+    if (!hw_folder_has(root, HW_TOOLKIT_MARK))
         return g_strdup(root);
     g_autofree char *link = g_build_filename(root, HW_TOOLKIT_ORIGINAL, NULL);
     return g_file_read_link(link, NULL);
@@ -58,18 +66,18 @@ static char *find_bitcode(const char *root) {
                                          "lib/amdgcn/bitcode", "lib64/amdgcn/bitcode",
                                          "lib/bitcode"};
     const char *given = g_getenv("HIP_DEVICE_LIB_PATH");
-    if (given && has(given, "ocml.bc"))
+    if (given && hw_folder_has(given, "ocml.bc"))
         return g_strdup(given);
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *folder = g_build_filename(root, places[i], NULL);
-        if (has(folder, "ocml.bc"))
+        if (hw_folder_has(folder, "ocml.bc"))
             return g_steal_pointer(&folder);
     }
     // Distributions keep them with the clang that built them.
     for (int version = HW_LLVM_MAJOR; version >= 15; version--) {
         g_autofree char *folder =
             g_strdup_printf("%s/lib/llvm-%d/lib/clang/%d/amdgcn/bitcode", root, version, version);
-        if (has(folder, "ocml.bc"))
+        if (hw_folder_has(folder, "ocml.bc"))
             return g_steal_pointer(&folder);
     }
     return NULL;
@@ -106,7 +114,7 @@ static hw_toolchain *discover(void) {
     tools->linker = path_if_there(tools->llvm, "bin/ld.lld");
     tools->program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *prefix = root_of("/proc/self/exe");
-    if (has(prefix, "lib/hipwright/" HW_RUNTIME_LIBRARY))
+    if (hw_folder_has(prefix, "lib/hipwright/" HW_RUNTIME_LIBRARY))
         tools->own = g_build_filename(prefix, "lib/hipwright", NULL);
     tools->cuda = find_cuda();
     tools->cuda_remedy = g_strdup_printf(
@@ -177,7 +185,7 @@ static void add_gpus(GPtrArray *gpus, const char *text) {
     g_auto(GStrv) names = g_strsplit_set(text, ",; \t\r\n", 0);
     for (char **name = names; *name; name++)
         if (**name && !g_str_equal(*name, "gfx000") &&
-            !g_ptr_array_find_with_equal_func(gpus, *name, g_str_equal, NULL))
+            !hw_has_text(gpus, *name))
             g_ptr_array_add(gpus, g_strdup(*name));
 }
 

@@ -23,6 +23,9 @@ typedef struct {
 
 const hw_toolchain *hw_toolchain_get(void);
 
+// False if `folder` is NULL.
+bool hw_folder_has(const char *folder, const char *name);
+
 // False, with `error` set, if something that `device` needs is missing.
 bool hw_toolchain_check(hw_device device, GError **error);
 

@@ -2,7 +2,7 @@
 
 #include "cli/cc/linking.h"
 #include "cli/cc/porting.h"
-#include "cli/compiling.h"
+#include "cli/console.h"
 #include "emulator/runtime/channel.h"
 
 #include <errno.h>
@@ -15,15 +15,12 @@ static const char help[] =
     "       hipwright cc --toolkit\n"
     "\n"
     "Stands in for nvcc: translates each source into a cache and compiles it with hipcc, for the\n"
-    "GPUs in HIPWRIGHT_ARCH, else the machine's, else gfx90a. With HIPWRIGHT_DEVICE=cuda, wave64 "
-    "or\n"
-    "wave32 it builds for the emulator instead. -arch and -gencode say which __CUDA_ARCH__ "
-    "branches\n"
-    "are taken; -arch=gfx942 names the GPU.\n"
+    "GPUs in HIPWRIGHT_ARCH, else the machine's, else gfx90a. With HIPWRIGHT_DEVICE=cuda, wave64\n"
+    "or wave32 it builds for the emulator instead. -arch and -gencode say which __CUDA_ARCH__\n"
+    "branches are taken; -arch=gfx942 names the GPU.\n"
     "\n"
     "Options:\n"
-    "  --toolkit          print a folder that stands in for CUDA's, with bin/nvcc, include and "
-    "lib64\n"
+    "  --toolkit          print a folder that stands in for CUDA's, with bin/nvcc in it\n"
     "  --cuda-arch N      take the branches for this __CUDA_ARCH__, whatever -arch says\n"
     "  --warp 32|native   as for translate\n"
     "  --rocm X.Y         as for translate\n"
@@ -65,13 +62,13 @@ static int print_facts(hw_goal goal) {
 
 static int read_target(hw_build_target *target) {
     const char *name = g_getenv(HW_DEVICE_VARIABLE);
-    for (hw_device device = 0; name && device < HW_DEVICE_COUNT; device++)
-        if (g_str_equal(name, hw_device_names[device]))
-            *target =
-                (hw_build_target){true, device, !g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name)};
-    return target->is_emulated || !name || !*name
-               ? HW_EXIT_OK
-               : hw_trouble(NULL, HW_DEVICE_VARIABLE " is cuda, wave64 or wave32, not '%s'", name);
+    if (!name || !*name)
+        return HW_EXIT_OK;
+    if (!hw_device_named(name, &target->device))
+        return hw_trouble(NULL, HW_DEVICE_VARIABLE " is cuda, wave64 or wave32, not '%s'", name);
+    target->is_emulated = true;
+    target->is_compared = g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name) == 0;
+    return HW_EXIT_OK;
 }
 
 static int read_porting_options(const hw_nvcc_plan *plan, hw_options *options) {
@@ -152,16 +149,8 @@ static void append_for_make(GString *out, const char *path) {
         g_string_append_printf(out, "%s%c", *at == '$' ? "$" : strchr(" #:", *at) ? "\\" : "", *at);
 }
 
-static int write_dependencies(const hw_cc_unit *unit) {
-    const hw_nvcc_plan *plan = unit->driver->plan;
-    g_autoptr(GPtrArray) files = hw_texts_new();
-    int status = hw_unit_dependencies(unit, plan->omits_system_headers, false, files);
-    if (status != HW_EXIT_OK)
-        return status;
-    bool is_goal = plan->goal == HW_GOAL_DEPENDENCIES;
-    bool has_own_output = !is_goal && plan->sources->len == 1;
-    g_autofree char *object = (has_own_output ? output_for : usual_output)(plan, unit->path, ".o");
-    g_autoptr(GString) rule = g_string_new(plan->dependency_target);
+static GString *rule_for(const hw_nvcc_plan *plan, const char *object, const GPtrArray *files) {
+    GString *rule = g_string_new(plan->dependency_target);
     if (!plan->dependency_target)
         append_for_make(rule, object);
     g_string_append(rule, " :");
@@ -172,6 +161,19 @@ static int write_dependencies(const hw_cc_unit *unit) {
         append_for_make(g_string_append_c(rule, '\n'), files->pdata[i]);
         g_string_append(rule, ":\n");
     }
+    return rule;
+}
+
+static int write_dependencies(const hw_cc_unit *unit) {
+    const hw_nvcc_plan *plan = unit->driver->plan;
+    g_autoptr(GPtrArray) files = hw_texts_new();
+    int status = hw_unit_dependencies(unit, plan->omits_system_headers, false, files);
+    if (status != HW_EXIT_OK)
+        return status;
+    bool is_goal = plan->goal == HW_GOAL_DEPENDENCIES;
+    bool has_own_output = !is_goal && plan->sources->len == 1;
+    g_autofree char *object = (has_own_output ? output_for : usual_output)(plan, unit->path, ".o");
+    g_autoptr(GString) rule = rule_for(plan, object, files);
     g_autofree char *beside = with_suffix(object, ".d");
     const char *output = plan->dependency_file ? plan->dependency_file
                          : is_goal             ? plan->output
@@ -212,7 +214,7 @@ static int build_source(const hw_driver *driver, const char *path, GPtrArray *ob
                                                       : HW_GPU_SOURCE,
                        port_flags};
     bool is_hip = g_strcmp0(by_name, "hip") == 0;
-    bool is_for_cuda = driver->target.is_emulated && driver->target.device == HW_CUDA;
+    bool is_for_cuda = hw_is_for_cuda(driver->target);
     if (is_hip && is_for_cuda)
         return hw_trouble(NULL, "%s is HIP, which builds as wave64 or wave32 and not as cuda",
                           path);

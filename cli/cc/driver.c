@@ -2,9 +2,9 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/products.h"
 #include "emulator/toolchain.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -131,33 +131,9 @@ char *hw_driver_scratch(const hw_driver *driver, const char *name) {
 
 int hw_driver_write(const hw_driver *driver, const char *output, const char *contents,
                     size_t size) {
-    if (driver->plan->is_dry_run)
-        return HW_EXIT_OK;
-    if (!output || g_str_equal(output, "-"))
-        return fwrite(contents, 1, size, stdout) == size && fflush(stdout) == 0
-                   ? HW_EXIT_OK
-                   : hw_trouble(NULL, "cannot write the output: %s", g_strerror(errno));
-    // A device or a link is written to, not replaced.
-    struct stat status;
-    if (lstat(output, &status) == 0 && !S_ISREG(status.st_mode)) {
-        FILE *file = fopen(output, "we");
-        bool is_written = file && fwrite(contents, 1, size, file) == size;
-        return file && fclose(file) == 0 && is_written
-                   ? HW_EXIT_OK
-                   : hw_trouble(NULL, "cannot write %s: %s", output, g_strerror(errno));
-    }
-    g_autoptr(GError) error = NULL;
-    return g_file_set_contents_full(output, contents, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
-                                    0666, &error)
-               ? HW_EXIT_OK
-               : hw_trouble(NULL, "%s", error->message);
+    return driver->plan->is_dry_run ? HW_EXIT_OK : hw_write_product(output, contents, size, false);
 }
 
 int hw_driver_deliver(const hw_driver *driver, const char *output, const char *product) {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *contents = NULL;
-    size_t size = 0;
-    if (!driver->plan->is_dry_run && !g_file_get_contents(product, &contents, &size, &error))
-        return hw_trouble(NULL, "%s", error->message);
-    return hw_driver_write(driver, output, contents, size);
+    return driver->plan->is_dry_run ? HW_EXIT_OK : hw_copy_product(output, product, false);
 }

@@ -41,8 +41,7 @@ GPtrArray *hw_driver_host_compiler(const hw_driver *driver);
 // A new path that ends in `name`, in a folder of its own within the scratch folder.
 char *hw_driver_scratch(const hw_driver *driver, const char *name);
 
-// Gives `output` these contents, or those of the file `product`, whole or not at all. NULL stands
-// for standard output.
+// hw_write_product and hw_copy_product, unless the run is dry.
 int hw_driver_write(const hw_driver *driver, const char *output, const char *contents, size_t size);
 int hw_driver_deliver(const hw_driver *driver, const char *output, const char *product);
 

@@ -101,6 +101,12 @@ static unsigned show(const hw_cc_unit *unit, const hw_source *source, const char
     return errors;
 }
 
+// A build that gives absolute paths runs in folders that its reader does not know.
+static const char *name_of(const hw_cc_unit *unit, const hw_input *input) {
+    return g_path_is_absolute(unit->path) && !g_path_is_absolute(input->name) ? input->real
+                                                                              : input->name;
+}
+
 int hw_report_unit(const hw_cc_unit *unit, const hw_inputs *inputs, const hw_source *command_line) {
     bool has_findings = false;
     for (guint i = 0; i < inputs->all->len; i++) {
@@ -111,7 +117,7 @@ int hw_report_unit(const hw_cc_unit *unit, const hw_inputs *inputs, const hw_sou
     unsigned errors = show(unit, command_line, "<command line>", NULL);
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
-        errors += input->source ? show(unit, input->source, input->name, live) : 0;
+        errors += input->source ? show(unit, input->source, name_of(unit, input), live) : 0;
     }
     return errors ? HW_EXIT_FINDINGS : HW_EXIT_OK;
 }

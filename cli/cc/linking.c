@@ -35,12 +35,8 @@ static void add_inputs(const hw_driver *driver, GPtrArray *command) {
     }
 }
 
-static bool has(const GPtrArray *words, const char *word) {
-    return g_ptr_array_find_with_equal_func((GPtrArray *)words, word, g_str_equal, NULL);
-}
-
 static void add_runtime(const hw_driver *driver, GPtrArray *command) {
-    if (has(driver->plan->link_inputs, "-r"))
+    if (hw_has_text(driver->plan->link_inputs, "-r"))
         return;
     if (g_strcmp0(driver->plan->runtime, "none") != 0)
         hw_add(command, "-lcudadevrt",
@@ -77,13 +73,13 @@ int hw_link_program(const hw_driver *driver, const GPtrArray *compiled, const ch
     if (g_file_test(device_code, G_FILE_TEST_EXISTS))
         hw_add(objects, device_code);
     // What clang has compiled calls LLVM's OpenMP library, which also serves gcc's objects.
-    bool needs_clang = has(driver->plan->host_flags, "-fopenmp");
+    bool needs_clang = hw_has_text(driver->plan->host_flags, "-fopenmp");
     g_autoptr(GPtrArray) command = needs_clang ? hw_texts_new() : hw_driver_host_compiler(driver);
     if (needs_clang && driver->target.is_emulated)
         hw_add(command, hw_toolchain_get()->clang);
     if (needs_clang)
         hw_add(command, "-Wno-unused-command-line-argument", "-Wno-unknown-warning-option");
-    else if (!strstr(command->pdata[0], "++") && !has(driver->plan->link_inputs, "-r"))
+    else if (!strstr(command->pdata[0], "++") && !hw_has_text(driver->plan->link_inputs, "-r"))
         hw_add(objects, "-lstdc++", "-lm");
     add_link_line(driver, command, objects, output);
     g_autoptr(GPtrArray) nothing = hw_texts_new();

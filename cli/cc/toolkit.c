@@ -1,7 +1,6 @@
 #include "cli/cc/toolkit.h"
 
 #include "cli/cc/forwarding.h"
-#include "cli/compiling.h"
 #include "cli/paths.h"
 #include "emulator/cache.h"
 #include "emulator/link.h"
@@ -10,7 +9,6 @@
 #include "hipify/output.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static const hw_cuda_library libraries[] = {
@@ -74,7 +72,7 @@ static void list_programs(listing *files, hw_build_target target) {
     g_autoptr(GString) script = g_string_new("#!/bin/sh\n");
     append_setting(script, HW_DEVICE_VARIABLE, device);
     append_setting(script, HW_VERIFYING_VARIABLE, target.is_compared ? device : NULL);
-    if (target.is_emulated && target.device == HW_CUDA)
+    if (hw_is_for_cuda(target))
         append_setting(script, "CUDA_PATH", tools->cuda);
     g_autofree char *program = g_shell_quote(tools->program);
     g_string_append_printf(script, "exec %s cc \"$@\"\n", program);
@@ -137,33 +135,28 @@ static char *emulators_script(hw_build_target target, GError **error) {
                    : NULL;
 }
 
-static bool write_entry(const char *path, const char *kind, const char *contents) {
+static bool write_entry(const char *path, const char *kind, const char *contents, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
-    if (g_mkdir_with_parents(folder, 0777) != 0)
+    bool is_link = g_str_equal(kind, link_kind);
+    if (g_mkdir_with_parents(folder, 0777) != 0 || (is_link && symlink(contents, path) != 0)) {
+        g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_MISSING, "cannot write %s: %s", path,
+                    g_strerror(errno));
         return false;
-    if (g_str_equal(kind, link_kind))
-        return symlink(contents, path) == 0;
-    return g_file_set_contents_full(path, contents, -1, G_FILE_SET_CONTENTS_NONE,
-                                    g_str_equal(kind, program_kind) ? 0777 : 0666, NULL);
+    }
+    return is_link || g_file_set_contents_full(path, contents, -1, G_FILE_SET_CONTENTS_NONE,
+                                               g_str_equal(kind, program_kind) ? 0777 : 0666, error);
 }
 
-// Of several processes that make one root, the first to finish wins.
-static bool write_root(const listing *files, const char *root, GError **error) {
-    g_autofree char *scratch = g_build_filename(hw_cache_folder(), "scratch-XXXXXX", NULL);
-    bool ok = g_mkdtemp(scratch);
-    for (const char *name = files->str; ok && name < files->str + files->len;) {
+static bool write_root(const char *root, const void *data, GError **error) {
+    const listing *files = data;
+    for (const char *name = files->str; name < files->str + files->len;) {
         const char *kind = strchr(name, '\0') + 1, *contents = strchr(kind, '\0') + 1;
-        g_autofree char *path = g_build_filename(scratch, name, NULL);
-        ok = write_entry(path, kind, contents);
+        g_autofree char *path = g_build_filename(root, name, NULL);
+        if (!write_entry(path, kind, contents, error))
+            return false;
         name = strchr(contents, '\0') + 1;
     }
-    ok = ok && (rename(scratch, root) == 0 || errno == ENOTEMPTY || errno == EEXIST);
-    if (!ok)
-        g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_MISSING,
-                    "cannot write to the cache in %s: %s; HIPWRIGHT_CACHE names another folder",
-                    hw_cache_folder(), g_strerror(errno));
-    hw_remove_scratch(scratch);
-    return ok;
+    return true;
 }
 
 char *hw_toolkit_get(hw_build_target target, GError **error) {
@@ -179,7 +172,7 @@ char *hw_toolkit_get(hw_build_target target, GError **error) {
     // CMake knows a toolkit by this folder.
     list(files, "nvvm/libdevice/", HW_TOOLKIT_MARK, text_kind, "");
     list_programs(files, target);
-    if (target.is_emulated && target.device == HW_CUDA)
+    if (hw_is_for_cuda(target))
         list_cuda_headers(files);
     else
         list_hip_headers(files);
@@ -187,8 +180,5 @@ char *hw_toolkit_get(hw_build_target target, GError **error) {
         list_library(files, &libraries[i], emulated);
     list(files, "", "lib", link_kind, "lib64");
     list(files, "lib64/", "stubs", link_kind, ".");
-    g_autofree char *root = hw_cache_entry(files, ".toolkit");
-    return g_file_test(root, G_FILE_TEST_IS_DIR) || write_root(files, root, error)
-               ? g_steal_pointer(&root)
-               : NULL;
+    return hw_cache_make_folder(files, ".toolkit", write_root, files, error);
 }

@@ -13,6 +13,11 @@ typedef struct {
     bool is_compared; // the programs are built for `verify`
 } hw_build_target;
 
+// Whether sources are built as they are, with CUDA's own headers.
+static inline bool hw_is_for_cuda(hw_build_target target) {
+    return target.is_emulated && target.device == HW_CUDA;
+}
+
 // Returns the root for `target`, in the cache, after making it if it is missing; or NULL with
 // `error` set. It appears whole or not at all, and holds
 //

@@ -11,10 +11,6 @@
     "^-(O|g|pg$|-coverage|f(fast-math|unsafe-math|finite-math|associative-math|reciprocal-math|"   \
     "fp-contract|sanitize|stack-protector|cf-protection|profile|test-coverage))"
 
-static bool is_for_cuda(const hw_cc_unit *unit) {
-    return unit->driver->target.is_emulated && unit->driver->target.device == HW_CUDA;
-}
-
 // As with nvcc, the host compiler gets the files that have nothing to port.
 static bool goes_to_host_compiler(const hw_cc_unit *unit) {
     return !unit->driver->target.is_emulated && unit->language != HW_GPU_SOURCE &&
@@ -22,10 +18,8 @@ static bool goes_to_host_compiler(const hw_cc_unit *unit) {
 }
 
 bool hw_is_toolkit_folder(const char *folder) {
-    g_autofree char *header = g_build_filename(folder, "cuda_runtime_api.h", NULL);
-    g_autofree char *cccl = g_build_filename(folder, "../cuda_runtime_api.h", NULL);
     g_autofree char *name = g_path_get_basename(folder);
-    return g_file_test(g_str_equal(name, "cccl") ? cccl : header, G_FILE_TEST_EXISTS);
+    return hw_folder_has(folder, g_str_equal(name, "cccl") ? "../cuda_runtime_api.h" : "cuda_runtime_api.h");
 }
 
 static void add_folders(GPtrArray *flags, const char *option, const GPtrArray *folders) {
@@ -40,7 +34,7 @@ static void add_macros(GPtrArray *flags, const hw_cc_unit *unit) {
         g_autofree char *word = g_strndup(*macro + 2, strcspn(*macro + 2, "="));
         const hw_name *name = &hw_names[hw_name_of(word)];
         hw_add(flags, *macro);
-        if (!is_for_cuda(unit) && g_strcmp0(name->value, "switch") == 0)
+        if (!hw_is_for_cuda(unit->driver->target) && g_strcmp0(name->value, "switch") == 0)
             hw_add_printf(flags, "%.2s%s", *macro, name->hip);
     }
 }
@@ -59,17 +53,17 @@ static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
     add_macros(flags, unit);
     add_folders(flags, "-I", plan->include_dirs);
     add_folders(flags, "-isystem", plan->system_dirs);
-    if (!is_for_cuda(unit)) {
+    if (!hw_is_for_cuda(unit->driver->target)) {
         // The emulator counts what lies in a system folder as a library's code.
         hw_add_printf(flags, "%s%s/support", unit->driver->target.is_emulated ? "-I" : "-isystem",
                       unit->driver->toolkit);
         hw_add_printf(flags, "-idirafter%s/include", unit->driver->toolkit);
     }
-    if (unit->language != HW_GPU_SOURCE && (is_for_cuda(unit) || !unit->port_flags->len))
+    if (unit->language != HW_GPU_SOURCE && (hw_is_for_cuda(unit->driver->target) || !unit->port_flags->len))
         hw_add(flags, "-D__NVCC__");
     hw_add_all(flags, unit->port_flags);
     HW_EACH_TEXT (file, plan->pre_includes)
-        hw_add(flags, "-include", *file);
+        hw_add_printf(flags, "-include%s", *file);
     hw_add_all(flags, plan->common_flags);
     if (plan->optimization && !unit->driver->target.is_emulated) {
         g_autofree char *level = g_strconcat("-O", plan->optimization, NULL);

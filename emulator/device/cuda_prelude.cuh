@@ -12,6 +12,13 @@
 #define __managed__ __device__
 #endif
 
+// Shared memory for an object whose constructor and destructor never run; see repairs.c.
+template <class Object, int alignment> union alignas(alignment) hw_room {
+    Object value;
+    __device__ hw_room() {}
+    __device__ ~hw_room() {}
+};
+
 // nvcc gives the rest to host code too.
 #define HW_HOST static inline __host__
 #define HW_EXTREMES(low, high, Result, A, B)                                                       \

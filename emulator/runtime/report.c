@@ -39,10 +39,11 @@ char *hw_readable_name(const char *symbol) {
 char *hw_describe_region(const hw_region *region) {
     if (region->name) {
         g_autofree char *name = hw_readable_name(region->name);
-        const char *last = g_strrstr(name, "::");
+        const char *last = g_strrstr(name, "::") ? g_strrstr(name, "::") + 2 : name;
+        last += g_str_has_prefix(last, HW_ROOM_PREFIX) ? strlen(HW_ROOM_PREFIX) : 0;
         return g_strdup_printf("the %s variable '%s'",
                                region->kind == HW_MEMORY_SHARED ? "shared" : "device",
-                               last ? last + 2 : name);
+                               last);
     }
     switch (region->kind) {
     case HW_MEMORY_SHARED:

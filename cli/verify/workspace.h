@@ -1,6 +1,6 @@
 // Copies of a project, one for each device, which its own build system builds for `verify`.
-#ifndef HW_CLI_CC_WORKSPACE_H
-#define HW_CLI_CC_WORKSPACE_H
+#ifndef HW_CLI_VERIFY_WORKSPACE_H
+#define HW_CLI_VERIFY_WORKSPACE_H
 
 #include "emulator/emulator.h"
 #include "hipify/source.h"

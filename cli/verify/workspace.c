@@ -1,32 +1,25 @@
-#include "cli/cc/workspace.h"
+#include "cli/verify/workspace.h"
 
 #include "cli/cc/toolkit.h"
 #include "cli/commands.h"
-#include "cli/compiling.h"
+#include "cli/console.h"
 #include "cli/paths.h"
+#include "cli/verify/copying.h"
 #include "emulator/cache.h"
 #include "emulator/runtime/channel.h"
 #include "emulator/toolchain.h"
 
-#include <ar.h>
-#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool holds(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 const char *hw_usual_build(const char *project) {
-    if (holds(project, "CMakeLists.txt"))
+    if (hw_folder_has(project, "CMakeLists.txt"))
         return "cmake -S . -B build && cmake --build build";
-    return holds(project, "Makefile") || holds(project, "makefile") || holds(project, "GNUmakefile")
+    return hw_folder_has(project, "Makefile") || hw_folder_has(project, "makefile") || hw_folder_has(project, "GNUmakefile")
                ? "make"
                : NULL;
 }
@@ -67,89 +60,6 @@ void hw_workspace_clear(hw_workspace *workspace) {
     g_free(workspace->project);
     g_free(workspace->folder);
     g_free(workspace->porting_flags);
-}
-
-// Whether a file is an object, an archive or a program in which one of `words` stands.
-static bool is_binary_with(const char *path, const char *const *words) {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    size_t size = file ? g_mapped_file_get_length(file) : 0;
-    const char *data = size >= SARMAG ? g_mapped_file_get_contents(file) : NULL;
-    if (!data || (memcmp(data, ELFMAG, SELFMAG) != 0 && memcmp(data, ARMAG, SARMAG) != 0))
-        return false;
-    for (; *words; words++)
-        if (memmem(data, size, *words, strlen(*words)))
-            return true;
-    return false;
-}
-
-// A build would take these for up to date, and CMake's would lead it back to the project.
-static bool is_of_earlier_build(const char *path, const char *name, mode_t mode) {
-    static const char *const marks[] = {"__cudaRegister", "__hipRegister",    "libcudart.so",
-                                        "libamdhip64.so", HW_RUNTIME_LIBRARY, NULL};
-    if (S_ISDIR(mode))
-        return g_str_equal(name, "CMakeFiles") ||
-               (holds(path, "CMakeCache.txt") && !holds(path, "CMakeLists.txt"));
-    return S_ISREG(mode) &&
-           (g_str_equal(name, "CMakeCache.txt") ||
-            is_binary_with(path,
-                           g_str_has_suffix(name, ".o") ? (const char *const[]){"", NULL} : marks));
-}
-
-static bool is_the_cache(const struct stat *status) {
-    struct stat cache;
-    return stat(hw_cache_folder(), &cache) == 0 && cache.st_dev == status->st_dev &&
-           cache.st_ino == status->st_ino;
-}
-
-static bool copy_file(const char *from, const char *to, const struct stat *status) {
-    int source = open(from, O_RDONLY | O_CLOEXEC);
-    if (source < 0)
-        return false;
-    int copy = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (status->st_mode & 0777) | 0600);
-    ssize_t count = copy < 0 ? -1 : 1;
-    while (count > 0)
-        count = sendfile(copy, source, NULL, INT_MAX);
-    bool ok = count == 0 &&
-              futimens(copy, (const struct timespec[]){status->st_atim, status->st_mtim}) == 0;
-    close(source);
-    return copy >= 0 && close(copy) == 0 && ok;
-}
-
-// A link into the project must lead into the copy, and any other to where it did.
-static bool copy_link(const char *project, const char *root, const char *from, const char *to) {
-    g_autofree char *text = g_file_read_link(from, NULL), *folder = g_path_get_dirname(from);
-    g_autofree char *target = realpath(from, NULL);
-    if (!text)
-        return false;
-    target = target ? target : g_canonicalize_filename(text, folder);
-    const char *inside = hw_path_below(project, target);
-    g_autofree char *in_copy = inside ? g_build_filename(root, inside, NULL) : NULL;
-    return symlink(inside ? in_copy : target, to) == 0;
-}
-
-static int copy_folder(const char *project, const char *root, const char *place) {
-    g_autofree char *folder = g_build_filename(project, place, NULL);
-    g_autofree char *copy = g_build_filename(root, place, NULL);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) names = hw_list_folder(folder, &error);
-    if (!names || g_mkdir_with_parents(copy, 0777) != 0)
-        return hw_trouble(NULL, "cannot copy %s: %s", folder,
-                          error ? error->message : g_strerror(errno));
-    HW_EACH_TEXT (name, names) {
-        g_autofree char *from = g_build_filename(folder, *name, NULL);
-        g_autofree char *to = g_build_filename(copy, *name, NULL);
-        g_autofree char *inner = g_build_filename(place, *name, NULL);
-        struct stat status;
-        if (lstat(from, &status) != 0 || hw_is_version_control(*name) ||
-            is_of_earlier_build(from, *name, status.st_mode) || is_the_cache(&status))
-            continue;
-        if (S_ISDIR(status.st_mode) && copy_folder(project, root, inner) != HW_EXIT_OK)
-            return HW_EXIT_TROUBLE;
-        if ((S_ISREG(status.st_mode) && !copy_file(from, to, &status)) ||
-            (S_ISLNK(status.st_mode) && !copy_link(project, root, from, to)))
-            return hw_trouble(NULL, "cannot copy %s: %s", from, g_strerror(errno));
-    }
-    return HW_EXIT_OK;
 }
 
 static char **joined(char **environment, const char *name, const char *before, const char *after) {
@@ -211,7 +121,7 @@ int hw_workspace_build(hw_workspace *workspace, hw_device device, const char *co
     workspace->copies[device] =
         g_build_filename(workspace->folder, hw_device_names[device], name, NULL);
     workspace->environments[device] = environment_for(workspace, device, toolkit);
-    int status = copy_folder(workspace->project, workspace->copies[device], "");
+    int status = hw_copy_project(workspace->project, workspace->copies[device]);
     return status == HW_EXIT_OK ? run_build(workspace, device, command, shows_output) : status;
 }
 
@@ -234,7 +144,7 @@ static void find_binaries(const char *root, const char *place, GPtrArray *progra
             continue;
         else if (!suffix || (suffix[3] && suffix[3] != '.'))
             hw_add(programs, inner);
-        else if (is_binary_with(path, (const char *const[]){HW_RUNTIME_LIBRARY, NULL}))
+        else if (hw_is_binary_with(path, (const char *const[]){HW_RUNTIME_LIBRARY, NULL}))
             g_ptr_array_add(marks, g_strndup(name, suffix + 3 - name));
     }
 }
@@ -250,7 +160,7 @@ GPtrArray *hw_workspace_programs(const hw_workspace *workspace) {
     HW_EACH_TEXT (place, candidates) {
         g_autofree char *path = g_build_filename(root, *place, NULL);
         bool is_plain = g_regex_match_simple("^[-\\w./]+\\z", *place, G_REGEX_RAW, 0);
-        if (is_binary_with(path, (const char *const *)marks->pdata))
+        if (hw_is_binary_with(path, (const char *const *)marks->pdata))
             g_ptr_array_add(commands, is_plain ? g_strdup(*place) : g_shell_quote(*place));
     }
     return commands;
