@@ -94,10 +94,9 @@ static int build_and_run(const hw_emulation *emulation, const settings *s) {
         fputs("hipwright: the port has errors, so it was not built\n", stderr);
     if (status != HW_EXIT_OK)
         return status;
-    g_autoptr(GError) error = NULL;
-    g_autofree char *product = hw_emulator_build(s->program, &error);
-    if (!product)
-        return hw_build_failure(s->program, error);
+    g_autofree char *product = NULL;
+    if ((status = hw_build_and_advise(s->program, &product)) != HW_EXIT_OK)
+        return status;
     return s->output ? hw_copy_product(s->output, product, s->program->product != HW_OBJECT)
                      : execute(product, &emulation->run);
 }

@@ -127,6 +127,13 @@ char *hw_cache_store(const void *contents, size_t size, const char *suffix, GErr
     return hw_cache_make(key, suffix, write_contents, key, error);
 }
 
+// The driver's own -MD leaves out HIP's device pass.
+void hw_add_dependency_flags(GPtrArray *command, const char *path, bool with_system) {
+    hw_add(command, "-Xclang", "-dependency-file", "-Xclang", path, "-Xclang", "-MT", "-Xclang", "product");
+    if (with_system)
+        hw_add(command, "-Xclang", "-sys-header-deps");
+}
+
 GPtrArray *hw_read_dependencies(const char *path) {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL) || !strchr(text, ':'))
@@ -176,9 +183,7 @@ static char *compile(const GPtrArray *command, GString *key, const char *list, c
     g_autofree char *new_list = g_strconcat(scratch, ".d", NULL), *entry = NULL;
     g_autoptr(GPtrArray) line = hw_texts_new();
     hw_add_all(line, command);
-    // The driver's -MD leaves out HIP's device pass.
-    hw_add(line, "-Xclang", "-dependency-file", "-Xclang", new_list, "-Xclang", "-MT", "-Xclang",
-           "product", "-Xclang", "-sys-header-deps");
+    hw_add_dependency_flags(line, new_list, true);
     gint64 start = g_get_real_time();
     if (hw_run_tool(line, scratch, NULL, error)) {
         g_autoptr(GPtrArray) files = hw_read_dependencies(new_list);

@@ -37,6 +37,9 @@ char *hw_cache_store(const void *contents, size_t size, const char *suffix, GErr
 // Runs clang's `command`, which ends with its source file, unless it ran before on the same files.
 char *hw_cache_compile(const GPtrArray *command, const char *suffix, GError **error);
 
+// Has clang write a rule for make to `path`, with or without the system's headers.
+void hw_add_dependency_flags(GPtrArray *command, const char *path, bool with_system);
+
 // The files in a rule for make, "target: a b\ c", or NULL.
 GPtrArray *hw_read_dependencies(const char *path);
 

@@ -13,6 +13,7 @@ typedef struct {
     hw_options porting;
     const char *toolkit;
     const char *scratch; // a folder that goes when the call ends
+    char **messages;     // if set, gets what a tool says on standard error; the caller frees it
 } hw_driver;
 
 // The functions that return an int give an exit status, after printing what went wrong.

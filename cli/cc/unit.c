@@ -6,6 +6,9 @@
 #include "emulator/commands.h"
 #include "emulator/toolchain.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 // nvcc keeps the host compiler's flags from device code, where these would do harm.
 #define HOST_ONLY_FLAG                                                                             \
     "^-(O|g|pg$|-coverage|f(fast-math|unsafe-math|finite-math|associative-math|reciprocal-math|"   \
@@ -172,10 +175,9 @@ static int build_for_emulator(const hw_cc_unit *unit, const char *output) {
     hw_driver_show(unit->driver, "-- build for the emulator as", shown);
     if (unit->driver->plan->is_dry_run)
         return HW_EXIT_OK;
-    g_autoptr(GError) error = NULL;
-    g_autofree char *object = hw_emulator_build(&program, &error);
-    return object ? hw_driver_deliver(unit->driver, output, object)
-                  : hw_build_failure(&program, error);
+    g_autofree char *object = NULL;
+    int status = hw_build_emulated(&program, &object);
+    return status == HW_EXIT_OK ? hw_driver_deliver(unit->driver, output, object) : status;
 }
 
 static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *action,
@@ -185,12 +187,33 @@ static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *a
                                             : run_hipcc(unit, pass, action, is_probe);
 }
 
+// The messages of the first attempt stand, unless the second succeeds.
+static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action) {
+    g_autofree char *first = NULL, *second = NULL;
+    hw_driver driver = *unit->driver;
+    hw_cc_unit attempt = *unit;
+    attempt.driver = &driver;
+    if (g_log_writer_supports_color(STDERR_FILENO))
+        g_ptr_array_insert(action, 0, g_strdup("-fcolor-diagnostics"));
+    driver.messages = &first;
+    int status = run_hipcc(&attempt, pass, action, false);
+    const char *shown = first;
+    if (status != HW_EXIT_OK && first && hw_may_blame_unused_template(first)) {
+        hw_add(action, HW_UNCHECKED_TEMPLATES);
+        driver.messages = &second;
+        if (run_hipcc(&attempt, pass, action, false) == HW_EXIT_OK)
+            status = HW_EXIT_OK, shown = second;
+    }
+    fputs(shown ? shown : "", stderr);
+    return status;
+}
+
 int hw_unit_compile(const hw_cc_unit *unit, hw_pass pass, const char *output) {
     if (unit->driver->target.is_emulated)
         return build_for_emulator(unit, output);
     g_autoptr(GPtrArray) action = hw_texts_new();
     hw_add(action, "-c", "-o", output);
-    return run_compiler(unit, pass, action, false);
+    return unit->language == HW_GPU_SOURCE ? compile_as_nvcc_would(unit, pass, action) : run_compiler(unit, pass, action, false);
 }
 
 int hw_unit_preprocess(const hw_cc_unit *unit, hw_pass pass, const char *const *flags,
@@ -214,7 +237,6 @@ static bool is_hipwrights(const char *path) {
     return hw_path_below(hw_cache_folder(), path) || (own && hw_path_below(own, path));
 }
 
-// The driver's own -M leaves out HIP's device pass.
 int hw_unit_dependencies(const hw_cc_unit *unit, bool omits_system, bool is_probe,
                          GPtrArray *files) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -223,21 +245,13 @@ int hw_unit_dependencies(const hw_cc_unit *unit, bool omits_system, bool is_prob
     for (hw_pass pass = HW_HOST_PASS; pass <= last && (is_probe || status == HW_EXIT_OK); pass++) {
         g_autofree char *rule = hw_driver_scratch(unit->driver, "rule");
         g_autofree char *text = hw_driver_scratch(unit->driver, "text");
-        const char *const for_gcc[] = {
-            omits_system ? "-MMD" : "-MD", "-MF", rule, "-MT", "a", NULL};
-        const char *const for_clang[] = {"-Xclang",
-                                         "-dependency-file",
-                                         "-Xclang",
-                                         rule,
-                                         "-Xclang",
-                                         "-MT",
-                                         "-Xclang",
-                                         "a",
-                                         omits_system ? NULL : "-Xclang",
-                                         "-sys-header-deps",
-                                         NULL};
-        status = hw_unit_preprocess(unit, pass, goes_to_host_compiler(unit) ? for_gcc : for_clang,
-                                    text, is_probe);
+        g_autoptr(GPtrArray) flags = hw_texts_new();
+        if (goes_to_host_compiler(unit))
+            hw_add(flags, omits_system ? "-MMD" : "-MD", "-MF", rule, "-MT", "a");
+        else
+            hw_add_dependency_flags(flags, rule, !omits_system);
+        g_ptr_array_add(flags, NULL);
+        status = hw_unit_preprocess(unit, pass, (const char *const *)flags->pdata, text, is_probe);
         g_autoptr(GPtrArray) listed = hw_read_dependencies(rule);
         for (guint i = 0; listed && i < listed->len; i++)
             if (!is_hipwrights(listed->pdata[i]) &&

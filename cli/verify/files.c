@@ -8,11 +8,11 @@
 static int build(hw_builds *b, hw_program *program, hw_device device, GPtrArray *made) {
     program->device = device;
     program->observed = program->same_clock = true;
-    g_autoptr(GError) error = NULL;
-    char *executable = hw_emulator_build(program, &error);
+    char *executable;
+    int status = hw_build_and_advise(program, &executable);
     g_ptr_array_add(made, executable);
     b->comparison.executables[device] = executable;
-    return hw_builds_note(b, device, executable ? HW_EXIT_OK : hw_build_failure(program, error),
+    return hw_builds_note(b, device, status,
                       device == HW_CUDA ? "clang cannot build the original"
                                         : "the port does not build");
 }
