@@ -1,5 +1,8 @@
 #include "cli/compiling.h"
 
+#include "cli/commands.h"
+#include "cli/leniency.h"
+#include "emulator/texts.h"
 #include "emulator/toolchain.h"
 #include "hipify/parallel.h"
 
@@ -7,59 +10,67 @@
 
 typedef struct {
     const hw_input *input;
-    bool compiles;
+    bool compiles, needs_leniency;
     char *messages;
 } unit;
 
 typedef struct {
     const hw_inputs *inputs;
     const char *hipcc, *folder;
+    char **environment;
     unsigned unit_count;
 } compilation;
 
-// hipcc hands its arguments to a shell, so it gets no name of the user's: it compiles a one-line
-// file that includes the port, and finds the -I folders through the environment.
+// hipcc hands its arguments to a shell, so it gets no name of the user's: it finds the -I folders
+// through the environment, and compiles a one-line file that includes the port.
+static char **environment_for(const hw_request *request) {
+    g_autoptr(GString) search = g_string_new(g_getenv("CPATH"));
+    HW_EACH_TEXT (given, request->include_dirs) {
+        g_autofree char *folder = g_canonicalize_filename(*given, NULL);
+        g_string_append_printf(search, "%s%s", search->len ? ":" : "", folder);
+    }
+    return g_environ_setenv(g_get_environ(), "CPATH", search->str, true);
+}
+
+static bool write_stub(const compilation *c, const hw_input *input, const char *stub, GError **error) {
+    g_autofree char *path = g_build_filename(c->folder, stub, NULL);
+    const char *define = c->inputs->request->torch_layout ? "#define USE_ROCM 1\n" : "";
+    g_autofree char *line = g_strdup_printf("%s#include \"%s\"\n", define, input->place);
+    return g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+static bool run_hipcc(const compilation *c, const hw_input *input, bool is_lenient, char **messages) {
+    bool is_c = hw_has_suffix(input->name, "c") &&
+                !(input->source->libraries & HW_LIBRARY_DEVICE && input->source->needs_runtime);
+    g_autofree char *stub =
+        g_strdup_printf(HW_BOOKKEEPING "%u.%s", input->source->number, is_c ? "c" : "hip");
+    g_autoptr(GPtrArray) command = hw_texts_new();
+    hw_add(command, c->hipcc);
+    HW_EACH_TEXT (gpu, hw_target_gpus())
+        hw_add_printf(command, "--offload-arch=%s", *gpu);
+    hw_add(command, is_c ? "-Werror=implicit-function-declaration" : "-std=c++17",
+           "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument", "-c", stub, "-o");
+    hw_add_printf(command, "%s.o", stub);
+    if (is_lenient)
+        hw_add(command, HW_LENIENT_FLAGS);
+    g_ptr_array_add(command, NULL);
+    g_autoptr(GError) error = NULL;
+    int status;
+    if (write_stub(c, input, stub, &error) &&
+        g_spawn_sync(c->folder, (char **)command->pdata, c->environment, G_SPAWN_STDOUT_TO_DEV_NULL,
+                     NULL, NULL, NULL, messages, &status, &error))
+        return status == 0;
+    *messages = g_strconcat(error->message, "\n", NULL);
+    return false;
+}
+
 static void compile(void *item, void *context) {
     unit *u = item;
     const compilation *c = context;
-    bool is_c =
-        hw_has_suffix(u->input->name, "c") &&
-        !(u->input->source->libraries & HW_LIBRARY_DEVICE && u->input->source->needs_runtime);
-    const GPtrArray *gpus = hw_target_gpus();
-    g_autoptr(GString) target = g_string_new("--offload-arch");
-    for (guint i = 0; i < gpus->len; i++)
-        g_string_append_printf(target, "%c%s", i ? ',' : '=', (char *)gpus->pdata[i]);
-    g_autofree char *stub =
-        g_strdup_printf(HW_BOOKKEEPING "%u.%s", u->input->source->number, is_c ? "c" : "hip");
-    g_autofree char *object = g_strconcat(stub, ".o", NULL);
-    g_autofree char *path = g_build_filename(c->folder, stub, NULL);
-    const char *define = c->inputs->request->torch_layout ? "#define USE_ROCM 1\n" : "";
-    g_autofree char *line = g_strdup_printf("%s#include \"%s\"\n", define, u->input->place);
-    g_autoptr(GString) search = g_string_new(g_getenv("CPATH"));
-    const GPtrArray *include_dirs = c->inputs->request->include_dirs;
-    for (guint i = 0; i < include_dirs->len; i++) {
-        g_autofree char *folder = g_canonicalize_filename(include_dirs->pdata[i], NULL);
-        g_string_append_printf(search, "%s%s", search->len ? ":" : "", folder);
-    }
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CPATH", search->str, true);
-    const char *argv[] = {c->hipcc,
-                          target->str,
-                          is_c ? "-Werror=implicit-function-declaration" : "-std=c++17",
-                          "-D__HIP_PLATFORM_AMD__",
-                          "-Wno-unused-command-line-argument",
-                          "-c",
-                          stub,
-                          "-o",
-                          object,
-                          NULL};
-    g_autoptr(GError) error = NULL;
-    int status;
-    if (g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) &&
-        g_spawn_sync(c->folder, (char **)argv, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-                     NULL, &u->messages, &status, &error))
-        u->compiles = g_spawn_check_wait_status(status, NULL);
-    else
-        u->messages = g_strconcat(error->message, "\n", NULL);
+    g_autofree char *unread = NULL;
+    u->compiles = run_hipcc(c, u->input, false, &u->messages);
+    u->needs_leniency = !u->compiles && hw_calls_for_leniency(u->messages) &&
+                        run_hipcc(c, u->input, true, &unread);
     if (!c->inputs->request->quiet)
         hw_progress("compiling", c->unit_count);
 }
@@ -78,7 +89,14 @@ static void report(const hw_inputs *inputs, const unit *u) {
     g_autofree char *renamed = g_regex_replace(places, lines, -1, 0, replacement, 0, NULL);
     hw_file_error_after(inputs->tally, renamed ? renamed : lines, u->input->name,
                         HW_DOES_NOT_COMPILE, "the port does not compile",
-                        "see hipcc's messages above");
+                        u->needs_leniency ? "nvcc overlooks these errors; " HW_LENIENCY_ADVICE : "see hipcc's messages above");
+}
+
+int hw_check_gpus(hw_tally *tally, const GPtrArray *gpus) {
+    HW_EACH_TEXT (gpu, gpus)
+        if (!g_regex_match_simple("^[a-z][-+:\\w]*\\z", *gpu, G_REGEX_RAW, 0))
+            return hw_trouble(tally, "'%s' is not the name of a GPU, such as gfx90a", *gpu);
+    return HW_EXIT_OK;
 }
 
 void hw_compile_ports(hw_inputs *inputs, const char *folder) {
@@ -87,6 +105,8 @@ void hw_compile_ports(hw_inputs *inputs, const char *folder) {
         hw_trouble(inputs->tally, "--compile needs hipcc: install ROCm, or set ROCM_PATH");
         return;
     }
+    if (hw_check_gpus(inputs->tally, hw_target_gpus()) != HW_EXIT_OK)
+        return;
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
@@ -95,7 +115,8 @@ void hw_compile_ports(hw_inputs *inputs, const char *folder) {
              (input->source->port && hw_has_suffix(input->name, "c cc cpp cxx"))))
             g_ptr_array_add(units, g_memdup2(&(unit){.input = input}, sizeof(unit)));
     }
-    compilation c = {inputs, hipcc, folder, units->len};
+    g_auto(GStrv) environment = environment_for(inputs->request);
+    compilation c = {inputs, hipcc, folder, environment, units->len};
     hw_parallel_for(units, inputs->request->options.jobs, compile, &c);
     for (guint i = 0; i < units->len; i++) {
         unit *u = units->pdata[i];

@@ -45,16 +45,11 @@ bool hw_is_unit_name(const char *path);
 int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources, bool are_hip,
                          hw_program *program);
 
-// nvcc does not look up the names in a template that is never used. clang does, but for this flag,
-// which also lets templates see later declarations, and so is given only after such `messages`.
-#define HW_UNCHECKED_TEMPLATES "-fdelayed-template-parsing"
-bool hw_may_blame_unused_template(const char *messages);
-
-// Sets `product` as hw_emulator_build returns it, if need be after adding that flag to `program`.
+// Sets `product` as hw_emulator_build returns it, if need be after adding HW_LENIENT_FLAGS to `program`.
 // Returns the exit status, after printing what went wrong.
 int hw_build_emulated(hw_program *program, char **product);
 
-// The same for `run` and `verify`, which say so if hipcc too will need the flag for a port.
+// The same for `run` and `verify`, which say so if hipcc too will need those for a port.
 int hw_build_and_advise(hw_program *program, char **product);
 
 // Prints a failure to build, and returns the exit status for it.

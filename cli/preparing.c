@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/leniency.h"
 #include "cli/paths.h"
 #include "cli/port.h"
 #include "emulator/cache.h"
@@ -140,20 +141,16 @@ int hw_build_failure(const hw_program *program, const GError *error) {
     return HW_EXIT_FINDINGS;
 }
 
-bool hw_may_blame_unused_template(const char *messages) {
-    return g_regex_match_simple("error: \\S*(use of undeclared|unknown type name|no (member|type|"
-                                "template) named|no matching (member )?function)",
-                                messages, G_REGEX_RAW, 0);
-}
-
 int hw_build_emulated(hw_program *program, char **product) {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = NULL, second = NULL;
     *product = hw_emulator_build(program, &error);
-    if (!*product && hw_may_blame_unused_template(error->message)) {
-        hw_add(program->compile_flags, HW_UNCHECKED_TEMPLATES);
-        *product = hw_emulator_build(program, NULL);
-        if (!*product)
-            g_ptr_array_remove_index(program->compile_flags, program->compile_flags->len - 1);
+    if (!*product && hw_calls_for_leniency(error->message)) {
+        hw_add(program->compile_flags, HW_LENIENT_FLAGS);
+        *product = hw_emulator_build(program, &second);
+    }
+    if (second) {
+        g_autofree char *first = error->message;
+        error->message = hw_join_attempts(first, second->message);
     }
     return *product ? HW_EXIT_OK : hw_build_failure(program, error);
 }
@@ -161,8 +158,7 @@ int hw_build_emulated(hw_program *program, char **product) {
 int hw_build_and_advise(hw_program *program, char **product) {
     guint flags = program->compile_flags->len;
     int status = hw_build_emulated(program, product);
-    if (program->device != HW_CUDA && program->compile_flags->len > flags)
-        hw_note("a template that is never used has errors, which nvcc overlooks; give hipcc "
-                HW_UNCHECKED_TEMPLATES " for this port");
+    if (*product && program->device != HW_CUDA && program->compile_flags->len > flags)
+        hw_note("the program has errors that nvcc overlooks; for its port, " HW_LENIENCY_ADVICE);
     return status;
 }

@@ -1,21 +1,18 @@
 #include "emulator/repairs.h"
 
-#include "emulator/cache.h"
 #include "emulator/dialect.h"
 #include "emulator/runtime/channel.h"
+#include "emulator/texts.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
-typedef struct {
+// An error, at the name that it points to.
+typedef struct complaint {
     GString *text;
-    size_t at; // the name that the error points to
-    const char *specifiers; // that a definition lacks; NULL for a shared object
+    size_t at;
+    bool (*repair)(const struct complaint *c); // false if the text is not as expected
 } complaint;
-
-static const char errors_pattern[] =
-    "^(.+):(\\d+):(\\d+): error: (?:(initialization is not supported for __shared__)"
-    "|(__host__ function .* cannot overload __host__ __device__)"
-    "|out-of-line definition of .* does not match)";
 
 static void free_text(void *text) {
     g_string_free(text, true);
@@ -43,15 +40,32 @@ static size_t start_before(const char *text, size_t at) {
 }
 
 // nvcc gives a member's definition the specifiers of its declaration.
-static bool add_specifiers(const complaint *c) {
+static bool add_specifiers(const complaint *c, const char *specifiers) {
     size_t start = start_before(c->text->str, c->at);
     const char *head = c->text->str + start;
     gssize length = (gssize)(c->at - start);
     int name = find("(?:::)?(?:\\w+\\s*(<(?:[^<>]|(?1))*>\\s*)?::\\s*)*$", head, length, NULL);
     if (name < 0 || g_strstr_len(head, length, "__device__"))
         return false;
-    g_string_insert(c->text, (gssize)start + name, c->specifiers);
+    g_string_insert(c->text, (gssize)start + name, specifiers);
     return true;
+}
+
+static bool add_device(const complaint *c) {
+    return add_specifiers(c, "__device__ ");
+}
+
+static bool add_host_and_device(const complaint *c) {
+    return add_specifiers(c, "__host__ __device__ ");
+}
+
+// nvcc lets the definition of a class template's member have default arguments.
+static bool drop_default(const complaint *c) {
+    char *name = c->text->str + c->at;
+    int end, start = find("^\\w*\\s*\\K=(?:[^,()]|(\\((?:[^()]|(?1))*\\)))*", name, -1, &end);
+    for (int i = start; start >= 0 && i < end; i++)
+        name[i] = name[i] == '\n' ? '\n' : ' ';
+    return start >= 0;
 }
 
 // The names in `a[N], b;`. Returns the end of that, or NULL if it is anything else.
@@ -92,6 +106,16 @@ static bool make_room(const complaint *c) {
     return true;
 }
 
+static const struct {
+    const char *message;
+    bool (*repair)(const complaint *c);
+} cures[] = {
+    {"initialization is not supported for __shared__ variables", make_room},
+    {"out-of-line definition of * does not match any declaration *", add_device},
+    {"__host__ function * cannot overload __host__ __device__ function *", add_host_and_device},
+    {"default arguments cannot be added to an out-of-line definition *", drop_default},
+};
+
 static GString *text_of(GHashTable *repairs, const char *path) {
     g_autofree char *canonical = g_canonicalize_filename(path, NULL);
     GString *text = g_hash_table_lookup(repairs, canonical);
@@ -101,17 +125,27 @@ static GString *text_of(GHashTable *repairs, const char *path) {
     return text;
 }
 
-// `parts` are the groups of errors_pattern.
-static void add_complaint(GArray *complaints, GHashTable *repairs, char **parts) {
-    GString *text = text_of(repairs, parts[1]);
-    const char *line = text ? text->str : NULL;
-    for (guint64 number = g_ascii_strtoull(parts[2], NULL, 10); line && number > 1; number--)
+// False if the file has no such place.
+static bool locate(complaint *c, const char *line_number, const char *column_number) {
+    const char *line = c->text ? c->text->str : NULL;
+    for (guint64 number = g_ascii_strtoull(line_number, NULL, 10); line && number > 1; number--)
         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
-    size_t column = g_ascii_strtoull(parts[3], NULL, 10) - 1;
+    size_t column = g_ascii_strtoull(column_number, NULL, 10) - 1;
     if (!line || column >= strcspn(line, "\n"))
-        return;
-    const char *specifiers = !parts[4] ? "__device__ " : *parts[4] ? NULL : "__host__ __device__ ";
-    g_array_append_vals(complaints, &(complaint){text, line + column - text->str, specifiers}, 1);
+        return false;
+    c->at = line + column - c->text->str;
+    return true;
+}
+
+static void read_error(GArray *complaints, GHashTable *repairs, const char *line) {
+    g_auto(GStrv) parts = g_regex_split_simple(":(\\d+):(\\d+): error: ", line, G_REGEX_RAW, 0);
+    for (size_t i = 0; g_strv_length(parts) == 4 && i < G_N_ELEMENTS(cures); i++) {
+        if (fnmatch(cures[i].message, parts[3], 0) != 0)
+            continue;
+        complaint c = {text_of(repairs, parts[0]), 0, cures[i].repair};
+        if (locate(&c, parts[1], parts[2]))
+            g_array_append_val(complaints, c);
+    }
 }
 
 static int by_place(const void *a, const void *b) {
@@ -124,28 +158,24 @@ static bool repeats(const GArray *complaints, guint index) {
     const complaint *c = &g_array_index(complaints, complaint, index);
     while (index--) {
         const complaint *earlier = &g_array_index(complaints, complaint, index);
-        if (earlier->text == c->text)
+        if (earlier->text == c->text && earlier->repair == c->repair)
             return strcspn(c->text->str + earlier->at, ";{") > c->at - earlier->at;
     }
     return false;
 }
 
 bool hw_repair(GHashTable *repairs, const char *messages) {
-    g_autoptr(GRegex) regex = g_regex_new(errors_pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GArray) complaints = g_array_new(false, false, sizeof(complaint));
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, messages, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        add_complaint(complaints, repairs, parts);
-    }
+    g_auto(GStrv) lines = g_strsplit(messages, "\n", 0);
+    for (char **line = lines; *line; line++)
+        read_error(complaints, repairs, *line);
     g_array_sort(complaints, by_place);
     bool has_repaired = false;
     // From the last on, so that the places of the others stay.
     for (guint i = complaints->len; i--;) {
         const complaint *c = &g_array_index(complaints, complaint, i);
         if (!repeats(complaints, i))
-            has_repaired |= c->specifiers ? add_specifiers(c) : make_room(c);
+            has_repaired |= c->repair(c);
     }
     return has_repaired;
 }

@@ -1,7 +1,7 @@
 #include "cli/cc/driver.h"
 
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/compiling.h"
 #include "cli/products.h"
 #include "emulator/toolchain.h"
 
@@ -78,16 +78,6 @@ const GPtrArray *hw_driver_gpus(const hw_driver *driver) {
     return driver->plan->gpus->len ? driver->plan->gpus : hw_target_gpus();
 }
 
-static int add_gpus(const hw_driver *driver, GPtrArray *command) {
-    const GPtrArray *gpus = hw_driver_gpus(driver);
-    HW_EACH_TEXT (gpu, gpus) {
-        if (!g_regex_match_simple("^[a-z][-+:\\w]*\\z", *gpu, G_REGEX_RAW, 0))
-            return hw_trouble(NULL, "'%s' is not the name of a GPU, such as gfx90a", *gpu);
-        hw_add_printf(command, "--offload-arch=%s", *gpu);
-    }
-    return HW_EXIT_OK;
-}
-
 // hipcc hands its arguments to a shell, and rewrites a response file but not one named in that.
 int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrArray *passed,
                     bool is_probe) {
@@ -95,8 +85,10 @@ int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrAr
         return hw_trouble(NULL, "cc needs hipcc: install ROCm, or set ROCM_PATH");
     g_autoptr(GPtrArray) command = hw_texts_new();
     hw_add(command, hw_toolchain_get()->hipcc);
-    if (add_gpus(driver, command) != HW_EXIT_OK)
+    if (hw_check_gpus(NULL, hw_driver_gpus(driver)) != HW_EXIT_OK)
         return HW_EXIT_TROUBLE;
+    HW_EACH_TEXT (gpu, hw_driver_gpus(driver))
+        hw_add_printf(command, "--offload-arch=%s", *gpu);
     hw_add_all(command, seen);
     g_autoptr(GPtrArray) shown = hw_texts_new();
     hw_add_all(shown, command);

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/emulating.h"
+#include "cli/leniency.h"
 #include "cli/paths.h"
 #include "emulator/commands.h"
 #include "emulator/toolchain.h"
@@ -187,7 +188,6 @@ static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *a
                                             : run_hipcc(unit, pass, action, is_probe);
 }
 
-// The messages of the first attempt stand, unless the second succeeds.
 static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action) {
     g_autofree char *first = NULL, *second = NULL;
     hw_driver driver = *unit->driver;
@@ -197,14 +197,13 @@ static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray
         g_ptr_array_insert(action, 0, g_strdup("-fcolor-diagnostics"));
     driver.messages = &first;
     int status = run_hipcc(&attempt, pass, action, false);
-    const char *shown = first;
-    if (status != HW_EXIT_OK && first && hw_may_blame_unused_template(first)) {
-        hw_add(action, HW_UNCHECKED_TEMPLATES);
+    if (status != HW_EXIT_OK && first && hw_calls_for_leniency(first)) {
+        hw_add(action, HW_LENIENT_FLAGS);
         driver.messages = &second;
-        if (run_hipcc(&attempt, pass, action, false) == HW_EXIT_OK)
-            status = HW_EXIT_OK, shown = second;
+        status = run_hipcc(&attempt, pass, action, false);
     }
-    fputs(shown ? shown : "", stderr);
+    g_autofree char *both = second && status != HW_EXIT_OK ? hw_join_attempts(first, second) : NULL;
+    fputs(both ? both : second ? second : first ? first : "", stderr);
     return status;
 }
 

@@ -6,13 +6,13 @@ template <class Real> struct Pair {
     Real x, y;
     __device__ Pair(Real x = 1);
     __device__ Real *first();
-    __host__ __device__ static Real two();
+    __host__ __device__ static Real two(int, int);
 };
 template <class Real> Pair<Real>::Pair(Real x) : x(x), y(2 * x) {}
 template <class Real> Real *Pair<Real>::first() { return &x; }
 template <class Real>
 Real
-Pair<Real>::two() { return 2; }
+Pair<Real>::two(int a = (1, 2), int = 0) { return a; }
 
 template <int count> __global__ void mirror(int *out, int past) {
     const int rows = 2;
@@ -29,7 +29,7 @@ template <int count> __global__ void mirror(int *out, int past) {
     __syncthreads();
     out[t] = mirrored() + cells[1][0].n + chosen->n + late.n + unnamed.a + sizeof pairs +
              (size_t)pairs % 64 + through_shared(t + 3) + through_shared(t + 4.0) +
-             Pair<int>::two() + lane_plus_halves(0x50006);
+             Pair<int>::two(2, 0) + lane_plus_halves(0x50006);
 }
 
 int main(int argc, char **) {
