@@ -32,14 +32,16 @@ static char **environment_for(const hw_request *request) {
     return g_environ_setenv(g_get_environ(), "CPATH", search->str, true);
 }
 
-static bool write_stub(const compilation *c, const hw_input *input, const char *stub, GError **error) {
+static bool write_stub(const compilation *c, const hw_input *input, const char *stub,
+                       GError **error) {
     g_autofree char *path = g_build_filename(c->folder, stub, NULL);
     const char *define = c->inputs->request->torch_layout ? "#define USE_ROCM 1\n" : "";
     g_autofree char *line = g_strdup_printf("%s#include \"%s\"\n", define, input->place);
     return g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
-static bool run_hipcc(const compilation *c, const hw_input *input, bool is_lenient, char **messages) {
+static bool run_hipcc(const compilation *c, const hw_input *input, bool is_lenient,
+                      char **messages) {
     bool is_c = hw_has_suffix(input->name, "c") &&
                 !(input->source->libraries & HW_LIBRARY_DEVICE && input->source->needs_runtime);
     g_autofree char *stub =
@@ -69,8 +71,8 @@ static void compile(void *item, void *context) {
     const compilation *c = context;
     g_autofree char *unread = NULL;
     u->compiles = run_hipcc(c, u->input, false, &u->messages);
-    u->needs_leniency = !u->compiles && hw_calls_for_leniency(u->messages) &&
-                        run_hipcc(c, u->input, true, &unread);
+    u->needs_leniency =
+        !u->compiles && hw_calls_for_leniency(u->messages) && run_hipcc(c, u->input, true, &unread);
     if (!c->inputs->request->quiet)
         hw_progress("compiling", c->unit_count);
 }
@@ -89,7 +91,8 @@ static void report(const hw_inputs *inputs, const unit *u) {
     g_autofree char *renamed = g_regex_replace(places, lines, -1, 0, replacement, 0, NULL);
     hw_file_error_after(inputs->tally, renamed ? renamed : lines, u->input->name,
                         HW_DOES_NOT_COMPILE, "the port does not compile",
-                        u->needs_leniency ? "nvcc overlooks these errors; " HW_LENIENCY_ADVICE : "see hipcc's messages above");
+                        u->needs_leniency ? "nvcc overlooks these errors; " HW_LENIENCY_ADVICE
+                                          : "see hipcc's messages above");
 }
 
 int hw_check_gpus(hw_tally *tally, const GPtrArray *gpus) {

@@ -33,7 +33,7 @@ static const struct option common_options[] = {
 void hw_emulation_init(hw_emulation *emulation) {
     *emulation = (hw_emulation){.sources = hw_texts_new(),
                                 .folders = hw_texts_new(),
-.compile_flags = hw_texts_new(),
+                                .compile_flags = hw_texts_new(),
                                 .link_inputs = hw_texts_new(),
                                 .arguments = hw_texts_new()};
     hw_request_init(&emulation->porting);
@@ -67,8 +67,9 @@ static const char *take_file(hw_emulation *e, const char *path) {
         // The executable lies in the cache, and finds a library by the name that it was given.
         g_ptr_array_add(e->link_inputs, g_canonicalize_filename(path, NULL));
     } else {
-        return e->takes_folders ? "give a folder, or .cu, .hip, .cpp and .c files, objects and libraries"
-                          : "give .cu, .hip, .cpp and .c files, objects and libraries";
+        return e->takes_folders
+                   ? "give a folder, or .cu, .hip, .cpp and .c files, objects and libraries"
+                   : "give .cu, .hip, .cpp and .c files, objects and libraries";
     }
     return NULL;
 }
@@ -155,8 +156,7 @@ int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv,
     int status = parse_options(emulation, argc, spelled, command);
     if (status != HW_PROCEED)
         return status;
-    if (!emulation->sources->len && !emulation->link_inputs->len &&
-        !emulation->folders->len)
+    if (!emulation->sources->len && !emulation->link_inputs->len && !emulation->folders->len)
         return hw_misuse(argv[0], "name the program's files");
     g_ptr_array_add(
         emulation->arguments,
@@ -166,4 +166,3 @@ int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv,
     emulation->run.arguments = (const char *const *)emulation->arguments->pdata;
     return HW_PROCEED;
 }
-

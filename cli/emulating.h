@@ -45,8 +45,8 @@ bool hw_is_unit_name(const char *path);
 int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources, bool are_hip,
                          hw_program *program);
 
-// Sets `product` as hw_emulator_build returns it, if need be after adding HW_LENIENT_FLAGS to `program`.
-// Returns the exit status, after printing what went wrong.
+// Sets `product` as hw_emulator_build returns it, if need be after adding HW_LENIENT_FLAGS to
+// `program`. Returns the exit status, after printing what went wrong.
 int hw_build_emulated(hw_program *program, char **product);
 
 // The same for `run` and `verify`, which say so if hipcc too will need those for a port.

@@ -17,7 +17,8 @@ char *hw_join_attempts(const char *strict, const char *lenient) {
     g_autofree char *one = first_error(strict), *other = first_error(lenient);
     return g_str_equal(one, other)
                ? g_strdup(strict)
-               : g_strconcat(strict, g_str_has_suffix(strict, "\n") ? "" : "\n",
-                             "hipwright: note: without the checks that nvcc leaves out, clang says:\n",
-                             lenient, NULL);
+               : g_strconcat(
+                     strict, g_str_has_suffix(strict, "\n") ? "" : "\n",
+                     "hipwright: note: without the checks that nvcc leaves out, clang says:\n",
+                     lenient, NULL);
 }

@@ -2,7 +2,6 @@
 
 #include "cli/commands.h"
 #include "cli/compiling.h"
-#include "emulator/cache.h"
 #include "cli/depfile.h"
 #include "cli/patch/replaying.h"
 #include "cli/paths.h"
@@ -10,6 +9,7 @@
 #include "cli/reporting.h"
 #include "cli/stamps.h"
 #include "cli/writing.h"
+#include "emulator/cache.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -53,7 +53,9 @@ static const char *take(void *state, int option, const char *value) {
     guint64 number = 0;
     switch (option) {
     case DEVICE:
-        return hw_device_named(value, &s->program->device) ? NULL : "the devices are cuda, wave64 and wave32";
+        return hw_device_named(value, &s->program->device)
+                   ? NULL
+                   : "the devices are cuda, wave64 and wave32";
     case SEED:
         return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &s->run->seed, NULL)
                    ? NULL

@@ -243,18 +243,16 @@ static char *build_program(const hw_program *program, const char *joined, GError
 char *hw_emulator_build(const hw_program *program, GError **error) {
     g_autoptr(GHashTable) repairs = hw_repairs_new();
     hw_program repaired = *program;
-    for (int round = 1;; round++) {
-        g_autoptr(GError) failure = NULL;
-        char *product = build_program(&repaired, NULL, &failure);
-        if (product)
-            return product;
-        if (program->device != HW_CUDA || round == MOST_ROUNDS ||
-            !hw_repair(repairs, failure->message)) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return NULL;
-        }
-        repaired.repairs = repairs;
+    repaired.repairs = repairs;
+    g_autoptr(GError) failure = NULL;
+    char *product = build_program(program, NULL, &failure);
+    for (int round = 1; !product && program->device == HW_CUDA && round < MOST_ROUNDS && hw_repair(repairs, failure->message); round++) {
+        g_clear_error(&failure);
+        product = build_program(&repaired, NULL, &failure);
     }
+    if (failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return product;
 }
 
 char *hw_emulator_link_device(const hw_program *program, const GPtrArray *pieces, GError **error) {

@@ -129,7 +129,8 @@ char *hw_cache_store(const void *contents, size_t size, const char *suffix, GErr
 
 // The driver's own -MD leaves out HIP's device pass.
 void hw_add_dependency_flags(GPtrArray *command, const char *path, bool with_system) {
-    hw_add(command, "-Xclang", "-dependency-file", "-Xclang", path, "-Xclang", "-MT", "-Xclang", "product");
+    hw_add(command, "-Xclang", "-dependency-file", "-Xclang", path, "-Xclang", "-MT", "-Xclang",
+           "product");
     if (with_system)
         hw_add(command, "-Xclang", "-sys-header-deps");
 }

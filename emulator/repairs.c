@@ -86,12 +86,14 @@ static bool make_room(const complaint *c) {
     const char *text = c->text->str, *keyword = g_strrstr_len(text, (gssize)c->at, "__shared__");
     g_autoptr(GPtrArray) names = hw_texts_new();
     const char *end = keyword ? read_declarators(text + c->at, names) : NULL;
-    if (!end || find("^(?:[^;{}]|(\\{(?:[^{}]|(?1))*\\}))*$", keyword, text + c->at - keyword, NULL))
+    if (!end ||
+        find("^(?:[^;{}]|(\\{(?:[^{}]|(?1))*\\}))*$", keyword, text + c->at - keyword, NULL))
         return false;
     size_t start = start_before(text, keyword - text);
     g_autofree char *declaration = g_strndup(text + start, end - text - start);
-    g_auto(GStrv) pieces = g_regex_split_simple("(\\{(?:[^{}]|(?1))*\\})(*SKIP)(*FAIL)|\\b(?:__shared__|__device__|static)\\b",
-                                                declaration, G_REGEX_RAW, 0);
+    g_auto(GStrv) pieces = g_regex_split_simple(
+        "(\\{(?:[^{}]|(?1))*\\})(*SKIP)(*FAIL)|\\b(?:__shared__|__device__|static)\\b", declaration,
+        G_REGEX_RAW, 0);
     g_autofree char *members = g_strjoinv("", pieces);
     g_autofree char *like = g_strconcat("hw_like_", names->pdata[0], NULL);
     g_autoptr(GString) rooms = g_string_new(NULL);

@@ -184,8 +184,7 @@ void hw_emulator_needs(void (*row)(bool found, const char *thing, const char *de
 static void add_gpus(GPtrArray *gpus, const char *text) {
     g_auto(GStrv) names = g_strsplit_set(text, ",; \t\r\n", 0);
     for (char **name = names; *name; name++)
-        if (**name && !g_str_equal(*name, "gfx000") &&
-            !hw_has_text(gpus, *name))
+        if (**name && !g_str_equal(*name, "gfx000") && !hw_has_text(gpus, *name))
             g_ptr_array_add(gpus, g_strdup(*name));
 }
 

@@ -46,7 +46,7 @@ void hw_nvcc_read_file(hw_nvcc_parser *p, const char *path) {
         return;
     if (p->depth >= HW_MAX_OPTIONS_DEPTH || ++p->files > HW_MAX_OPTIONS_FILES) {
         hw_nvcc_fail(p, "%s: options files may nest %d deep, and there may be %d", path,
-             HW_MAX_OPTIONS_DEPTH, HW_MAX_OPTIONS_FILES);
+                     HW_MAX_OPTIONS_DEPTH, HW_MAX_OPTIONS_FILES);
         return;
     }
     g_autofree char *text = p->line->read(path, p->line->context);
@@ -54,7 +54,8 @@ void hw_nvcc_read_file(hw_nvcc_parser *p, const char *path) {
     if (!text)
         hw_nvcc_fail(p, "cannot read the options file %s", path);
     else if ((p->bytes += strlen(text)) > HW_MAX_OPTIONS_BYTES)
-        hw_nvcc_fail(p, "%s: options files may hold %d MiB in all", path, HW_MAX_OPTIONS_BYTES >> 20);
+        hw_nvcc_fail(p, "%s: options files may hold %d MiB in all", path,
+                     HW_MAX_OPTIONS_BYTES >> 20);
     else if (g_str_has_prefix(text, "\xFF\xFE") || g_str_has_prefix(text, "\xFE\xFF"))
         hw_nvcc_fail(p, "%s is in UTF-16; save it as UTF-8", path);
     else
@@ -64,12 +65,12 @@ void hw_nvcc_read_file(hw_nvcc_parser *p, const char *path) {
 
 const char *hw_nvcc_language_of(const char *path) {
     const char *dot = strrchr(path, '.');
-    return !dot                                     ? NULL
-           : g_str_equal(dot, ".cu")                ? "cu"
-           : g_str_equal(dot, ".hip")               ? "hip"
-           : g_str_equal(dot, ".c")                 ? "c"
+    return !dot                                       ? NULL
+           : g_str_equal(dot, ".cu")                  ? "cu"
+           : g_str_equal(dot, ".hip")                 ? "hip"
+           : g_str_equal(dot, ".c")                   ? "c"
            : hw_word_in(dot, ".cc .cpp .cxx .c++ .C") ? "c++"
-                                                    : NULL;
+                                                      : NULL;
 }
 
 static bool is_linked(const char *path) {
@@ -87,8 +88,8 @@ static void separate_sources(hw_nvcc_parser *p) {
     HW_EACH_TEXT (word, all) {
         bool is_source = !is_linkers && **word != '-' && !is_linked(*word);
         if (is_source && !plan->language && !hw_nvcc_language_of(*word))
-            hw_nvcc_fail(p, "%s is neither a source, an object nor a library; -x names its language",
-                 *word);
+            hw_nvcc_fail(
+                p, "%s is neither a source, an object nor a library; -x names its language", *word);
         hw_add(is_source ? plan->sources : plan->link_inputs, *word);
         is_linkers = !is_linkers && g_str_equal(*word, "-Xlinker");
     }
@@ -98,8 +99,9 @@ static void forward_unknown(hw_nvcc_parser *p) {
     hw_nvcc_plan *plan = p->plan;
     HW_EACH_TEXT (word, p->unknown) {
         if (!plan->forwards_to_compiler && !plan->forwards_to_linker)
-            hw_nvcc_fail(p, "%s is not an option of nvcc; -Xcompiler passes one to the host compiler",
-                 *word);
+            hw_nvcc_fail(p,
+                         "%s is not an option of nvcc; -Xcompiler passes one to the host compiler",
+                         *word);
         else if (!g_str_has_prefix(*word, "-Wl,"))
             hw_add(plan->forwards_to_compiler ? plan->host_flags : plan->link_inputs, *word);
     }
@@ -148,4 +150,3 @@ void hw_nvcc_plan_clear(hw_nvcc_plan *plan) {
     g_free(plan->code_suffix);
     g_free(plan->error);
 }
-

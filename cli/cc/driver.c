@@ -48,8 +48,8 @@ static int spawn(const hw_driver *driver, const GPtrArray *command, bool is_prob
                                   : G_SPAWN_CHILD_INHERITS_STDIN);
     g_autoptr(GError) error = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, flags, NULL, NULL, NULL, is_probe ? NULL : driver->messages, &status,
-                      &error))
+    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, flags, NULL, NULL, NULL,
+                      is_probe ? NULL : driver->messages, &status, &error))
         return hw_trouble(NULL, "%s", error->message);
     if (WIFSIGNALED(status))
         hw_note("%s was ended by a signal: %s", (char *)line->pdata[0],

@@ -66,7 +66,8 @@ static void take_refused(hw_nvcc_parser *p, const option *o, const char *value G
     hw_nvcc_fail(p, "-%s cannot be honoured: %s", o->short_name, o->text);
 }
 
-static void take_device_compile(hw_nvcc_parser *p, const option *o, const char *value G_GNUC_UNUSED) {
+static void take_device_compile(hw_nvcc_parser *p, const option *o,
+                                const char *value G_GNUC_UNUSED) {
     aim_at(p, HW_GOAL_COMPILE);
     p->plan->is_relocatable = g_str_equal(o->short_name, "dc");
 }
@@ -84,7 +85,8 @@ static void take_dependencies(hw_nvcc_parser *p, const option *o, const char *va
         aim_at(p, HW_GOAL_DEPENDENCIES);
 }
 
-static void take_default_stream(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED, const char *value) {
+static void take_default_stream(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED,
+                                const char *value) {
     p->plan->per_thread_stream = g_str_equal(value, "per-thread");
 }
 
@@ -94,7 +96,8 @@ static void take_fast_math(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED,
     plan->fast_math = plan->flushes_denormals = plan->rough_division = plan->rough_root = true;
 }
 
-static void take_linker_option(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED, const char *value) {
+static void take_linker_option(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED,
+                               const char *value) {
     hw_add(p->plan->link_inputs, "-Xlinker", value);
 }
 
@@ -111,7 +114,7 @@ static void take_error_kind(hw_nvcc_parser *p, const option *o, const char *valu
     else if (hw_word_in(value, "reorder deprecated-declarations"))
         hw_add_printf(p->plan->gpu_flags, "-Werror=%s", value);
     else if (hw_word_in(value, "default-stream-launch missing-launch-bounds "
-                             "ext-lambda-captures-this"))
+                               "ext-lambda-captures-this"))
         leave_out(p, o, value, "clang has no such warning");
     else if (!g_str_equal(value, "cross-execution-space-call"))
         hw_nvcc_fail(p, "-Werror takes a kind of warning, such as all-warnings, not '%s'", value);
@@ -147,7 +150,8 @@ static void take_architecture(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED, 
 }
 
 // What follows code= names real GPUs, and may have commas of its own.
-static void take_generated_code(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED, const char *value) {
+static void take_generated_code(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED,
+                                const char *value) {
     g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(value), "\",", ' '));
     bare[strcspn(bare, " ")] = '\0';
     if (g_str_has_prefix(bare, "arch="))

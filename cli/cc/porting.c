@@ -123,8 +123,7 @@ static bool add_missed_headers(porting *p) {
     hw_unit_dependencies(p->unit, true, true, files);
     guint before = p->roots->len;
     HW_EACH_TEXT (file, files)
-        if (!hw_has_text(p->roots, *file) &&
-            g_file_test(*file, G_FILE_TEST_IS_REGULAR))
+        if (!hw_has_text(p->roots, *file) && g_file_test(*file, G_FILE_TEST_IS_REGULAR))
             hw_add(p->roots, *file);
     return p->roots->len > before;
 }

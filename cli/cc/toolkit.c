@@ -143,8 +143,9 @@ static bool write_entry(const char *path, const char *kind, const char *contents
                     g_strerror(errno));
         return false;
     }
-    return is_link || g_file_set_contents_full(path, contents, -1, G_FILE_SET_CONTENTS_NONE,
-                                               g_str_equal(kind, program_kind) ? 0777 : 0666, error);
+    return is_link ||
+           g_file_set_contents_full(path, contents, -1, G_FILE_SET_CONTENTS_NONE,
+                                    g_str_equal(kind, program_kind) ? 0777 : 0666, error);
 }
 
 static bool write_root(const char *root, const void *data, GError **error) {

@@ -23,7 +23,8 @@ static bool goes_to_host_compiler(const hw_cc_unit *unit) {
 
 bool hw_is_toolkit_folder(const char *folder) {
     g_autofree char *name = g_path_get_basename(folder);
-    return hw_folder_has(folder, g_str_equal(name, "cccl") ? "../cuda_runtime_api.h" : "cuda_runtime_api.h");
+    return hw_folder_has(folder, g_str_equal(name, "cccl") ? "../cuda_runtime_api.h"
+                                                           : "cuda_runtime_api.h");
 }
 
 static void add_folders(GPtrArray *flags, const char *option, const GPtrArray *folders) {
@@ -63,7 +64,8 @@ static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
                       unit->driver->toolkit);
         hw_add_printf(flags, "-idirafter%s/include", unit->driver->toolkit);
     }
-    if (unit->language != HW_GPU_SOURCE && (hw_is_for_cuda(unit->driver->target) || !unit->port_flags->len))
+    if (unit->language != HW_GPU_SOURCE &&
+        (hw_is_for_cuda(unit->driver->target) || !unit->port_flags->len))
         hw_add(flags, "-D__NVCC__");
     hw_add_all(flags, unit->port_flags);
     HW_EACH_TEXT (file, plan->pre_includes)
@@ -212,7 +214,8 @@ int hw_unit_compile(const hw_cc_unit *unit, hw_pass pass, const char *output) {
         return build_for_emulator(unit, output);
     g_autoptr(GPtrArray) action = hw_texts_new();
     hw_add(action, "-c", "-o", output);
-    return unit->language == HW_GPU_SOURCE ? compile_as_nvcc_would(unit, pass, action) : run_compiler(unit, pass, action, false);
+    return unit->language == HW_GPU_SOURCE ? compile_as_nvcc_would(unit, pass, action)
+                                           : run_compiler(unit, pass, action, false);
 }
 
 int hw_unit_preprocess(const hw_cc_unit *unit, hw_pass pass, const char *const *flags,

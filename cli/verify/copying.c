@@ -36,8 +36,8 @@ static bool is_of_earlier_build(const char *path, const char *name, mode_t mode)
                (hw_folder_has(path, "CMakeCache.txt") && !hw_folder_has(path, "CMakeLists.txt"));
     return S_ISREG(mode) &&
            (g_str_equal(name, "CMakeCache.txt") ||
-            hw_is_binary_with(path,
-                           g_str_has_suffix(name, ".o") ? (const char *const[]){"", NULL} : marks));
+            hw_is_binary_with(path, g_str_has_suffix(name, ".o") ? (const char *const[]){"", NULL}
+                                                                 : marks));
 }
 
 static bool is_the_cache(const struct stat *status) {

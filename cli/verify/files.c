@@ -13,8 +13,8 @@ static int build(hw_builds *b, hw_program *program, hw_device device, GPtrArray 
     g_ptr_array_add(made, executable);
     b->comparison.executables[device] = executable;
     return hw_builds_note(b, device, status,
-                      device == HW_CUDA ? "clang cannot build the original"
-                                        : "the port does not build");
+                          device == HW_CUDA ? "clang cannot build the original"
+                                            : "the port does not build");
 }
 
 int hw_verify_files(hw_suite *s, const GPtrArray *sources) {
@@ -48,4 +48,3 @@ int hw_verify_each(hw_suite *s, const GPtrArray *files) {
     }
     return status;
 }
-

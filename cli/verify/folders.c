@@ -29,8 +29,8 @@ static int build_project(const hw_suite *s, hw_workspace *workspace, const char 
         b->comparison.folders[device] = workspace->copies[device];
         b->comparison.environments[device] = (const char *const *)workspace->environments[device];
         status = hw_builds_note(b, device, outcome,
-                            device == HW_CUDA ? "the original does not build"
-                                              : "the port does not build");
+                                device == HW_CUDA ? "the original does not build"
+                                                  : "the port does not build");
     }
     return status;
 }
@@ -92,4 +92,3 @@ int hw_verify_folders(hw_suite *s) {
     }
     return HW_EXIT_OK;
 }
-

@@ -73,8 +73,8 @@ int hw_suite_compare(hw_suite *s, const hw_builds *b, const char *name) {
 static int write_report(const hw_suite *s, const char *path) {
     bool is_json = g_str_has_suffix(path, ".json");
     const GPtrArray *all = is_json ? s->as_json : s->as_junit;
-    g_autofree char *text =
-        s->is_suite ? (is_json ? hw_suite_as_json : hw_suite_as_junit)(all) : g_strdup(all->pdata[0]);
+    g_autofree char *text = s->is_suite ? (is_json ? hw_suite_as_json : hw_suite_as_junit)(all)
+                                        : g_strdup(all->pdata[0]);
     return hw_write_product(path, text, strlen(text), false);
 }
 

@@ -19,7 +19,8 @@
 const char *hw_usual_build(const char *project) {
     if (hw_folder_has(project, "CMakeLists.txt"))
         return "cmake -S . -B build && cmake --build build";
-    return hw_folder_has(project, "Makefile") || hw_folder_has(project, "makefile") || hw_folder_has(project, "GNUmakefile")
+    return hw_folder_has(project, "Makefile") || hw_folder_has(project, "makefile") ||
+                   hw_folder_has(project, "GNUmakefile")
                ? "make"
                : NULL;
 }

@@ -45,8 +45,8 @@ enum {
     HW_ACCESS_VOLATILE = 4,
     HW_ACCESS_ATOMIC = 8,
     HW_ACCESS_WATCHES = 16, // volatile or atomic, and the value that was read is used
-    HW_ACCESS_NAMED = 64,   // of a variable that the code names, so it must stay inside that
     HW_ACCESS_POLLS = 32,   // it watches, last in a round of a loop
+    HW_ACCESS_NAMED = 64,   // of a variable that the code names, so it must stay inside that
 };
 
 // A place in device code.

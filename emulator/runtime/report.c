@@ -42,8 +42,7 @@ char *hw_describe_region(const hw_region *region) {
         const char *last = g_strrstr(name, "::") ? g_strrstr(name, "::") + 2 : name;
         last += g_str_has_prefix(last, HW_ROOM_PREFIX) ? strlen(HW_ROOM_PREFIX) : 0;
         return g_strdup_printf("the %s variable '%s'",
-                               region->kind == HW_MEMORY_SHARED ? "shared" : "device",
-                               last);
+                               region->kind == HW_MEMORY_SHARED ? "shared" : "device", last);
     }
     switch (region->kind) {
     case HW_MEMORY_SHARED:

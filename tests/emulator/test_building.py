@@ -65,7 +65,8 @@ def test_objects_and_libraries_are_written_and_linked(hipwright, project):
     wave = ["run", "--device", "wave64"]
     hipwright(*wave, "src/kernel.cu", *FLAGS, "-c", "-o", "kernel.o")
     subprocess.run(["ar", "rcs", "libkernel.a", "kernel.o"], cwd=project, check=True)
-    hipwright(*wave, "src/main.cpp", "seven.c", "-L.", "-lkernel", "-o", "program")
+    (project / "link").symlink_to("program")
+    hipwright(*wave, "src/main.cpp", "seven.c", "-L.", "-lkernel", "-o", "link")
     ran = subprocess.run([project / "program", "2"], input=b"y", capture_output=True)
     assert (ran.returncode, ran.stdout) == (7, b"3072 y")
 

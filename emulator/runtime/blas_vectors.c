@@ -1,0 +1,71 @@
+#include "emulator/runtime/blas.h"
+
+static int check_vectors(const hw_blas *h, hw_element type, int n, const void *x, int x_step,
+                         const void *y, int y_step) {
+    if (!hw_emu_handle_is_live(h))
+        return NOT_INITIALIZED;
+    if (n > 0) {
+        hw_blas_check("x", x, ((size_t)(n - 1) * ABS(x_step) + 1) * hw_element_size(type));
+        hw_blas_check("y", y, ((size_t)(n - 1) * ABS(y_step) + 1) * hw_element_size(type));
+    }
+    return SUCCESS;
+}
+
+static int wrote_vector(hw_element type, void *y, int n, int step) {
+    for (size_t i = 0; hw_observing && n > 0 && i < (size_t)n; i++)
+        hw_blas_wrote(type, (char *)y + i * ABS(step) * hw_element_size(type), 1);
+    return SUCCESS;
+}
+
+#define VECTOR_ROUTINES(letter, lower, Real, type)                                                 \
+    BLAS(letter##axpy, const hw_blas *h, int n, const Real *alpha, Real *x, int sx, Real *y,       \
+         int sy) {                                                                                 \
+        if (check_vectors(h, type, n, x, sx, y, sy))                                               \
+            return NOT_INITIALIZED;                                                                \
+        ((void (*)(int, Real, Real *, int, Real *, int))hw_cblas("cblas_" #lower "axpy"))(         \
+            n, *alpha, x, sx, y, sy);                                                              \
+        return wrote_vector(type, y, n, sy);                                                       \
+    }                                                                                              \
+    BLAS(letter##copy, const hw_blas *h, int n, Real *x, int sx, Real *y, int sy) {                \
+        if (check_vectors(h, type, n, x, sx, y, sy))                                               \
+            return NOT_INITIALIZED;                                                                \
+        ((void (*)(int, Real *, int, Real *, int))hw_cblas("cblas_" #lower "copy"))(n, x, sx, y,   \
+                                                                                    sy);           \
+        return wrote_vector(type, y, n, sy);                                                       \
+    }                                                                                              \
+    BLAS(letter##scal, const hw_blas *h, int n, const Real *alpha, Real *x, int sx) {              \
+        if (check_vectors(h, type, n, x, sx, x, sx))                                               \
+            return NOT_INITIALIZED;                                                                \
+        ((void (*)(int, Real, Real *, int))hw_cblas("cblas_" #lower "scal"))(n, *alpha, x, sx);    \
+        return wrote_vector(type, x, n, sx);                                                       \
+    }                                                                                              \
+    BLAS(letter##dot, const hw_blas *h, int n, Real *x, int sx, Real *y, int sy, Real *result) {   \
+        if (check_vectors(h, type, n, x, sx, y, sy))                                               \
+            return NOT_INITIALIZED;                                                                \
+        *result = ((Real (*)(int, Real *, int, Real *, int))hw_cblas("cblas_" #lower "dot"))(      \
+            n, x, sx, y, sy);                                                                      \
+        return wrote_vector(type, result, 1, 1);                                                   \
+    }                                                                                              \
+    BLAS(letter##nrm2, const hw_blas *h, int n, Real *x, int sx, Real *result) {                   \
+        if (check_vectors(h, type, n, x, sx, x, sx))                                               \
+            return NOT_INITIALIZED;                                                                \
+        *result = ((Real (*)(int, Real *, int))hw_cblas("cblas_" #lower "nrm2"))(n, x, sx);        \
+        return wrote_vector(type, result, 1, 1);                                                   \
+    }
+
+VECTOR_ROUTINES(S, s, float, FLOAT)
+VECTOR_ROUTINES(D, d, double, DOUBLE)
+
+BLAS(DotEx, const hw_blas *h, int n, void *x, int x_type, int sx, void *y, int y_type, int sy,
+     void *result, int result_type, int G_GNUC_UNUSED execution_type) {
+    hw_element from = hw_element_of(x_type), to = hw_element_of(result_type);
+    if (x_type != y_type || from == COMPLEX || from == DOUBLE_COMPLEX || sx < 0 || sy < 0)
+        hw_emu_stop_unmodelled("DotEx on these types or steps");
+    if (check_vectors(h, from, n, x, sx, y, sy))
+        return NOT_INITIALIZED;
+    double sum = 0;
+    for (size_t i = 0; (int)i < n; i++)
+        sum += creal(hw_read_element(from, x, i * sx) * hw_read_element(from, y, i * sy));
+    hw_write_real(to, result, 0, sum);
+    return wrote_vector(to, result, 1, 1);
+}

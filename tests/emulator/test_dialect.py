@@ -1,0 +1,54 @@
+"""What nvcc accepts and clang, unaided, does not."""
+
+import re
+import subprocess
+
+import pytest
+from emulator.support import CASES, needs_cuda
+from toolchain import hipcc
+
+pytestmark = pytest.mark.slow
+DIALECT = CASES / "dialect"
+UNCHECKED = DIALECT / "unchecked.cu"
+ADVICE = "give hipcc -fdelayed-template-parsing -fgpu-defer-diag"
+
+
+@needs_cuda
+def test_an_original_is_repaired(hipwright, tmp_path):
+    flags = ["-isystem", "system", "-include", "first.h", "-o", tmp_path / "a.out"]
+    hipwright("run", "accepted.cu", *flags, cwd=DIALECT)
+
+    def run(*arguments):
+        return subprocess.run([tmp_path / "a.out", *arguments], capture_output=True, text=True)
+
+    assert run().stdout == "7407 7407\n"
+    said = run("past the end").stderr
+    assert said.startswith("accepted.cu:25: error: out-of-bounds read")
+    assert "of the shared variable 'pairs', which has 256 bytes" in said
+
+
+@needs_cuda
+def test_a_real_error_is_not_repaired_away(hipwright, tmp_path):
+    (tmp_path / "a.cu").write_text("struct A { int f(); };\nint A::f(int) { return 1; }\n")
+    assert re.match(r"a.cu:2:\d+: error: out-of-line", hipwright("run", "a.cu", status=1).stderr)
+
+
+@needs_cuda
+def test_verify_overlooks_what_nvcc_does(hipwright):
+    result = hipwright("verify", UNCHECKED, "-DMORE=1", "--device", "wave64")
+    assert "exits with status 8\nwave64: agrees" in result.stdout
+    assert ADVICE in result.stderr
+
+
+def test_cc_overlooks_what_nvcc_does(hipwright):
+    hipcc()
+    assert "error" not in hipwright("cc", "-arch=gfx90a", "-c", UNCHECKED, "-DMORE=1").stderr
+    said = hipwright("cc", "-arch=gfx90a", "-c", UNCHECKED, status=1).stderr
+    lenient = said.split("without the checks that nvcc leaves out")[1]
+    assert "'MORE'" in lenient and "misspelt" not in lenient
+
+
+def test_check_names_the_flags(hipwright, tmp_path):
+    hipcc()
+    (tmp_path / "a.cu").write_text("#define MORE 0\n" + UNCHECKED.read_text())
+    assert ADVICE in hipwright("check", "a.cu", "--compile", status=1).stderr
