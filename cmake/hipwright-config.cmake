@@ -1,4 +1,5 @@
-# find_package(hipwright) gives the program, as the target hipwright::hipwright, and one function:
+# find_package(hipwright) gives the program as the target hipwright::hipwright, an installation's
+# libraries as hipwright::runtime and hipwright::kernels, and one function:
 #
 #   hipwright_translate(<target> [FOLDER <dir>] [OUTPUT_DIRECTORY <dir>] [PATCHES <dir>]
 #                       [OPTIONS <option>...])
@@ -30,6 +31,17 @@ endif()
 if(NOT TARGET hipwright::hipwright)
   add_executable(hipwright::hipwright IMPORTED)
   set_target_properties(hipwright::hipwright PROPERTIES IMPORTED_LOCATION "${HIPWRIGHT_EXECUTABLE}")
+endif()
+
+get_filename_component(_hipwright_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+if(EXISTS "${_hipwright_prefix}/lib/libhw_runtime.so" AND NOT TARGET hipwright::runtime)
+  foreach(_hipwright_library runtime kernels)
+    add_library(hipwright::${_hipwright_library} SHARED IMPORTED)
+    set_target_properties(hipwright::${_hipwright_library} PROPERTIES
+      IMPORTED_LOCATION "${_hipwright_prefix}/lib/libhw_${_hipwright_library}.so"
+      INTERFACE_INCLUDE_DIRECTORIES "${_hipwright_prefix}/include/hipwright")
+  endforeach()
+  set_property(TARGET hipwright::kernels PROPERTY INTERFACE_LINK_LIBRARIES hipwright::runtime)
 endif()
 
 cmake_policy(PUSH)
@@ -119,6 +131,47 @@ function(_hipwright_describe_port source port)
   endif()
 endfunction()
 
+# For Ninja, the files that a translation has put into the output folder.
+function(_hipwright_list_generated output variable)
+  set(byproducts)
+  if(CMAKE_GENERATOR MATCHES Ninja)
+    string(REGEX REPLACE "[][*?]" "[\\0]" literal "${output}")
+    file(GLOB_RECURSE present CONFIGURE_DEPENDS "${literal}/*")
+    set(manifest "")
+    if(EXISTS "${output}/.hipwright-manifest.json")
+      file(READ "${output}/.hipwright-manifest.json" manifest)
+    endif()
+    # A file that was put there by hand is not for `clean` to remove.
+    foreach(file IN LISTS present)
+      cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${output}" OUTPUT_VARIABLE place)
+      string(FIND "${manifest}" "{\"path\": \"${place}\"" position)
+      if(position GREATER -1)
+        list(APPEND byproducts "${file}")
+      endif()
+    endforeach()
+  endif()
+  set(${variable} "${byproducts}" PARENT_SCOPE)
+endfunction()
+
+# The step of each build that runs `hipwright translate` with these arguments.
+function(_hipwright_add_step target output arguments byproducts)
+  set(depfile "${CMAKE_CURRENT_BINARY_DIR}/${target}.hipwright.d")
+  # CMake's Makefiles only ever add to what they know of a depfile, so a header that is gone would
+  # keep the step out of date for good.
+  set(memory "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}_hipwright.dir/compiler_depend.internal")
+  set(all_includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  string(REGEX REPLACE "[^A-Za-z0-9/]" "." pattern "${output}")
+  set(all_includes "$<FILTER:${all_includes},EXCLUDE,^${pattern}(/|$)>")
+  add_custom_command(OUTPUT "${depfile}" BYPRODUCTS ${byproducts} DEPFILE "${depfile}"
+    DEPENDS "${HIPWRIGHT_EXECUTABLE}"
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${memory}"
+    COMMAND "${HIPWRIGHT_EXECUTABLE}" translate ${arguments} --depfile "${depfile}"
+      "$<$<BOOL:${all_includes}>:-I$<JOIN:${all_includes},;-I>>"
+    COMMENT "Porting ${target} to HIP" COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(${target}_hipwright DEPENDS "${depfile}")
+  add_dependencies(${target} ${target}_hipwright)
+endfunction()
+
 function(hipwright_translate target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER;OUTPUT_DIRECTORY;PATCHES" OPTIONS)
   get_property(home TARGET ${target} PROPERTY SOURCE_DIR)
@@ -134,7 +187,6 @@ function(hipwright_translate target)
     set(output "${arg_OUTPUT_DIRECTORY}")
   endif()
   get_filename_component(output "${output}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
-  set(depfile "${CMAKE_CURRENT_BINARY_DIR}/${target}.hipwright.d")
 
   if(DEFINED arg_FOLDER)
     get_filename_component(root "${arg_FOLDER}" ABSOLUTE)
@@ -165,23 +217,7 @@ function(hipwright_translate target)
     execute_process(COMMAND "${HIPWRIGHT_EXECUTABLE}" translate ${arguments} ${flags}
       WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" ERROR_QUIET)
   endif()
-  set(byproducts)
-  if(CMAKE_GENERATOR MATCHES Ninja)
-    string(REGEX REPLACE "[][*?]" "[\\0]" literal "${output}")
-    file(GLOB_RECURSE present CONFIGURE_DEPENDS "${literal}/*")
-    set(manifest "")
-    if(EXISTS "${output}/.hipwright-manifest.json")
-      file(READ "${output}/.hipwright-manifest.json" manifest)
-    endif()
-    # A file that was put there by hand is not for `clean` to remove.
-    foreach(file IN LISTS present)
-      cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${output}" OUTPUT_VARIABLE place)
-      string(FIND "${manifest}" "{\"path\": \"${place}\"" position)
-      if(position GREATER -1)
-        list(APPEND byproducts "${file}")
-      endif()
-    endforeach()
-  endif()
+  _hipwright_list_generated("${output}" byproducts)
 
   set(ports)
   foreach(source IN LISTS sources)
@@ -192,20 +228,7 @@ function(hipwright_translate target)
   list(APPEND byproducts ${ports})
   list(REMOVE_DUPLICATES byproducts)
 
-  # CMake's Makefiles only ever add to what they know of a depfile, so a header that is gone would
-  # keep the step out of date for good.
-  set(memory "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}_hipwright.dir/compiler_depend.internal")
-  set(all_includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
-  string(REGEX REPLACE "[^A-Za-z0-9/]" "." pattern "${output}")
-  set(all_includes "$<FILTER:${all_includes},EXCLUDE,^${pattern}(/|$)>")
-  add_custom_command(OUTPUT "${depfile}" BYPRODUCTS ${byproducts} DEPFILE "${depfile}"
-    DEPENDS "${HIPWRIGHT_EXECUTABLE}"
-    COMMAND "${CMAKE_COMMAND}" -E rm -f "${memory}"
-    COMMAND "${HIPWRIGHT_EXECUTABLE}" translate ${arguments} --depfile "${depfile}"
-      "$<$<BOOL:${all_includes}>:-I$<JOIN:${all_includes},;-I>>"
-    COMMENT "Porting ${target} to HIP" COMMAND_EXPAND_LISTS VERBATIM)
-  add_custom_target(${target}_hipwright DEPENDS "${depfile}")
-  add_dependencies(${target} ${target}_hipwright)
+  _hipwright_add_step(${target} "${output}" "${arguments}" "${byproducts}")
   set_property(TARGET ${target} PROPERTY SOURCES ${ports} ${kept})
   if(DEFINED arg_FOLDER)
     _hipwright_redirect_includes(${target} "${includes}" "${root}" "${output}")

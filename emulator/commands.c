@@ -85,7 +85,7 @@ GPtrArray *hw_command_for_plain(const hw_program *program, const hw_unit *unit) 
 
 static void add_cuda_flags(GPtrArray *command, int arch) {
     hw_add_printf(command, "--offload-arch=sm_%d", arch ? arch / 10 : 80);
-    hw_add(command, "-fgpu-defer-diag");
+    hw_add(command, "--no-cuda-version-check", "-fgpu-defer-diag");
     hw_add_printf(command, "--cuda-path=%s", hw_toolchain_get()->cuda);
     hw_add_printf(command, "-include%s/emulator/device/cuda_prelude.cuh", hw_toolchain_get()->own);
 }

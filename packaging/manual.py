@@ -29,8 +29,8 @@ class Option:
     def spellings(self) -> list[str]:
         return re.findall(SPELLING, self.head)
 
-    def choices(self) -> list[str]:
-        found = re.fullmatch(r"\S+ (\w+(?:\|\w+)+)", self.head.split(",")[0])
+    def choices(self, spelling: str) -> list[str]:
+        found = re.search(rf"{spelling} (\w+(?:\|\w+)+)", self.head)
         return found[1].split("|") if found else []
 
 
@@ -42,13 +42,28 @@ class Command:
 
     def options(self) -> list[Option]:
         """Those of the table, and those that only the usage lines have."""
-        listed = [o for p in self.paragraphs if p.startswith("Options:") for o in read_options(p)]
+        listed = [o for p in self.paragraphs if lists_options(p) for o in read_options(p)]
         known = {spelling for option in listed for spelling in option.spellings()}
         more = dict.fromkeys(re.findall(SPELLING, self.paragraphs[0]) + ["--help"])
         return listed + [Option(spelling, "") for spelling in more if spelling not in known]
 
     def spellings(self) -> list[str]:
         return [spelling for option in self.options() for spelling in option.spellings()]
+
+    def choices(self) -> dict[str, list[str]]:
+        """The values of each option that takes one of a few."""
+        pairs = ((s, option.choices(s)) for option in self.options() for s in option.spellings())
+        return {spelling: values for spelling, values in pairs if values}
+
+    def actions(self, commands: list["Command"]) -> list[str]:
+        """The words that may come first, such as `save` after `patch`."""
+        if self.name == "help":
+            return [command.name for command in commands]
+        return re.findall(rf"hipwright {self.name} ([a-z]+) [A-Z]", self.paragraphs[0])
+
+
+def lists_options(paragraph: str) -> bool:
+    return bool(re.match(r"Options.*:\n  -", paragraph))
 
 
 def read_options(paragraph: str) -> list[Option]:
@@ -82,9 +97,11 @@ def roff(text: str) -> str:
 
 
 def roff_paragraph(paragraph: str) -> str:
-    if paragraph.startswith("Options:"):
+    if lists_options(paragraph):
         options = read_options(paragraph)
-        return "".join(f".TP\n\\fB{roff(o.head)}\\fR\n{roff(o.text)}\n" for o in options)
+        title = paragraph.splitlines()[0]
+        heading = "" if title == "Options:" else f".PP\n{roff(title)}\n"
+        return heading + "".join(f".TP\n\\fB{roff(o.head)}\\fR\n{roff(o.text)}\n" for o in options)
     if "\n  " in paragraph or paragraph.startswith("Usage:"):
         return f".PP\n.nf\n{roff(paragraph)}\n.fi\n"
     return f".PP\n{roff(paragraph)}\n"
@@ -106,13 +123,13 @@ def man_page(program: str, commands: list[Command]) -> str:
 
 def bash(program: str, commands: list[Command]) -> str:
     names = " ".join(command.name for command in commands)
-    cases = f"    help:*) words='{names}' ;;\n"
+    cases = ""
     for command in commands:
-        for option in command.options():
-            if option.choices():
-                cases += f"    {command.name}:{option.spellings()[0]}:*) "
-                cases += f"words='{' '.join(option.choices())}' ;;\n"
+        for spelling, values in command.choices().items():
+            cases += f"    {command.name}:{spelling}:*) words='{' '.join(values)}' ;;\n"
         cases += f"    {command.name}:*:-*) words='{' '.join(command.spellings())}' ;;\n"
+        if actions := command.actions(commands):
+            cases += f"    {command.name}:{command.name}:*) words='{' '.join(actions)}' ;;\n"
     return f"""_hipwright() {{
     local word=${{COMP_WORDS[COMP_CWORD]}} words=
     case ${{COMP_WORDS[1]}}:${{COMP_WORDS[COMP_CWORD - 1]}}:$word in
@@ -130,20 +147,34 @@ def zsh(program: str, commands: list[Command]) -> str:
 
     cases = ""
     for command in commands:
+        for spelling, values in command.choices().items():
+            cases += f"{command.name}:{spelling}:*) compadd -- {' '.join(values)} ;;\n"
         options = [(s, option.text) for option in command.options() for s in option.spellings()]
-        cases += f"{command.name}) choices=({described(options)}) ;;\n"
+        cases += f"{command.name}:*:-*)\n    choices=({described(options)})\n"
+        cases += "    _describe option choices ;;\n"
+        if actions := command.actions(commands):
+            cases += f"{command.name}:{command.name}:*) compadd -- {' '.join(actions)} ;;\n"
     return f"""#compdef hipwright
 local -a choices
-case $words[2] in
-{cases}esac
-if ((CURRENT == 2)) || [[ $words[2] == help ]]; then
+if ((CURRENT == 2)); then
     choices=({described([(command.name, command.summary) for command in commands])})
     _describe command choices
-elif [[ $words[CURRENT] == -* ]]; then
-    _describe option choices
-else
-    _files
+    return
 fi
+case $words[2]:$words[CURRENT-1]:$words[CURRENT] in
+{cases}*) _files ;;
+esac
+"""
+
+
+# A later word that is spelled like a command is a file or a value.
+FISH_FUNCTIONS = """function __hipwright_in
+    set -l words (commandline -opc)
+    test "$words[2]" = $argv[1]
+end
+function __hipwright_just_after
+    test (count (commandline -opc)) = 2; and __hipwright_in $argv[1]
+end
 """
 
 
@@ -152,14 +183,16 @@ def fish(program: str, commands: list[Command]) -> str:
     for command in commands:
         summary = shlex.quote(command.summary)
         lines.append(f"-f -n __fish_use_subcommand -a {command.name} -d {summary}")
+        if actions := command.actions(commands):
+            lines.append(f"-f -n '__hipwright_just_after {command.name}' -a '{' '.join(actions)}'")
         for option in command.options():
             for spelling in option.spellings():
                 kind = "l" if spelling[1] == "-" else "s" if len(spelling) == 2 else "o"
-                line = f"-n '__fish_seen_subcommand_from {command.name}' "
+                line = f"-n '__hipwright_in {command.name}' "
                 line += f"-{kind} {spelling.lstrip('-')} -d {shlex.quote(option.text)}"
-                choices = " ".join(option.choices())
+                choices = " ".join(option.choices(spelling))
                 lines.append(f"{line} -x -a '{choices}'" if choices else line)
-    return "".join(f"complete -c hipwright {line}\n" for line in lines)
+    return FISH_FUNCTIONS + "".join(f"complete -c hipwright {line}\n" for line in lines)
 
 
 WRITERS: dict[str, Callable[[str, list[Command]], str]] = {

@@ -6,7 +6,7 @@ import shlex
 import shutil
 
 import pytest
-from toolchain import ROOT, run
+from toolchain import ROOT, hipcc, run
 from trees import make
 
 PROGRAM = ROOT / "build/bin/hipwright"
@@ -174,3 +174,18 @@ def test_every_option_of_nvcc_is_in_the_table():
     ours |= {("dependency-output", "MF", False), ("qpp-config", "qpp-config", False)}
     assert len(listed) > 100
     assert {(name, short, bool(value)) for name, value, short in listed} <= ours
+
+
+def test_findings_have_absolute_paths_if_the_source_has(hipwright, tmp_path):
+    (tmp_path / "build").mkdir()
+    (tmp_path / "a.h").write_text("#include <nvml.h>\n")
+    (tmp_path / "a.cu").write_text("#include <a.h>\n")
+    line = ["cc", "-c", tmp_path / "a.cu", "-I", tmp_path]
+    assert f"{tmp_path}/a.h:1:" in hipwright(*line, cwd=tmp_path / "build", status=1).stderr
+
+
+def test_check_too_refuses_what_is_no_gpus_name(hipwright, tmp_path, monkeypatch):
+    hipcc()
+    monkeypatch.setenv("HIPWRIGHT_ARCH", "gfx90a$x")
+    (tmp_path / "a.cu").write_text("")
+    assert "not the name of a GPU" in hipwright("check", "a.cu", "--compile", status=2).stderr

@@ -41,17 +41,72 @@ def test_an_installation(tmp_path):
     shutil.copy(ROOT / "examples/train/train.c", tmp_path)
     run(f"cc train.c {flags.strip()} -lm", shell=True, cwd=tmp_path)
 
-    script = f"""source '{prefix}/share/bash-completion/completions/hipwright'
-        try() {{ COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _hipwright; echo "${{COMPREPLY[*]}}"; }}
-        try hipwright ver; try hipwright verify --sha; try hipwright translate --warp n"""
-    assert run(["bash", "-c", script]) == "verify\n--shard\nnative\n"
     page = (prefix / "share/man/man1/hipwright.1").read_text().replace("\\-", "-")
-    for command in ["translate", "verify", "run", "clean"]:
+    for command in ["translate", "verify", "run", "clean", "patch"]:
         options = re.findall(r"--[a-z-]+", run([prefix / "bin/hipwright", "help", command]))
         assert options and [option for option in options if option not in page] == []
 
     install("--remove", PREFIX=prefix)
     assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
+
+
+CMAKE = """cmake_minimum_required(VERSION 3.21)
+project(user C)
+find_package(hipwright 99 QUIET)
+if(hipwright_FOUND)
+  message(FATAL_ERROR "too old to be taken")
+endif()
+find_package(hipwright 0.1 REQUIRED)
+add_executable(train train.c)
+target_link_libraries(train hipwright::kernels m)
+add_custom_target(version ALL hipwright::hipwright --version)
+"""
+
+
+def test_the_cmake_package_of_a_moved_installation(tmp_path):
+    shutil.which("cmake") or pytest.skip("no cmake")
+    install(PREFIX=tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "my prefix")
+    make(tmp_path, {"CMakeLists.txt": CMAKE})
+    shutil.copy(ROOT / "examples/train/train.c", tmp_path)
+    run(["cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}"], cwd=tmp_path)
+    assert "\nhipwright 0." in run(["cmake", "--build", "build"], cwd=tmp_path)
+    assert f"{prefix}/lib/libhw_runtime.so" in run(["ldd", tmp_path / "build/train"])
+
+
+# Each prints what the line in $1 is completed to. zsh completes only at a terminal.
+SHELLS = {
+    "bash": """source "$SHARE/bash-completion/completions/hipwright"
+        read -ra COMP_WORDS <<<"$1"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        _hipwright; echo "${COMPREPLY[*]}\"""",
+    "fish": """source "$SHARE/fish/vendor_completions.d/hipwright.fish"
+        complete -C $argv[2] | cut -f1""",
+    "zsh": """zmodload zsh/zpty; zpty shell zsh -fi
+        zpty -w shell 'fpath=($SHARE/zsh/site-functions $fpath); autoload compinit; compinit -u -D'
+        zpty -w shell 'hipwright() { print -r "<<$@[-1]>>"; exit }'
+        zpty -w shell "$1"$'\\t'
+        zpty -r shell said '*<<[-a-z0-9]*>>*'; said=${said##*<<}; print -r -- ${said%%>>*}""",
+}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("ver", "verify"),
+        ("verify run --sha", "--shard"),
+        ("translate --warp n", "native"),
+        ("run --device wave6", "wave64"),
+        ("patch sa", "save"),
+        ("patch save hip --excl", "--exclude"),
+        ("help tr", "translate"),
+    ],
+)
+def test_completion(tmp_path, shell, line, word):
+    shutil.which(shell) or pytest.skip(f"no {shell}")
+    variables = {"SHARE": str(ROOT / "build/share"), "HOME": str(tmp_path), "TERM": "dumb"}
+    command = [shell, "-c", SHELLS[shell], shell, f"hipwright {line}"]
+    assert run(command, env=os.environ | variables, cwd=tmp_path, timeout=60).split() == [word]
 
 
 def test_other_tools_names_are_taken_only_on_request(tmp_path):

@@ -52,3 +52,10 @@ def test_check_names_the_flags(hipwright, tmp_path):
     hipcc()
     (tmp_path / "a.cu").write_text("#define MORE 0\n" + UNCHECKED.read_text())
     assert ADVICE in hipwright("check", "a.cu", "--compile", status=1).stderr
+
+
+@needs_cuda
+def test_an_architecture_that_cuda_has_dropped(hipwright, tmp_path, monkeypatch):
+    monkeypatch.setenv("HIPWRIGHT_DEVICE", "cuda")
+    (tmp_path / "a.cu").write_text("#if __CUDA_ARCH__ == 350\n__device__ int old;\n#endif\n")
+    assert "int old;" in hipwright("cc", "-E", "-arch=sm_35", "a.cu").stdout
