@@ -240,18 +240,27 @@ static char *build_program(const hw_program *program, const char *joined, GError
     return joined && !mark ? NULL : hw_link(program, objects, error);
 }
 
-char *hw_emulator_build(const hw_program *program, GError **error) {
+// Builds again after each round of repairs, for as long as that changes what clang says.
+static char *build_repaired(const hw_program *original, GError **failure) {
     g_autoptr(GHashTable) repairs = hw_repairs_new();
-    hw_program repaired = *program;
-    repaired.repairs = repairs;
-    g_autoptr(GError) failure = NULL;
-    char *product = build_program(program, NULL, &failure);
-    for (int round = 1; !product && program->device == HW_CUDA && round < MOST_ROUNDS && hw_repair(repairs, failure->message); round++) {
-        g_clear_error(&failure);
-        product = build_program(&repaired, NULL, &failure);
+    hw_program program = *original;
+    program.repairs = repairs;
+    for (int round = 0; round < MOST_ROUNDS && hw_repair(repairs, (*failure)->message); round++) {
+        g_autoptr(GError) earlier = g_steal_pointer(failure);
+        char *product = build_program(&program, NULL, failure);
+        if (product || g_str_equal(earlier->message, (*failure)->message))
+            return product;
     }
+    return NULL;
+}
+
+char *hw_emulator_build(const hw_program *program, GError **error) {
+    GError *failure = NULL;
+    char *product = build_program(program, NULL, &failure);
+    if (!product && program->device == HW_CUDA)
+        product = build_repaired(program, &failure);
     if (failure)
-        g_propagate_error(error, g_steal_pointer(&failure));
+        g_propagate_error(error, failure);
     return product;
 }
 

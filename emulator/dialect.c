@@ -135,6 +135,13 @@ static bool visit(walk *w, const char *path, GPtrArray *command, GError **error)
     return true;
 }
 
+static bool visit_from(walk *w, guint first, GPtrArray *command, GError **error) {
+    for (guint i = first; i < w->files->len; i++)
+        if (!visit(w, w->files->pdata[i], command, error))
+            return false;
+    return true;
+}
+
 bool hw_add_dialect(GPtrArray *command, const hw_program *program, const char *source,
                     GError **error) {
     g_autoptr(GPtrArray) files = hw_texts_new();
@@ -144,8 +151,12 @@ bool hw_add_dialect(GPtrArray *command, const hw_program *program, const char *s
     HW_EACH_TEXT (flag, program->compile_flags)
         if (g_str_has_prefix(*flag, "-include"))
             follow(&w, ".", *flag + strlen("-include"));
-    for (guint i = 0; i < files->len; i++)
-        if (!visit(&w, files->pdata[i], command, error))
-            return false;
-    return true;
+    if (!visit_from(&w, 0, command, error))
+        return false;
+    // Headers that a macro names are known only from clang's errors.
+    guint visited = files->len;
+    g_autoptr(GList) repaired = program->repairs ? g_hash_table_get_keys(program->repairs) : NULL;
+    for (const GList *path = repaired; path; path = path->next)
+        add_file(&w, path->data);
+    return visit_from(&w, visited, command, error);
 }

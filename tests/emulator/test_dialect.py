@@ -23,7 +23,7 @@ def test_an_original_is_repaired(hipwright, tmp_path):
 
     assert run().stdout == "7407 7407\n"
     said = run("past the end").stderr
-    assert said.startswith("accepted.cu:25: error: out-of-bounds read")
+    assert said.startswith("accepted.cu:15: error: out-of-bounds read")
     assert "of the shared variable 'pairs', which has 256 bytes" in said
 
 
