@@ -10,8 +10,9 @@ enum { USUAL_CONTEXT = 3 };
 
 typedef struct {
     hw_line_index lines;
-    size_t done;  // lines before this one have been dealt with
-    size_t shift; // how far the last hunk was from its stated line, modulo SIZE_MAX + 1
+    GHashTable *places; // the hash of a line → the numbers of the lines that have it, in order
+    size_t done;        // lines before this one have been dealt with
+    size_t shift;       // how far the last hunk was from its stated line, modulo SIZE_MAX + 1
     hw_merged merged;
 } placer;
 
@@ -33,20 +34,56 @@ static size_t count_lines(hw_span text) {
     return count;
 }
 
-// The line nearest to `near` at which `wanted` stands, at most `reach` away; with `only`, it must
-// stand nowhere else within that.
+static size_t distance(size_t a, size_t b) {
+    return MAX(a, b) - MIN(a, b);
+}
+
+static void *key_of(hw_span line) {
+    return GUINT_TO_POINTER(g_string_hash(&(GString){(char *)line.at, line.size, 0}));
+}
+
+static GHashTable *index_places(const hw_line_index *lines) {
+    GHashTable *places = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < lines->count; i++) {
+        void *key = key_of(hw_lines_span(lines, i, i + 1));
+        GArray *alike = g_hash_table_lookup(places, key);
+        if (!alike)
+            g_hash_table_insert(places, key, alike = g_array_new(false, false, sizeof(size_t)));
+        g_array_append_val(alike, i);
+    }
+    return places;
+}
+
+// Where the text may have the rarest line of `wanted`, which is its line `*offset`. NULL if it
+// lacks one of them.
+static const GArray *rarest_places(const placer *p, hw_span wanted, size_t *offset) {
+    const GArray *rarest = NULL;
+    for (size_t i = 0; wanted.size; i++) {
+        const GArray *places = g_hash_table_lookup(p->places, key_of(hw_take_line(&wanted)));
+        if (!places)
+            return NULL;
+        if (!rarest || places->len < rarest->len)
+            rarest = places, *offset = i;
+    }
+    return rarest;
+}
+
+// The line nearest to `near` at which `wanted` stands, at most `reach` away; of two, the later.
+// With `only`, it must stand nowhere else within that.
 static size_t find(const placer *p, hw_span wanted, size_t near, size_t reach, bool only) {
-    reach = MIN(reach, MAX(near - p->done, p->lines.count - near));
-    size_t count = count_lines(wanted), found = NOWHERE;
-    for (size_t step = 0; step <= reach; step++) {
-        bool is_above =
-            step && step <= near - p->done && is_at(&p->lines, wanted, count, near - step);
-        bool is_below = is_at(&p->lines, wanted, count, near + step);
-        if (only && is_above + is_below + (found != NOWHERE) > 1)
+    size_t count = count_lines(wanted), offset = 0, found = NOWHERE;
+    if (!only && is_at(&p->lines, wanted, count, near))
+        return near;
+    const GArray *places = rarest_places(p, wanted, &offset);
+    for (guint i = 0; places && i < places->len; i++) {
+        size_t place = g_array_index(places, size_t, i), line = place - offset;
+        if (place < p->done + offset || distance(line, near) > reach ||
+            !is_at(&p->lines, wanted, count, line))
+            continue;
+        if (only && found != NOWHERE)
             return NOWHERE;
-        found = is_below ? near + step : is_above ? near - step : found;
-        if (!only && found != NOWHERE)
-            break;
+        found = line;
+        reach = only ? reach : distance(line, near);
     }
     return found;
 }
@@ -65,10 +102,6 @@ static pattern trimmed(pattern whole, size_t lead, size_t trail) {
     less.before = hw_lines_span(&before, head, before.count - MIN(tail, before.count));
     less.after = hw_lines_span(&after, head, after.count - MIN(tail, after.count));
     return less;
-}
-
-static size_t distance(size_t a, size_t b) {
-    return MAX(a, b) - MIN(a, b);
 }
 
 // The one line at which the pattern stands applied. Context on one side cannot show that lines are
@@ -133,37 +166,49 @@ static void give_up(placer *p, pattern h) {
     p->done = to;
 }
 
+// A hunk with no context at all must fit in one place only.
+static bool try_whole(placer *p, pattern h) {
+    return h.before.size && try_pattern(p, h, !h.lead && !h.trail);
+}
+
+static void place_with_less_context(placer *p, pattern h) {
+    if (!try_less_context(p, h))
+        give_up(p, h);
+}
+
+static void place_with_endings(placer *p, pattern h, bool crlf) {
+    g_autoptr(GBytes) before = hw_with_endings(h.before, crlf);
+    g_autoptr(GBytes) after = hw_with_endings(h.after, crlf);
+    h.before = hw_span_of(before);
+    h.after = hw_span_of(after);
+    if (!try_whole(p, h))
+        place_with_less_context(p, h);
+}
+
 static void place(placer *p, const hw_hunk *hunk, bool crlf) {
     ptrdiff_t line =
         CLAMP((ptrdiff_t)(hunk->line + p->shift), (ptrdiff_t)p->done, (ptrdiff_t)p->lines.count);
     p->shift = line - hunk->line;
-    pattern h = {{hunk->before->str, hunk->before->len},
-                 {hunk->after->str, hunk->after->len},
-                 hunk->lead,
-                 hunk->trail,
-                 line};
-    if (!h.before.size && !p->lines.count) {
+    pattern h = {hw_span_of_string(hunk->before), hw_span_of_string(hunk->after), hunk->lead,
+                 hunk->trail, line};
+    if (!h.before.size && !p->lines.count)
         replace(p, 0, h.before, h.after);
+    else if (try_whole(p, h))
         return;
-    }
-    if (h.before.size && try_pattern(p, h, !h.lead && !h.trail))
-        return;
-    bool converts = hw_has_crlf(h.before) != crlf;
-    g_autoptr(GBytes) before = converts ? hw_with_endings(h.before, crlf) : NULL;
-    g_autoptr(GBytes) after = converts ? hw_with_endings(h.after, crlf) : NULL;
-    h.before = converts ? hw_span_of(before) : h.before;
-    h.after = converts ? hw_span_of(after) : h.after;
-    if (!(converts && h.before.size && try_pattern(p, h, !h.lead && !h.trail)) &&
-        !try_less_context(p, h))
-        give_up(p, h);
+    else if (hw_has_crlf(h.before) != crlf)
+        place_with_endings(p, h, crlf);
+    else
+        place_with_less_context(p, h);
 }
 
 hw_merged hw_place_hunks(const GArray *hunks, hw_span current) {
     placer p = {.lines = hw_line_index_of(current), .merged = hw_merged_new()};
+    p.places = index_places(&p.lines);
     for (guint i = 0; i < hunks->len; i++)
         place(&p, &g_array_index(hunks, hw_hunk, i), hw_has_crlf(current));
     hw_append_lines(p.merged.text, hw_lines_span(&p.lines, p.done, p.lines.count));
     hw_line_index_clear(&p.lines);
+    g_hash_table_unref(p.places);
     return p.merged;
 }
 
@@ -173,10 +218,10 @@ GBytes *hw_apply_hunks(const GArray *hunks, hw_span base) {
     placer p = {.lines = lines, .merged = merged};
     for (guint i = 0; i < hunks->len; i++) {
         const hw_hunk *hunk = &g_array_index(hunks, hw_hunk, i);
-        hw_span before = {hunk->before->str, hunk->before->len};
+        hw_span before = hw_span_of_string(hunk->before);
         if (hunk->line < p.done || !is_at(&lines, before, count_lines(before), hunk->line))
             return NULL;
-        replace(&p, hunk->line, before, (hw_span){hunk->after->str, hunk->after->len});
+        replace(&p, hunk->line, before, hw_span_of_string(hunk->after));
     }
     hw_append_lines(merged.text, hw_lines_span(&lines, p.done, lines.count));
     return g_bytes_new(merged.text->str, merged.text->len);
