@@ -8,10 +8,10 @@
 #include <getopt.h>
 
 typedef struct {
-    GPtrArray *sources; // all four arrays own their strings
+    GPtrArray *sources, *folders; // all arrays own their strings
     GPtrArray *compile_flags, *link_inputs;
     GPtrArray *arguments; // the program's name, what follows --, and NULL
-    GPtrArray *folders;   // set by a command that takes folders too, which owns it
+    bool takes_folders;   // set by the command
     bool all_are_gpu;     // -x cu: C and C++ files hold device code too
     hw_request porting;   // the translator's options
     hw_run_options run;
@@ -44,6 +44,13 @@ bool hw_is_unit_name(const char *path);
 // after printing what went wrong; `program` can be built unless that is HW_EXIT_TROUBLE.
 int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources, bool are_hip,
                          hw_program *program);
+
+// Sets `product` as hw_emulator_build returns it, if need be after adding HW_LENIENT_FLAGS to
+// `program`. Returns the exit status, after printing what went wrong.
+int hw_build_emulated(hw_program *program, char **product);
+
+// The same for `run` and `verify`, which say so if hipcc too will need those for a port.
+int hw_build_and_advise(hw_program *program, char **product);
 
 // Prints a failure to build, and returns the exit status for it.
 int hw_build_failure(const hw_program *program, const GError *error);

@@ -9,6 +9,7 @@
 #include "cli/reporting.h"
 #include "cli/stamps.h"
 #include "cli/writing.h"
+#include "emulator/cache.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/emulating.h"
+#include "cli/products.h"
 #include "emulator/runtime/channel.h"
 
 #include <signal.h>
@@ -16,7 +17,8 @@ static const char help[] =
     "70 for a fault in a kernel and 124 when the time is up.\n"
     "\n"
     "Options:\n"
-    "  --device NAME       cuda by default\n"
+    "  --device cuda|wave64|wave32\n"
+    "                      what to run as; cuda by default\n"
     "  --hip               all files are HIP already, whatever their names\n"
     "  --races             report conflicting accesses; slower, and on one processor\n"
     "  --seed N            pick another legal schedule\n"
@@ -52,10 +54,9 @@ static const char *take(void *state, int option, const char *value) {
     guint64 number = 0;
     switch (option) {
     case DEVICE:
-        for (s->program->device = 0; s->program->device < HW_DEVICE_COUNT; s->program->device++)
-            if (g_str_equal(value, hw_device_names[s->program->device]))
-                return NULL;
-        return "the devices are cuda, wave64 and wave32";
+        return hw_device_named(value, &s->program->device)
+                   ? NULL
+                   : "the devices are cuda, wave64 and wave32";
     case SEED:
         return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &s->run->seed, NULL)
                    ? NULL
@@ -77,17 +78,6 @@ static const char *take(void *state, int option, const char *value) {
     }
 }
 
-static int deliver(const char *product, const char *output, bool is_executable) {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *contents = NULL;
-    size_t size;
-    if (!g_file_get_contents(product, &contents, &size, &error) ||
-        !g_file_set_contents_full(output, contents, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
-                                  is_executable ? 0777 : 0666, &error))
-        return hw_trouble(NULL, "%s", error->message);
-    return HW_EXIT_OK;
-}
-
 static int execute(const char *executable, const hw_run_options *run) {
     g_autoptr(GError) error = NULL;
     int status = hw_emulator_run(executable, run, &error);
@@ -107,11 +97,10 @@ static int build_and_run(const hw_emulation *emulation, const settings *s) {
         fputs("hipwright: the port has errors, so it was not built\n", stderr);
     if (status != HW_EXIT_OK)
         return status;
-    g_autoptr(GError) error = NULL;
-    g_autofree char *product = hw_emulator_build(s->program, &error);
-    if (!product)
-        return hw_build_failure(s->program, error);
-    return s->output ? deliver(product, s->output, s->program->product != HW_OBJECT)
+    g_autofree char *product = NULL;
+    if ((status = hw_build_and_advise(s->program, &product)) != HW_EXIT_OK)
+        return status;
+    return s->output ? hw_copy_product(s->output, product, s->program->product != HW_OBJECT)
                      : execute(product, &emulation->run);
 }
 

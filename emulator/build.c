@@ -4,6 +4,7 @@
 #include "emulator/ir/retarget.h"
 #include "emulator/link.h"
 #include "emulator/relocatable.h"
+#include "emulator/repairs.h"
 #include "emulator/runtime/channel.h"
 #include "emulator/toolchain.h"
 #include "emulator_config.h"
@@ -13,6 +14,9 @@
 static const char *const cuda_models[] = {"ptx_arithmetic.c", "ptx_bits.c", "ptx_matrix.c",
                                           "ptx_threads.c", NULL};
 static const char *const amd_models[] = {"amd_arithmetic.c", "amd_wave.c", NULL};
+
+// A round of repairs ends with the first file that clang rejects.
+enum { MOST_ROUNDS = 100 };
 
 typedef enum { OBJECT, MODEL, HOOKS, DEVICE_CODE } role;
 
@@ -236,8 +240,28 @@ static char *build_program(const hw_program *program, const char *joined, GError
     return joined && !mark ? NULL : hw_link(program, objects, error);
 }
 
+// Builds again after each round of repairs, for as long as that changes what clang says.
+static char *build_repaired(const hw_program *original, GError **failure) {
+    g_autoptr(GHashTable) repairs = hw_repairs_new();
+    hw_program program = *original;
+    program.repairs = repairs;
+    for (int round = 0; round < MOST_ROUNDS && hw_repair(repairs, (*failure)->message); round++) {
+        g_autoptr(GError) earlier = g_steal_pointer(failure);
+        char *product = build_program(&program, NULL, failure);
+        if (product || g_str_equal(earlier->message, (*failure)->message))
+            return product;
+    }
+    return NULL;
+}
+
 char *hw_emulator_build(const hw_program *program, GError **error) {
-    return build_program(program, NULL, error);
+    GError *failure = NULL;
+    char *product = build_program(program, NULL, &failure);
+    if (!product && program->device == HW_CUDA)
+        product = build_repaired(program, &failure);
+    if (failure)
+        g_propagate_error(error, failure);
+    return product;
 }
 
 char *hw_emulator_link_device(const hw_program *program, const GPtrArray *pieces, GError **error) {

@@ -85,7 +85,7 @@ GPtrArray *hw_command_for_plain(const hw_program *program, const hw_unit *unit) 
 
 static void add_cuda_flags(GPtrArray *command, int arch) {
     hw_add_printf(command, "--offload-arch=sm_%d", arch ? arch / 10 : 80);
-    hw_add(command, "-fgpu-defer-diag");
+    hw_add(command, "--no-cuda-version-check", "-fgpu-defer-diag");
     hw_add_printf(command, "--cuda-path=%s", hw_toolchain_get()->cuda);
     hw_add_printf(command, "-include%s/emulator/device/cuda_prelude.cuh", hw_toolchain_get()->own);
 }
@@ -122,6 +122,8 @@ bool hw_commands_for_gpu(const hw_program *program, const hw_unit *unit, hw_gpu_
     add_program_flags(common, program, false);
     if (program->is_relocatable)
         hw_add(common, "--no-offload-new-driver", "-Xclang", "-fgpu-rdc");
+    if (program->repairs)
+        hw_add(common, "-ferror-limit=100");
     if (program->device == HW_CUDA && !hw_add_dialect(common, program, unit->path, error))
         return false;
     g_autoptr(GString) identity = g_string_new(unit->path);

@@ -1,10 +1,10 @@
 #include "cli/cc/driver.h"
 
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/compiling.h"
+#include "cli/products.h"
 #include "emulator/toolchain.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -48,8 +48,8 @@ static int spawn(const hw_driver *driver, const GPtrArray *command, bool is_prob
                                   : G_SPAWN_CHILD_INHERITS_STDIN);
     g_autoptr(GError) error = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, flags, NULL, NULL, NULL, NULL, &status,
-                      &error))
+    if (!g_spawn_sync(NULL, (char **)line->pdata, NULL, flags, NULL, NULL, NULL,
+                      is_probe ? NULL : driver->messages, &status, &error))
         return hw_trouble(NULL, "%s", error->message);
     if (WIFSIGNALED(status))
         hw_note("%s was ended by a signal: %s", (char *)line->pdata[0],
@@ -78,16 +78,6 @@ const GPtrArray *hw_driver_gpus(const hw_driver *driver) {
     return driver->plan->gpus->len ? driver->plan->gpus : hw_target_gpus();
 }
 
-static int add_gpus(const hw_driver *driver, GPtrArray *command) {
-    const GPtrArray *gpus = hw_driver_gpus(driver);
-    HW_EACH_TEXT (gpu, gpus) {
-        if (!g_regex_match_simple("^[a-z][-+:\\w]*\\z", *gpu, G_REGEX_RAW, 0))
-            return hw_trouble(NULL, "'%s' is not the name of a GPU, such as gfx90a", *gpu);
-        hw_add_printf(command, "--offload-arch=%s", *gpu);
-    }
-    return HW_EXIT_OK;
-}
-
 // hipcc hands its arguments to a shell, and rewrites a response file but not one named in that.
 int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrArray *passed,
                     bool is_probe) {
@@ -95,8 +85,10 @@ int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrAr
         return hw_trouble(NULL, "cc needs hipcc: install ROCm, or set ROCM_PATH");
     g_autoptr(GPtrArray) command = hw_texts_new();
     hw_add(command, hw_toolchain_get()->hipcc);
-    if (add_gpus(driver, command) != HW_EXIT_OK)
+    if (hw_check_gpus(NULL, hw_driver_gpus(driver)) != HW_EXIT_OK)
         return HW_EXIT_TROUBLE;
+    HW_EACH_TEXT (gpu, hw_driver_gpus(driver))
+        hw_add_printf(command, "--offload-arch=%s", *gpu);
     hw_add_all(command, seen);
     g_autoptr(GPtrArray) shown = hw_texts_new();
     hw_add_all(shown, command);
@@ -131,33 +123,9 @@ char *hw_driver_scratch(const hw_driver *driver, const char *name) {
 
 int hw_driver_write(const hw_driver *driver, const char *output, const char *contents,
                     size_t size) {
-    if (driver->plan->is_dry_run)
-        return HW_EXIT_OK;
-    if (!output || g_str_equal(output, "-"))
-        return fwrite(contents, 1, size, stdout) == size && fflush(stdout) == 0
-                   ? HW_EXIT_OK
-                   : hw_trouble(NULL, "cannot write the output: %s", g_strerror(errno));
-    // A device or a link is written to, not replaced.
-    struct stat status;
-    if (lstat(output, &status) == 0 && !S_ISREG(status.st_mode)) {
-        FILE *file = fopen(output, "we");
-        bool is_written = file && fwrite(contents, 1, size, file) == size;
-        return file && fclose(file) == 0 && is_written
-                   ? HW_EXIT_OK
-                   : hw_trouble(NULL, "cannot write %s: %s", output, g_strerror(errno));
-    }
-    g_autoptr(GError) error = NULL;
-    return g_file_set_contents_full(output, contents, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
-                                    0666, &error)
-               ? HW_EXIT_OK
-               : hw_trouble(NULL, "%s", error->message);
+    return driver->plan->is_dry_run ? HW_EXIT_OK : hw_write_product(output, contents, size, false);
 }
 
 int hw_driver_deliver(const hw_driver *driver, const char *output, const char *product) {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *contents = NULL;
-    size_t size = 0;
-    if (!driver->plan->is_dry_run && !g_file_get_contents(product, &contents, &size, &error))
-        return hw_trouble(NULL, "%s", error->message);
-    return hw_driver_write(driver, output, contents, size);
+    return driver->plan->is_dry_run ? HW_EXIT_OK : hw_copy_product(output, product, false);
 }

@@ -2,18 +2,18 @@
 
 #include "cli/commands.h"
 #include "cli/emulating.h"
+#include "cli/leniency.h"
 #include "cli/paths.h"
 #include "emulator/commands.h"
 #include "emulator/toolchain.h"
+
+#include <stdio.h>
+#include <unistd.h>
 
 // nvcc keeps the host compiler's flags from device code, where these would do harm.
 #define HOST_ONLY_FLAG                                                                             \
     "^-(O|g|pg$|-coverage|f(fast-math|unsafe-math|finite-math|associative-math|reciprocal-math|"   \
     "fp-contract|sanitize|stack-protector|cf-protection|profile|test-coverage))"
-
-static bool is_for_cuda(const hw_cc_unit *unit) {
-    return unit->driver->target.is_emulated && unit->driver->target.device == HW_CUDA;
-}
 
 // As with nvcc, the host compiler gets the files that have nothing to port.
 static bool goes_to_host_compiler(const hw_cc_unit *unit) {
@@ -22,10 +22,9 @@ static bool goes_to_host_compiler(const hw_cc_unit *unit) {
 }
 
 bool hw_is_toolkit_folder(const char *folder) {
-    g_autofree char *header = g_build_filename(folder, "cuda_runtime_api.h", NULL);
-    g_autofree char *cccl = g_build_filename(folder, "../cuda_runtime_api.h", NULL);
     g_autofree char *name = g_path_get_basename(folder);
-    return g_file_test(g_str_equal(name, "cccl") ? cccl : header, G_FILE_TEST_EXISTS);
+    return hw_folder_has(folder, g_str_equal(name, "cccl") ? "../cuda_runtime_api.h"
+                                                           : "cuda_runtime_api.h");
 }
 
 static void add_folders(GPtrArray *flags, const char *option, const GPtrArray *folders) {
@@ -40,7 +39,7 @@ static void add_macros(GPtrArray *flags, const hw_cc_unit *unit) {
         g_autofree char *word = g_strndup(*macro + 2, strcspn(*macro + 2, "="));
         const hw_name *name = &hw_names[hw_name_of(word)];
         hw_add(flags, *macro);
-        if (!is_for_cuda(unit) && g_strcmp0(name->value, "switch") == 0)
+        if (!hw_is_for_cuda(unit->driver->target) && g_strcmp0(name->value, "switch") == 0)
             hw_add_printf(flags, "%.2s%s", *macro, name->hip);
     }
 }
@@ -59,17 +58,18 @@ static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
     add_macros(flags, unit);
     add_folders(flags, "-I", plan->include_dirs);
     add_folders(flags, "-isystem", plan->system_dirs);
-    if (!is_for_cuda(unit)) {
+    if (!hw_is_for_cuda(unit->driver->target)) {
         // The emulator counts what lies in a system folder as a library's code.
         hw_add_printf(flags, "%s%s/support", unit->driver->target.is_emulated ? "-I" : "-isystem",
                       unit->driver->toolkit);
         hw_add_printf(flags, "-idirafter%s/include", unit->driver->toolkit);
     }
-    if (unit->language != HW_GPU_SOURCE && (is_for_cuda(unit) || !unit->port_flags->len))
+    if (unit->language != HW_GPU_SOURCE &&
+        (hw_is_for_cuda(unit->driver->target) || !unit->port_flags->len))
         hw_add(flags, "-D__NVCC__");
     hw_add_all(flags, unit->port_flags);
     HW_EACH_TEXT (file, plan->pre_includes)
-        hw_add(flags, "-include", *file);
+        hw_add_printf(flags, "-include%s", *file);
     hw_add_all(flags, plan->common_flags);
     if (plan->optimization && !unit->driver->target.is_emulated) {
         g_autofree char *level = g_strconcat("-O", plan->optimization, NULL);
@@ -178,10 +178,9 @@ static int build_for_emulator(const hw_cc_unit *unit, const char *output) {
     hw_driver_show(unit->driver, "-- build for the emulator as", shown);
     if (unit->driver->plan->is_dry_run)
         return HW_EXIT_OK;
-    g_autoptr(GError) error = NULL;
-    g_autofree char *object = hw_emulator_build(&program, &error);
-    return object ? hw_driver_deliver(unit->driver, output, object)
-                  : hw_build_failure(&program, error);
+    g_autofree char *object = NULL;
+    int status = hw_build_emulated(&program, &object);
+    return status == HW_EXIT_OK ? hw_driver_deliver(unit->driver, output, object) : status;
 }
 
 static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *action,
@@ -191,12 +190,32 @@ static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *a
                                             : run_hipcc(unit, pass, action, is_probe);
 }
 
+static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action) {
+    g_autofree char *first = NULL, *second = NULL;
+    hw_driver driver = *unit->driver;
+    hw_cc_unit attempt = *unit;
+    attempt.driver = &driver;
+    if (g_log_writer_supports_color(STDERR_FILENO))
+        g_ptr_array_insert(action, 0, g_strdup("-fcolor-diagnostics"));
+    driver.messages = &first;
+    int status = run_hipcc(&attempt, pass, action, false);
+    if (status != HW_EXIT_OK && first && hw_calls_for_leniency(first)) {
+        hw_add(action, HW_LENIENT_FLAGS);
+        driver.messages = &second;
+        status = run_hipcc(&attempt, pass, action, false);
+    }
+    g_autofree char *both = second && status != HW_EXIT_OK ? hw_join_attempts(first, second) : NULL;
+    fputs(both ? both : second ? second : first ? first : "", stderr);
+    return status;
+}
+
 int hw_unit_compile(const hw_cc_unit *unit, hw_pass pass, const char *output) {
     if (unit->driver->target.is_emulated)
         return build_for_emulator(unit, output);
     g_autoptr(GPtrArray) action = hw_texts_new();
     hw_add(action, "-c", "-o", output);
-    return run_compiler(unit, pass, action, false);
+    return unit->language == HW_GPU_SOURCE ? compile_as_nvcc_would(unit, pass, action)
+                                           : run_compiler(unit, pass, action, false);
 }
 
 int hw_unit_preprocess(const hw_cc_unit *unit, hw_pass pass, const char *const *flags,
@@ -220,7 +239,6 @@ static bool is_hipwrights(const char *path) {
     return hw_path_below(hw_cache_folder(), path) || (own && hw_path_below(own, path));
 }
 
-// The driver's own -M leaves out HIP's device pass.
 int hw_unit_dependencies(const hw_cc_unit *unit, bool omits_system, bool is_probe,
                          GPtrArray *files) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -229,21 +247,13 @@ int hw_unit_dependencies(const hw_cc_unit *unit, bool omits_system, bool is_prob
     for (hw_pass pass = HW_HOST_PASS; pass <= last && (is_probe || status == HW_EXIT_OK); pass++) {
         g_autofree char *rule = hw_driver_scratch(unit->driver, "rule");
         g_autofree char *text = hw_driver_scratch(unit->driver, "text");
-        const char *const for_gcc[] = {
-            omits_system ? "-MMD" : "-MD", "-MF", rule, "-MT", "a", NULL};
-        const char *const for_clang[] = {"-Xclang",
-                                         "-dependency-file",
-                                         "-Xclang",
-                                         rule,
-                                         "-Xclang",
-                                         "-MT",
-                                         "-Xclang",
-                                         "a",
-                                         omits_system ? NULL : "-Xclang",
-                                         "-sys-header-deps",
-                                         NULL};
-        status = hw_unit_preprocess(unit, pass, goes_to_host_compiler(unit) ? for_gcc : for_clang,
-                                    text, is_probe);
+        g_autoptr(GPtrArray) flags = hw_texts_new();
+        if (goes_to_host_compiler(unit))
+            hw_add(flags, omits_system ? "-MMD" : "-MD", "-MF", rule, "-MT", "a");
+        else
+            hw_add_dependency_flags(flags, rule, !omits_system);
+        g_ptr_array_add(flags, NULL);
+        status = hw_unit_preprocess(unit, pass, (const char *const *)flags->pdata, text, is_probe);
         g_autoptr(GPtrArray) listed = hw_read_dependencies(rule);
         for (guint i = 0; listed && i < listed->len; i++)
             if (!is_hipwrights(listed->pdata[i]) &&
