@@ -1,8 +1,8 @@
 // Tokens take five times the room of their text. So a large tree is ported in parts that no include
 // crosses. A thread takes a part from text to port, and has tokens for no other.
 #include "cli/resolver.h"
+#include "hipify/inclusions.h"
 #include "hipify/parallel.h"
-#include "hipify/structure.h"
 
 // A part above the second size keeps several threads busy by itself.
 enum { PART_SIZE = 32 << 10, LARGE_PART_SIZE = 4 << 20, MOST_PARTS_AT_ONCE = 16 };

@@ -12,6 +12,8 @@ enum { LONGEST_MACRO = 4096 };
 typedef struct {
     const hw_directive *define;
     hw_source *origin;
+    uint64_t quoted; // a bit for each parameter that only becomes a string, once it is used
+    bool is_used;
 } paster;
 
 typedef struct {
@@ -135,24 +137,31 @@ static bool substitute(hw_paste *p, hw_source *source, const hw_token *at,
     return kept > 0;
 }
 
+static uint64_t quoted_parameters(const hw_directive *define) {
+    uint64_t quoted = 0;
+    for (const hw_token *t = hw_macro_body(define);
+         t->kind != HW_END && define->length <= LONGEST_MACRO; t++)
+        if (is_only_quoted(define, t) && parameter_index(define, t + 1) < HW_MAX_ARGUMENTS)
+            quoted |= UINT64_C(1) << parameter_index(define, t + 1);
+    return quoted;
+}
+
 // An argument that only becomes a string is text, and stays.
-static void keep_quoted(const hw_directive *define, const hw_token *use) {
+static void keep_quoted(paster *macro, const hw_token *use) {
+    uint64_t quoted = macro->quoted =
+        macro->is_used ? macro->quoted : quoted_parameters(macro->define);
+    macro->is_used = true;
     hw_range arguments[HW_MAX_ARGUMENTS];
-    if (define->length > LONGEST_MACRO)
-        return;
-    for (const hw_token *t = hw_macro_body(define); t->kind != HW_END; t++) {
-        int index = is_only_quoted(define, t) ? parameter_index(define, t + 1) : -1;
-        if (index >= 0 && index < hw_split_arguments(use + 1, arguments, true))
-            for (hw_token *word = (hw_token *)arguments[index].first; word <= arguments[index].last;
-                 word++)
-                word->flags |= HW_OWN;
-    }
+    int count = quoted ? hw_split_arguments(use + 1, arguments, true) : 0;
+    for (int i = 0; i < count; i++)
+        for (const hw_token *t = arguments[i].first; quoted >> i & 1 && t <= arguments[i].last; t++)
+            ((hw_token *)t)->flags |= HW_OWN;
 }
 
 // Of a macro that is defined again and again, only the last few definitions before the use count.
-static const paster *first_relevant(const GArray *pasters, const hw_source *source,
-                                    const hw_token *use, const paster **stop) {
-    const paster *all = (const paster *)pasters->data;
+static paster *first_relevant(const GArray *pasters, const hw_source *source, const hw_token *use,
+                              paster **stop) {
+    paster *all = (paster *)pasters->data;
     guint low = MIN(pasters->len, MAX_DEFINITIONS), high = pasters->len;
     while (low < high) {
         guint middle = (low + high) / 2;
@@ -179,10 +188,10 @@ static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw
         const GArray *pasters = may_be ? g_hash_table_lookup(visible->by_name, t) : NULL;
         if (!pasters)
             continue;
-        for (const paster *stop, *macro = first_relevant(pasters, source, t, &stop); macro < stop;
+        for (paster *stop, *macro = first_relevant(pasters, source, t, &stop); macro < stop;
              macro++) {
             if (source->has_names)
-                keep_quoted(macro->define, t);
+                keep_quoted(macro, t);
             const GArray *pastes = g_hash_table_lookup(s->macros, macro->define);
             if (!pastes || macro->define == within)
                 continue;
@@ -192,7 +201,7 @@ static void follow_run(survey *s, hw_source *source, const hw_token *t, const hw
                     continue;
                 waiting->is_used = true;
                 if (file_paste(s, &p, within))
-                    g_array_append_val(s->forwarders, ((paster){within, macro->origin}));
+                    g_array_append_val(s->forwarders, ((paster){within, macro->origin, 0, false}));
             }
         }
     }
@@ -212,7 +221,7 @@ static void follow_file(survey *s, hw_source *source) {
             if (!pasters)
                 g_hash_table_insert(by_name, define->hash + 2,
                                     pasters = g_array_new(false, false, sizeof(paster)));
-            g_array_append_val(pasters, ((paster){define, origin}));
+            g_array_append_val(pasters, ((paster){define, origin, 0, false}));
             visible.has_sketch[hw_sketch(define->hash + 2)] = true;
         }
     }

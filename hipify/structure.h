@@ -9,10 +9,6 @@
 // deeply gets a finding and is left without any; then the result is false.
 bool hw_structure(hw_source *source, const GArray *lexed);
 
-// Before lexing: all the includes that hw_structure will find, among others that it will not. They
-// have no tokens. The text is followed by a NUL.
-GArray *hw_possible_includes(const char *text, size_t size);
-
 // Whether hw_structure would refuse any file that starts with these tokens.
 bool hw_nests_too_deeply(const hw_source *source, const GArray *lexed);
 

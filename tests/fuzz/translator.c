@@ -1,6 +1,7 @@
 // The whole translator. An input is up to six files with form feeds between them, which can include
 // each other by the names below. Its size chooses the options.
 #include "hipify/hipify.h"
+#include "hipify/inclusions.h"
 
 #include <stdint.h>
 
@@ -19,8 +20,23 @@ static void add(project *p, const char *text, size_t size) {
     p->sources[p->count++] = source;
 }
 
+// A large tree is divided by these, so they may miss none.
+static void check_possible_includes(const hw_source *source) {
+    g_autoptr(GArray) possible = hw_possible_includes(source->text, source->size);
+    HW_EACH (hw_include, include, source->includes) {
+        bool is_listed = false;
+        HW_EACH (hw_include, other, possible)
+            is_listed |=
+                other->angled == include->angled && g_str_equal(other->spelling, include->spelling);
+        if (!is_listed)
+            g_error("the include of %s was not foreseen", include->spelling);
+    }
+}
+
 static void port(const project *p) {
     hw_tree_scan(p->tree);
+    for (size_t i = 0; i < p->count; i++)
+        check_possible_includes(p->sources[i]);
     for (size_t i = 0; i < p->count; i++)
         HW_EACH (hw_include, include, p->sources[i]->includes)
             for (size_t k = 0; k < p->count; k++)
