@@ -23,7 +23,7 @@ static void drop_register(hw_source *source, const hw_token *token) {
          t++)
         if (hw_is_one_of(t, "asm __asm__ __asm"))
             return;
-    if (!hw_is_one_of(token - 1, "define undef"))
+    if (!hw_is_one_of(token - 1, "define undef") && !hw_is(token + 1, "#"))
         hw_edit(source, token, token->text, hw_end(token) + strspn(hw_end(token), " "), "");
 }
 

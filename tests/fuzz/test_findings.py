@@ -13,3 +13,8 @@ def test_a_list_of_ptx_operands_without_its_braces(hipwright, tmp_path, operand,
     make(tmp_path, {"a.cu": f'void f() {{ asm("{MMA.replace("@", operand)}" : "+r"(x)); }}'})
     result = hipwright("translate", "a.cu", status=status)
     assert text in (result.stderr if status else result.stdout)
+
+
+def test_dropping_a_word_makes_no_directive(hipwright, tmp_path):
+    make(tmp_path, {"a.cu": "register#include <cuda.h>\n"})
+    assert hipwright("translate", "a.cu").stdout.endswith("\nregister#include <cuda.h>\n")
