@@ -10,6 +10,7 @@
 
 typedef struct {
     const hw_input *input;
+    unsigned number;
     bool compiles, needs_leniency;
     char *messages;
 } unit;
@@ -40,12 +41,11 @@ static bool write_stub(const compilation *c, const hw_input *input, const char *
     return g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
-static bool run_hipcc(const compilation *c, const hw_input *input, bool is_lenient,
-                      char **messages) {
+static bool run_hipcc(const compilation *c, const unit *u, bool is_lenient, char **messages) {
+    const hw_input *input = u->input;
     bool is_c = hw_has_suffix(input->name, "c") &&
                 !(input->source->libraries & HW_LIBRARY_DEVICE && input->source->needs_runtime);
-    g_autofree char *stub =
-        g_strdup_printf(HW_BOOKKEEPING "%u.%s", input->source->number, is_c ? "c" : "hip");
+    g_autofree char *stub = g_strdup_printf(HW_BOOKKEEPING "%u.%s", u->number, is_c ? "c" : "hip");
     g_autoptr(GPtrArray) command = hw_texts_new();
     hw_add(command, c->hipcc);
     HW_EACH_TEXT (gpu, hw_target_gpus())
@@ -70,9 +70,9 @@ static void compile(void *item, void *context) {
     unit *u = item;
     const compilation *c = context;
     g_autofree char *unread = NULL;
-    u->compiles = run_hipcc(c, u->input, false, &u->messages);
+    u->compiles = run_hipcc(c, u, false, &u->messages);
     u->needs_leniency =
-        !u->compiles && hw_calls_for_leniency(u->messages) && run_hipcc(c, u->input, true, &unread);
+        !u->compiles && hw_calls_for_leniency(u->messages) && run_hipcc(c, u, true, &unread);
     if (!c->inputs->request->quiet)
         hw_progress("compiling", c->unit_count);
 }
@@ -116,7 +116,8 @@ void hw_compile_ports(hw_inputs *inputs, const char *folder) {
         if (input->is_wanted && input->root && input->source && !input->source->includers->len &&
             (hw_has_suffix(input->name, "cu") ||
              (input->source->port && hw_has_suffix(input->name, "c cc cpp cxx"))))
-            g_ptr_array_add(units, g_memdup2(&(unit){.input = input}, sizeof(unit)));
+            g_ptr_array_add(units,
+                            g_memdup2(&(unit){.input = input, .number = units->len}, sizeof(unit)));
     }
     g_auto(GStrv) environment = environment_for(inputs->request);
     compilation c = {inputs, hipcc, folder, environment, units->len};

@@ -196,11 +196,13 @@ static void close_unused(void *output) {
 }
 
 // A folder → its output. They are opened before anything is read, so that no other run changes the
-// sources meanwhile. One that fails is tried again, and named, when it is to be written.
+// sources meanwhile. One that fails is tried again, and named, when it is to be written. So are
+// those past the first few, since each takes a file descriptor.
 static GHashTable *open_roots(const hw_request *request) {
+    enum { MOST_OPEN = 16 };
     GHashTable *outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_unused);
     g_autoptr(GPtrArray) folders = hw_root_folders(request);
-    for (guint i = 0; i < folders->len; i++) {
+    for (guint i = 0; i < MIN(folders->len, MOST_OPEN); i++) {
         const char *folder = folders->pdata[i];
         hw_output *output =
             g_hash_table_contains(outputs, folder)

@@ -42,14 +42,6 @@ static void find_named_includes(hw_source *source, GHashTable *names) {
             add_include(source, directive->hash + 3, directive->code, false);
 }
 
-static void drop_unnamed(GPtrArray *named) {
-    guint kept = 0;
-    for (guint i = 0; i < named->len; i++)
-        if (((hw_token *)named->pdata[i])->name)
-            named->pdata[kept++] = named->pdata[i];
-    g_ptr_array_set_size(named, (int)kept);
-}
-
 void hw_find_includes(hw_source *source) {
     g_autoptr(GHashTable) names = g_hash_table_new(hw_token_hash, hw_token_equal);
     HW_EACH (hw_directive, directive, source->directives) {
@@ -68,7 +60,6 @@ void hw_find_includes(hw_source *source) {
     }
     if (g_hash_table_size(names))
         find_named_includes(source, names);
-    drop_unnamed(source->named);
 }
 
 // The end of the line, were `p` in a directive: comments and splices carry it on.

@@ -41,10 +41,18 @@ hw_token *hw_next_match(const hw_search *search, const hw_token *token);
         for (hw_token *token = hw_start_search(&token##_search, source, words); token;             \
              token = hw_next_match(&token##_search, token))
 
+// A rule may have taken a name away since the list was made.
+static inline hw_token *hw_next_named(void ***rest) {
+    hw_token *token;
+    while ((token = *(*rest)++) && !token->name) {
+    }
+    return token;
+}
+
 // The same for the tokens that have a name.
 #define HW_EACH_NAMED(token, source)                                                               \
-    for (hw_token **token##_at = (hw_token **)(source)->named->pdata, *token;                      \
-         (token = *token##_at); token##_at++)
+    for (void **token##_rest = (source)->named->pdata; token##_rest; token##_rest = NULL)          \
+        for (hw_token * token; (token = hw_next_named(&token##_rest));)
 
 bool hw_has_one_of(const hw_source *source, const char *words);
 

@@ -58,7 +58,7 @@ struct hw_source {
     char *text; // followed by a NUL
     size_t size;
     const hw_options *options;
-    unsigned number;   // position among the sources that are ported together
+    unsigned number;   // position in its tree or part
     GString *original; // what `text` was before a custom map changed it, or NULL
 
     // Set by the caller before porting: the way from this file's output to the folder that holds
@@ -69,7 +69,7 @@ struct hw_source {
     hw_token *tokens; // the code, then each directive; NULL if the file was refused
     hw_token *tokens_end;
     struct hw_index *index;    // see search.h
-    GPtrArray *named;          // the tokens that have a name
+    GPtrArray *named;          // the tokens that were given a name
     bool has_names;            // of the tables
     bool has_native_code;      // some token is HW_NATIVE
     GArray *directives;        // hw_directive

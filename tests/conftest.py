@@ -37,3 +37,8 @@ def cache(tmp_path_factory, worker_id, monkeypatch):
     folder = (base if worker_id == "master" else base.parent) / "cache"
     monkeypatch.setenv("HIPWRIGHT_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def misuse_of_glib_is_fatal(monkeypatch):
+    monkeypatch.setenv("G_DEBUG", "fatal-criticals")

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     hw_source *source;
-    const hw_token *carry_home; // the last function body that has set the carry flag
+    const hw_token *carry_home; // the last function body that has a carry flag declared
+    const hw_token *setter;     // a statement that sets the flag whenever its block is run
     bool has_warned;
 } context;
 
@@ -142,18 +143,33 @@ static void port_statement(context *c, const statement *s) {
     }
 }
 
+// Whether `statement` has been run whenever the later `token` is reached.
+static bool comes_before(const hw_token *statement, const hw_token *token) {
+    const hw_token *block = statement ? hw_parent(statement) : NULL;
+    return block && block < token && token < block + block->partner;
+}
+
+static bool is_run_with_its_block(const hw_token *keyword) {
+    const hw_token *block = hw_parent(keyword), *head = block ? block - 1 : NULL;
+    return hw_is_char(keyword - 1, ";{}") && block &&
+           !(head->partner < 0 && hw_is(hw_partner(head) - 1, "switch"));
+}
+
 // Each instruction that sets or reads the flag has "c." in it, as add.cc.u32 and addc.u32 do.
 static void note_carry(context *c, const statement *s) {
-    if (!strstr(s->text->str, "c."))
+    if (!strstr(s->text->str, "c.") || s->keyword->flags & HW_DEAD)
         return;
     g_autoptr(GArray) statements = hw_ptx_split(s->text->str);
     g_autoptr(GString) code = g_string_new(NULL);
     hw_ptx_port port = {.operand_count = s->count, .code = code};
     hw_port_ptx(&port, statements);
     g_free(port.problem);
-    if (port.needs_carry && (!home_of(s) || home_of(s) != c->carry_home))
+    if (comes_before(c->setter, s->keyword))
+        return;
+    if (port.needs_carry)
         c->source->libraries |= HW_LIBRARY_LASTING_CARRY;
-    c->carry_home = port.sets_carry ? home_of(s) : c->carry_home;
+    if (port.sets_carry && home_of(s) && is_run_with_its_block(s->keyword))
+        c->setter = s->keyword;
 }
 
 static void each_statement(hw_source *source, void (*visit)(context *, const statement *)) {

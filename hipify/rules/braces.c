@@ -35,6 +35,7 @@ static bool is_scalar_but_zero(hw_range value) {
                                    ? hw_nearest_declaration(value.first)
                                    : NULL;
     return declared && !hw_is_char(declared + 1, "[(") &&
+           !(hw_is(declared + 1, ":") && !hw_in_body(declared)) &&
            hw_is_one_of(declared - 1, "char short int long unsigned float double");
 }
 
@@ -92,7 +93,9 @@ static void port_single(const vector *v, const hw_token *open) {
     } else if (v->source->unit_libraries & HW_LIBRARY_DEVICE) {
         const char *name = hw_names[v->type->name].hip;
         g_autofree char *spelled = hw_spelling(v->type);
-        g_autofree char *call = g_strdup_printf("hw_filled<%s>(", name ? name : spelled);
+        g_autofree char *call =
+            g_strdup_printf("hw_%s<%s>(", v->components == HW_ANY_COMPONENTS ? "padded" : "filled",
+                            name ? name : spelled);
         hw_insert_after(v->source, open, call);
         hw_insert_after(v->source, last, ")");
         hw_need_support(v->source, open, HW_SUPPORT_VECTORS);

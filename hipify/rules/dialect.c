@@ -80,8 +80,16 @@ static void include_thrust_header(hw_source *source, const hw_token *name) {
         hw_need_support(source, name, HW_SUPPORT_THRUST);
 }
 
+// CUDA's names are not, and so neither is what a port has made of them.
 static bool is_variable(const hw_token *token) {
-    return token->kind == HW_IDENTIFIER && g_ascii_islower(*token->text) && !hw_is(token + 1, "::");
+    static const char *const ported[] = {"hip", "hw_", "miopen", "roctx", "make_hip", "ihip"};
+    if (token->kind != HW_IDENTIFIER || !g_ascii_islower(*token->text) ||
+        hw_names[token->name].library || hw_is(token + 1, "::"))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(ported); i++)
+        if (strncmp(token->text, ported[i], strlen(ported[i])) == 0)
+            return hw_nearest_declaration(token);
+    return true;
 }
 
 // Tokens cannot tell whether `{a, b}` narrows, only that it could: its values are not all
@@ -95,7 +103,7 @@ static bool may_narrow(const hw_token *open) {
         first = hw_is(t - 1, ",") ? t : first;
         if (hw_is(t, ";"))
             return false;
-        if (is_variable(t) && !hw_is_char(first, "&(") && !hw_names[t->name].library)
+        if (is_variable(t) && !hw_is_char(first, "&("))
             return hw_brace_kind(open) == HW_INITIALIZER_BRACE;
     }
     return false;

@@ -57,6 +57,14 @@ static bool only_waits(const hw_token *keyword, const hw_token *acquire) {
     return true;
 }
 
+static bool has_lane_in_it(const hw_token *token) {
+    for (const char *p = token->text; token->kind == HW_IDENTIFIER && p + 4 <= hw_end(token); p++)
+        if (memcmp(p + 1, "ane", 3) == 0 && p[4] != 's' &&
+            (*p == 'L' || (*p == 'l' && (p == token->text || p[-1] == '_'))))
+            return true;
+    return false;
+}
+
 typedef enum { EVERY_LANE, ONE_PER_WARP, ONE_THREAD } contenders;
 
 // `threadIdx.x == 0` lets one thread by; `lane == 0` and `threadIdx.x % 32 == 0` one of each warp.
@@ -71,7 +79,7 @@ static contenders let_by(const hw_token *open) {
                         g_str_has_suffix(word, "id") ||
                         (g_str_has_suffix(word, "idx") && !hw_is(t, "blockIdx")) ||
                         hw_is_one_of(t, "i t tx index");
-        names_lane |= hw_names_lane(t) || (is_remainder && is_width);
+        names_lane |= has_lane_in_it(t) || (is_remainder && is_width);
         picks_many |= hw_is(t, "||") || (is_remainder && t->kind == HW_LITERAL && !is_width);
     }
     return !compares || picks_many ? EVERY_LANE
@@ -185,14 +193,6 @@ void hw_report_locks(hw_source *source) {
     }
 }
 
-static bool has_lane_in_it(const hw_token *token) {
-    for (const char *p = token->text; token->kind == HW_IDENTIFIER && p + 4 <= hw_end(token); p++)
-        if (memcmp(p + 1, "ane", 3) == 0 && p[4] != 's' &&
-            (*p == 'L' || (*p == 'l' && (p == token->text || p[-1] == '_'))))
-            return true;
-    return false;
-}
-
 // `int found_lane = __ffs(votes) - 1;` is the same in every lane.
 static bool is_chosen_lane(const hw_token *variable) {
     const hw_token *declared = hw_nearest_declaration(variable);
@@ -211,5 +211,9 @@ static bool is_chosen_lane(const hw_token *variable) {
 }
 
 bool hw_names_lane(const hw_token *token) {
-    return has_lane_in_it(token) && !is_chosen_lane(token);
+    bool meets_variable =
+        (hw_is_one_of(token - 1, "== != < <= > >=") && token[-2].kind != HW_LITERAL) ||
+        (hw_is_one_of(token + 1, "== != < <= > >=") && token[2].kind != HW_LITERAL &&
+         !hw_is(token + 2, "-"));
+    return has_lane_in_it(token) && (meets_variable || !is_chosen_lane(token));
 }

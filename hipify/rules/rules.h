@@ -26,7 +26,7 @@ void hw_port_warps(hw_source *source);
 // With --warp native: warns of the numbers in a function that may stand for a warp's width.
 void hw_report_numbers(hw_source *source, const hw_token *body);
 
-// While scanning: notes whether a carry flag is read that the same function has not set.
+// While scanning: notes whether a carry flag is read that its function may not have set.
 void hw_note_carries(hw_source *source);
 // Inline PTX.
 void hw_port_assembly(hw_source *source);
@@ -61,7 +61,8 @@ void hw_port_member_templates(hw_source *source);
 void hw_note_lost_errors(hw_source *source);
 void hw_port_last_error(hw_source *source);
 
-// Whether a name such as `lane` or `myLaneId` seems to be the thread's own lane.
+// Whether a name such as `lane` or `myLaneId` seems to be the thread's own lane, or to be compared
+// with it.
 bool hw_names_lane(const hw_token *token);
 
 // Reports each `while` or `for` that spins on a lock, or on a flag in shared memory.

@@ -34,6 +34,28 @@ template <class Type, class... Given> constexpr Type hw_filled(Given... given) {
         hw::missing<typename std::remove_cv<Type>::type, Given...>::value>::of(given...);
 }
 
+namespace hw {
+template <class Type> struct is_vector : std::false_type {};
+template <class Component, unsigned Rank>
+struct is_vector<HIP_vector_type<Component, Rank>> : std::true_type {};
+
+template <class Type, class Given, class Plain = typename std::remove_cv<Type>::type>
+using padded = typename std::conditional<is_vector<Plain>::value, Plain, Given>::type;
+
+template <class Type, class Given> constexpr Type pad(Given &&given, std::true_type) {
+    return hw_filled<Type>(given);
+}
+template <class Type, class Given> constexpr Given pad(Given &&given, std::false_type) {
+    return static_cast<Given &&>(given);
+}
+} // namespace hw
+
+// For `Type{given}` in a template: the whole vector if Type is one, else `given` itself.
+template <class Type, class Given> constexpr hw::padded<Type, Given> hw_padded(Given &&given) {
+    return hw::pad<hw::padded<Type, Given>>(static_cast<Given &&>(given),
+                                            hw::is_vector<typename std::remove_cv<Type>::type>());
+}
+
 #ifdef __HIP__
 struct hw_index : uint3 {
     HW_DEVICE hw_index(dim3 index) : uint3(index.x, index.y, index.z) {}

@@ -282,3 +282,10 @@ def test_a_run_in_place_reads_nothing_before_its_turn(tmp_path):
 def test_a_pipe_is_no_source():
     run = subprocess.run([PROGRAM, "translate", "/dev/stdin"], input=b"", capture_output=True)
     assert run.returncode == 2 and b"neither a file nor a folder" in run.stderr
+
+
+def test_more_folders_in_place_than_descriptors(hipwright, tmp_path):
+    make(tmp_path, {f"{i}/a.h": CUDA for i in range(70)})
+    few = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))  # noqa: E731
+    hipwright("translate", "--in-place", *range(70), preexec_fn=few)
+    assert set(read(tmp_path).values()) == {HIP}

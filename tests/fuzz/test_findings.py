@@ -18,3 +18,10 @@ def test_a_list_of_ptx_operands_without_its_braces(hipwright, tmp_path, operand,
 def test_dropping_a_word_makes_no_directive(hipwright, tmp_path):
     make(tmp_path, {"a.cu": "register#include <cuda.h>\n"})
     assert hipwright("translate", "a.cu").stdout.endswith("\nregister#include <cuda.h>\n")
+
+
+def test_ported_names_in_braces_are_no_variables(hipwright, tmp_path):
+    make(tmp_path, {"a.cuh": "unsigned flags[] = {cudaEventDefault, CU_EVENT_BLOCKING_SYNC};\n"})
+    port = hipwright("translate", "a.cuh").stdout
+    make(tmp_path, {"a.cuh": port})
+    assert "hipEventDefault" in port and hipwright("translate", "a.cuh").stdout == port

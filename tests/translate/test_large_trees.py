@@ -1,9 +1,12 @@
 """A large tree is ported in parts, and a rerun is skipped. Neither may change any result."""
 
 import os
+import re
 import shutil
 
 import pytest
+from toolchain import hipcc
+from trees import make
 
 FILLER = "// " + "x" * 60 + "\n"
 SPELLINGS = [
@@ -104,3 +107,12 @@ def test_an_edited_output_and_another_option_are_noticed(ported, tmp_path):
     edit_unnoticeably(tmp_path / "out/deep/1.cu")
     for _ in range(2):
         assert "HW3001" in ported("--exclude", "run.sh")
+
+
+@pytest.mark.slow
+def test_the_units_of_different_parts_are_compiled_apart(hipwright, tmp_path):
+    hipcc()
+    make(tmp_path / "src", {"a.cu": FILLER * 700 + "wrong\n", "b.cu": FILLER * 700})
+    make(tmp_path / "src", {f"{i}.h": FILLER * 16000 for i in range(5)})
+    said = hipwright("check", "src", "--compile", "-j2", status=1).stderr
+    assert re.findall(r"(\S+): error: the port does not compile", said) == ["src/a.cu"]

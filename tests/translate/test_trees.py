@@ -196,3 +196,22 @@ def test_for_rocm_5_any_pair_in_a_kernel_may_be_half2(hipwright, tmp_path):
     (tmp_path / "a.cu").write_text("#include <cuda_fp16.h>\n" + kernel)
     assert hipwright("translate", "a.cu").stdout.endswith(kernel)
     assert "{ hw_halves(p[threadIdx.x]).x" in hipwright("translate", "a.cu", "--rocm", "5.7").stdout
+
+
+SET, READ = (f'asm("{name}.u32 %0, %0, 1;" : "+r"(a));' for name in ("add.cc", "addc"))
+
+
+@pytest.mark.parametrize(
+    ("body", "lasts"),
+    [
+        (f"{SET} for (;;) {{ if (a) {READ} }}", False),
+        (f"{SET} if (a) {{ {SET} }} {READ}\n#if 0\n}} void g() {{ {READ}\n#endif\n", False),
+        (f"if (a) {SET} else {READ}", True),
+        (f"if (a) {{ {SET} }} {READ}", True),
+        (f"switch (a) {{ case 0: a++; {SET} break; default: {READ} }}", True),
+    ],
+)
+def test_a_carry_outlasts_its_function_only_if_it_must(hipwright, tmp_path, body, lasts):
+    (tmp_path / "a.cu").write_text(f"__device__ void f(unsigned a) {{ {body} }}\n")
+    port = hipwright("translate", "a.cu").stdout
+    assert ("= hw::ptx::lasting_carry()" in port) == lasts

@@ -36,6 +36,12 @@ template <class Any, int N> __device__ Any unit_of(float scale) {
     Any one{1}, scaled = {scale}, copy{one};
     return N == 0 ? copy : N == 1 ? scaled : Any{-2.5};
 }
+struct Bump { int &n; __device__ Bump(int &n) : n(n) { n++; } Bump(const Bump &) = delete; };
+template <class Any, class Array> __device__ int bumped(int n) {
+    Any bump{n};
+    Array some{2};
+    return n + some[0] + some[1];
+}
 __constant__ float2 thirds[2] = {1.f / 3, 1.f, 2.f / 3, 3.f};
 
 __global__ void run(Probe probe) {
@@ -48,6 +54,7 @@ __global__ void run(Probe probe) {
     T(local_alias(two)) T(nothing<int>()) T(thirds[r % 2])
     cuComplex unit = {1}; T(unit)
     T(unit_of<cuComplex, 0>(f)) T(unit_of<float4, 1>(f)) T(unit_of<float2, 2>(f)) T(unit_of<double, 1>(f))
+    T(bumped<Bump, char[2]>(r % 9)) T(unit_of<const float2, 0>(f))
     T(pairs[r % 3]) T(more[r % 2][r / 2 % 2]) T(none[1][1])
     uint3 thread = threadIdx; T(thread) T(same(blockIdx))
 

@@ -56,3 +56,8 @@ __global__ void flags(volatile int *global, int i) {
     while (table[i]) i++;
     while (atomicAdd(&count, 1) < 4) {}
 }
+__global__ void leaders(int *mutex) {
+    int id = threadIdx.x % 32, leader_lane = __ffs(__activemask()) - 1;
+    if (id == leader_lane) while (atomicCAS(mutex, 0, 1)) {}
+    if (id == leader_lane) __syncwarp(); else __syncwarp();
+}
