@@ -138,6 +138,7 @@ static int add(arguments *a, const char *file) {
     if (g_mkdir_with_parents(a->save.patches, 0777) != 0)
         return hw_trouble(NULL, "cannot create %s: %s", a->save.patches, g_strerror(errno));
     hw_tally tally = {0};
+    hw_name_omissions(&tally, file, patch);
     g_autoptr(hw_queue) queue = hw_queue_open(a->save.patches, true, &tally);
     if (queue)
         add_to_queue(queue, a, file, hw_span_of(text));

@@ -9,6 +9,7 @@ typedef struct {
     hw_span rest;
     size_t line; // the number of the last one taken
     unsigned strip;
+    bool is_git;  // it has a change by Git, so the text between changes is commit messages
     bool is_crlf; // the patch itself was given CR LF, by an editor or a checkout
     GError **error;
 } parser;
@@ -242,6 +243,7 @@ static bool read_change(parser *p, hw_change *change) {
     hw_span value;
     p->is_crlf = hw_has_crlf(p->rest);
     if (take_field(p, "diff --git ", &value)) {
+        p->is_git = true;
         change->old_path = hw_path_named_twice(value, p->strip);
         change->new_path = g_strdup(change->old_path);
     }
@@ -268,12 +270,20 @@ static bool is_at_change(const parser *p) {
             hw_span_starts(rest, "@@ -"));
 }
 
+static bool is_omission(hw_span line) {
+    return hw_span_starts(line, "Only in ") || hw_span_starts(line, "Binary files ") ||
+           hw_span_starts(line, "Symbolic links ") ||
+           (hw_span_starts(line, "File ") && memmem(line.at, line.size, " while file ", 12));
+}
+
 static bool read_other_line(parser *p, hw_patch *patch) {
     hw_span line = take_line(p), value = hw_without_ending(line);
     if (hw_span_starts(line, "@@ -") || hw_span_starts(line, "@@@ -"))
         return fail(p, "this hunk belongs to no file, or to a merge");
     if (hw_span_starts(line, "Binary files ") && patch->changes->len)
         return fail(p, no_binary_data);
+    if (is_omission(value))
+        g_ptr_array_add(patch->omissions, g_strndup(value.at, value.size));
     char *lookalike = skip(&value, HW_LOOKALIKE) ? hw_unquote_path(value, 0) : NULL;
     if (lookalike)
         g_ptr_array_add(patch->lookalikes, lookalike);
@@ -309,19 +319,23 @@ void hw_patch_free(hw_patch *patch) {
     g_string_free(patch->description, true);
     g_ptr_array_unref(patch->lookalikes);
     g_ptr_array_unref(patch->changes);
+    g_ptr_array_unref(patch->omissions);
     g_free(patch);
 }
 
 hw_patch *hw_patch_parse(hw_span text, unsigned strip, GError **error) {
     hw_patch *patch = g_new(hw_patch, 1);
     *patch = (hw_patch){g_string_new(NULL), g_ptr_array_new_with_free_func(g_free),
-                        g_ptr_array_new_with_free_func(free_change)};
+                        g_ptr_array_new_with_free_func(free_change),
+                        g_ptr_array_new_with_free_func(g_free)};
     parser p = {.rest = text, .strip = strip, .error = error};
     const char *problem =
         text.size > HW_MAX_PATCH_SIZE ? "the patch is larger than 256 MiB" : hw_start_text(&p.rest);
     bool ok = !problem || fail(&p, problem);
     while (ok && p.rest.size)
         ok = is_at_change(&p) ? read_change(&p, add_change(patch)) : read_other_line(&p, patch);
+    if (p.is_git)
+        g_ptr_array_set_size(patch->omissions, 0);
     if (ok && (patch->changes->len || fail(&p, "no change in Git's diff format was found")))
         return patch;
     hw_patch_free(patch);

@@ -30,6 +30,7 @@ typedef struct {
     GString *description;  // all before the first change, less the lookalikes
     GPtrArray *lookalikes; // paths that were there beside the changed files, so are no renames
     GPtrArray *changes;
+    GPtrArray *omissions; // lines in which `diff -r` names a difference that it does not give
 } hw_patch;
 
 // Reads the output of `git diff`, `git format-patch` or `diff -u`, and takes `strip` parts off each

@@ -85,12 +85,20 @@ static void free_queued(void *data) {
     g_free(queued);
 }
 
+void hw_name_omissions(hw_tally *tally, const char *file, const hw_patch *patch) {
+    for (guint i = 0; i < patch->omissions->len; i++)
+        hw_note_left_out(tally, file,
+                         "%s says '%s' and holds no change for that; 'git diff --binary' would",
+                         file, (char *)patch->omissions->pdata[i]);
+}
+
 static bool read_patches(hw_queue *queue) {
     for (guint i = 0; i < queue->listings->len; i++) {
         hw_queued queued = {.listing = g_array_index(queue->listings, hw_listing, i)};
         if (!(queued.patch = read_patch(queue, &queued.listing)))
             return false;
         queued.file = g_build_filename(queue->name, queued.listing.name, NULL);
+        hw_name_omissions(queue->tally, queued.file, queued.patch);
         queued.lookalikes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         g_ptr_array_add(queue->patches, g_memdup2(&queued, sizeof queued));
     }

@@ -47,6 +47,9 @@ bool hw_is_patch_name(const char *name);
 // A file that may be as large as a patch, or NULL with `error` set.
 GBytes *hw_read_patch_file(const char *path, GError **error);
 
+// Notes each difference that the patch in `file` names and does not hold.
+void hw_name_omissions(hw_tally *tally, const char *file, const hw_patch *patch);
+
 // The stored text whose blob id starts with `id`, or NULL; and the file that would hold it.
 GBytes *hw_queue_base(const hw_queue *queue, const char *id);
 char *hw_queue_base_file(const hw_queue *queue, const char *id);

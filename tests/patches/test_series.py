@@ -252,3 +252,26 @@ def test_patches_apply_to_the_torch_layout(upstream):
     upstream.translate("--layout", "torch", output="fresh")
     assert "a[8] = 800;\n    a[9] = 90;" in upstream.text("fresh/k/a.hip")
     assert "hipStream_t h" in upstream.text("fresh/h_hip.h")
+
+
+def test_differences_that_diff_only_mentions_are_named(project):
+    kernel = project.kernel("k")
+    project.write({"src/k.cu": kernel, "src/0.bin": "\0a", "src/gone.h": "", "src/m/x": ""})
+    project.write({"b/k.cu": kernel + "int n;\n", "b/0.bin": "\0b", "b/new.h": "", "b/m": "m\n"})
+    for folder in ("src", "b"):
+        (project.root / folder / "link").symlink_to(f"../{folder}/k.cu")
+    command = ["diff", "-ru", "--no-dereference", "src", "b"]
+    english = os.environ | {"LC_ALL": "C"}
+    made = subprocess.run(command, cwd=project.root, env=english, capture_output=True, text=True)
+    project.write({"d.diff": made.stdout})
+    for said in (project.patch("add", "d.diff", "--source"), project.translate()):
+        named = re.findall(r"says '(\w+ \S+)", said)
+        assert named == ["Binary files", "Only in", "Symbolic links", "File src/m", "Only in"]
+    assert project.text("hip/k.cu").endswith("int n;\n")
+
+
+def test_a_commit_message_is_no_such_mention(patched):
+    message = "Only in debug builds: add a file\n"
+    patched.write({"patches/series": "version 1\nport p\n", "patches/p": message + adding("x")})
+    assert "debug" not in patched.translate()
+    assert patched.text("hip/x") == "x"
