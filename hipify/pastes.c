@@ -140,9 +140,11 @@ static bool substitute(hw_paste *p, hw_source *source, const hw_token *at,
 static uint64_t quoted_parameters(const hw_directive *define) {
     uint64_t quoted = 0;
     for (const hw_token *t = hw_macro_body(define);
-         t->kind != HW_END && define->length <= LONGEST_MACRO; t++)
-        if (is_only_quoted(define, t) && parameter_index(define, t + 1) < HW_MAX_ARGUMENTS)
-            quoted |= UINT64_C(1) << parameter_index(define, t + 1);
+         t->kind != HW_END && define->length <= LONGEST_MACRO; t++) {
+        int index = is_only_quoted(define, t) ? parameter_index(define, t + 1) : -1;
+        if (index >= 0 && index < HW_MAX_ARGUMENTS)
+            quoted |= UINT64_C(1) << index;
+    }
     return quoted;
 }
 

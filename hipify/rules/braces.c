@@ -26,17 +26,37 @@ static hw_range value_at(const hw_token *first) {
     return (hw_range){first, t - 1};
 }
 
-// A number, or a variable of a built-in type. Zero gives the same in both, and fits any type.
+#define SCALAR_TYPES "char short int long unsigned float double"
+
+// A variable of a built-in type, or an element of an array of them.
+static bool names_scalar(const hw_token *name) {
+    const hw_token *declared = hw_nearest_declaration(name);
+    if (!declared || hw_is(declared + 1, "(") ||
+        (hw_is(declared + 1, ":") && !hw_in_body(declared)))
+        return false;
+    const hw_token *type = declared - 1;
+    while (hw_is_one_of(type, "* const __restrict__"))
+        type--;
+    bool is_array = hw_is(declared + 1, "[") || hw_is(type + 1, "*");
+    return hw_is_one_of(type, SCALAR_TYPES) && is_array == hw_is(name + 1, "[");
+}
+
+// Arithmetic on numbers and on such names. Zero gives the same in both, and fits any type.
 static bool is_scalar_but_zero(hw_range value) {
     if (is_number(value))
         return g_ascii_isdigit(value.last->text[*value.last->text == '.']) &&
                g_ascii_strtod(value.last->text, NULL) != 0;
-    const hw_token *declared = value.first == value.last && value.first->kind == HW_IDENTIFIER
-                                   ? hw_nearest_declaration(value.first)
-                                   : NULL;
-    return declared && !hw_is_char(declared + 1, "[(") &&
-           !(hw_is(declared + 1, ":") && !hw_in_body(declared)) &&
-           hw_is_one_of(declared - 1, "char short int long unsigned float double");
+    for (const hw_token *t = value.first; t <= value.last; t++) {
+        if (t->kind == HW_IDENTIFIER && !names_scalar(t))
+            return false;
+        if (t->kind == HW_IDENTIFIER)
+            while (hw_is(t + 1, "[") && t[1].partner)
+                t = hw_partner(t + 1);
+        else if (!g_ascii_isdigit(t->text[*t->text == '.']) && !hw_is_char(t, "+-*/%()") &&
+                 !hw_is_one_of(t, SCALAR_TYPES))
+            return false;
+    }
+    return true;
 }
 
 #define EACH_VALUE(value, open)                                                                    \

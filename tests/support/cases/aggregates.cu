@@ -36,6 +36,11 @@ template <class Any, int N> __device__ Any unit_of(float scale) {
     Any one{1}, scaled = {scale}, copy{one};
     return N == 0 ? copy : N == 1 ? scaled : Any{-2.5};
 }
+template <class Any> __device__ Any reckoned(float a, const float *__restrict__ p, int which) {
+    float rows[2][2] = {{a, 2}, {3, a}};
+    Any sum{a + 1}, element{p[which % 2]}, mixed = {(float)which * (rows[1][which % 2] - .5f)};
+    return which == 0 ? sum : which == 1 ? element : mixed;
+}
 struct Bump { int &n; __device__ Bump(int &n) : n(n) { n++; } Bump(const Bump &) = delete; };
 template <class Any, class Array> __device__ int bumped(int n) {
     Any bump{n};
@@ -55,6 +60,8 @@ __global__ void run(Probe probe) {
     cuComplex unit = {1}; T(unit)
     T(unit_of<cuComplex, 0>(f)) T(unit_of<float4, 1>(f)) T(unit_of<float2, 2>(f)) T(unit_of<double, 1>(f))
     T(bumped<Bump, char[2]>(r % 9)) T(unit_of<const float2, 0>(f))
+    float both[2] = {f, -f};
+    T(reckoned<float2>(f, both, r % 4)) T(reckoned<double>(f, both, r % 4))
     T(pairs[r % 3]) T(more[r % 2][r / 2 % 2]) T(none[1][1])
     uint3 thread = threadIdx; T(thread) T(same(blockIdx))
 
