@@ -3,8 +3,10 @@
 
 #include "hipify/reports/formats.h"
 
+// The symbol is global, since -flto may move the code that uses it into another object.
 #define EMBED(name, path)                                                                          \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");        \
+    __asm__(".pushsection .rodata\n.globl " #name "\n" #name ": .incbin \"" path                   \
+            "\"\n.byte 0\n.popsection");                                                           \
     extern const char name[]
 EMBED(hw_page_style, "hipify/reports/page.css");
 EMBED(hw_page_script, "hipify/reports/page.js");

@@ -153,3 +153,13 @@ def test_fetching_cudas_headers(tmp_path):
 
     assert re.search(rf"found +CUDA +{folder}\n", report(folder))
     assert os.access(re.search(r"missing +CUDA +run (\S+),", report(tmp_path))[1], os.X_OK)
+
+
+def test_embedded_files_survive_link_time_optimisation(tmp_path):
+    """Several distributions put -flto into CFLAGS."""
+    flags = run(["pkg-config", "--cflags", "glib-2.0", "jansson"]).split()
+    flags += ["-D_GNU_SOURCE", "-I.", "-Ibuild/gen", "-O0", "-flto", "-flto-partition=max"]
+    library = tmp_path / "page.so"
+    run(["gcc", *flags, "-fPIC", "-shared", "hipify/reports/html.c", "-o", library], cwd=ROOT)
+    missing = run(["nm", "--undefined-only", library])
+    assert "g_checksum_new" in missing and "hw_page_s" not in missing
