@@ -317,7 +317,8 @@ void hw_write_outputs(hw_inputs *inputs, const hw_target *target) {
     plan(&w, support);
     remove_stale(&w);
     write_support(&w, support);
-    hw_parallel_for(jobs, inputs->request->options.jobs, run_job, &w);
+    // Neighbours share a folder, in which the kernel lets one thread at a time create and rename.
+    hw_parallel_for_runs(jobs, inputs->request->options.jobs, 32, run_job, &w);
     for (guint i = 0; i < jobs->len; i++) {
         job *j = jobs->pdata[i];
         hw_note_outcome(inputs->tally, target->name, j->input->place, j->outcome, j->error);
