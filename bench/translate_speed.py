@@ -29,6 +29,7 @@ class Cost:
 
 
 def cost_of(command: str, folder: Path, statuses: tuple[int, ...]) -> Cost:
+    os.sync()  # or the run would wait while the disk takes what was written before it
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         start = time.perf_counter()
         child = subprocess.Popen(command, shell=True, cwd=folder, stdout=log, stderr=log)
