@@ -1,7 +1,6 @@
 """Faults around patches, maps and the stand-ins. A command that holds the only copy of something is
 stopped at each system call that changes a folder: nothing is lost, and the next run finishes."""
 
-import shutil
 import signal
 import subprocess
 
@@ -9,7 +8,7 @@ import pytest
 from conftest import PROGRAM
 from trees import CUDA, HIP, make, read
 
-from .test_interruptions import CALLS, Trial
+from .test_interruptions import Trial
 from .test_limits import capped
 
 TRANSLATE = ["translate", "src", "-o", "out", "--patches", "p", "-qj1"]
@@ -19,26 +18,7 @@ STOPS = ["signal=KILL", "error=ENOSPC"]
 
 
 class PreparedTrial(Trial):
-    """A trial that starts from the folder `start` as the test has left it."""
-
-    def __init__(self, root, command, program=PROGRAM):
-        if (
-            not shutil.which("strace")
-            or subprocess.run(["strace", "-o/dev/null", "true"]).returncode
-        ):
-            pytest.skip("needs strace, and the right to trace")
-        self.start, self.folder = root / "start", root / "trial"
-        self.command = [program, *command]
-        self.before = read(self.start)
-        assert self.run(f"--trace={CALLS}").returncode == 0
-        self.log = (root / "log").read_text()
-        self.after = read(self.folder, bookkeeping=True)
-
-    def run(self, *options):
-        shutil.rmtree(self.folder, ignore_errors=True)
-        shutil.copytree(self.start, self.folder)
-        command = ["strace", "-o../log", *options, *self.command]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+    """A trial that starts from what the test has prepared."""
 
     def stops(self, how):
         """Yields after each stop, once the files have been seen to be whole."""
@@ -54,7 +34,8 @@ class PreparedTrial(Trial):
             yield moment
 
     def repeat(self):
-        result = subprocess.run(self.command, cwd=self.folder, capture_output=True, text=True)
+        command = [self.program, *self.command]
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         assert result.returncode == 0, result.stderr
 
 

@@ -29,21 +29,16 @@ RUNS = {
 
 
 class Trial:
-    """Runs one command again and again on fresh copies of a folder."""
+    """Runs one command again and again on fresh copies of the folder `start`."""
 
-    def __init__(self, hipwright, root, name):
+    def __init__(self, root, command, program=PROGRAM):
         if (
             not shutil.which("strace")
             or subprocess.run(["strace", "-o/dev/null", "true"]).returncode
         ):
             pytest.skip("needs strace, and the right to trace")
-        self.hipwright, self.start, self.folder = hipwright, root / "start", root / "trial"
-        earlier, self.command = RUNS[name]
-        make(self.start / "src", SOURCES)
-        (self.start / "src/link.h").symlink_to("a.h")
-        self.sources = read(self.start)
-        if earlier:
-            hipwright(*earlier, cwd=self.start)
+        self.start, self.folder = root / "start", root / "trial"
+        self.program, self.command = program, command
         self.before = read(self.start)
         assert self.run(f"--trace={CALLS}").returncode == 0
         self.log = (root / "log").read_text()
@@ -52,7 +47,7 @@ class Trial:
     def run(self, *options):
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(self.start, self.folder, symlinks=True)
-        command = ["strace", "-o../log", *options, PROGRAM, *self.command]
+        command = ["strace", "-o../log", *options, self.program, *self.command]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
 
     def moments(self):
@@ -75,6 +70,19 @@ class Trial:
             assert now.get(name) in (self.before.get(name), self.after.get(name), None), moment
             assert name in now or name not in self.before or name not in self.after, moment
 
+
+class NamedTrial(Trial):
+    """A trial of one of RUNS."""
+
+    def __init__(self, hipwright, root, name):
+        earlier, command = RUNS[name]
+        make(root / "start/src", SOURCES)
+        (root / "start/src/link.h").symlink_to("a.h")
+        self.hipwright, self.sources = hipwright, read(root / "start")
+        if earlier:
+            hipwright(*earlier, cwd=root / "start")
+        super().__init__(root, command)
+
     def check_repair(self, moment):
         """The same command finishes the work. An empty output folder may be left of `clean`."""
         if (self.folder / self.command[1]).exists():
@@ -93,7 +101,7 @@ class Trial:
 @pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_a_kill_at_any_moment(hipwright, tmp_path, name):
-    trial = Trial(hipwright, tmp_path, name)
+    trial = NamedTrial(hipwright, tmp_path, name)
     for moment in trial.moments():
         assert trial.stop(*moment, "signal=KILL").returncode == -signal.SIGKILL, moment
         trial.check_whole(moment)
@@ -103,7 +111,7 @@ def test_a_kill_at_any_moment(hipwright, tmp_path, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["first", "in-place", "in-place-again"])
 def test_clean_undoes_a_killed_run(hipwright, tmp_path, name):
-    trial = Trial(hipwright, tmp_path, name)
+    trial = NamedTrial(hipwright, tmp_path, name)
     for moment in trial.moments():
         trial.stop(*moment, "signal=KILL")
         trial.check_clean(moment)
@@ -112,7 +120,7 @@ def test_clean_undoes_a_killed_run(hipwright, tmp_path, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["first", "in-place", "restore", "report"])
 def test_no_space_at_any_moment(hipwright, tmp_path, name):
-    trial = Trial(hipwright, tmp_path, name)
+    trial = NamedTrial(hipwright, tmp_path, name)
     for moment in trial.moments():
         # Removing takes no space, and GLib tries mkdir twice.
         if moment[0] not in ("unlinkat", "rmdir", "mkdir"):
