@@ -7,6 +7,11 @@ static const char built_in_types[] = "void bool char short int long float double
 static const char specifiers[] = "const volatile static extern inline constexpr typedef typename "
                                  "struct class union enum mutable register virtual thread_local";
 
+// A guard such as CUDA_VERSION stands for a number.
+static bool may_name_type(const hw_token *token) {
+    return token->kind == HW_IDENTIFIER && hw_names[token->name].kind != HW_GUARD;
+}
+
 // If a type ends at `last`, the token before it and its specifiers; else NULL.
 static const hw_token *before_type(const hw_token *last) {
     const hw_token *t = last;
@@ -18,7 +23,7 @@ static const hw_token *before_type(const hw_token *last) {
         else if (hw_is(t, ")") && t->partner &&
                  hw_is_one_of(hw_partner(t) - 1, "decltype typeof __typeof__ __attribute__"))
             t = hw_partner(t) - 1;
-        else if (t->kind != HW_IDENTIFIER && !hw_is_one_of(t, built_in_types) &&
+        else if (!may_name_type(t) && !hw_is_one_of(t, built_in_types) &&
                  !(seen && (hw_is_one_of(t, specifiers) || hw_is(t, "::") ||
                             (t->kind == HW_LITERAL && hw_is(t - 1, "extern")))))
             return seen ? t : NULL;

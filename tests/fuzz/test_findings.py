@@ -25,3 +25,8 @@ def test_ported_names_in_braces_are_no_variables(hipwright, tmp_path):
     port = hipwright("translate", "a.cuh").stdout
     make(tmp_path, {"a.cuh": port})
     assert "hipEventDefault" in port and hipwright("translate", "a.cuh").stdout == port
+
+
+def test_a_version_macro_is_no_type(hipwright, tmp_path):
+    make(tmp_path, {"a.cu": "void f() { CUDART_VERSION * cudaErrorUnknown; }\n"})
+    assert "* hipErrorUnknown;" in hipwright("translate", "a.cu").stdout
