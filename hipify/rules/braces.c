@@ -26,37 +26,42 @@ static hw_range value_at(const hw_token *first) {
     return (hw_range){first, t - 1};
 }
 
-#define SCALAR_TYPES "char short int long unsigned float double"
+static bool is_scalar_type(const hw_token *token) {
+    return hw_is_one_of(token, "bool char short int long unsigned float double");
+}
 
-// A variable of a built-in type, or an element of an array of them.
-static bool names_scalar(const hw_token *name) {
-    const hw_token *declared = hw_nearest_declaration(name);
+// One that a reference can be bound to, and that is not plainly of `type` itself.
+static bool is_other_variable(const hw_token *name, const hw_token *type) {
+    const hw_token *declared = name->kind == HW_IDENTIFIER ? hw_nearest_declaration(name) : NULL;
     if (!declared || hw_is(declared + 1, "(") ||
         (hw_is(declared + 1, ":") && !hw_in_body(declared)))
         return false;
-    const hw_token *type = declared - 1;
-    while (hw_is_one_of(type, "* const __restrict__"))
-        type--;
-    bool is_array = hw_is(declared + 1, "[") || hw_is(type + 1, "*");
-    return hw_is_one_of(type, SCALAR_TYPES) && is_array == hw_is(name + 1, "[");
+    return !hw_same(declared - 1 - hw_is_one_of(declared - 1, "& &&"), type);
 }
 
-// Arithmetic on numbers and on such names. Zero gives the same in both, and fits any type.
-static bool is_scalar_but_zero(hw_range value) {
+// Whether the value may be a number, and can pass through a function unharmed whatever it is. Zero
+// gives the same in both, and fits any type. A call may give what cannot be moved, a member may be
+// a bit-field, and an unknown name a macro for several values.
+static bool may_be_padded(hw_range value, const hw_token *type) {
+    while (hw_is(value.first, "(") && hw_partner(value.first) == value.last)
+        value = (hw_range){value.first + 1, value.last - 1};
+    const hw_token *first = value.first, *last = value.last;
+    if (first > last || hw_is_one_of(first, "& [") || hw_is(last, "..."))
+        return false;
     if (is_number(value))
-        return g_ascii_isdigit(value.last->text[*value.last->text == '.']) &&
-               g_ascii_strtod(value.last->text, NULL) != 0;
-    for (const hw_token *t = value.first; t <= value.last; t++) {
-        if (t->kind == HW_IDENTIFIER && !names_scalar(t))
-            return false;
-        if (t->kind == HW_IDENTIFIER)
-            while (hw_is(t + 1, "[") && t[1].partner)
-                t = hw_partner(t + 1);
-        else if (!g_ascii_isdigit(t->text[*t->text == '.']) && !hw_is_char(t, "+-*/%()") &&
-                 !hw_is_one_of(t, SCALAR_TYPES))
-            return false;
-    }
-    return true;
+        return g_ascii_isdigit(last->text[*last->text == '.']) &&
+               g_ascii_strtod(last->text, NULL) != 0;
+    if (first == last)
+        return is_other_variable(first, type);
+    if (hw_is(last, "]") || is_scalar_type(first + hw_is(first, "(")) ||
+        (hw_is(first, "static_cast") && is_scalar_type(first + 2)))
+        return true;
+    for (const hw_token *t = first; t < last; t = hw_next(t))
+        if (hw_template_close(t))
+            t = hw_template_close(t);
+        else if (hw_is_char(t, "+-*/%?|^~") || hw_is_one_of(t, "<< >> sizeof"))
+            return true;
+    return false;
 }
 
 #define EACH_VALUE(value, open)                                                                    \
@@ -106,7 +111,7 @@ static void port_single(const vector *v, const hw_token *open) {
     }
     if (!given || given >= v->components ||
         (v->components == HW_ANY_COMPONENTS &&
-         (given > 1 || !is_scalar_but_zero(value_at(open + 1)))))
+         (given > 1 || !may_be_padded(value_at(open + 1), v->type))))
         return;
     if (only_numbers && hw_is_vector_itself(v->type)) {
         add_zeros(v, last, given);

@@ -41,6 +41,12 @@ template <class Any> __device__ Any reckoned(float a, const float *__restrict__ 
     Any sum{a + 1}, element{p[which % 2]}, mixed = {(float)which * (rows[1][which % 2] - .5f)};
     return which == 0 ? sum : which == 1 ? element : mixed;
 }
+template <class Any, class Given> __device__ Any widened(const Given &given, size_t n, int which) {
+    float low = given, high = given + 1, *p = &high;
+    Any all[] = {Any{given}, Any{high}, Any{*p}, Any{(float)n}, Any{static_cast<float>(n)},
+                 Any{float(threadIdx.x)}, Any{(low > 9 ? low : high)}, Any{2 * fabsf(low)}};
+    return all[which];
+}
 struct Bump { int &n; __device__ Bump(int &n) : n(n) { n++; } Bump(const Bump &) = delete; };
 template <class Any, class Array> __device__ int bumped(int n) {
     Any bump{n};
@@ -62,6 +68,7 @@ __global__ void run(Probe probe) {
     T(bumped<Bump, char[2]>(r % 9)) T(unit_of<const float2, 0>(f))
     float both[2] = {f, -f};
     T(reckoned<float2>(f, both, r % 4)) T(reckoned<double>(f, both, r % 4))
+    T(widened<float2>(f, r % 7, r % 8)) T(widened<double>(f, r % 7, r % 8))
     T(pairs[r % 3]) T(more[r % 2][r / 2 % 2]) T(none[1][1])
     uint3 thread = threadIdx; T(thread) T(same(blockIdx))
 
