@@ -9,13 +9,14 @@
 #define STRING "\"(?:[^\"\\\\\\n]++|\\\\(?s:.))*+\""
 
 // Comments and literals are matched first, so that nothing inside them is.
-static const char pattern[] =
-    COMMENT "|\\#[ \\t]*include[ \\t]*[\"<](?<header>[^\">\\n]+)[\">]"
-            "|" STRING "|'(?:[^'\\\\\\n]|\\\\.)'|\\boperator\\s*<<"
-            "|(?<open><\\s*<\\s*<)(?<shape>[^;]*?)(?<close>>\\s*>\\s*>)(?=[\\s\\\\]*\\()"
-            "|\\b(?<nvcc>__NVCC__)\\b|>::(?<member>\\w+)(?=<[\\w\\s,:]+>\\()"
-            "|\\b(?<assembly>(?:asm|__asm|__asm__)\\b[\\w\\s]*+\\("
-            "(?:" COMMENT "|" STRING "|[\\w\\s\\\\#]|\\([^()]*\\))*+:)";
+static const char pattern[] = COMMENT
+    "|\\#[ \\t]*include[ \\t]*[\"<](?<header>[^\">\\n]+)[\">]"
+    "|" STRING "|'(?:[^'\\\\\\n]|\\\\.)'|\\boperator\\s*<<"
+    "|(?<open><\\s*<\\s*<)(?<shape>[^;]*?)(?<close>>\\s*>\\s*>)(?=[\\s\\\\]*\\()"
+    "|\\b(?<nvcc>__NVCC__)\\b|>::(?<member>\\w+)(?=<[\\w\\s,:]+>\\()"
+    "|\\b__shared__ +(?<type>cuda::(?:barrier|pipeline_shared_state)<[^;\\n]*>) +(?<object>\\w+);"
+    "|\\b(?<assembly>(?:asm|__asm|__asm__)\\b[\\w\\s]*+\\("
+    "(?:" COMMENT "|" STRING "|[\\w\\s\\\\#]|\\([^()]*\\))*+:)";
 
 // nvcc allows blanks inside <<< and >>>; they move behind, so columns stay.
 static void append_chevrons(GString *out, const char *spaced) {
@@ -52,6 +53,7 @@ static gboolean rewrite(const GMatchInfo *match, GString *out, void *headers) {
     g_autofree char *open = group(match, "open"), *close = group(match, "close");
     g_autofree char *shape = group(match, "shape"), *nvcc = group(match, "nvcc");
     g_autofree char *member = group(match, "member"), *assembly = group(match, "assembly");
+    g_autofree char *type = group(match, "type"), *object = group(match, "object");
     if (header && headers)
         hw_add(headers, header);
     if (open && shape) {
@@ -60,6 +62,12 @@ static gboolean rewrite(const GMatchInfo *match, GString *out, void *headers) {
         append_chevrons(out, close);
     } else if (assembly) {
         append_assembly(out, assembly);
+    } else if (type) {
+        // repairs.c does this for any class, but not in a macro, and only after a failed build.
+        g_string_append_printf(out,
+                               "__shared__ long long %1$s_room[sizeof(%2$s) / 8 + 1]; auto &%1$s = "
+                               "*(%2$s *)%1$s_room;",
+                               object, type);
     } else if (member) {
         // nvcc finds a member template of a dependent class by itself.
         g_string_append_printf(out, ">::template %s", member);

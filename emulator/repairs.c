@@ -90,6 +90,9 @@ static bool make_room(const complaint *c) {
         find("^(?:[^;{}]|(\\{(?:[^{}]|(?1))*\\}))*$", keyword, text + c->at - keyword, NULL))
         return false;
     size_t start = start_before(text, keyword - text);
+    int labels = 0;
+    find("^.*(?<!:):(?!:)", text + start, keyword - text - (gssize)start, &labels);
+    start += labels;
     g_autofree char *declaration = g_strndup(text + start, end - text - start);
     g_auto(GStrv) pieces = g_regex_split_simple(
         "(\\{(?:[^{}]|(?1))*\\})(*SKIP)(*FAIL)|\\b(?:__shared__|__device__|static)\\b", declaration,

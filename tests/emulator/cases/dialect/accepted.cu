@@ -9,7 +9,7 @@ template <int count> __global__ void mirror(int *out, int past) {
     __shared__ Cell one, cells[rows][count / rows],
         *chosen;
     static __shared__ __align__(64) Pair<float> pairs[count];
-    Cell __shared__ late;
+    label: Cell __shared__ late;
     __shared__ struct { int a = 1; int b; } unnamed;
     int t = threadIdx.x;
     auto mirrored = [=] { return *pairs[count - 1 - t + past].first(); };
