@@ -11,8 +11,8 @@
 typedef struct {
     const hw_input *input;
     unsigned number;
-    bool compiles, needs_leniency;
-    char *messages;
+    hw_attempts attempts; // without a `first` if it compiles
+    bool needs_leniency;
 } unit;
 
 typedef struct {
@@ -41,7 +41,8 @@ static bool write_stub(const compilation *c, const hw_input *input, const char *
     return g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
-static bool run_hipcc(const compilation *c, const unit *u, bool is_lenient, char **messages) {
+static bool run_hipcc(const compilation *c, const unit *u, const GPtrArray *flags,
+                      char **messages) {
     const hw_input *input = u->input;
     bool is_c = hw_has_suffix(input->name, "c") &&
                 !(input->source->libraries & HW_LIBRARY_DEVICE && input->source->needs_runtime);
@@ -53,8 +54,7 @@ static bool run_hipcc(const compilation *c, const unit *u, bool is_lenient, char
     hw_add(command, is_c ? "-Werror=implicit-function-declaration" : "-std=c++17",
            "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument", "-c", stub, "-o");
     hw_add_printf(command, "%s.o", stub);
-    if (is_lenient)
-        hw_add(command, HW_LENIENT_FLAGS);
+    hw_add_all(command, flags);
     g_ptr_array_add(command, NULL);
     g_autoptr(GError) error = NULL;
     int status;
@@ -69,30 +69,36 @@ static bool run_hipcc(const compilation *c, const unit *u, bool is_lenient, char
 static void compile(void *item, void *context) {
     unit *u = item;
     const compilation *c = context;
-    g_autofree char *unread = NULL;
-    u->compiles = run_hipcc(c, u, false, &u->messages);
-    u->needs_leniency =
-        !u->compiles && hw_calls_for_leniency(u->messages) && run_hipcc(c, u, true, &unread);
+    g_autoptr(GPtrArray) flags = hw_texts_new();
+    g_autofree char *messages = NULL;
+    bool compiles;
+    while (!(compiles = run_hipcc(c, u, flags, &messages)) &&
+           hw_relax(&u->attempts, messages, flags))
+        g_clear_pointer(&messages, g_free);
+    u->needs_leniency = compiles && flags->len;
     if (!c->inputs->request->quiet)
         hw_progress("compiling", c->unit_count);
 }
 
 // Shows hipcc's messages from the first about a source on, with the originals' names.
 static void report(const hw_inputs *inputs, const unit *u) {
-    const char *first = strstr(u->messages, "In file included from " HW_BOOKKEEPING);
-    g_autoptr(GString) text = g_string_new(first ? first : u->messages);
+    const char *first = strstr(u->attempts.first, "In file included from " HW_BOOKKEEPING);
+    g_autoptr(GString) text = g_string_new(first ? first : u->attempts.first);
+    g_autofree char *warning = hw_leniency_warning(&u->attempts);
+    g_autofree char *flags = hw_leniency_advice(&u->attempts);
+    g_autofree char *advice = g_strconcat("nvcc overlooks such errors; ", flags, NULL);
+    g_string_append(text, u->needs_leniency ? warning : "");
     g_autoptr(GRegex) stub_lines = g_regex_new("^In file included from \\" HW_BOOKKEEPING ".*\n",
                                                G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) places =
-        g_regex_new("(^|from )\\./", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        g_regex_new("(^|from |starting at )\\./", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autofree char *lines = g_regex_replace_literal(stub_lines, text->str, -1, 0, "", 0, NULL);
     g_autofree char *root = g_strescape(u->input->root->name, NULL);
     g_autofree char *replacement = g_strconcat("\\g<1>", root, "/", NULL);
     g_autofree char *renamed = g_regex_replace(places, lines, -1, 0, replacement, 0, NULL);
     hw_file_error_after(inputs->tally, renamed ? renamed : lines, u->input->name,
                         HW_DOES_NOT_COMPILE, "the port does not compile",
-                        u->needs_leniency ? "nvcc overlooks these errors; " HW_LENIENCY_ADVICE
-                                          : "see hipcc's messages above");
+                        u->needs_leniency ? advice : "see hipcc's messages above");
 }
 
 int hw_check_gpus(hw_tally *tally, const GPtrArray *gpus) {
@@ -124,8 +130,8 @@ void hw_compile_ports(hw_inputs *inputs, const char *folder) {
     hw_parallel_for(units, inputs->request->options.jobs, compile, &c);
     for (guint i = 0; i < units->len; i++) {
         unit *u = units->pdata[i];
-        if (!u->compiles)
+        if (u->attempts.first)
             report(inputs, u);
-        g_free(u->messages);
+        hw_attempts_clear(&u->attempts);
     }
 }

@@ -45,12 +45,10 @@ bool hw_is_unit_name(const char *path);
 int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources, bool are_hip,
                          hw_program *program);
 
-// Sets `product` as hw_emulator_build returns it, if need be after adding HW_LENIENT_FLAGS to
-// `program`. Returns the exit status, after printing what went wrong.
-int hw_build_emulated(hw_program *program, char **product);
-
-// The same for `run` and `verify`, which say so if hipcc too will need those for a port.
-int hw_build_and_advise(hw_program *program, char **product);
+// Sets `product` as hw_emulator_build returns it, if need be after adding the flags of leniency.h
+// to `program`. If it `advises`, it says which of them hipcc will need for a port. Returns the exit
+// status, after printing what went wrong.
+int hw_build_emulated(hw_program *program, bool advises, char **product);
 
 // Prints a failure to build, and returns the exit status for it.
 int hw_build_failure(const hw_program *program, const GError *error);

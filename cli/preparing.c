@@ -126,39 +126,42 @@ int hw_emulation_prepare(const hw_emulation *emulation, const GPtrArray *sources
     return originals->len ? add_ports(emulation, originals, program) : HW_EXIT_OK;
 }
 
-int hw_build_failure(const hw_program *program, const GError *error) {
-    if (!g_error_matches(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED))
-        return hw_trouble(NULL, "%s", error->message);
-    g_autoptr(GString) text = g_string_new(error->message);
+// Prints what clang has said of a port, with the originals' names.
+static void print_about_originals(const hw_program *program, const char *messages) {
+    g_autoptr(GString) text = g_string_new(messages);
     for (guint i = 0; i < program->compile_flags->len; i++) {
         const char *flag = program->compile_flags->pdata[i];
         g_auto(GStrv) parts = g_strsplit(flag, "=", 3);
         if (g_str_has_prefix(flag, "-ffile-prefix-map=") && parts[2])
             g_string_replace(text, parts[1], parts[2], 0);
     }
-    fprintf(stderr, "%s\nhipwright: the program does not build for %s\n", text->str,
+    fputs(text->str, stderr);
+}
+
+int hw_build_failure(const hw_program *program, const GError *error) {
+    if (!g_error_matches(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED))
+        return hw_trouble(NULL, "%s", error->message);
+    print_about_originals(program, error->message);
+    fprintf(stderr, "\nhipwright: the program does not build for %s\n",
             hw_device_names[program->device]);
     return HW_EXIT_FINDINGS;
 }
 
-int hw_build_emulated(hw_program *program, char **product) {
-    g_autoptr(GError) error = NULL, second = NULL;
-    *product = hw_emulator_build(program, &error);
-    if (!*product && hw_calls_for_leniency(error->message)) {
-        hw_add(program->compile_flags, HW_LENIENT_FLAGS);
-        *product = hw_emulator_build(program, &second);
+int hw_build_emulated(hw_program *program, bool advises, char **product) {
+    g_auto(hw_attempts) attempts = {0};
+    g_autoptr(GError) error = NULL;
+    while (!(*product = hw_emulator_build(program, &error)) &&
+           hw_relax(&attempts, error->message, program->compile_flags))
+        g_clear_error(&error);
+    if (!*product) {
+        g_free(error->message);
+        error->message = hw_failure_of(&attempts);
+        return hw_build_failure(program, error);
     }
-    if (second) {
-        g_autofree char *first = error->message;
-        error->message = hw_join_attempts(first, second->message);
-    }
-    return *product ? HW_EXIT_OK : hw_build_failure(program, error);
-}
-
-int hw_build_and_advise(hw_program *program, char **product) {
-    guint flags = program->compile_flags->len;
-    int status = hw_build_emulated(program, product);
-    if (*product && program->device != HW_CUDA && program->compile_flags->len > flags)
-        hw_note("the program has errors that nvcc overlooks; for its port, " HW_LENIENCY_ADVICE);
-    return status;
+    g_autofree char *advice = hw_leniency_advice(&attempts);
+    g_autofree char *warning = hw_leniency_warning(&attempts);
+    if (advises && attempts.flags && program->device != HW_CUDA)
+        hw_note("the program has errors of a kind that nvcc overlooks; for its port, %s", advice);
+    print_about_originals(program, warning);
+    return HW_EXIT_OK;
 }

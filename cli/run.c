@@ -98,7 +98,7 @@ static int build_and_run(const hw_emulation *emulation, const settings *s) {
     if (status != HW_EXIT_OK)
         return status;
     g_autofree char *product = NULL;
-    if ((status = hw_build_and_advise(s->program, &product)) != HW_EXIT_OK)
+    if ((status = hw_build_emulated(s->program, true, &product)) != HW_EXIT_OK)
         return status;
     return s->output ? hw_copy_product(s->output, product, s->program->product != HW_OBJECT)
                      : execute(product, &emulation->run);

@@ -179,7 +179,7 @@ static int build_for_emulator(const hw_cc_unit *unit, const char *output) {
     if (unit->driver->plan->is_dry_run)
         return HW_EXIT_OK;
     g_autofree char *object = NULL;
-    int status = hw_build_emulated(&program, &object);
+    int status = hw_build_emulated(&program, false, &object);
     return status == HW_EXIT_OK ? hw_driver_deliver(unit->driver, output, object) : status;
 }
 
@@ -191,21 +191,21 @@ static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *a
 }
 
 static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action) {
-    g_autofree char *first = NULL, *second = NULL;
+    g_auto(hw_attempts) attempts = {0};
+    g_autofree char *messages = NULL;
     hw_driver driver = *unit->driver;
     hw_cc_unit attempt = *unit;
     attempt.driver = &driver;
     if (g_log_writer_supports_color(STDERR_FILENO))
         g_ptr_array_insert(action, 0, g_strdup("-fcolor-diagnostics"));
-    driver.messages = &first;
-    int status = run_hipcc(&attempt, pass, action, false);
-    if (status != HW_EXIT_OK && first && hw_calls_for_leniency(first)) {
-        hw_add(action, HW_LENIENT_FLAGS);
-        driver.messages = &second;
-        status = run_hipcc(&attempt, pass, action, false);
-    }
-    g_autofree char *both = second && status != HW_EXIT_OK ? hw_join_attempts(first, second) : NULL;
-    fputs(both ? both : second ? second : first ? first : "", stderr);
+    driver.messages = &messages;
+    int status;
+    while ((status = run_hipcc(&attempt, pass, action, false)) != HW_EXIT_OK &&
+           hw_relax(&attempts, messages ? messages : "", action))
+        g_clear_pointer(&messages, g_free);
+    g_autofree char *said =
+        status == HW_EXIT_OK ? hw_leniency_warning(&attempts) : hw_failure_of(&attempts);
+    fprintf(stderr, "%s%s", status == HW_EXIT_OK && messages ? messages : "", said);
     return status;
 }
 

@@ -9,7 +9,7 @@ static int build(hw_builds *b, hw_program *program, hw_device device, GPtrArray 
     program->device = device;
     program->observed = program->same_clock = true;
     char *executable;
-    int status = hw_build_and_advise(program, &executable);
+    int status = hw_build_emulated(program, true, &executable);
     g_ptr_array_add(made, executable);
     b->comparison.executables[device] = executable;
     return hw_builds_note(b, device, status,

@@ -94,6 +94,12 @@ static char **environment_for(const hw_workspace *workspace, hw_device device, c
     return joined(environment, "NVCC_APPEND_FLAGS", "", workspace->porting_flags);
 }
 
+// These limit what the verdict shows.
+static void print_own_warnings(const char *said) {
+    for (const char *at = said; (at = strstr(at, "hipwright: warning: ")); at += strcspn(at, "\n"))
+        fprintf(stderr, "%.*s\n", (int)strcspn(at, "\n"), at);
+}
+
 static int run_build(const hw_workspace *workspace, hw_device device, const char *command,
                      bool shows_output) {
     g_autofree char *line = g_strdup_printf("exec %s\n%s", shows_output ? ">&2" : "2>&1", command);
@@ -103,10 +109,12 @@ static int run_build(const hw_workspace *workspace, hw_device device, const char
     if (!g_spawn_sync(workspace->copies[device], (char *[]){"/bin/sh", "-c", line, NULL},
                       workspace->environments[device], 0, NULL, NULL, &said, NULL, &status, &error))
         return hw_trouble(NULL, "%s", error->message);
-    if (status == 0)
-        return HW_EXIT_OK;
     g_autoptr(GString) text = g_string_new(said);
     g_string_replace(text, workspace->copies[device], workspace->project, 0);
+    if (status == 0) {
+        print_own_warnings(text->str);
+        return HW_EXIT_OK;
+    }
     fprintf(stderr, "%shipwright: '%s' fails for %s\n", text->str, command,
             hw_device_names[device]);
     return HW_EXIT_FINDINGS;

@@ -10,7 +10,8 @@ from toolchain import hipcc
 pytestmark = pytest.mark.slow
 DIALECT = CASES / "dialect"
 UNCHECKED = DIALECT / "unchecked.cu"
-ADVICE = "give hipcc -fdelayed-template-parsing -fgpu-defer-diag"
+ADVICE = "give hipcc -fgpu-defer-diag -fdelayed-template-parsing"
+WARNING = r"warning: .* declared after it, .* starting at \S*%s:\d+:\d+: use of undeclared"
 
 
 @needs_cuda
@@ -37,12 +38,21 @@ def test_a_real_error_is_not_repaired_away(hipwright, tmp_path):
 def test_verify_overlooks_what_nvcc_does(hipwright):
     result = hipwright("verify", UNCHECKED, "-DMORE=1", "--device", "wave64")
     assert "exits with status 8\nwave64: agrees" in result.stdout
-    assert ADVICE in result.stderr
+    assert ADVICE in result.stderr and re.search(WARNING % "unchecked.cu", result.stderr)
+
+
+@needs_cuda
+def test_the_warning_outlasts_a_quiet_build(hipwright, tmp_path):
+    hipcc()
+    (tmp_path / "a.cu").write_text(UNCHECKED.read_text())
+    result = hipwright("verify", ".", "--build", "nvcc -DMORE=-7 a.cu", "--device", "wave64")
+    assert "wave64: agrees" in result.stdout and re.search(WARNING % "a.cu", result.stderr)
 
 
 def test_cc_overlooks_what_nvcc_does(hipwright):
     hipcc()
-    assert "error" not in hipwright("cc", "-arch=gfx90a", "-c", UNCHECKED, "-DMORE=1").stderr
+    said = hipwright("cc", "-arch=gfx90a", "-c", UNCHECKED, "-DMORE=1").stderr
+    assert "error" not in said and re.search(WARNING % "unchecked.cu", said)
     said = hipwright("cc", "-arch=gfx90a", "-c", UNCHECKED, status=1).stderr
     lenient = said.split("without the checks that nvcc leaves out")[1]
     assert "'MORE'" in lenient and "misspelt" not in lenient
@@ -51,7 +61,33 @@ def test_cc_overlooks_what_nvcc_does(hipwright):
 def test_check_names_the_flags(hipwright, tmp_path):
     hipcc()
     (tmp_path / "a.cu").write_text("#define MORE 0\n" + UNCHECKED.read_text())
-    assert ADVICE in hipwright("check", "a.cu", "--compile", status=1).stderr
+    said = hipwright("check", "a.cu", "--compile", status=1).stderr
+    assert ADVICE in said and re.search(WARNING % "a.cu", said)
+
+
+@needs_cuda
+@pytest.mark.parametrize("device", ["cuda", "wave64"])
+def test_templates_are_parsed_late_only_if_need_be(hipwright, device):
+    result = hipwright("run", DIALECT / "later_overload.cu", "--device", device, status=11)
+    assert "delayed" not in result.stderr
+
+
+def test_nor_does_cc_parse_them_late(hipwright, tmp_path):
+    hipcc()
+    hipwright("cc", "-arch=gfx90a", DIALECT / "later_overload.cu", "-o", "a.out")
+    assert subprocess.run([tmp_path / "a.out"]).returncode == 11
+
+
+@needs_cuda
+def test_a_shared_barrier_in_a_macro(hipwright, tmp_path):
+    (tmp_path / "a.cu").write_text(
+        "#include <cuda/barrier>\n"
+        "#define DECLARE __shared__ cuda::barrier<cuda::thread_scope_block> bar;\n"
+        "__global__ void k(int *n) { DECLARE *n = sizeof bar; }\n"
+        "int main() { int *n; cudaMallocManaged(&n, 4); k<<<1, 1>>>(n);\n"
+        "    cudaDeviceSynchronize(); return *n; }\n"
+    )
+    hipwright("run", "a.cu", status=8)
 
 
 @needs_cuda
