@@ -221,9 +221,10 @@ static const hw_token *braces_of_temporary(const hw_token *type) {
     bool is_cast = hw_is(type - 1, "(") && hw_is(type + 1, ")") && !hw_is(type - 3, "operator") &&
                    (hw_is_char(type - 2, "=,({?:") || hw_is(type - 2, "return"));
     const hw_token *open = type + 1 + is_cast;
-    return hw_is(open, "{") && !hw_is(type - 1, "->") && hw_brace_kind(open) != HW_CLASS_BRACE
-               ? open
-               : NULL;
+    if (!hw_is(open, "{") || hw_is(type - 1, "->"))
+        return NULL;
+    hw_brace kind = hw_brace_kind(open);
+    return kind == HW_CLASS_BRACE || kind == HW_ENUM_BRACE ? NULL : open;
 }
 
 // The braces in a constructor's `: name{...}`, or NULL.

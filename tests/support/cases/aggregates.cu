@@ -47,6 +47,7 @@ template <class Any, class Given> __device__ Any widened(const Given &given, siz
                  Any{float(threadIdx.x)}, Any{(low > 9 ? low : high)}, Any{2 * fabsf(low)}};
     return all[which];
 }
+template <class Any> struct Named { enum Small : Any { one }; enum class Sum : Any { two = 1 + 1 }; };
 struct Bump { int &n; __device__ Bump(int &n) : n(n) { n++; } Bump(const Bump &) = delete; };
 template <class Any, class Array> __device__ int bumped(int n) {
     Any bump{n};
@@ -69,6 +70,7 @@ __global__ void run(Probe probe) {
     float both[2] = {f, -f};
     T(reckoned<float2>(f, both, r % 4)) T(reckoned<double>(f, both, r % 4))
     T(widened<float2>(f, r % 7, r % 8)) T(widened<double>(f, r % 7, r % 8))
+    T((int)Named<char>::Sum::two)
     T(pairs[r % 3]) T(more[r % 2][r / 2 % 2]) T(none[1][1])
     uint3 thread = threadIdx; T(thread) T(same(blockIdx))
 
