@@ -34,5 +34,5 @@ void offset(CUdeviceptr *base) { cuMemFree(*base + 8); puts(said(cuInit(0))); }
 void start(uint3 grid, const uint3 &block) { image<<<grid, block>>>(0, 0, grid.x); image<<<max(1, 2), block, 0>>>(0, 0, 0); }
 CUdeviceptr advance(CUdeviceptr ptr, size_t n) { return ptr + n; }
 float second(const float *ptr, int base, int grid) { base += 3; image<<<grid, 1>>>(0, 0, 0); return *(ptr + 1); }
-template <class Key> struct Table { int find(Key key, int from = 0, int to = 9); static int size; };
+template <class Key> struct Table { int find(Key key, int from, int to); static int size; };
 template <class Key> int Table<Key>::find(Key key, int from = 0, int to = sizeof(Key[2])) { return to - from; }
