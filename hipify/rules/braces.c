@@ -73,18 +73,21 @@ static void add_zeros(const vector *v, const hw_token *last, int given) {
         hw_insert_after(v->source, last, ", 0");
 }
 
-// `{.x = 1, .z = 3}`; C++ wants the names in order.
+// `{.x = 1, .z = 3}`; C++ wants the names in order. A value with no name goes to the next one.
 static void port_named(const vector *v, const hw_token *open) {
+    EACH_VALUE (value, open)
+        if (hw_is(value.first, ".") &&
+            !(hw_is_char(value.first + 1, "xyzw") && hw_is(value.first + 2, "=")))
+            return;
     int given = 0;
     const hw_token *last = open;
     EACH_VALUE (value, open) {
-        if (!hw_is(value.first, ".") || !hw_is_char(value.first + 1, "xyzw") ||
-            !hw_is(value.first + 2, "="))
-            return;
-        g_autoptr(GString) zeros = g_string_new(NULL);
-        for (; given < 3 && "xyzw"[given] != *value.first[1].text; given++)
-            g_string_append(zeros, "0, ");
-        hw_edit(v->source, open, value.first->text, value.first[3].text, zeros->str);
+        if (hw_is(value.first, ".")) {
+            g_autoptr(GString) zeros = g_string_new(NULL);
+            for (; given < 3 && "xyzw"[given] != *value.first[1].text; given++)
+                g_string_append(zeros, "0, ");
+            hw_edit(v->source, open, value.first->text, value.first[3].text, zeros->str);
+        }
         given++;
         last = value.last;
     }
@@ -103,7 +106,7 @@ static void port_single(const vector *v, const hw_token *open) {
         return;
     }
     EACH_VALUE (value, open) {
-        if (hw_is(value.first, "{") || hw_is(value.first, "hw_filled"))
+        if (hw_is_one_of(value.first, "{ hw_filled hw_padded"))
             return;
         given++;
         only_numbers &= is_number(value);

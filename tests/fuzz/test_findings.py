@@ -30,3 +30,16 @@ def test_ported_names_in_braces_are_no_variables(hipwright, tmp_path):
 def test_a_version_macro_is_no_type(hipwright, tmp_path):
     make(tmp_path, {"a.cu": "void f() { CUDART_VERSION * cudaErrorUnknown; }\n"})
     assert "* hipErrorUnknown;" in hipwright("translate", "a.cu").stdout
+
+
+def test_an_unclosed_value_is_padded_once(hipwright, tmp_path):
+    head = "float2 q;\ntemplate <class T> __device__ void f(float *p, int n) "
+    make(tmp_path, {"src/a.cu": head + "{ T b = {(float)n * (p[n %) } };\n"})
+    hipwright("translate", "src", "-o", "once")
+    make(tmp_path, {"b.cu": (tmp_path / "once/a.cu").read_text()})
+    assert hipwright("translate", "b.cu").stdout.count("hw_padded<T>(") == 1
+
+
+def test_a_value_with_no_name_after_a_named_one(hipwright, tmp_path):
+    make(tmp_path, {"a.cu": "__device__ float4 v = {.y = 1, 2};\n"})
+    assert hipwright("translate", "a.cu").stdout.endswith("v = {0, 1, 2, 0};\n")
