@@ -33,11 +33,13 @@ def test_a_version_macro_is_no_type(hipwright, tmp_path):
 
 
 def test_an_unclosed_value_is_padded_once(hipwright, tmp_path):
-    head = "float2 q;\ntemplate <class T> __device__ void f(float *p, int n) "
-    make(tmp_path, {"src/a.cu": head + "{ T b = {(float)n * (p[n %) } };\n"})
+    kernel = '#include "b.h"\n__global__ void k(float2 *q) {}\n'
+    header = "template <class T> __device__ void f(float *p, int n) { T b = {n * (p[n %) } };\n"
+    make(tmp_path, {"src/a.cu": kernel, "src/b.h": header})
     hipwright("translate", "src", "-o", "once")
-    make(tmp_path, {"b.cu": (tmp_path / "once/a.cu").read_text()})
-    assert hipwright("translate", "b.cu").stdout.count("hw_padded<T>(") == 1
+    make(tmp_path, {"src/b.h": (tmp_path / "once/b.h").read_text()})
+    hipwright("translate", "src", "-o", "twice")
+    assert (tmp_path / "twice/b.h").read_text().count("hw_padded<T>(") == 1
 
 
 def test_a_value_with_no_name_after_a_named_one(hipwright, tmp_path):
