@@ -106,7 +106,7 @@ static void port_single(const vector *v, const hw_token *open) {
         return;
     }
     EACH_VALUE (value, open) {
-        if (hw_is_one_of(value.first, "{ hw_filled hw_padded"))
+        if (hw_is_one_of(value.first, "{ hw_filled"))
             return;
         given++;
         only_numbers &= is_number(value);
@@ -161,12 +161,12 @@ static void port_array(const vector *v, const hw_token *open, int dimensions) {
     }
 }
 
-// Whether `open` starts a list of values that is the same in every build.
+// Whether `open` starts a list of values, with no stray bracket, that is the same in every build.
 static bool is_braces(const vector *v, const hw_token *open) {
     if (!hw_is(open, "{") || !open->partner)
         return false;
     for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
-        if (hw_is(t, ";"))
+        if (hw_is(t, ";") || (hw_is_char(t, "()[]") && !t->partner))
             return false;
     return !hw_has_directive_inside(v->source, open);
 }

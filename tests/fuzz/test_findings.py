@@ -32,14 +32,17 @@ def test_a_version_macro_is_no_type(hipwright, tmp_path):
     assert "* hipErrorUnknown;" in hipwright("translate", "a.cu").stdout
 
 
-def test_an_unclosed_value_is_padded_once(hipwright, tmp_path):
-    kernel = '#include "b.h"\n__global__ void k(float2 *q) {}\n'
-    header = "template <class T> __device__ void f(float *p, int n) { T b = {n * (p[n %) } };\n"
-    make(tmp_path, {"src/a.cu": kernel, "src/b.h": header})
-    hipwright("translate", "src", "-o", "once")
-    make(tmp_path, {"src/b.h": (tmp_path / "once/b.h").read_text()})
-    hipwright("translate", "src", "-o", "twice")
-    assert (tmp_path / "twice/b.h").read_text().count("hw_padded<T>(") == 1
+@pytest.mark.parametrize(
+    "code",
+    [
+        "template <class T> __device__ void f(float *p, int n) { T b = {n * (p[n %) } };\n",
+        "__device__ float2 v{f({ } };\n",
+        "__device__ float2 v{n) + 1};\n",
+    ],
+)
+def test_values_with_a_stray_bracket_are_left_alone(hipwright, tmp_path, code):
+    make(tmp_path, {"a.cu": "float2 q;\n" + code})
+    assert hipwright("translate", "a.cu").stdout.endswith(code)
 
 
 def test_a_value_with_no_name_after_a_named_one(hipwright, tmp_path):
