@@ -43,7 +43,7 @@ static bool is_other_variable(const hw_token *name, const hw_token *type) {
 // gives the same in both, and fits any type. A call may give what cannot be moved, a member may be
 // a bit-field, and an unknown name a macro for several values.
 static bool may_be_padded(hw_range value, const hw_token *type) {
-    while (hw_is(value.first, "(") && hw_partner(value.first) == value.last)
+    while (hw_is(value.first, "(") && value.first + value.first->partner == value.last)
         value = (hw_range){value.first + 1, value.last - 1};
     const hw_token *first = value.first, *last = value.last;
     if (first > last || hw_is_one_of(first, "& [") || hw_is(last, "..."))
