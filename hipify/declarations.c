@@ -71,6 +71,8 @@ static bool continues_declaration(const hw_token *comma) {
 
 static bool is_declarator(const hw_token *token) {
     const hw_token *last = token - 1, *open = hw_parent(token);
+    if (open && hw_is_one_of(open - 1, "__launch_bounds__ __maxnreg__"))
+        return false;
     if (hw_is(last, "*") && open && open >= last - 2 && hw_is(token + 1, ")") &&
         hw_is(token + 2, "("))
         return before_type(open - 1) != NULL;

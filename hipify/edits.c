@@ -69,6 +69,13 @@ static int compare_edits(const void *first, const void *second) {
     return a->to == a->from || (b->to != b->from && a->to > b->to) ? -1 : 1;
 }
 
+// A CR and a LF that meet where text was dropped must stay two line breaks.
+static void append(GString *out, const char *from, const char *to) {
+    if (from < to && *from == '\n' && out->len && out->str[out->len - 1] == '\r')
+        g_string_append_c(out, ' ');
+    g_string_append_len(out, from, to - from);
+}
+
 static void keep_line_breaks(GString *out, const edit *e) {
     for (const char *p = e->from; p < e->to; p++) {
         bool spliced = hw_splice_length(p);
@@ -77,9 +84,9 @@ static void keep_line_breaks(GString *out, const edit *e) {
             continue;
         if (spliced || e->in_directive)
             g_string_append_c(out, '\\');
-        if (p[0] == '\r' && p[1] == '\n')
-            g_string_append_c(out, *p++);
-        g_string_append_c(out, *p);
+        const char *start = p;
+        p += p[0] == '\r' && p[1] == '\n';
+        append(out, start, p + 1);
     }
 }
 
@@ -104,7 +111,7 @@ static void render(GString *out, const GArray *edits, const char *from, const ch
         bool fills_this_place = is_moved && !e->text && e->from == from && e->to == to;
         if (e->from < done || e->to > to || fills_this_place)
             continue;
-        g_string_append_len(out, done, e->from - done);
+        append(out, done, e->from);
         if (e->text) {
             g_string_append(out, e->text);
             keep_line_breaks(out, e);
@@ -113,7 +120,7 @@ static void render(GString *out, const GArray *edits, const char *from, const ch
         }
         done = e->to;
     }
-    g_string_append_len(out, done, to - done);
+    append(out, done, to);
 }
 
 void hw_apply_edits(hw_source *source, GString *out) {

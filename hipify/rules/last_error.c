@@ -40,7 +40,7 @@ static const hw_token *end_if_unchecked(const hw_token *t) {
     do
         t = hw_next(t);
     while (t->kind != HW_END && !hw_is_char(t, ";}") && !hw_opens_launch(t));
-    return hw_is(t, ";") && hw_is(t - 1, ")") ? t - 1 : NULL;
+    return hw_is(t, ";") && hw_is(t - 1, ")") && !hw_is(t - 3, "hw_keep_error") ? t - 1 : NULL;
 }
 
 // Calls `found` with the end of each statement whose error would be lost.

@@ -48,3 +48,40 @@ def test_values_with_a_stray_bracket_are_left_alone(hipwright, tmp_path, code):
 def test_a_value_with_no_name_after_a_named_one(hipwright, tmp_path):
     make(tmp_path, {"a.cu": "__device__ float4 v = {.y = 1, 2};\n"})
     assert hipwright("translate", "a.cu").stdout.endswith("v = {0, 1, 2, 0};\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "lines"),
+    [
+        (b"__global__ void __maxnreg__(\n32\r)\nk();\n", 4),
+        (b"__global__ void __maxnreg__(\r32\n)k();\n", 3),
+        (b"__global__ void\r__maxnreg__(32)\nk();\n", 3),
+        (b"#define FEW __maxnreg__(\\\r32)\n__global__ void k();\n", 3),
+    ],
+)
+def test_dropped_text_joins_no_cr_to_a_lf(hipwright, tmp_path, code, lines):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/a.cu").write_bytes(code)
+    hipwright("translate", "src", "-o", "out")
+    port = (tmp_path / "out/a.cu").read_bytes().splitlines()
+    assert b"maxnreg" not in b"".join(port)
+    assert len(port) - port.index(b"#line 1") - 1 == lines
+
+
+def test_a_launch_keeps_its_error_once(hipwright, tmp_path):
+    code = 'void f() { k<<<1, 1>>>(); k<<<1, 1>>>(); getLastCudaError("k"); }\n'
+    make(tmp_path, {"src/a.cu": '#include "b.h"\n', "src/b.h": code})
+    hipwright("translate", "src", "-o", "once")
+    make(tmp_path, {"src/b.h": (tmp_path / "once/b.h").read_text()})
+    hipwright("translate", "src", "-o", "twice")
+    assert (tmp_path / "twice/b.h").read_text().count("hw_keep_error()") == 1
+
+
+def test_the_name_of_a_directive_is_no_version_macro(hipwright, tmp_path):
+    make(tmp_path, {"a.cu": "#CUDART_VERSION\n"})
+    assert hipwright("translate", "a.cu").stdout.endswith("#CUDART_VERSION\n")
+
+
+def test_an_attribute_declares_nothing(hipwright, tmp_path):
+    make(tmp_path, {"a.cu": "__maxnreg__(int cudaError) cudaError f();\n"})
+    assert hipwright("translate", "a.cu").stdout.endswith("hipError_t f();\n")
