@@ -158,6 +158,12 @@ static bool is_transparent(const hw_token *open) {
            (!hw_scope_name(open) || hw_is(hw_statement_start(open), "inline"));
 }
 
+// In a directive only a parenthesis tells a body from an initializer, and a guard's port adds one.
+static bool holds_locals(const hw_token *open) {
+    hw_brace kind = hw_brace_kind(open);
+    return kind == HW_BODY_BRACE || (kind == HW_INITIALIZER_BRACE && open->flags & HW_IN_DIRECTIVE);
+}
+
 static void list(hw_source *source, const hw_token *token, const hw_token *scope, hw_reach reach) {
     g_array_append_val(source->declarations, ((hw_declaration){token, scope, reach}));
 }
@@ -173,7 +179,7 @@ static void record(hw_source *source, hw_token *token) {
             list(source, token, NULL, HW_GLOBAL);
     } else if (!hw_is(open, "{")) {
         mark_local(token, hw_end_of_owner(open));
-    } else if (hw_brace_kind(open) == HW_BODY_BRACE) {
+    } else if (holds_locals(open)) {
         mark_local(token, hw_partner(open));
     } else {
         token->flags |= HW_OWN;

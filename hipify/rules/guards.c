@@ -14,7 +14,7 @@ void hw_port_guard(hw_source *source, const hw_token *token) {
     const hw_name *guard = &hw_names[token->name];
     int64_t value = hw_guard_value(guard, source->options);
     bool is_switch = g_strcmp0(guard->value, "switch") == 0;
-    if (hw_is(token - 1, "#") || (hw_is(token - 1, "undef") && !is_switch))
+    if (hw_is(token - 1, "undef") && !is_switch)
         return;
     if (!guard->value || is_switch || hw_is_tested(token)) {
         hw_replace(source, token, guard->hip);

@@ -77,9 +77,10 @@ def test_a_launch_keeps_its_error_once(hipwright, tmp_path):
     assert (tmp_path / "twice/b.h").read_text().count("hw_keep_error()") == 1
 
 
-def test_the_name_of_a_directive_is_no_version_macro(hipwright, tmp_path):
-    make(tmp_path, {"a.cu": "#CUDART_VERSION\n"})
-    assert hipwright("translate", "a.cu").stdout.endswith("#CUDART_VERSION\n")
+def test_an_initializer_in_a_macro_is_no_scope(hipwright, tmp_path):
+    macro = "#define M CUDART_VERSION n { int cudaSetDevice(int); }\n"
+    make(tmp_path, {"a.cu": macro + "namespace n { int e = cudaSetDevice(0); }\n"})
+    assert "e = hipSetDevice(0);" in hipwright("translate", "a.cu").stdout
 
 
 def test_an_attribute_declares_nothing(hipwright, tmp_path):
