@@ -91,15 +91,26 @@ static char *read_release(const char *include) {
     return g_strv_length(parts) >= 5 ? g_strdup_printf("%s.%s", parts[1], parts[3]) : NULL;
 }
 
-// ROCM_PATH, if it is set, is the only place to look.
+// A distribution's ROCm 5 cannot compile for the default GPU, and may be there only for --rocm 5.x.
+static bool is_old_or_partial(const char *root) {
+    g_autofree char *include = g_build_filename(root, "include", NULL);
+    g_autofree char *release = read_release(include);
+    return !release || g_ascii_strtoull(release, NULL, 10) < 6 || !hw_folder_has(root, "bin/hipcc");
+}
+
+// ROCM_PATH, if it is set, is the only place to look. Otherwise an installation comes before the
+// fetched ROCm, whose libraries run nothing.
 static void find_rocm(hw_toolchain *tools) {
-    const char *given = variable("ROCM_PATH");
-    g_autofree char *usual = g_build_filename(given ? given : "/opt/rocm", "bin/hipcc", NULL);
-    tools->hipcc = given ? NULL : g_find_program_in_path("hipcc");
-    tools->hipcc = tools->hipcc ? tools->hipcc : g_find_program_in_path(usual);
-    g_autofree char *of_hipcc = tools->hipcc ? root_of(tools->hipcc) : NULL;
-    const char *const places[] = {given, of_hipcc, "/opt/rocm", "/usr"};
+    const char *given = variable("ROCM_PATH"), *system = is_old_or_partial("/usr") ? NULL : "/usr";
+    g_autofree char *of_hipcc = root_of("hipcc");
+    if (given || (!system && g_strcmp0(of_hipcc, "/usr") == 0))
+        g_clear_pointer(&of_hipcc, g_free);
+    g_autofree char *fetched = g_build_filename(g_get_user_data_dir(), "hipwright/rocm", NULL);
+    const char *const places[] = {given, of_hipcc, "/opt/rocm", system, fetched, "/usr"};
     tools->rocm = first_with("include/hip/hip_version.h", places, given ? 1 : G_N_ELEMENTS(places));
+    const char *root = given ? given : tools->rocm;
+    g_autofree char *beside = root ? g_build_filename(root, "bin/hipcc", NULL) : NULL;
+    tools->hipcc = of_hipcc || beside ? g_find_program_in_path(of_hipcc ? "hipcc" : beside) : NULL;
     if (!tools->rocm)
         return;
     tools->rocm_include = g_build_filename(tools->rocm, "include", NULL);

@@ -4,10 +4,11 @@ import os
 import pty
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import PROGRAM
-from toolchain import ROOT, hipcc, run
+from toolchain import ROOT, hipcc, rocm_5, run
 from trees import CUDA, make
 
 
@@ -64,6 +65,31 @@ def test_doctor_follows_rocm_path(hipwright, tmp_path):
     report = hipwright("doctor", env=environment).stdout
     assert "ROCm 6.4" in report
     assert re.search(r"found +RCCL", report) and re.search(r"missing +hipBLAS", report)
+
+
+def make_rocm(root, major):
+    version = f"#define HIP_VERSION_MAJOR {major}\n#define HIP_VERSION_MINOR 1\n"
+    make(root, {"bin/hipcc": "", "include/hip/hip_version.h": version})
+    (root / "bin/hipcc").chmod(0o755)
+    return root
+
+
+@pytest.mark.skipif(os.path.exists("/opt/rocm"), reason="/opt/rocm would be taken")
+def test_the_fetched_rocm_comes_after_an_installed_one_and_before_debians_5(hipwright, tmp_path):
+    def taken(path="/usr/bin", **variables):
+        environment = {"PATH": path, "XDG_DATA_HOME": tmp_path} | variables
+        report = hipwright("doctor", env=environment).stdout
+        root = re.search(r"found +hipcc +(.*)/bin/hipcc", report)[1]
+        assert f" in {root}/include\n" in report
+        return Path(root)
+
+    debians = rocm_5()
+    assert taken() == debians
+    fetched = make_rocm(tmp_path / "hipwright/rocm", 7)
+    assert taken() == fetched
+    installed = make_rocm(tmp_path / "installed", 5)
+    assert taken(f"{installed}/bin:/usr/bin") == installed
+    assert taken(f"{installed}/bin", ROCM_PATH=debians) == debians
 
 
 def test_progress_shows_only_on_a_terminal(hipwright, tmp_path):

@@ -1,6 +1,6 @@
 """The vendors' compilers and headers, for tests. A test that needs a missing one is skipped."""
 
-import os
+import functools
 import re
 import shutil
 import subprocess
@@ -11,23 +11,41 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests/cases"
 LIBRARY_FOLDERS = r"hip\w*|roc\w+|miopen|rccl|thrust"
+DEBIANS_ROCM = Path("/usr")
+
+
+@functools.cache
+def doctors_report():
+    return run([ROOT / "build/bin/hipwright", "doctor"])
 
 
 def hipcc():
-    root = os.environ.get("ROCM_PATH")
-    found = shutil.which(f"{root}/bin/hipcc" if root else "hipcc")
-    return Path(found or shutil.which("/opt/rocm/bin/hipcc") or pytest.skip("no hipcc"))
+    """The one that hipwright takes: ROCM_PATH's, an installed one, or the fetched ROCm 7's."""
+    found = re.search(r"found +hipcc +(.*)", doctors_report()) or pytest.skip("no hipcc")
+    return Path(found[1])
 
 
 def rocm_include():
-    return hipcc().resolve().parent.parent / "include"
+    found = re.search(r"found +HIP headers +ROCm \S+ in (.*)", doctors_report())
+    return Path((found or pytest.skip("no HIP headers"))[1])
+
+
+def release_of(include):
+    """6.2 is 602."""
+    text = (include / "hip/hip_version.h").read_text()
+    major, minor = (re.search(rf"HIP_VERSION_{part} (\d+)", text)[1] for part in ("MAJOR", "MINOR"))
+    return int(major) * 100 + int(minor)
 
 
 def rocm_release():
-    """6.2 is 602."""
-    text = (rocm_include() / "hip/hip_version.h").read_text()
-    major, minor = (re.search(rf"HIP_VERSION_{part} (\d+)", text)[1] for part in ("MAJOR", "MINOR"))
-    return int(major) * 100 + int(minor)
+    return release_of(rocm_include())
+
+
+def rocm_5():
+    """The root of Debian 12's ROCm 5.2, to test `--rocm 5.2` with. It knows gfx90a, not gfx942."""
+    if not (DEBIANS_ROCM / "bin/hipcc").exists() or release_of(DEBIANS_ROCM / "include") != 502:
+        pytest.skip("no ROCm 5.2 in /usr")
+    return DEBIANS_ROCM
 
 
 def needs_rocm_headers(source):
@@ -42,9 +60,19 @@ def run(command, **options):
     return result.stdout
 
 
-def compile_hip(source, *flags, arch="gfx90a"):
-    """Compiles to an object: a syntax check would miss what only the back end rejects."""
-    command = [hipcc(), f"--offload-arch={arch}", "-std=c++17", "-w", *flags, "-c", source.name]
+def default_gpu():
+    return "gfx942" if rocm_release() >= 600 else "gfx90a"
+
+
+def compile_hip(source, *flags, arch=None, rocm=None):
+    """Compiles to an object: a syntax check would miss what only the back end rejects.
+
+    `rocm` is rocm_5() in place of the usual ROCm. That and textures take gfx90a.
+    """
+    has_textures = re.search(r"\btex[123]D", source.read_text())
+    arch = arch or ("gfx90a" if rocm or has_textures else default_gpu())
+    compiler = rocm / "bin/hipcc" if rocm else hipcc()
+    command = [compiler, f"--offload-arch={arch}", "-std=c++17", "-w", *flags, "-c", source.name]
     run([*command, "-o", f"{source.stem}.{arch}.o"], cwd=source.parent)
 
 
