@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Counts the gfx90a instructions of ported warp code beside the same written by hand in HIP."""
+"""Counts the gfx942 instructions of ported warp code beside the same written by hand in HIP."""
 
 import os
 import re
@@ -13,7 +13,7 @@ FOLDER = Path(__file__).resolve().parent
 def counts(source: Path, scratch: Path) -> dict[str, int]:
     rocm = os.environ.get("ROCM_PATH")
     assembly = scratch / f"{source.stem}.s"
-    command = [f"{rocm}/bin/hipcc" if rocm else "hipcc", "--offload-arch=gfx90a", "-O3", "-S"]
+    command = [f"{rocm}/bin/hipcc" if rocm else "hipcc", "--offload-arch=gfx942", "-O3", "-S"]
     command += ["--cuda-device-only", str(source), "-o", str(assembly)]
     subprocess.run(command, check=True, capture_output=True)
     kernels = re.findall(r"^(\w+):.*?\n(.*?)\ts_endpgm", assembly.read_text(), re.M | re.S)

@@ -9,7 +9,7 @@ static const char help[] =
     "./hipwright.json names.\n"
     "\n"
     "Options:\n"
-    "  --compile          also compile each port with hipcc, for $HIPWRIGHT_ARCH or gfx90a\n"
+    "  --compile          also compile each port with hipcc, for $HIPWRIGHT_ARCH or gfx942\n"
     "%s"
     "\n"
     "Examples:\n"

@@ -86,7 +86,8 @@ static void report(const hw_inputs *inputs, const unit *u) {
     g_autoptr(GString) text = g_string_new(first ? first : u->attempts.first);
     g_autofree char *warning = hw_leniency_warning(&u->attempts);
     g_autofree char *flags = hw_leniency_advice(&u->attempts);
-    g_autofree char *advice = g_strconcat("nvcc overlooks such errors; ", flags, NULL);
+    g_autofree char *lenient = g_strconcat("nvcc overlooks such errors; ", flags, NULL);
+    const char *advice = u->needs_leniency ? lenient : hw_gpu_advice(u->attempts.last);
     g_string_append(text, u->needs_leniency ? warning : "");
     g_autoptr(GRegex) stub_lines = g_regex_new("^In file included from \\" HW_BOOKKEEPING ".*\n",
                                                G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
@@ -98,13 +99,13 @@ static void report(const hw_inputs *inputs, const unit *u) {
     g_autofree char *renamed = g_regex_replace(places, lines, -1, 0, replacement, 0, NULL);
     hw_file_error_after(inputs->tally, renamed ? renamed : lines, u->input->name,
                         HW_DOES_NOT_COMPILE, "the port does not compile",
-                        u->needs_leniency ? advice : "see hipcc's messages above");
+                        advice ? advice : "see hipcc's messages above");
 }
 
 int hw_check_gpus(hw_tally *tally, const GPtrArray *gpus) {
     HW_EACH_TEXT (gpu, gpus)
         if (!g_regex_match_simple("^[a-z][-+:\\w]*\\z", *gpu, G_REGEX_RAW, 0))
-            return hw_trouble(tally, "'%s' is not the name of a GPU, such as gfx90a", *gpu);
+            return hw_trouble(tally, "'%s' is not the name of a GPU, such as gfx942", *gpu);
     return HW_EXIT_OK;
 }
 

@@ -12,7 +12,7 @@ static const char help[] =
     "Usage: hipwright run [--device cuda|wave64|wave32] FILE... [OPTION...] [-- ARGUMENT...]\n"
     "\n"
     "Builds a CUDA program for this machine's processors and runs it: as it is (cuda), or ported,\n"
-    "on an emulated gfx90a (wave64) or RDNA GPU (wave32). A .hip file is not translated.\n"
+    "on an emulated gfx942 (wave64) or RDNA GPU (wave32). A .hip file is not translated.\n"
     "The exit status is the program's, or 66 for a race, 69 for something that is not modelled,\n"
     "70 for a fault in a kernel and 124 when the time is up.\n"
     "\n"

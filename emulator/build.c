@@ -115,6 +115,7 @@ static void retarget(step *s, const build *b) {
                            .key = s->key,
                            .lanes = b->program->device == HW_WAVE64 ? 64 : 32,
                            .amd = b->program->device != HW_CUDA,
+                           .isa_version = hw_gpu_of(b->program->device).isa_version,
                            .observed = b->program->observed,
                            .vendor_libraries = (const char *const *)b->vendor_libraries->pdata,
                            .models = (const char *const *)b->models->pdata,

@@ -18,6 +18,10 @@ static unsigned lanes_of(hw_device device) {
     return device == HW_WAVE64 ? 64 : 32;
 }
 
+hw_gpu hw_gpu_of(hw_device device) {
+    return device == HW_WAVE64 ? hw_default_gpu() : (hw_gpu){"gfx1030", 10300};
+}
+
 static void add_vendor_headers(GPtrArray *command, hw_device device) {
     const hw_toolchain *tools = hw_toolchain_get();
     if (device == HW_CUDA) {
@@ -51,6 +55,10 @@ GPtrArray *hw_command_for_api(hw_device device, const char *name) {
     GPtrArray *command = clang("c++");
     hw_add(command, "-std=gnu++20", "-O1", "-fPIC");
     hw_add_printf(command, "-DHW_LANES=%u", lanes_of(device));
+    if (device != HW_CUDA) {
+        hw_add_printf(command, "-DHW_GPU_NAME=\"%s\"", hw_gpu_of(device).name);
+        hw_add_printf(command, "-DHW_ISA_VERSION=%u", hw_gpu_of(device).isa_version);
+    }
     add_vendor_headers(command, device);
     return with_own_source(command, "api", name);
 }
@@ -93,8 +101,8 @@ static void add_cuda_flags(GPtrArray *command, int arch) {
 // The driver is kept from looking for ROCm, so that any release's headers can be used.
 static void add_hip_flags(GPtrArray *command, hw_device device) {
     const hw_toolchain *tools = hw_toolchain_get();
-    hw_add(command, device == HW_WAVE64 ? "--offload-arch=gfx90a" : "--offload-arch=gfx1030",
-           "-nogpuinc", "-nogpulib", "-fhip-new-launch-api");
+    hw_add_printf(command, "--offload-arch=%s", hw_gpu_of(device).name);
+    hw_add(command, "-nogpuinc", "-nogpulib", "-fhip-new-launch-api");
     hw_add_printf(command, "-isystem%s/lib/clang/%d/include/cuda_wrappers", tools->llvm,
                   HW_LLVM_MAJOR);
     hw_add(command, "-include", "__clang_hip_runtime_wrapper.h");

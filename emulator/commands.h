@@ -3,6 +3,10 @@
 #define HW_EMULATOR_COMMANDS_H
 
 #include "emulator/emulator.h"
+#include "emulator/toolchain.h"
+
+// The GPU that wave64 or wave32 stands for.
+hw_gpu hw_gpu_of(hw_device device);
 
 // A file of emulator/device to bitcode, and one of emulator/api to an object.
 GPtrArray *hw_command_for_model(const char *name);

@@ -91,11 +91,15 @@ static char *read_release(const char *include) {
     return g_strv_length(parts) >= 5 ? g_strdup_printf("%s.%s", parts[1], parts[3]) : NULL;
 }
 
+static bool is_before_6(const char *release) {
+    return release && g_ascii_strtoull(release, NULL, 10) < 6;
+}
+
 // A distribution's ROCm 5 cannot compile for the default GPU, and may be there only for --rocm 5.x.
 static bool is_old_or_partial(const char *root) {
     g_autofree char *include = g_build_filename(root, "include", NULL);
     g_autofree char *release = read_release(include);
-    return !release || g_ascii_strtoull(release, NULL, 10) < 6 || !hw_folder_has(root, "bin/hipcc");
+    return !release || is_before_6(release) || !hw_folder_has(root, "bin/hipcc");
 }
 
 // ROCM_PATH, if it is set, is the only place to look. Otherwise an installation comes before the
@@ -210,6 +214,11 @@ static char *list_machines_gpus(void) {
     return has_run && status == 0 ? g_steal_pointer(&listed) : g_strdup("");
 }
 
+hw_gpu hw_default_gpu(void) {
+    return is_before_6(hw_toolchain_get()->rocm_release) ? (hw_gpu){"gfx90a", 9010}
+                                                         : (hw_gpu){"gfx942", 9402};
+}
+
 const GPtrArray *hw_target_gpus(void) {
     static GPtrArray *gpus;
     if (g_once_init_enter(&gpus)) {
@@ -218,8 +227,15 @@ const GPtrArray *hw_target_gpus(void) {
         g_autofree char *names = given ? g_strdup(given) : list_machines_gpus();
         add_gpus(found, names);
         if (!found->len)
-            add_gpus(found, "gfx90a");
+            add_gpus(found, hw_default_gpu().name);
         g_once_init_leave(&gpus, found);
     }
     return gpus;
+}
+
+const char *hw_gpu_advice(const char *messages) {
+    if (!strstr(messages, "The image/texture API not supported on the device"))
+        return NULL;
+    return "gfx942 and later CDNA GPUs have no instructions for textures and surfaces: read the "
+           "memory directly, or compile for a GPU that has them, as with HIPWRIGHT_ARCH=gfx1100";
 }

@@ -29,7 +29,19 @@ bool hw_folder_has(const char *folder, const char *name);
 // False, with `error` set, if something that `device` needs is missing.
 bool hw_toolchain_check(hw_device device, GError **error);
 
-// The names of the GPUs to compile for: those in HIPWRIGHT_ARCH, else the machine's, else gfx90a.
+typedef struct {
+    const char *name;
+    unsigned isa_version; // as ROCm's device libraries number it
+} hw_gpu;
+
+// gfx942, or gfx90a with ROCm 5, which does not know the former.
+hw_gpu hw_default_gpu(void);
+
+// The names of the GPUs to compile for: those in HIPWRIGHT_ARCH, else the machine's, else the
+// default one.
 const GPtrArray *hw_target_gpus(void);
+
+// What to do if hipcc's `messages` say that the GPU lacks what the program uses, else NULL.
+const char *hw_gpu_advice(const char *messages);
 
 #endif

@@ -14,7 +14,7 @@ from pathlib import Path
 SPELLING = r"(?<![\w-])--?[a-zA-Z][-\w]*"
 ENVIRONMENT = {
     "ROCM_PATH, CUDA_PATH": "The installations to use.",
-    "HIPWRIGHT_ARCH": "The GPUs to compile for, such as gfx90a,gfx1100.",
+    "HIPWRIGHT_ARCH": "The GPUs to compile for, such as gfx942,gfx1100.",
     "HIPWRIGHT_DEVICE": "cuda, wave64 or wave32: makes cc build for the emulator.",
     "HIPWRIGHT_CACHE": "Where ports and builds are kept; ~/.cache/hipwright by default.",
     "NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS": "More arguments for cc.",

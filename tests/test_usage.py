@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAM
-from toolchain import ROOT, hipcc, rocm_5, run
+from toolchain import ROOT, default_gpu, hipcc, rocm_5, run
 from trees import CUDA, make
 
 
@@ -116,4 +116,4 @@ def test_bootstrap_names_what_it_cannot_install(tmp_path):
 @pytest.mark.slow
 def test_the_demo(tmp_path):
     hipcc()
-    assert "compiled for gfx90a" in run([ROOT / "examples/demo", tmp_path])
+    assert f"compiled for {default_gpu()}" in run([ROOT / "examples/demo", tmp_path])

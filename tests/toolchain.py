@@ -61,7 +61,7 @@ def run(command, **options):
 
 
 def default_gpu():
-    return "gfx942" if rocm_release() >= 600 else "gfx90a"
+    return "gfx90a" if re.search(r"found +HIP headers +ROCm 5\.", doctors_report()) else "gfx942"
 
 
 def compile_hip(source, *flags, arch=None, rocm=None):

@@ -131,7 +131,7 @@ static int arch_of(hw_nvcc_parser *p, const char *name) {
     int number = count == 2 || count == 3 ? (int)g_ascii_strtoull(digits + 1, NULL, 10) : 0;
     if (number >= 20 && (!digits[count + 1] || hw_word_in(digits + count + 1, "a f")))
         return number * 10;
-    hw_nvcc_fail(p, "'%s' is not an architecture such as sm_80, native or gfx90a", name);
+    hw_nvcc_fail(p, "'%s' is not an architecture such as sm_80, native or gfx942", name);
     return 0;
 }
 

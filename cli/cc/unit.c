@@ -206,6 +206,9 @@ static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray
     g_autofree char *said =
         status == HW_EXIT_OK ? hw_leniency_warning(&attempts) : hw_failure_of(&attempts);
     fprintf(stderr, "%s%s", status == HW_EXIT_OK && messages ? messages : "", said);
+    const char *advice = status == HW_EXIT_OK ? NULL : hw_gpu_advice(attempts.last);
+    if (advice)
+        fprintf(stderr, "hipwright: note: %s\n", advice);
     return status;
 }
 

@@ -3,9 +3,11 @@
 
 #include <stdio.h>
 
-// HW_LANES is 32 or 64. The devices are an A100, a gfx90a and a gfx1030, with few processors.
-constexpr int major_version = !amd ? 8 : HW_LANES == 64 ? 9 : 10;
-constexpr int minor_version = amd && HW_LANES == 32 ? 3 : 0;
+// HW_LANES is 32 or 64. The device is an A100, or the AMD GPU that HW_GPU_NAME and HW_ISA_VERSION
+// describe, with few processors.
+constexpr const char *architecture = EITHER("sm_80", HW_GPU_NAME);
+constexpr int major_version = EITHER(8, HW_ISA_VERSION / 1000);
+constexpr int minor_version = EITHER(0, HW_ISA_VERSION / 100 % 10);
 constexpr int block_shared = amd ? HW_AMD_SHARED_BYTES : HW_CUDA_SHARED_BYTES;
 constexpr int most_shared = amd ? HW_AMD_SHARED_BYTES : HW_CUDA_MOST_SHARED_BYTES;
 constexpr int processor_shared = amd ? HW_AMD_SHARED_BYTES : 164 << 10;
@@ -124,7 +126,6 @@ static void describe_limits(Properties &properties) {
 
 static void describe(Properties &properties) {
     memset(&properties, 0, sizeof properties);
-    const char *architecture = !amd ? "sm_80" : HW_LANES == 64 ? "gfx90a" : "gfx1030";
     snprintf(properties.name, sizeof properties.name, "hipwright emulator (%s)", architecture);
 #ifdef __HIP_PLATFORM_AMD__
     snprintf(properties.gcnArchName, sizeof properties.gcnArchName, "%s", architecture);

@@ -176,6 +176,40 @@ u32 AMDGCN(cvt_pkrtz)(float low, float high) {
     return narrow(ROUND_ZERO, low, 5, 10) | narrow(ROUND_ZERO, high, 5, 10) << 16;
 }
 
+// gfx942's 8-bit formats have no infinity and no negative zero, whose bits mean not-a-number, and
+// a bias of half the exponent's range. Scaled, their numbers are the smallest of a wider format.
+enum { FP8_NAN = 0x80 };
+
+HW_INLINE u32 to_fp8(float x, int exponent_bits) {
+    double scaled = __builtin_ldexp(__builtin_fabs(x), 1 - (1 << (exponent_bits - 1)));
+    u64 size = narrow(ROUND_NEAREST, scaled, exponent_bits + 1, 7 - exponent_bits);
+    return size >= FP8_NAN ? FP8_NAN : size && x < 0 ? size | 0x80 : size;
+}
+
+HW_INLINE float from_fp8(u8 bits, int exponent_bits) {
+    int fraction_bits = 7 - exponent_bits, exponent = (bits & 0x7f) >> fraction_bits;
+    int digits = (bits & ((1 << fraction_bits) - 1)) | (exponent > 0) << fraction_bits;
+    int power = (exponent ? exponent : 1) - (1 << (exponent_bits - 1)) - fraction_bits;
+    return bits == FP8_NAN ? __builtin_nanf("")
+                           : __builtin_ldexpf((float)(bits & 0x80 ? -digits : digits), power);
+}
+
+#define FP8_CONVERSIONS(name, exponent_bits)                                                       \
+    float AMDGCN(cvt_f32_##name)(u32 packed, u32 byte) {                                           \
+        return from_fp8(packed >> 8 * byte, exponent_bits);                                        \
+    }                                                                                              \
+    u64 AMDGCN(cvt_pk_f32_##name)(u32 packed, u32 high) {                                          \
+        return float_bits(AMDGCN(cvt_f32_##name)(packed, 2 * high)) |                              \
+               (u64)float_bits(AMDGCN(cvt_f32_##name)(packed, 2 * high + 1)) << 32;                \
+    }                                                                                              \
+    u32 AMDGCN(cvt_pk_##name##_f32)(float a, float b, u32 old, u32 high) {                         \
+        u32 pair = to_fp8(a, exponent_bits) | to_fp8(b, exponent_bits) << 8;                       \
+        return high ? pair << 16 | (old & 0xffff) : (old & 0xffff0000) | pair;                     \
+    }
+
+FP8_CONVERSIONS(fp8, 4)
+FP8_CONVERSIONS(bf8, 5)
+
 float AMDGCN(fdot2)(u32 a, u32 b, float c, u32 clamp) {
     double sum =
         (double)from_half(a) * from_half(b) + (double)from_half(a >> 16) * from_half(b >> 16) + c;

@@ -63,11 +63,12 @@ u64 hw_model_llvm_readsteadycounter(void) {
     return hw_tick();
 }
 
-// Of the hardware registers, only the number of the compute unit can be read.
+// Of the hardware registers, only the number of the compute unit can be read, and that of its
+// chiplet, which is 0.
 u32 AMDGCN(s_getreg)(u32 field) {
-    enum { HW_ID = 4, HW_ID1 = 23, CU_ID_OFFSET = 8, WGP_ID_OFFSET = 10 };
+    enum { HW_ID = 4, XCC_ID = 20, HW_ID1 = 23, CU_ID_OFFSET = 8, WGP_ID_OFFSET = 10 };
     u32 which = field & 63, offset = field >> 6 & 31;
-    if (which != HW_ID && which != HW_ID1)
+    if (which != HW_ID && which != XCC_ID && which != HW_ID1)
         hw_emu_unmodelled(&hw_here, "s_getreg of this hardware register");
     return offset == CU_ID_OFFSET || offset == WGP_ID_OFFSET ? HW_BLOCK(index[0]) % HW_PROCESSORS
                                                              : 0;

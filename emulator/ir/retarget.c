@@ -121,7 +121,7 @@ static void define_constant(hw_ir *ir, const char *name, uint64_t value) {
 // The settings with which hipcc links AMD's libraries by default.
 static void define_settings(hw_ir *ir) {
     bool wide = ir->job->lanes == 64;
-    define_constant(ir, "__oclc_ISA_version", wide ? 9010 : 10300);
+    define_constant(ir, "__oclc_ISA_version", ir->job->isa_version);
     define_constant(ir, "__oclc_ABI_version", 500);
     define_constant(ir, "__oclc_wavefrontsize64", wide);
     define_constant(ir, "__oclc_wavefrontsize_log2", wide ? 6 : 5);

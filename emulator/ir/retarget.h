@@ -11,6 +11,7 @@ typedef struct {
     const char *key; // the text that the file's host code carries as its GPU binary
     unsigned lanes;
     bool amd;
+    unsigned isa_version;                // of an AMD GPU
     bool observed;                       // report every access, for races and types
     const char *const *vendor_libraries; // bitcode of the vendor's device libraries
     const char *const *models;           // bitcode of emulator/device, but for the hooks

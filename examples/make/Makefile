@@ -1,7 +1,7 @@
 # Ports src/ into hip/, and builds the port.
 HIPWRIGHT ?= hipwright
 HIPCC ?= hipcc
-ARCH ?= gfx90a
+ARCH ?= gfx942
 
 scale: scale.o
 	$(HIPCC) --offload-arch=$(ARCH) $^ -o $@

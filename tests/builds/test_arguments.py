@@ -87,7 +87,7 @@ def test_options_files_and_variables(steps, tmp_path, monkeypatch):
     assert holds(command, """-DA '-DB=x y' '-DC=p q' '-DD="s"' -DE""")
 
 
-def test_the_gpu_is_the_variables_then_the_machines_then_gfx90a(steps, tmp_path, monkeypatch):
+def test_the_gpu_is_the_variables_then_the_machines_then_the_default(steps, tmp_path, monkeypatch):
     def gpus(machine):
         (tmp_path / "rocm/bin/rocm_agent_enumerator").write_text(f"#!/bin/sh\necho {machine}\n")
         (tmp_path / "rocm/bin/rocm_agent_enumerator").chmod(0o755)
@@ -97,6 +97,9 @@ def test_the_gpu_is_the_variables_then_the_machines_then_gfx90a(steps, tmp_path,
     assert gpus("gfx1100") == ["gfx908", "gfx942:xnack-"]
     monkeypatch.delenv("HIPWRIGHT_ARCH")
     assert gpus("gfx000 gfx1100 gfx1100") == ["gfx1100"]
+    assert gpus("gfx000") == ["gfx942"]
+    version = "#define HIP_VERSION_MAJOR 5\n#define HIP_VERSION_MINOR 7\n"
+    make(tmp_path, {"rocm/include/hip/hip_version.h": version})
     assert gpus("gfx000") == ["gfx90a"]
 
 

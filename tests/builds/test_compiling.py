@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from toolchain import ROOT, hipcc, rocm_include, run
+from toolchain import ROOT, default_gpu, hipcc, rocm_include, run
 from trees import make
 
 PROGRAM = ROOT / "build/bin/hipwright"
@@ -46,11 +46,8 @@ __global__ void k() { WRONG; }
     assert re.search(r"^src/a \$b.cu:8:\d+: error: .*WRONG", said, re.M)
     hipwright(*line, "-DWRONG=", "-MMD", "-MP", "-MF", "rule", "-MT", "it")
     product = (tmp_path / "$(x) a.o").read_bytes()
-    assert (
-        re.search(rb"[^/]src/a \$b.cu\0", product)
-        and b"`x` $y.a\0" in product
-        and b"gfx90a" in product
-    )
+    assert re.search(rb"[^/]src/a \$b.cu\0", product) and b"`x` $y.a\0" in product
+    assert default_gpu().encode() in product
     assert (tmp_path / "rule").read_text() == (
         "it : src/a\\ $$b.cu \\\n    my\\ é/it's.h \\\n    device.h\n"
         "\nmy\\ é/it's.h:\n\ndevice.h:\n"
@@ -82,6 +79,18 @@ def test_only_what_is_compiled_stops_a_build(hipwright, tmp_path):
     said = hipwright("cc", "-c", "a.cpp", "-DWANTED", status=1).stderr
     assert re.search(r"^a.cpp:3:9: error: .*no counterpart", said, re.M)
     assert not (tmp_path / "a.o").exists()
+
+
+@pytest.mark.parametrize("command", [["cc", "-c"], ["check", "--compile"]], ids=["cc", "check"])
+def test_textures_need_a_gpu_that_has_them(hipwright, monkeypatch, command):
+    if default_gpu() != "gfx942":
+        pytest.skip("this ROCm has no gfx942")
+    monkeypatch.delenv("HIPWRIGHT_ARCH")
+    line = [*command, ROOT / "tests/cases/texture_linear_float.cu"]
+    said = hipwright(*line, status=1).stderr
+    advice = re.search(r"no instructions for textures.* HIPWRIGHT_ARCH=(\w+)", said)
+    monkeypatch.setenv("HIPWRIGHT_ARCH", advice[1])
+    assert "no instructions" not in hipwright(*line).stderr
 
 
 def test_many_calls_share_an_empty_cache(tmp_path, monkeypatch):

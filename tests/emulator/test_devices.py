@@ -2,6 +2,7 @@
 
 import pytest
 from emulator.support import CASES, WAVES, needs_cuda
+from toolchain import rocm_release
 
 pytestmark = pytest.mark.slow
 
@@ -27,6 +28,13 @@ def test_diverged_lanes_run_in_lockstep(hipwright, device):
 def test_rocms_device_library_runs(hipwright, device):
     printed = hipwright("run", "--device", device, CASES / "waves/device_library.hip").stdout
     assert printed == "   -3|ab  |2.50|10000000000|z\nPASS\n"
+
+
+def test_wave64_is_a_gfx942(hipwright):
+    if rocm_release() < 700:
+        pytest.skip("the program uses ROCm 7's headers")
+    printed = hipwright("run", "--device", "wave64", CASES / "waves/gfx942.hip").stdout
+    assert printed == "gfx942 9.4\nPASS\n"
 
 
 def test_hipblas_takes_old_and_new_enumerators(hipwright):

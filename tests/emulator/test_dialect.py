@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from emulator.support import CASES, needs_cuda
-from toolchain import hipcc
+from toolchain import default_gpu, hipcc
 
 pytestmark = pytest.mark.slow
 DIALECT = CASES / "dialect"
@@ -51,9 +51,9 @@ def test_the_warning_outlasts_a_quiet_build(hipwright, tmp_path):
 
 def test_cc_overlooks_what_nvcc_does(hipwright):
     hipcc()
-    said = hipwright("cc", "-arch=gfx90a", "-c", UNCHECKED, "-DMORE=1").stderr
+    said = hipwright("cc", f"-arch={default_gpu()}", "-c", UNCHECKED, "-DMORE=1").stderr
     assert "error" not in said and re.search(WARNING % "unchecked.cu", said)
-    said = hipwright("cc", "-arch=gfx90a", "-c", UNCHECKED, status=1).stderr
+    said = hipwright("cc", f"-arch={default_gpu()}", "-c", UNCHECKED, status=1).stderr
     lenient = said.split("without the checks that nvcc leaves out")[1]
     assert "'MORE'" in lenient and "misspelt" not in lenient
 
@@ -74,7 +74,7 @@ def test_templates_are_parsed_late_only_if_need_be(hipwright, device):
 
 def test_nor_does_cc_parse_them_late(hipwright, tmp_path):
     hipcc()
-    hipwright("cc", "-arch=gfx90a", DIALECT / "later_overload.cu", "-o", "a.out")
+    hipwright("cc", f"-arch={default_gpu()}", DIALECT / "later_overload.cu", "-o", "a.out")
     assert subprocess.run([tmp_path / "a.out"]).returncode == 11
 
 

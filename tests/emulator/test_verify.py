@@ -5,7 +5,8 @@ import re
 import xml.etree.ElementTree as xml
 
 import pytest
-from emulator.support import CASES, has_rocm_header, needs_cuda
+from emulator.support import CASES, needs_cuda
+from toolchain import needs_rocm_headers
 
 pytestmark = [pytest.mark.slow, needs_cuda]
 ORIGINAL = CASES / "pairs/kernels.cu"
@@ -123,8 +124,8 @@ def test_the_junit_report_has_a_case_for_each_width(verify, tmp_path):
     assert suite.find("testcase[@name='wave32']/failure") is None
 
 
-@pytest.mark.skipif(not has_rocm_header("rocprim"), reason="rocPRIM's headers are missing")
 def test_libraries_are_compared_by_what_reaches_the_host(hipwright):
+    needs_rocm_headers(CASES / "pairs/scan.hip")
     pair = ["verify", CASES / "pairs/scan.cu", "--port", CASES / "pairs/scan.hip"]
     assert hipwright(*pair).stdout.count("agrees: 1 launch, 1 copy to the host") == 2
     assert "element 19999 (int32)" in hipwright(*pair, "--", "short", status=1).stdout

@@ -8,7 +8,7 @@ import time
 
 import pytest
 import trees
-from toolchain import ROOT, hipcc
+from toolchain import ROOT, default_gpu, hipcc
 
 PROGRAM = ROOT / "build/bin/hipwright"
 
@@ -116,7 +116,7 @@ def exercise(folder, command, program, **variables):
         return trees.stamps(folder)[program]
 
     first = stamp()
-    assert b"gfx90a" in (folder / program).read_bytes()
+    assert default_gpu().encode() in (folder / program).read_bytes()
     assert not re.search(r"(?i)port(ed|ing)|configuring", build(folder, *command, **variables))
     assert trees.stamps(folder)[program] == first
     (folder / "src/factor.h").write_text("constexpr float factor = 3.0f;\n")
@@ -132,13 +132,16 @@ def exercise(folder, command, program, **variables):
 @pytest.mark.parametrize("tool", ["make", "ninja"])
 def test_example(tmp_path, tool):
     folder = shutil.copytree(ROOT / "examples" / tool, tmp_path / "example")
-    exercise(folder, [tool], "scale", HIPCC=str(hipcc()))
+    exercise(folder, [tool], "scale", HIPCC=str(hipcc()), ARCH=default_gpu())
 
 
 @pytest.mark.slow
 def test_the_cmake_example(tmp_path):
     folder = shutil.copytree(ROOT / "examples/cmake", tmp_path / "example")
-    options = [f"-DCMAKE_CXX_COMPILER={hipcc()}", "-DCMAKE_CXX_FLAGS=--offload-arch=gfx90a"]
+    options = [
+        f"-DCMAKE_CXX_COMPILER={hipcc()}",
+        f"-DCMAKE_CXX_FLAGS=--offload-arch={default_gpu()}",
+    ]
     build(folder, "cmake", "-B", "build", "-GNinja", f"-Dhipwright_DIR={ROOT}/cmake", *options)
     exercise(folder, ["cmake", "--build", "build"], "build/scale")
 

@@ -1,4 +1,4 @@
-// Debian 12 has no hipBLAS, so this declares the functions, with the numbers of hipblas.h.
+// No one hipblas.h has both sets of enumerators, so this declares the functions itself.
 #include <hip/hip_runtime.h>
 #include <cstdio>
 extern "C" int hipblasCreate(void **), hipblasSgemm(void *, int, int, int, int, int, const float *, const float *, int, const float *, int, const float *, float *, int),
