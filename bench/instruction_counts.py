@@ -1,19 +1,26 @@
 #!/usr/bin/env python3
 """Counts the gfx942 instructions of ported warp code beside the same written by hand in HIP."""
 
-import os
 import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
+PROGRAM = FOLDER.parent / "build/bin/hipwright"
+
+
+def find_hipcc() -> str:
+    found = re.search(
+        r"found +hipcc +(.*)", subprocess.check_output([PROGRAM, "doctor"], text=True)
+    )
+    return found[1] if found else sys.exit("this needs ROCm; see 'hipwright doctor'")
 
 
 def counts(source: Path, scratch: Path) -> dict[str, int]:
-    rocm = os.environ.get("ROCM_PATH")
     assembly = scratch / f"{source.stem}.s"
-    command = [f"{rocm}/bin/hipcc" if rocm else "hipcc", "--offload-arch=gfx942", "-O3", "-S"]
+    command = [find_hipcc(), "--offload-arch=gfx942", "-O3", "-S"]
     command += ["--cuda-device-only", str(source), "-o", str(assembly)]
     subprocess.run(command, check=True, capture_output=True)
     kernels = re.findall(r"^(\w+):.*?\n(.*?)\ts_endpgm", assembly.read_text(), re.M | re.S)
@@ -23,8 +30,7 @@ def counts(source: Path, scratch: Path) -> dict[str, int]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        program = FOLDER.parent / "build/bin/hipwright"
-        command = [program, "translate", "-q", FOLDER / "warps/cuda.cu", "-o", scratch / "port"]
+        command = [PROGRAM, "translate", "-q", FOLDER / "warps/cuda.cu", "-o", scratch / "port"]
         subprocess.run(list(map(str, command)), check=True)
         ported = counts(scratch / "port/cuda.cu", scratch)
         by_hand = counts(FOLDER / "warps/by_hand.hip", scratch)

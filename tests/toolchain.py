@@ -1,6 +1,7 @@
 """The vendors' compilers and headers, for tests. A test that needs a missing one is skipped."""
 
 import functools
+import os
 import re
 import shutil
 import subprocess
@@ -12,11 +13,12 @@ ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests/cases"
 LIBRARY_FOLDERS = r"hip\w*|roc\w+|miopen|rccl|thrust"
 DEBIANS_ROCM = Path("/usr")
+ENVIRONMENT = dict(os.environ)  # as it is before any test changes it
 
 
 @functools.cache
 def doctors_report():
-    return run([ROOT / "build/bin/hipwright", "doctor"])
+    return run([ROOT / "build/bin/hipwright", "doctor"], env=ENVIRONMENT)
 
 
 def hipcc():

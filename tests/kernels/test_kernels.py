@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from toolchain import default_gpu
 
 from . import mutate
 
@@ -100,12 +101,10 @@ def test_ninja_target_prints_a_line_for_each_device():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("vendor", "targets"),
-    [pytest.param("cuda", ["sm_80", "sm_90"], marks=needs_nvcc), ("hip", ["gfx90a", "gfx1030"])],
-)
-def test_vendor_library_links_and_loads(vendor, targets):
+@pytest.mark.parametrize("vendor", [pytest.param("cuda", marks=needs_nvcc), "hip"])
+def test_vendor_library_links_and_loads(vendor):
     build_suite()
+    targets = ["sm_80", "sm_90"] if vendor == "cuda" else [default_gpu(), "gfx1030"]
     build(f"kernels-{vendor}")
     library = (ROOT / f"build/lib/libhw_{vendor}.so").read_bytes()
     assert all(target.encode() in library for target in targets)

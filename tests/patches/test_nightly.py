@@ -7,7 +7,7 @@ import subprocess
 import textwrap
 
 import pytest
-from toolchain import ROOT, run
+from toolchain import ROOT, hipcc, run
 
 EXAMPLE = ROOT / "examples/nightly"
 STEP = r"- name: (.*)\n(?: {8}(?!run:).*\n)* {8}run: (?:\|\n((?: {10}.*\n)+)|(.*))"
@@ -98,11 +98,10 @@ def test_a_good_night_moves_the_submodule_and_a_bad_one_shows_the_conflict(night
 
 
 @pytest.mark.slow
-def test_the_verify_job_judges_the_patched_port(night, hipwright):
-    if "--shard" not in hipwright("verify", "--help").stdout:
-        pytest.skip("verify has no --shard")
-    if not shutil.which("nvcc") or not shutil.which("hipcc") or not shutil.which("make"):
-        pytest.skip("no CUDA, ROCm or make")
+def test_the_verify_job_judges_the_patched_port(night):
+    hipcc()
+    if not shutil.which("nvcc") or not shutil.which("make"):
+        pytest.skip("no CUDA or make")
     steps = ["Check out the same commit", "Verify"]
     commit = night.move("int *p;", "int *p = 0;")
     night.edit_port("= 2;", "= threadIdx.x < 2 ? 2 : 3;")
