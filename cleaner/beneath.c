@@ -7,34 +7,10 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
-#include <xxhash.h>
-
-hw_hash hw_hash_of(const char *bytes, size_t size) {
-    XXH128_hash_t sum = XXH3_128bits(bytes, size);
-    hw_hash hash;
-    g_snprintf(hash.hex, sizeof hash.hex, "%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x",
-               sum.high64, sum.low64);
-    return hash;
-}
-
-bool hw_same_hash(const hw_hash *a, const hw_hash *b) {
-    return strcmp(a->hex, b->hex) == 0;
-}
-
-bool hw_fail(GError **error, const char *action, const char *path) {
-    int code = errno;
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(code), "cannot %s %s: %s", action,
-                path, g_strerror(code));
-    return false;
-}
 
 bool hw_is_beneath(const char *path) {
     g_autofree char *framed = g_strconcat("/", path, "/", NULL);
     return !strstr(framed, "//") && !strstr(framed, "/./") && !strstr(framed, "/../");
-}
-
-int hw_compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 static void close_descriptor(const int *descriptor) {

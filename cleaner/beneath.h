@@ -3,6 +3,10 @@
 #ifndef HW_CLEANER_BENEATH_H
 #define HW_CLEANER_BENEATH_H
 
+#include "base/errors.h"
+#include "base/hash.h"
+#include "base/paths.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -14,11 +18,6 @@ typedef enum {
     HW_FOLDER,
     HW_OBSTACLE, // a device or pipe, or a link or file where a parent folder should be
 } hw_file_kind;
-
-// XXH3-128 in hexadecimal. It detects edits, and is not meant to withstand forgery.
-typedef struct {
-    char hex[33];
-} hw_hash;
 
 typedef struct {
     hw_file_kind kind;
@@ -34,14 +33,8 @@ typedef struct {
     mode_t mode;
 } hw_state;
 
-hw_hash hw_hash_of(const char *bytes, size_t size);
-bool hw_same_hash(const hw_hash *a, const hw_hash *b);
-
 // Whether `path` names something strictly inside a folder: relative, with no empty, . or .. part.
 bool hw_is_beneath(const char *path);
-
-// For g_ptr_array_sort.
-int hw_compare_paths(const void *a, const void *b);
 
 bool hw_inspect(int root, const char *path, hw_state *state, GError **error);
 GBytes *hw_read_beneath(int root, const char *path, GError **error);
@@ -59,8 +52,5 @@ void hw_remove_temporary(int root, const char *path);
 // Removes a file, a link or an empty folder, then the parents that this leaves empty. A folder
 // with something in it stays, and that is no error.
 bool hw_remove_beneath(int root, const char *path, GError **error);
-
-// Sets `error` from errno, and returns false.
-bool hw_fail(GError **error, const char *action, const char *path);
 
 #endif

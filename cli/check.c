@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "cli/port.h"
+#include "cli/port_options.h"
 
 static const char help[] =
     "Usage: hipwright check SRC... [--compile]\n"
@@ -16,10 +16,10 @@ static const char help[] =
     "  hipwright check src\n"
     "  ROCM_PATH=/opt/rocm-6.4.0 hipwright check src -I include --compile --rocm 6.4\n";
 
-int hw_check_command(int argc, char **argv) {
+int hw_check_command(int argc, char **argv, hw_log *log) {
     g_auto(hw_request) request;
     hw_request_init(&request);
-    int status = hw_request_parse(&request, argc, argv, help);
+    int status = hw_request_parse(&request, argc, argv, help, log);
     request.destination = HW_NOWHERE;
-    return status == HW_PROCEED ? hw_port(&request) : status;
+    return status == HW_PROCEED ? hw_port_and_report(&request, log) : status;
 }

@@ -1,14 +1,8 @@
 #include "cli/commands.h"
 
-#include "cleaner/generated.h"
-#include "cli/console.h"
-#include "cli/paths.h"
-#include "cli/reporting.h"
+#include "cleaner/removal.h"
 
 #include <getopt.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static const char help[] =
     "Usage: hipwright clean DIR... [--dry-run] [--force]\n"
@@ -24,135 +18,19 @@ static const char help[] =
     "Example:\n"
     "  hipwright clean hip\n";
 
-typedef struct {
-    hw_output_options options;
-    hw_tally tally;
-    GHashTable *listed; // every path that a manifest had
-} cleaning;
-
-static bool is_real_folder(const char *path) {
-    return g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
-}
-
-// All of an output folder, or one folder in it.
-typedef struct {
-    const char *folder; // of the output
-    const char *part;   // below that; "" for all of it
-    const char *name;   // of the part, as the user would write it
-} scope;
-
-static void undo(cleaning *c, hw_output *output, scope s, const char *recorded_path) {
-    g_autofree char *path = g_strdup(recorded_path);
-    g_autofree char *file = g_build_filename(s.folder, path, NULL);
-    g_autoptr(GError) error = NULL;
-    hw_outcome outcome = hw_output_undo(output, path, &error);
-    if (c->options.dry_run && outcome < HW_KEPT_EDITED)
-        printf("would %s %s\n", outcome == HW_RESTORED ? "restore" : "remove", file);
-    hw_note_outcome(&c->tally, s.folder, path, outcome, error);
-}
-
-// Returns whether the folder was made for ports, as opposed to holding their sources.
-// A file that is kept keeps its support headers.
-static bool undo_all(cleaning *c, scope s) {
-    g_autoptr(GError) error = NULL;
-    hw_output *output = hw_output_open(s.folder, c->options, &error);
-    if (!output)
-        return !hw_trouble(&c->tally, "%s: %s", s.folder, error->message);
-    hw_manifest *manifest = hw_output_manifest(output);
-    g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
-    bool holds_sources = false, holds_ports = false, concerns_us = !*s.part;
-    for (guint i = paths->len; i-- > 0;) {
-        const hw_entry *entry = g_hash_table_lookup(manifest, paths->pdata[i]);
-        const char *inside = hw_path_below(s.part, entry->path);
-        holds_sources |= entry->source && !g_str_has_prefix(entry->source, "../");
-        if (!inside)
-            continue;
-        concerns_us = true;
-        g_hash_table_add(c->listed, g_build_filename(s.name, inside, NULL));
-        holds_ports |= entry->source != NULL;
-        if (entry->source)
-            undo(c, output, s, entry->path);
-    }
-    g_autoptr(GPtrArray) support = hw_unused_support(manifest);
-    for (guint i = 0; concerns_us && i < support->len; i++)
-        undo(c, output, s, support->pdata[i]);
-    if (!hw_output_close(output, &error))
-        hw_trouble(&c->tally, "%s: %s", s.folder, error->message);
-    return holds_ports && !holds_sources;
-}
-
-static void name_foreign_files(cleaning *c, const char *folder) {
-    g_autoptr(GPtrArray) names = hw_list_folder(folder, NULL);
-    for (guint i = 0; names && i < names->len; i++) {
-        const char *name = names->pdata[i];
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_str_has_prefix(name, HW_BOOKKEEPING) || hw_is_version_control(name) ||
-            hw_is_report(path))
-            continue;
-        if (is_real_folder(path))
-            name_foreign_files(c, path);
-        else if (g_hash_table_add(c->listed, g_strdup(path)))
-            hw_file_error(&c->tally, path, HW_FOREIGN, "kept, because hipwright did not write it",
-                          "remove it yourself if it is not needed");
-    }
-}
-
-// Returns whether the folder itself is gone. Inner outputs go first, so that outer ones can empty.
-static bool clean_below(cleaning *c, const char *folder) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) names = hw_list_folder(folder, &error);
-    if (!names)
-        return !hw_trouble(&c->tally, "%s", error->message);
-    bool removed_something = false;
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        if (!hw_is_version_control(names->pdata[i]) && is_real_folder(path))
-            removed_something |= clean_below(c, path);
-    }
-    if (hw_is_output_folder(folder)) {
-        if (undo_all(c, (scope){folder, "", folder}) && !c->options.force)
-            name_foreign_files(c, folder);
-        removed_something = true;
-    }
-    g_autofree char *real = realpath(folder, NULL), *here = realpath(".", NULL);
-    return removed_something && !c->options.dry_run && g_strcmp0(real, here) != 0 &&
-           rmdir(folder) == 0;
-}
-
-// The folder may also be part of outputs that start above it.
-static void clean(cleaning *c, const char *name) {
-    g_autofree char *real = realpath(name, NULL), *here = realpath(".", NULL);
-    clean_below(c, name);
-    if (!real || !here || !g_file_test(real, G_FILE_TEST_IS_DIR))
-        return;
-    g_autofree char *above = g_strdup(real);
-    for (char *slash; (slash = strrchr(above, '/')) > above;) {
-        *slash = '\0';
-        if (!hw_is_output_folder(above))
-            continue;
-        g_autofree char *way = hw_relative_path(here, above);
-        scope s = {*way ? way : ".", hw_path_below(above, real), name};
-        if (undo_all(c, s) && !c->options.force)
-            name_foreign_files(c, name);
-    }
-}
-
-static void summarize(const cleaning *c) {
-    const unsigned *outcomes = c->tally.outcomes;
-    bool dry = c->options.dry_run;
+static void summarize(hw_log *log, const unsigned *outcomes, bool dry) {
     g_autoptr(GString) text = g_string_new("hipwright: ");
     hw_append_count(text, outcomes[HW_REMOVED], dry ? "file to remove" : "file removed",
                     dry ? "files to remove" : "files removed");
     hw_append_count(text, outcomes[HW_RESTORED], dry ? "original to restore" : "original restored",
                     dry ? "originals to restore" : "originals restored");
-    hw_append_count(text, c->tally.errors, "file kept", "files kept");
+    hw_append_count(text, log->errors, "file kept", "files kept");
     if (g_str_has_suffix(text->str, " "))
-        g_string_append(text, c->tally.troubles ? "nothing was removed" : "nothing to clean");
-    fflush(stdout);
-    hw_say(g_string_append_c(text, '\n')->str);
+        g_string_append(text, log->troubles ? "nothing was removed" : "nothing to clean");
+    hw_say(log, "%s\n", text->str);
 }
 
-int hw_clean_command(int argc, char **argv) {
+int hw_clean_command(int argc, char **argv, hw_log *log) {
     enum { FORCE = 256 };
     static const struct option options[] = {
         {"dry-run", no_argument, NULL, 'n'},
@@ -160,19 +38,17 @@ int hw_clean_command(int argc, char **argv) {
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    cleaning c = {.listed = listed};
+    hw_output_options how = {0};
     for (int option; (option = getopt_long(argc, argv, ":nh", options, NULL)) != -1;) {
         if (option == 'h')
-            return fputs(help, stdout) < 0;
+            return hw_result(log, "%s", help);
         if (option != 'n' && option != FORCE)
-            return hw_bad_option(option, argv);
-        *(option == 'n' ? &c.options.dry_run : &c.options.force) = true;
+            return hw_bad_option(log, option, argv);
+        *(option == 'n' ? &how.dry_run : &how.force) = true;
     }
     if (optind == argc)
-        return hw_misuse(argv[0], "name the folder to clean");
-    for (int i = optind; i < argc; i++)
-        clean(&c, argv[i]);
-    summarize(&c);
-    return hw_exit_status(&c.tally);
+        return hw_misuse(log, "name the folder to clean");
+    hw_outcomes outcomes = hw_clean((const char *const *)argv + optind, how, log);
+    summarize(log, outcomes.of, how.dry_run);
+    return hw_exit_status(log);
 }

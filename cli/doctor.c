@@ -1,10 +1,8 @@
 #include "cli/commands.h"
 
-#include "cli/console.h"
-#include "emulator/toolchain.h"
-#include "hipify/lexer.h"
-
-#include <stdio.h>
+#include "base/toolchain.h"
+#include "emulator/emulator.h"
+#include "hipify/core/lexer.h"
 
 static const char help[] =
     "Usage: hipwright doctor\n"
@@ -28,39 +26,39 @@ static const struct {
     {"rocThrust", "thrust/system/hip/config.h", "Thrust"},
 };
 
-static void row(bool found, const char *thing, const char *detail) {
-    printf("  %-8s %-11s %s\n", found ? "found" : "missing", thing, detail);
+static void row(void *log, bool found, const char *thing, const char *detail) {
+    hw_result(log, "  %-8s %-11s %s\n", found ? "found" : "missing", thing, detail);
 }
 
-static void show_rocm(void) {
-    puts("Compiling ports:");
+static void show_rocm(hw_log *log) {
+    hw_result(log, "Compiling ports:\n");
     const hw_toolchain *tools = hw_toolchain_get();
     const char *hipcc = tools->hipcc, *include = tools->rocm_include,
                *release = tools->rocm_release;
-    row(hipcc, "hipcc", hipcc ? hipcc : "install ROCm (Debian: hipcc), or set ROCM_PATH");
+    row(log, hipcc, "hipcc", hipcc ? hipcc : "install ROCm (Debian: hipcc), or set ROCM_PATH");
     if (!hipcc)
         return;
     g_autofree char *detail = release ? g_strdup_printf("ROCm %s in %s", release, include) : NULL;
-    row(release, "HIP headers", release ? detail : "install them (Debian: libamdhip64-dev)");
+    row(log, release, "HIP headers", release ? detail : "install them (Debian: libamdhip64-dev)");
     if (!include)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) {
         g_autofree char *path = g_build_filename(include, libraries[i].header, NULL);
         g_autofree char *use = g_strdup_printf("for programs that use %s", libraries[i].ports);
-        row(g_file_test(path, G_FILE_TEST_EXISTS), libraries[i].library, use);
+        row(log, g_file_test(path, G_FILE_TEST_EXISTS), libraries[i].library, use);
     }
 }
 
-int hw_doctor_command(int argc, char **argv) {
+int hw_doctor_command(int argc, char **argv, hw_log *log) {
     if (argc > 1 && (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h")))
-        return fputs(help, stdout) < 0;
+        return hw_result(log, "%s", help);
     if (argc > 1)
-        return hw_misuse(argv[0], "doctor takes no arguments");
-    puts("hipwright " HW_VERSION "\nTranslating:");
+        return hw_misuse(log, "doctor takes no arguments");
+    hw_result(log, "hipwright " HW_VERSION "\nTranslating:\n");
     g_autofree char *clang = hw_lexer_version();
-    row(true, "libclang", clang);
-    show_rocm();
-    puts("Running and verifying with no GPU:");
-    hw_emulator_needs(row);
+    row(log, true, "libclang", clang);
+    show_rocm(log);
+    hw_result(log, "Running and verifying with no GPU:\n");
+    hw_emulator_needs(row, log);
     return HW_EXIT_OK;
 }

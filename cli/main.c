@@ -1,25 +1,27 @@
 // Picks the command that the first argument names.
 #include "cli/commands.h"
 
+#include "cli/console.h"
+#include "compat/stand_ins.h"
+#include "nvcc/nvcc.h"
+
 #include <errno.h>
-#include <glib.h>
 #include <locale.h>
 #include <malloc.h>
-#include <stdio.h>
 #include <string.h>
 
-static int help(int argc, char **argv);
+static int help(int argc, char **argv, hw_log *log);
 
 static const struct {
     const char *name;
-    int (*run)(int argc, char **argv);
+    int (*run)(int argc, char **argv, hw_log *log);
     const char *summary;
 } commands[] = {
     {"translate", hw_translate_command, "port CUDA files or folders to HIP"},
     {"check", hw_check_command, "report what would not port, and write nothing"},
     {"clean", hw_clean_command, "remove what was generated, or restore originals"},
     {"patch", hw_patch_command, "keep hand edits of a port as a series of patches"},
-    {"cc", hw_cc_command, "stand in for nvcc"},
+    {"cc", hw_as_nvcc, "stand in for nvcc"},
     {"run", hw_run_command, "run a CUDA program, or its port, with no GPU"},
     {"verify", hw_verify_command, "compare a program with its port, with no GPU"},
     {"explain", hw_explain_command, "say what a diagnostic means, or what a CUDA name becomes"},
@@ -29,7 +31,7 @@ static const struct {
 
 static const struct {
     const char *name;
-    int (*run)(int argc, char **argv);
+    int (*run)(int argc, char **argv, hw_log *log);
 } other_names[] = {
     {"nvcc", hw_as_nvcc},
     {"hipify-perl", hw_as_hipify_perl},
@@ -37,32 +39,53 @@ static const struct {
     {"hipify_cli.py", hw_as_hipify_cli},
 };
 
-static void usage(FILE *to) {
-    fputs("hipwright ports CUDA to HIP.\n\nUsage: hipwright COMMAND [OPTION...]\n\n", to);
+static char *usage(void) {
+    GString *text =
+        g_string_new("hipwright ports CUDA to HIP.\n\nUsage: hipwright COMMAND [OPTION...]\n\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(to, "  %-11s%s\n", commands[i].name, commands[i].summary);
-    fputs("\nExamples:\n"
-          "  hipwright translate src -o hip      port a folder\n"
-          "  hipwright translate kernel.cu       print one file's port\n"
-          "  hipwright check src --compile       see whether the port would build\n"
-          "\nExit status: 0 all is well; 1 findings; 2 wrong usage or an I/O failure.\n"
-          "'hipwright COMMAND --help' lists a command's options; --version prints the version.\n",
-          to);
+        g_string_append_printf(text, "  %-11s%s\n", commands[i].name, commands[i].summary);
+    g_string_append(
+        text,
+        "\nExamples:\n"
+        "  hipwright translate src -o hip      port a folder\n"
+        "  hipwright translate kernel.cu       print one file's port\n"
+        "  hipwright check src --compile       see whether the port would build\n"
+        "\nExit status: 0 all is well; 1 findings; 2 wrong usage or an I/O failure.\n"
+        "'hipwright COMMAND --help' lists a command's options; --version prints the version.\n");
+    return g_string_free(text, false);
 }
 
-static int dispatch(int argc, char **argv) {
+static int dispatch(int argc, char **argv, hw_log *log) {
+    g_autofree char *command = g_strconcat("hipwright ", argv[0], NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (strcmp(argv[0], commands[i].name) == 0)
-            return commands[i].run(argc, argv);
-    fprintf(stderr, "hipwright: '%s' is not a command; see 'hipwright --help'\n", argv[0]);
-    return HW_EXIT_TROUBLE;
+        if (strcmp(argv[0], commands[i].name) == 0) {
+            g_auto(hw_log) own = hw_log_new(command, log->listener);
+            return commands[i].run(argc, argv, &own);
+        }
+    return hw_misuse(log, "'%s' is not a command", argv[0]);
 }
 
-static int help(int argc, char **argv) {
+static int help(int argc, char **argv, hw_log *log) {
     if (argc > 1 && strcmp(argv[1], "help") != 0)
-        return dispatch(2, (char *[]){argv[1], "--help", NULL});
-    usage(stdout);
-    return HW_EXIT_OK;
+        return dispatch(2, (char *[]){argv[1], "--help", NULL}, log);
+    g_autofree char *text = usage();
+    return hw_result(log, "%s", text);
+}
+
+static int run(int argc, char **argv, hw_log *log) {
+    for (size_t i = 0; i < G_N_ELEMENTS(other_names); i++)
+        if (strcmp(program_invocation_short_name, other_names[i].name) == 0)
+            return other_names[i].run(argc, argv, log);
+    if (argc < 2) {
+        g_autofree char *text = usage();
+        hw_say(log, "%s", text);
+        return HW_EXIT_TROUBLE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+        return help(1, argv, log);
+    if (strcmp(argv[1], "--version") == 0)
+        return hw_result(log, "hipwright " HW_VERSION "\n");
+    return dispatch(argc - 1, argv + 1, log);
 }
 
 int main(int argc, char **argv) {
@@ -71,18 +94,8 @@ int main(int argc, char **argv) {
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
     mallopt(M_TOP_PAD, 32 << 20);
-    for (size_t i = 0; i < G_N_ELEMENTS(other_names); i++)
-        if (strcmp(program_invocation_short_name, other_names[i].name) == 0)
-            return other_names[i].run(argc, argv);
-    if (argc < 2) {
-        usage(stderr);
-        return HW_EXIT_TROUBLE;
-    }
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
-        return help(1, argv);
-    if (strcmp(argv[1], "--version") == 0) {
-        puts("hipwright " HW_VERSION);
-        return HW_EXIT_OK;
-    }
-    return dispatch(argc - 1, argv + 1);
+    g_auto(hw_log) log = hw_log_new("hipwright", hw_console);
+    int status = run(argc, argv, &log);
+    hw_erase_progress();
+    return status;
 }

@@ -1,13 +1,10 @@
 #include "cli/commands.h"
 
-#include "cli/patch/actions.h"
-#include "cli/patch/storing.h"
-#include "cli/paths.h"
+#include "cli/port_options.h"
+#include "patches/import.h"
+#include "port/patch_actions.h"
 
-#include <errno.h>
 #include <getopt.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static const char help[] =
     "Usage: hipwright patch save DIR --patches PDIR --name NAME\n"
@@ -38,7 +35,8 @@ static const char help[] =
 
 typedef struct {
     hw_save_request save; // its output is the operand
-    hw_listing listing;
+    hw_import import;
+    hw_log *log;
 } arguments;
 
 enum { PATCHES = 256, NAME, INCLUDE, EXCLUDE, SOURCE };
@@ -59,25 +57,25 @@ static bool is_title(const char *name) {
 static int read_option(arguments *a, int c, bool saves) {
     guint64 strip;
     if (saves && (c == 'p' || c == SOURCE))
-        return hw_misuse("patch", "--source and -p belong to 'patch add'");
+        return hw_misuse(a->log, "--source and -p belong to 'patch add'");
     if (!saves && (c == INCLUDE || c == EXCLUDE))
-        return hw_misuse("patch", "--include and --exclude belong to 'patch save'");
+        return hw_misuse(a->log, "--include and --exclude belong to 'patch save'");
     switch (c) {
     case 'p':
         if (!g_ascii_string_to_unsigned(optarg, 10, 0, 99, &strip, NULL))
-            return hw_misuse("patch", "-p takes a number from 0 to 99, not '%s'", optarg);
-        a->listing.strip = strip;
+            return hw_misuse(a->log, "-p takes a number from 0 to 99, not '%s'", optarg);
+        a->import.strip = strip;
         break;
     case NAME:
         if (!is_title(optarg))
-            return hw_misuse("patch", "--name takes one short line with no slash");
+            return hw_misuse(a->log, "--name takes one short line with no slash");
         a->save.name = optarg;
         break;
     case PATCHES:
         a->save.patches = optarg;
         break;
     case SOURCE:
-        a->listing.stage = HW_SOURCE_STAGE;
+        a->import.stage = HW_SOURCE_STAGE;
         break;
     default:
         g_ptr_array_add(c == INCLUDE ? a->save.includes : a->save.excludes, optarg);
@@ -89,105 +87,68 @@ static int read_option(arguments *a, int c, bool saves) {
 static int read_arguments(arguments *a, int argc, char **argv, bool saves) {
     optind = 0;
     for (int c; (c = getopt_long(argc, argv, ":p:", options, NULL)) != -1;) {
-        int status = c == '?' || c == ':' ? hw_bad_option(c, argv) : read_option(a, c, saves);
+        int status =
+            c == '?' || c == ':' ? hw_bad_option(a->log, c, argv) : read_option(a, c, saves);
         if (status != HW_PROCEED)
             return status;
     }
     a->save.output = optind + 1 < argc ? argv[optind + 1] : NULL;
-    return optind + 2 < argc ? hw_misuse("patch", "give one %s", saves ? "folder" : "patch")
+    return optind + 2 < argc ? hw_misuse(a->log, "give one %s", saves ? "folder" : "patch")
                              : HW_PROCEED;
 }
 
-// Patches from `git format-patch` come with numbers of their own.
-static char *title_of(const char *file) {
-    g_autofree char *name = g_path_get_basename(file);
-    size_t digits = strspn(name, "0123456789");
-    return g_strdup(digits && name[digits] == '-' ? name + digits + 1 : name);
+static int add(arguments *a) {
+    a->import.file = a->save.output;
+    a->import.folder = a->save.patches;
+    a->import.title = a->save.name;
+    return a->import.file && a->import.folder
+               ? hw_import_patch(&a->import, a->log)
+               : hw_misuse(a->log, "name the patch, and the folder with --patches");
 }
 
-// A file that is in the folder already is only listed.
-static void add_to_queue(hw_queue *queue, arguments *a, const char *file, hw_span text) {
-    g_autofree char *real = realpath(file, NULL), *title = title_of(file);
-    const char *inside = real ? hw_path_below(queue->real, real) : NULL;
-    g_autofree char *name =
-        inside ? g_strdup(inside) : hw_queue_next_name(queue, a->save.name ? a->save.name : title);
-    a->listing.name = name;
-    bool is_written = inside || hw_queue_write(queue, name, text);
-    g_autoptr(GString) line = g_string_new(NULL);
-    hw_series_format(line, &a->listing);
-    const hw_listing *listed = NULL;
-    HW_EACH (hw_listing, listing, queue->listings)
-        listed = g_str_equal(listing->name, name) ? listing : listed;
-    if (is_written &&
-        (listed ? hw_queue_relist(queue, listed, line->str) : hw_queue_append(queue, &a->listing)))
-        hw_note("%s/%s is in the series; 'hipwright patch refresh' stores what it needs to merge "
-                "three ways",
-                queue->name, name);
-}
-
-static int add(arguments *a, const char *file) {
-    if (!file || !a->save.patches)
-        return hw_misuse("patch", "name the patch, and the folder with --patches");
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) text = hw_read_patch_file(file, &error);
-    if (!text)
-        return hw_trouble(NULL, "%s", error->message);
-    g_autoptr(hw_patch) patch = hw_patch_parse(hw_span_of(text), a->listing.strip, &error);
-    if (!patch)
-        return hw_trouble(NULL, "%s:%s", file, error->message);
-    if (g_mkdir_with_parents(a->save.patches, 0777) != 0)
-        return hw_trouble(NULL, "cannot create %s: %s", a->save.patches, g_strerror(errno));
-    hw_tally tally = {0};
-    hw_name_omissions(&tally, file, patch);
-    g_autoptr(hw_queue) queue = hw_queue_open(a->save.patches, true, &tally);
-    if (queue)
-        add_to_queue(queue, a, file, hw_span_of(text));
-    return hw_exit_status(&tally);
-}
-
-static int save_or_add(int argc, char **argv, bool saves) {
+static int save_or_add(int argc, char **argv, bool saves, hw_log *log) {
     g_autoptr(GPtrArray) includes = g_ptr_array_new(), excludes = g_ptr_array_new();
-    arguments a = {{.includes = includes, .excludes = excludes},
-                   {.stage = HW_PORT_STAGE, .strip = 1}};
+    arguments a = {
+        {.includes = includes, .excludes = excludes}, {.stage = HW_PORT_STAGE, .strip = 1}, log};
     int status = read_arguments(&a, argc, argv, saves);
     if (status != HW_PROCEED)
         return status;
     g_auto(hw_request) project;
     hw_request_init(&project);
-    if ((!a.save.patches || !a.save.output) && g_file_test("hipwright.json", G_FILE_TEST_EXISTS) &&
-        !hw_read_project(&project, "hipwright.json"))
+    if ((!a.save.patches || !a.save.output) && g_file_test(HW_PROJECT_FILE, G_FILE_TEST_EXISTS) &&
+        !hw_read_project(&project, HW_PROJECT_FILE, log))
         return HW_EXIT_TROUBLE;
     a.save.patches = a.save.patches ? a.save.patches : project.patches;
     if (!saves)
-        return add(&a, a.save.output);
+        return add(&a);
     a.save.output = a.save.output ? a.save.output : project.output;
     return a.save.output && a.save.name
-               ? hw_save_patch(&a.save)
-               : hw_misuse("patch", "name the output folder, and the patch with --name");
+               ? hw_save_patch(&a.save, log)
+               : hw_misuse(log, "name the output folder, and the patch with --name");
 }
 
-static int replay(int argc, char **argv, int (*action)(const hw_request *)) {
+static int replay(int argc, char **argv, int (*action)(const hw_request *, hw_log *), hw_log *log) {
     g_auto(hw_request) request;
     hw_request_init(&request);
     argv[1] = argv[0];
-    int status = hw_request_parse(&request, argc - 1, argv + 1, "%s");
+    int status = hw_request_parse(&request, argc - 1, argv + 1, "%s", log);
     if (status != HW_PROCEED)
         return status;
     request.destination = HW_NOWHERE;
     request.compile = false;
-    return request.patches ? action(&request)
-                           : hw_misuse("patch", "name the folder of the patches with --patches");
+    return request.patches ? action(&request, log)
+                           : hw_misuse(log, "name the folder of the patches with --patches");
 }
 
-int hw_patch_command(int argc, char **argv) {
+int hw_patch_command(int argc, char **argv, hw_log *log) {
     const char *const *words = (const char *const *)argv, *action = argc > 1 ? argv[1] : "";
     if (g_strv_contains(words, "--help") || g_strv_contains(words, "-h"))
-        return fputs(help, stdout) < 0;
+        return hw_result(log, "%s", help);
     if (g_str_equal(action, "save") || g_str_equal(action, "add"))
-        return save_or_add(argc, argv, g_str_equal(action, "save"));
+        return save_or_add(argc, argv, g_str_equal(action, "save"), log);
     if (g_str_equal(action, "resolve"))
-        return replay(argc, argv, hw_resolve_patches);
+        return replay(argc, argv, hw_resolve_patches, log);
     if (g_str_equal(action, "refresh"))
-        return replay(argc, argv, hw_refresh_patches);
-    return hw_misuse(argv[0], "give one of save, add, resolve and refresh");
+        return replay(argc, argv, hw_refresh_patches, log);
+    return hw_misuse(log, "give one of save, add, resolve and refresh");
 }

@@ -1,12 +1,10 @@
 #include "cli/commands.h"
 
-#include "cli/console.h"
-#include "cli/emulating.h"
-#include "cli/products.h"
+#include "cleaner/products.h"
+#include "cli/program_options.h"
 #include "emulator/runtime/channel.h"
 
 #include <signal.h>
-#include <stdio.h>
 
 static const char help[] =
     "Usage: hipwright run [--device cuda|wave64|wave32] FILE... [OPTION...] [-- ARGUMENT...]\n"
@@ -78,42 +76,43 @@ static const char *take(void *state, int option, const char *value) {
     }
 }
 
-static int execute(const char *executable, const hw_run_options *run) {
+static int execute(const char *executable, const hw_run_options *run, hw_log *log) {
     g_autoptr(GError) error = NULL;
     int status = hw_emulator_run(executable, run, &error);
     if (status < 0)
-        return hw_trouble(NULL, "%s", error->message);
+        return hw_trouble(log, "%s", error->message);
     if (status == HW_STATUS_TIMEOUT && run->timeout > 0)
-        fprintf(stderr, "hipwright: the program timed out after %g seconds\n", run->timeout);
+        hw_say(log, "hipwright: the program timed out after %g seconds\n", run->timeout);
     else if (status == 128 + SIGSEGV || status == 128 + SIGBUS || status == 128 + SIGILL ||
              status == 128 + SIGFPE)
-        fprintf(stderr, "hipwright: the host code crashed: %s\n", g_strsignal(status - 128));
+        hw_say(log, "hipwright: the host code crashed: %s\n", g_strsignal(status - 128));
     return status;
 }
 
 static int build_and_run(const hw_emulation *emulation, const settings *s) {
+    hw_log *log = emulation->log;
     int status = hw_emulation_prepare(emulation, emulation->sources, s->are_hip, s->program);
     if (status == HW_EXIT_FINDINGS)
-        fputs("hipwright: the port has errors, so it was not built\n", stderr);
+        hw_say(log, "hipwright: the port has errors, so it was not built\n");
     if (status != HW_EXIT_OK)
         return status;
     g_autofree char *product = NULL;
-    if ((status = hw_build_emulated(s->program, true, &product)) != HW_EXIT_OK)
+    if ((status = hw_build_emulated(s->program, true, &product, log)) != HW_EXIT_OK)
         return status;
-    return s->output ? hw_copy_product(s->output, product, s->program->product != HW_OBJECT)
-                     : execute(product, &emulation->run);
+    return s->output ? hw_copy_product(log, s->output, product, s->program->product != HW_OBJECT)
+                     : execute(product, &emulation->run, log);
 }
 
-int hw_run_command(int argc, char **argv) {
+int hw_run_command(int argc, char **argv, hw_log *log) {
     g_auto(hw_emulation) emulation;
     g_auto(hw_program) program;
-    hw_emulation_init(&emulation);
+    hw_emulation_init(&emulation, log);
     hw_program_init(&program, HW_CUDA);
     settings s = {&program, &emulation.run, false, NULL};
     int status = hw_emulation_parse(&emulation, argc, argv,
                                     &(hw_emulating_command){help, options, take, &s});
     if (status == HW_PROCEED && program.product != HW_EXECUTABLE && !s.output)
-        status = hw_misuse(argv[0], "--shared and -c need -o FILE");
+        status = hw_misuse(log, "--shared and -c need -o FILE");
     if (status == HW_PROCEED)
         status = build_and_run(&emulation, &s);
     g_free(s.output);

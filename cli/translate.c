@@ -1,8 +1,7 @@
 #include "cli/commands.h"
 
-#include "cli/console.h"
-#include "cli/peers/peer.h"
-#include "cli/port.h"
+#include "cli/port_options.h"
+#include "compat/stand_ins.h"
 
 static const char help[] =
     "Usage: hipwright translate SRC... -o DIR     port into DIR\n"
@@ -25,19 +24,19 @@ static const char help[] =
     "  hipwright translate . -o hip --exclude build --exclude 'third_party/*'\n"
     "  hipwright translate kernels/scan.cu -I include -o hip --rocm 6.2\n";
 
-int hw_translate_command(int argc, char **argv) {
+int hw_translate_command(int argc, char **argv, hw_log *log) {
     if (hw_has_hipify_cli_flags(argv))
-        return hw_as_hipify_cli(argc, argv);
+        return hw_as_hipify_cli(argc, argv, log);
     g_auto(hw_request) request;
     hw_request_init(&request);
-    int status = hw_request_parse(&request, argc, argv, help);
+    int status = hw_request_parse(&request, argc, argv, help, log);
     if (status != HW_PROCEED)
         return status;
     if (request.compile)
-        return hw_misuse(argv[0], "--compile belongs to 'hipwright check'");
+        return hw_misuse(log, "--compile belongs to 'hipwright check'");
     if (request.destination == HW_TO_STDOUT &&
         (request.sources->len > 1 || g_file_test(request.sources->pdata[0], G_FILE_TEST_IS_DIR)))
-        return hw_misuse(argv[0], "a folder or several files need -o DIR or --in-place");
+        return hw_misuse(log, "a folder or several files need -o DIR or --in-place");
     request.is_editable = true;
-    return hw_port(&request);
+    return hw_port_and_report(&request, log);
 }

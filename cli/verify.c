@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
-#include "cli/console.h"
-#include "cli/verify/suite.h"
-#include "emulator/texts.h"
+#include "base/texts.h"
+#include "cli/program_options.h"
+#include "verify/suite.h"
 
 #include <string.h>
 
@@ -155,25 +155,15 @@ static const char *find_misuse(const hw_suite *s) {
                                                          : NULL;
 }
 
-static int verify(hw_suite *s) {
-    const hw_emulation *e = s->emulation;
-    if (find_misuse(s))
-        return hw_misuse("verify", "%s", find_misuse(s));
-    s->comparison.run = e->run;
-    s->is_suite = s->shards;
-    int status = e->folders->len ? hw_verify_folders(s)
-                 : s->each       ? hw_verify_each(s, e->sources)
-                                 : hw_verify_files(s, e->sources);
-    return status == HW_EXIT_OK ? hw_suite_finish(s) : status;
-}
-
-int hw_verify_command(int argc, char **argv) {
+int hw_verify_command(int argc, char **argv, hw_log *log) {
     g_auto(hw_emulation) emulation;
     g_auto(hw_suite) suite;
-    hw_emulation_init(&emulation);
+    hw_emulation_init(&emulation, log);
     hw_suite_init(&suite, &emulation);
     emulation.takes_folders = true;
     int status = hw_emulation_parse(&emulation, argc, argv,
                                     &(hw_emulating_command){help, options, take, &suite});
-    return status == HW_PROCEED ? verify(&suite) : status;
+    if (status != HW_PROCEED)
+        return status;
+    return find_misuse(&suite) ? hw_misuse(log, "%s", find_misuse(&suite)) : hw_suite_run(&suite);
 }

@@ -1,13 +1,14 @@
 // Compiles every file, retargets the device code, and links.
-#include "emulator/cache.h"
+#include "base/cache.h"
+#include "base/toolchain.h"
 #include "emulator/commands.h"
+#include "emulator/compile_cache.h"
 #include "emulator/ir/retarget.h"
 #include "emulator/link.h"
 #include "emulator/relocatable.h"
 #include "emulator/repairs.h"
 #include "emulator/runtime/channel.h"
-#include "emulator/toolchain.h"
-#include "emulator_config.h"
+#include "retarget_digest.h"
 
 #include <string.h>
 
@@ -223,7 +224,7 @@ static char *build_program(const hw_program *program, const char *joined, GError
         hw_add(s->command, "the device link");
         s->product = g_strdup(joined);
     }
-    if (!hw_toolchain_check(program->device, error) || !plan(&b, error) ||
+    if (!hw_emulator_check(program->device, error) || !plan(&b, error) ||
         !for_all_steps(&b, compile, error))
         return NULL;
     list_bitcode(&b);

@@ -1,10 +1,10 @@
 #include "emulator/commands.h"
 
-#include "emulator/cache.h"
+#include "base/cache.h"
+#include "base/toolchain.h"
 #include "emulator/dialect.h"
 #include "emulator/runtime/channel.h"
-#include "emulator/toolchain.h"
-#include "emulator_config.h"
+#include "llvm_config.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef HW_EMULATOR_COMMANDS_H
 #define HW_EMULATOR_COMMANDS_H
 
+#include "base/toolchain.h"
 #include "emulator/emulator.h"
-#include "emulator/toolchain.h"
 
 // The GPU that wave64 or wave32 stands for.
 hw_gpu hw_gpu_of(hw_device device);

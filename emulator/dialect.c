@@ -1,7 +1,7 @@
 #include "emulator/dialect.h"
 
-#include "emulator/cache.h"
-#include "emulator/toolchain.h"
+#include "base/cache.h"
+#include "base/toolchain.h"
 
 #include <string.h>
 

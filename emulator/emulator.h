@@ -2,16 +2,11 @@
 #ifndef HW_EMULATOR_EMULATOR_H
 #define HW_EMULATOR_EMULATOR_H
 
+#include "base/errors.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-#define HW_EMULATOR_ERROR g_quark_from_static_string("hw-emulator")
-
-typedef enum {
-    HW_EMULATOR_MISSING,  // a tool, a header or a file that it needs
-    HW_EMULATOR_REJECTED, // the program does not compile or link
-} hw_emulator_error;
 
 typedef enum { HW_CUDA, HW_WAVE64, HW_WAVE32, HW_DEVICE_COUNT } hw_device;
 
@@ -61,9 +56,6 @@ char *hw_emulator_build(const hw_program *program, GError **error);
 // with theirs. `program` has no units, and its product is HW_OBJECT. Returns as above.
 char *hw_emulator_link_device(const hw_program *program, const GPtrArray *pieces, GError **error);
 
-// $HIPWRIGHT_CACHE, or hipwright in the user's cache folder.
-const char *hw_cache_folder(void);
-
 typedef struct {
     const char *const *arguments; // ends with NULL; the first is the name that the program sees
     uint64_t seed;
@@ -77,7 +69,11 @@ typedef struct {
 // ended it, HW_STATUS_TIMEOUT, or -1 with `error` set.
 int hw_emulator_run(const char *executable, const hw_run_options *options, GError **error);
 
+// False, with `error` set, if something that `device` needs is missing.
+bool hw_emulator_check(hw_device device, GError **error);
+
 // Calls `row` for each thing that the emulator needs, with where it is or how to get it.
-void hw_emulator_needs(void (*row)(bool found, const char *thing, const char *detail));
+typedef void hw_need_row(void *context, bool found, const char *thing, const char *detail);
+void hw_emulator_needs(hw_need_row *row, void *context);
 
 #endif

@@ -1,11 +1,11 @@
 #include "emulator/link.h"
 
-#include "emulator/cache.h"
+#include "base/cache.h"
+#include "base/process.h"
+#include "base/toolchain.h"
 #include "emulator/commands.h"
-#include "emulator/process.h"
-#include "emulator/toolchain.h"
+#include "emulator/compile_cache.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 #define VENDOR_FUNCTION                                                                            \
@@ -181,11 +181,16 @@ static bool write_archive(const char *scratch, const void *data, GError **error)
     hw_add_printf(command, "--ld-path=%s", tools->linker);
     hw_add_all(command, job->parts);
     g_autofree char *member = product_of(command, error);
-    int status;
-    return member && g_unlink(scratch) == 0 &&
-           g_spawn_sync(NULL, (char *[]){"ar", "rcs", (char *)scratch, member, NULL}, NULL,
-                        G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, error) &&
-           g_spawn_check_wait_status(status, error);
+    if (!member)
+        return false;
+    // ar takes no empty file for an archive.
+    hw_remove_scratch(scratch);
+    g_autoptr(GPtrArray) archive = hw_texts_new();
+    hw_add(archive, "ar", "rcs", scratch, member);
+    int status = hw_process_run(archive, (hw_launch){0}, error);
+    if (status > 0)
+        g_set_error(error, HW_TOOL_ERROR, HW_TOOL_MISSING, "ar ended with status %d", status);
+    return status == 0;
 }
 
 char *hw_link_archive(hw_device device, bool is_compared, const GPtrArray *functions,

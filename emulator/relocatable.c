@@ -1,6 +1,6 @@
 #include "emulator/relocatable.h"
 
-#include "emulator/cache.h"
+#include "base/cache.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
@@ -85,7 +85,7 @@ static bool write_joined(const char *scratch, const void *data, GError **error) 
     ok = ok && LLVMWriteBitcodeToFile(joined, scratch) == 0;
     LLVMContextDispose(context);
     if (!ok)
-        g_set_error_literal(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED, errors->str);
+        g_set_error_literal(error, HW_TOOL_ERROR, HW_TOOL_REJECTED, errors->str);
     return ok;
 }
 

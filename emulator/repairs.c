@@ -1,8 +1,8 @@
 #include "emulator/repairs.h"
 
+#include "base/texts.h"
 #include "emulator/dialect.h"
 #include "emulator/runtime/channel.h"
-#include "emulator/texts.h"
 
 #include <fnmatch.h>
 #include <string.h>

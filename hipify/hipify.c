@@ -1,14 +1,14 @@
 #include "hipify/hipify.h"
 
-#include "hipify/branches.h"
-#include "hipify/declarations.h"
-#include "hipify/graph.h"
-#include "hipify/lexer.h"
-#include "hipify/overlay.h"
-#include "hipify/parallel.h"
-#include "hipify/pastes.h"
+#include "base/parallel.h"
+#include "hipify/core/branches.h"
+#include "hipify/core/declarations.h"
+#include "hipify/core/graph.h"
+#include "hipify/core/lexer.h"
+#include "hipify/core/overlay.h"
+#include "hipify/core/pastes.h"
+#include "hipify/core/structure.h"
 #include "hipify/rules/rules.h"
-#include "hipify/structure.h"
 
 struct hw_tree {
     hw_options options;

@@ -11,8 +11,8 @@
 #ifndef HW_HIPIFY_HIPIFY_H
 #define HW_HIPIFY_HIPIFY_H
 
-#include "hipify/output.h"
-#include "hipify/source.h"
+#include "hipify/core/output.h"
+#include "hipify/core/source.h"
 
 typedef struct hw_tree hw_tree;
 

@@ -1,4 +1,6 @@
-#include "emulator/emulator.h"
+#include "emulator/ir/retarget.h"
+
+#include "base/errors.h"
 #include "emulator/ir/ir.h"
 
 #include <llvm-c/Analysis.h>
@@ -327,7 +329,7 @@ bool hw_retarget(const hw_retarget_job *job, const char *output, GError **error)
         emit(&ir, machine, output);
     ok = ok && !ir.errors->len;
     if (!ok)
-        g_set_error(error, HW_EMULATOR_ERROR, HW_EMULATOR_REJECTED,
+        g_set_error(error, HW_TOOL_ERROR, HW_TOOL_REJECTED,
                     "its device code cannot be emulated: %s", g_strchomp(ir.errors->str));
     finish(&ir);
     LLVMDisposeTargetMachine(machine);

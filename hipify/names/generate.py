@@ -141,7 +141,7 @@ def c_header() -> str:
 
 
 def c_source() -> str:
-    text = '#include "hipify/names.h"\n'
+    text = '#include "hipify/core/names.h"\n'
     for name, rows in (
         ("name", name_rows()),
         ("header", header_rows()),

@@ -1,7 +1,7 @@
 // A guard becomes a HIP macro that is defined in the same passes and files. Where its number
 // matters it becomes `(MACRO ? number : 0)`, which needs no header and is 0 wherever CUDA's macro
 // would be undefined. Outside directives it must be defined, so the number alone will do.
-#include "hipify/branches.h"
+#include "hipify/core/branches.h"
 #include "hipify/rules/rules.h"
 
 bool hw_is_tested(const hw_token *token) {

@@ -1,4 +1,4 @@
-#include "hipify/output.h"
+#include "hipify/core/output.h"
 #include "hipify/rules/rules.h"
 #include "hipify/rules/vectors.h"
 

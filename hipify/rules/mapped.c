@@ -1,5 +1,5 @@
 // What maps do to a file beyond changing stock rows: text, added names and added headers.
-#include "hipify/overlay.h"
+#include "hipify/core/overlay.h"
 #include "hipify/rules/rules.h"
 
 void hw_overlay_text(hw_source *source) {

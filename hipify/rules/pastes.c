@@ -1,6 +1,6 @@
 // Where ## makes a CUDA name, its pieces are respelled so that they make the counterpart. A piece
 // in a macro's body serves every use of the macro, so each use is checked afterwards.
-#include "hipify/pastes.h"
+#include "hipify/core/pastes.h"
 
 #include "hipify/rules/rules.h"
 

@@ -11,8 +11,8 @@
 //   $Z         nothing, but the operands must name the barrier of the whole block
 #include "hipify/rules/ptx.h"
 
+#include "hipify/core/source.h"
 #include "hipify/rules/ptx_instruction.h"
-#include "hipify/source.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef HW_HIPIFY_RULES_PTX_H
 #define HW_HIPIFY_RULES_PTX_H
 
-#include "hipify/ptx_syntax.h"
+#include "hipify/core/ptx_syntax.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 #ifndef HW_HIPIFY_RULES_PTX_INSTRUCTION_H
 #define HW_HIPIFY_RULES_PTX_INSTRUCTION_H
 
-#include "hipify/names.h"
+#include "hipify/core/names.h"
 
 #include <glib.h>
 

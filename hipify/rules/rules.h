@@ -3,10 +3,10 @@
 #ifndef HW_HIPIFY_RULES_RULES_H
 #define HW_HIPIFY_RULES_RULES_H
 
-#include "hipify/declarations.h"
-#include "hipify/edits.h"
-#include "hipify/scopes.h"
-#include "hipify/syntax.h"
+#include "hipify/core/declarations.h"
+#include "hipify/core/edits.h"
+#include "hipify/core/scopes.h"
+#include "hipify/core/syntax.h"
 
 // While scanning: notes the libraries that a file has without including them, and other facts.
 void hw_note_libraries(hw_source *source);

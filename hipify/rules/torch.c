@@ -1,6 +1,6 @@
 // PyTorch's headers and names as ROCm's PyTorch has them. Its warp helpers work on whole wavefronts
 // there, so where the program calls them it gets the 32-lane ones of torch_warp.h.
-#include "hipify/overlay.h"
+#include "hipify/core/overlay.h"
 #include "hipify/rules/rules.h"
 
 static hw_torch torch_of(const hw_source *source) {

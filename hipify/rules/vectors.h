@@ -2,7 +2,7 @@
 #ifndef HW_HIPIFY_RULES_VECTORS_H
 #define HW_HIPIFY_RULES_VECTORS_H
 
-#include "hipify/source.h"
+#include "hipify/core/source.h"
 
 // Those that the tables have no row for, in two lists that are short enough to search for.
 #define HW_RANKS(type) type "1 " type "2 " type "3 " type "4"

@@ -160,6 +160,6 @@ def test_embedded_files_survive_link_time_optimisation(tmp_path):
     flags = run(["pkg-config", "--cflags", "glib-2.0", "jansson"]).split()
     flags += ["-D_GNU_SOURCE", "-I.", "-Ibuild/gen", "-O0", "-flto", "-flto-partition=max"]
     library = tmp_path / "page.so"
-    run(["gcc", *flags, "-fPIC", "-shared", "hipify/reports/html.c", "-o", library], cwd=ROOT)
+    run(["gcc", *flags, "-fPIC", "-shared", "reports/html.c", "-o", library], cwd=ROOT)
     missing = run(["nm", "--undefined-only", library])
     assert "g_checksum_new" in missing and "hw_page_s" not in missing

@@ -1,5 +1,5 @@
 // Fuzzes the reader of maps, and checks a custom map's substitution against a plain search.
-#include "hipify/substitution.h"
+#include "hipify/core/substitution.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The whole translator. An input is up to six files with form feeds between them, which can include
 // each other by the names below. Its size chooses the options.
+#include "hipify/core/inclusions.h"
 #include "hipify/hipify.h"
-#include "hipify/inclusions.h"
 
 #include <stdint.h>
 

@@ -1,0 +1,44 @@
+// Where clang, the vendors' compilers, headers and libraries, and hipwright's own files are.
+#ifndef HW_BASE_TOOLCHAIN_H
+#define HW_BASE_TOOLCHAIN_H
+
+#include "base/paths.h"
+
+#define HW_RUNTIME_LIBRARY "libhipwright-emulator.so"
+
+// A toolkit root of `hipwright cc` holds the first, and the second if it links to a real toolkit.
+#define HW_TOOLKIT_MARK "hipwright-toolkit"
+#define HW_TOOLKIT_ORIGINAL "original"
+
+// What is missing is NULL.
+typedef struct {
+    char *llvm; // the folder of bin/ and lib/
+    char *clang, *linker;
+    char *own;     // holds the runtime library and the sources in emulator/
+    char *program; // this one
+    char *cuda, *cuda_remedy;
+    char *hipcc, *rocm;
+    char *rocm_include, *rocm_bitcode, *rocm_release;
+} hw_toolchain;
+
+const hw_toolchain *hw_toolchain_get(void);
+
+typedef struct {
+    const char *name;
+    unsigned isa_version; // as ROCm's device libraries number it
+} hw_gpu;
+
+// gfx942, or gfx90a with ROCm 5, which does not know the former.
+hw_gpu hw_default_gpu(void);
+
+// The names of the GPUs to compile for: those in HIPWRIGHT_ARCH, else the machine's, else the
+// default one.
+const GPtrArray *hw_target_gpus(void);
+
+// What to do if hipcc's `messages` say that the GPU lacks what the program uses, else NULL.
+const char *hw_gpu_advice(const char *messages);
+
+// hipcc hands these names to a shell. False, with `error` set, for one that is no GPU's.
+bool hw_check_gpus(const GPtrArray *gpus, GError **error);
+
+#endif

@@ -1,0 +1,61 @@
+#include "hipify/core/output.h"
+
+#include "hipify/core/edits.h"
+
+uint64_t hw_support_closure(uint64_t support) {
+    uint64_t all = 0;
+    for (size_t i = 0; i < hw_support_header_count; i++)
+        if (support >> i & 1)
+            all |= hw_support_headers[i].needs;
+    return all;
+}
+
+// Support headers include each other by quoted name. Embedded, they already stand in order.
+static void embed(GString *out, const char *text, const char *newline) {
+    for (const char *end; (end = strchr(text, '\n')); text = end + 1)
+        if (!g_str_has_prefix(text, "#include \"")) {
+            g_string_append_len(out, text, end - text);
+            g_string_append(out, newline);
+        }
+}
+
+static void append_support(GString *out, const hw_source *source, const char *newline) {
+    uint64_t all = hw_support_closure(source->support), indirect = 0;
+    for (size_t i = 0; i < hw_support_header_count; i++)
+        if (all >> i & 1)
+            indirect |= hw_support_headers[i].needs & ~(UINT64_C(1) << i);
+    for (size_t i = 0; i < hw_support_header_count; i++) {
+        if (!source->way_to_root && all >> i & 1)
+            embed(out, hw_support_headers[i].text, newline);
+        else if ((all & ~indirect) >> i & 1)
+            g_string_append_printf(out, "#include \"%s" HW_SUPPORT_FOLDER "/%s\"%s",
+                                   source->way_to_root, hw_support_headers[i].name, newline);
+    }
+}
+
+static void append_prologue(GString *out, const hw_source *source) {
+    const char *first_break = memchr(source->text, '\n', source->size);
+    bool crlf = first_break && first_break > source->text && first_break[-1] == '\r';
+    const char *newline = crlf ? "\r\n" : "\n";
+    if (source->needs_runtime)
+        g_string_append_printf(out, "#include <" HW_RUNTIME_HEADER ">%s", newline);
+    append_support(out, source, newline);
+    g_string_append_printf(out, "#line 1%s", newline);
+}
+
+static int compare_findings(const void *first, const void *second) {
+    const hw_finding *a = first, *b = second;
+    return a->offset < b->offset ? -1 : a->offset > b->offset;
+}
+
+void hw_write_port(hw_source *source) {
+    g_array_sort(source->findings, compare_findings);
+    bool has_prologue = source->needs_runtime || source->support;
+    if (!has_prologue && !source->edits->len)
+        return;
+    source->port = g_string_sized_new(source->size + source->size / 16);
+    g_string_append_len(source->port, source->text, hw_source_start(source) - source->text);
+    if (has_prologue)
+        append_prologue(source->port, source);
+    hw_apply_edits(source, source->port);
+}

@@ -1,0 +1,50 @@
+// One call of `hipwright cc`: what it builds for, and how it runs other tools.
+#ifndef HW_NVCC_DRIVER_H
+#define HW_NVCC_DRIVER_H
+
+#include "base/cache.h"
+#include "nvcc/arguments.h"
+#include "nvcc/toolkit.h"
+#include "port/request.h"
+
+typedef struct {
+    const hw_nvcc_plan *plan;
+    hw_log *log;
+    hw_build_target target;
+    hw_options porting;
+    const char *toolkit;
+    const char *scratch; // a folder that goes when the call ends
+    char **messages;     // if set, gets what a tool says on standard error; the caller frees it
+} hw_driver;
+
+// The functions that return an int give an exit status, and say in the log what went wrong.
+
+// Gives a warning about the command line.
+void hw_driver_warn(const hw_driver *driver, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Shows a step as nvcc does, for -v and -dryrun.
+void hw_driver_show(const hw_driver *driver, const char *label, const GPtrArray *words);
+
+// Runs a command on the standard streams, or with none if it `is_probe`, whose failure is no error.
+// A dry run carries out nothing but probes.
+int hw_driver_run(const hw_driver *driver, const GPtrArray *command, bool is_probe);
+
+// AMD's names of the GPUs to compile for; at least one.
+const GPtrArray *hw_driver_gpus(const hw_driver *driver);
+
+// Runs hipcc for the target's GPUs. hipcc reads only `seen`, which must suit a shell except for a
+// source's name; its clang gets `passed` too, exactly as they are.
+int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrArray *passed,
+                    bool is_probe);
+
+// A new command that starts with g++, or with what -ccbin names.
+GPtrArray *hw_driver_host_compiler(const hw_driver *driver);
+
+// A new path that ends in `name`, in a folder of its own within the scratch folder.
+char *hw_driver_scratch(const hw_driver *driver, const char *name);
+
+// hw_write_product and hw_copy_product, unless the run is dry.
+int hw_driver_write(const hw_driver *driver, const char *output, const char *contents, size_t size);
+int hw_driver_deliver(const hw_driver *driver, const char *output, const char *product);
+
+#endif

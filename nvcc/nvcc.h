@@ -1,0 +1,10 @@
+// Stands in for nvcc.
+#ifndef HW_NVCC_NVCC_H
+#define HW_NVCC_NVCC_H
+
+#include "base/log.h"
+
+// Takes a whole command line of nvcc's, and returns the exit status.
+int hw_as_nvcc(int argc, char **argv, hw_log *log);
+
+#endif

@@ -1,0 +1,45 @@
+// A folder laid out like CUDA's toolkit, whose compiler, headers and libraries lead to ROCm's or to
+// the emulator's. Build systems, and the host compilers that they call, use it unawares.
+#ifndef HW_NVCC_TOOLKIT_H
+#define HW_NVCC_TOOLKIT_H
+
+#include "emulator/emulator.h"
+
+#define HW_DEVICE_VARIABLE "HIPWRIGHT_DEVICE"
+
+typedef struct {
+    bool is_emulated;
+    hw_device device; // if it is
+    bool is_compared; // the programs are built for `verify`
+} hw_build_target;
+
+// Whether sources are built as they are, with CUDA's own headers.
+static inline bool hw_is_for_cuda(hw_build_target target) {
+    return target.is_emulated && target.device == HW_CUDA;
+}
+
+// Returns the root for `target`, in the cache, after making it if it is missing; or NULL with
+// `error` set. It appears whole or not at all, and holds
+//
+//     bin/nvcc       which builds for `target`, whatever the environment says
+//     include/       CUDA's headers, for a host compiler
+//     support/       the folder of the support headers, and no more
+//     for-c/         what comes before ROCm's headers in a C file's port
+//     lib64/         CUDA's libraries, as linker scripts
+char *hw_toolkit_get(hw_build_target target, GError **error);
+
+// CUDA's library behind -lNAME or the file libNAME.so, or NULL.
+typedef struct {
+    const char *cuda;
+    const char *rocm; // "" if nothing is needed, NULL if ROCm has none
+} hw_cuda_library;
+
+const hw_cuda_library *hw_cuda_library_named(const char *name);
+
+// The path of ROCm's libNAME.so, or NULL.
+char *hw_rocm_library(const char *name);
+
+// The release of CUDA that ports see, as "13.0.88".
+char *hw_cuda_release(void);
+
+#endif

@@ -1,0 +1,269 @@
+#include "nvcc/unit.h"
+
+#include "base/dependencies.h"
+#include "base/log.h"
+#include "base/paths.h"
+#include "base/toolchain.h"
+#include "emulator/commands.h"
+#include "emulator/lenient_build.h"
+#include "hipify/dialect/leniency.h"
+
+#include <unistd.h>
+
+// nvcc keeps the host compiler's flags from device code, where these would do harm.
+#define HOST_ONLY_FLAG                                                                             \
+    "^-(O|g|pg$|-coverage|f(fast-math|unsafe-math|finite-math|associative-math|reciprocal-math|"   \
+    "fp-contract|sanitize|stack-protector|cf-protection|profile|test-coverage))"
+
+// As with nvcc, the host compiler gets the files that have nothing to port.
+static bool goes_to_host_compiler(const hw_cc_unit *unit) {
+    return !unit->driver->target.is_emulated && unit->language != HW_GPU_SOURCE &&
+           !unit->port_flags->len;
+}
+
+bool hw_is_toolkit_folder(const char *folder) {
+    g_autofree char *name = g_path_get_basename(folder);
+    return hw_folder_has(folder, g_str_equal(name, "cccl") ? "../cuda_runtime_api.h"
+                                                           : "cuda_runtime_api.h");
+}
+
+static void add_folders(GPtrArray *flags, const char *option, const GPtrArray *folders) {
+    HW_EACH_TEXT (folder, folders)
+        if (!hw_is_toolkit_folder(*folder))
+            hw_add_printf(flags, "%s%s", option, *folder);
+}
+
+// A macro that configures CUDA's headers must be there before HIP's are read.
+static void add_macros(GPtrArray *flags, const hw_cc_unit *unit) {
+    HW_EACH_TEXT (macro, unit->driver->plan->macros) {
+        g_autofree char *word = g_strndup(*macro + 2, strcspn(*macro + 2, "="));
+        const hw_name *name = &hw_names[hw_name_of(word)];
+        hw_add(flags, *macro);
+        if (!hw_is_for_cuda(unit->driver->target) && g_strcmp0(name->value, "switch") == 0)
+            hw_add_printf(flags, "%.2s%s", *macro, name->hip);
+    }
+}
+
+static void add_host_flag(GPtrArray *flags, const hw_cc_unit *unit, const char *flag) {
+    bool is_host_only = g_regex_match_simple(HOST_ONLY_FLAG, flag, G_REGEX_RAW, 0);
+    if (is_host_only && unit->language == HW_GPU_SOURCE)
+        hw_add(flags, "-Xarch_host");
+    hw_add(flags, flag);
+}
+
+static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
+    const hw_nvcc_plan *plan = unit->driver->plan;
+    if (unit->language != HW_C_SOURCE)
+        hw_add_printf(flags, "-std=%s", plan->standard ? plan->standard : "gnu++17");
+    add_macros(flags, unit);
+    add_folders(flags, "-I", plan->include_dirs);
+    add_folders(flags, "-isystem", plan->system_dirs);
+    if (!hw_is_for_cuda(unit->driver->target)) {
+        // The emulator counts what lies in a system folder as a library's code.
+        hw_add_printf(flags, "%s%s/support", unit->driver->target.is_emulated ? "-I" : "-isystem",
+                      unit->driver->toolkit);
+        hw_add_printf(flags, "-idirafter%s/include", unit->driver->toolkit);
+    }
+    if (unit->language != HW_GPU_SOURCE &&
+        (hw_is_for_cuda(unit->driver->target) || !unit->port_flags->len))
+        hw_add(flags, "-D__NVCC__");
+    hw_add_all(flags, unit->port_flags);
+    HW_EACH_TEXT (file, plan->pre_includes)
+        hw_add_printf(flags, "-include%s", *file);
+    hw_add_all(flags, plan->common_flags);
+    if (plan->optimization && !unit->driver->target.is_emulated) {
+        g_autofree char *level = g_strconcat("-O", plan->optimization, NULL);
+        add_host_flag(flags, unit, level);
+    }
+    HW_EACH_TEXT (flag, plan->host_flags)
+        add_host_flag(flags, unit, *flag);
+}
+
+static void add_device_flags(GPtrArray *flags, const hw_nvcc_plan *plan) {
+    hw_add_all(flags, plan->gpu_flags);
+    if (plan->debugs_device)
+        hw_add(flags, "-g");
+    if (plan->is_relocatable)
+        hw_add(flags, "-fgpu-rdc");
+    if (plan->per_thread_stream)
+        hw_add(flags, "-fgpu-default-stream=per-thread");
+    if (plan->fast_math)
+        hw_add(flags, "-fcuda-approx-transcendentals");
+    if (plan->flushes_denormals)
+        hw_add(flags, "-fgpu-flush-denormals-to-zero");
+    // One flag covers both, so it needs leave for both.
+    if (plan->rough_division && plan->rough_root)
+        hw_add(flags, "-fno-hip-fp32-correctly-rounded-divide-sqrt");
+    if (plan->never_fuses)
+        hw_add(flags, "-Xarch_device", "-ffp-contract=off");
+}
+
+static const char *language_name(const hw_cc_unit *unit) {
+    return unit->language == HW_GPU_SOURCE ? "hip" : unit->language == HW_C_SOURCE ? "c" : "c++";
+}
+
+static int run_host_compiler(const hw_cc_unit *unit, const GPtrArray *action, bool is_probe) {
+    g_autoptr(GPtrArray) command = hw_driver_host_compiler(unit->driver);
+    add_source_flags(command, unit);
+    if (unit->driver->plan->is_quiet)
+        hw_add(command, "-w");
+    hw_add_all(command, action);
+    hw_add(command, "-x", language_name(unit), unit->path);
+    return hw_driver_run(unit->driver, command, is_probe);
+}
+
+// Device code is optimized whatever -O says, and host code only if it says so. What nvcc and gcc
+// accept without a word is neither an error nor a warning here.
+static int run_hipcc(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *action, bool is_probe) {
+    const hw_nvcc_plan *plan = unit->driver->plan;
+    bool is_gpu = unit->language == HW_GPU_SOURCE;
+    g_autoptr(GPtrArray) seen = hw_texts_new();
+    g_autoptr(GPtrArray) passed = hw_texts_new();
+    hw_add(seen, "-c", is_gpu ? "-O3" : "-O0");
+    hw_add(passed, "-D__HIP_PLATFORM_AMD__=1", "-Wno-unused-command-line-argument");
+    if (is_gpu) {
+        hw_add(seen, "-x", "hip", unit->path);
+        hw_add(passed, "-Xarch_host", "-O0");
+    }
+    add_source_flags(passed, unit);
+    if (is_gpu)
+        add_device_flags(passed, plan);
+    if (is_gpu && pass != HW_BOTH_PASSES)
+        hw_add(passed, pass == HW_HOST_PASS ? "--cuda-host-only" : "--cuda-device-only");
+    hw_add(passed, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+           "-Wno-unused-result", "-Wno-unused-value", "-Wno-c++11-narrowing", "-Wno-register",
+           "-Wno-reserved-user-defined-literal", plan->is_quiet ? "-w" : NULL);
+    hw_add_all(passed, action);
+    if (!is_gpu)
+        hw_add(passed, "-x", language_name(unit), unit->path, "-x", "none");
+    return hw_driver_hipcc(unit->driver, seen, passed, is_probe);
+}
+
+static void describe_program(const hw_cc_unit *unit, hw_program *program) {
+    const hw_driver *driver = unit->driver;
+    hw_program_init(program, driver->target.device);
+    program->product = HW_OBJECT;
+    program->is_relocatable = driver->plan->is_relocatable;
+    program->observed = driver->target.is_compared;
+    program->cuda_arch = driver->porting.cuda_arch;
+    hw_program_add(program, unit->path, unit->language);
+    add_source_flags(program->compile_flags, unit);
+}
+
+static int run_emulators_clang(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *action,
+                               bool is_probe) {
+    g_auto(hw_program) program;
+    describe_program(unit, &program);
+    const hw_unit *source = (const hw_unit *)program.units->data;
+    g_autoptr(GError) error = NULL;
+    hw_gpu_commands both = {0};
+    if (unit->language != HW_GPU_SOURCE)
+        both.host = hw_command_for_plain(&program, source);
+    else if (!hw_commands_for_gpu(&program, source, &both, &error))
+        return hw_build_failure(&program, error, unit->driver->log);
+    g_autoptr(GPtrArray) host = both.host;
+    g_autoptr(GPtrArray) device = both.device;
+    g_free(both.key);
+    GPtrArray *command = pass == HW_DEVICE_PASS && device ? device : host;
+    hw_add_all(command, action);
+    return hw_driver_run(unit->driver, command, is_probe);
+}
+
+static int build_for_emulator(const hw_cc_unit *unit, const char *output) {
+    g_auto(hw_program) program;
+    describe_program(unit, &program);
+    g_autoptr(GPtrArray) shown = hw_texts_new();
+    hw_add(shown, hw_device_names[program.device], unit->path, "-o", output);
+    hw_add_all(shown, program.compile_flags);
+    hw_driver_show(unit->driver, "-- build for the emulator as", shown);
+    if (unit->driver->plan->is_dry_run)
+        return HW_EXIT_OK;
+    g_autofree char *object = NULL;
+    int status = hw_build_emulated(&program, false, &object, unit->driver->log);
+    return status == HW_EXIT_OK ? hw_driver_deliver(unit->driver, output, object) : status;
+}
+
+static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *action,
+                        bool is_probe) {
+    return unit->driver->target.is_emulated ? run_emulators_clang(unit, pass, action, is_probe)
+           : goes_to_host_compiler(unit)    ? run_host_compiler(unit, action, is_probe)
+                                            : run_hipcc(unit, pass, action, is_probe);
+}
+
+static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action) {
+    g_auto(hw_attempts) attempts = {0};
+    g_autofree char *messages = NULL;
+    hw_driver driver = *unit->driver;
+    hw_cc_unit attempt = *unit;
+    attempt.driver = &driver;
+    if (g_log_writer_supports_color(STDERR_FILENO))
+        g_ptr_array_insert(action, 0, g_strdup("-fcolor-diagnostics"));
+    driver.messages = &messages;
+    int status;
+    while ((status = run_hipcc(&attempt, pass, action, false)) != HW_EXIT_OK &&
+           hw_relax(&attempts, messages ? messages : "", action))
+        g_clear_pointer(&messages, g_free);
+    g_autofree char *said =
+        status == HW_EXIT_OK ? hw_leniency_warning(&attempts) : hw_failure_of(&attempts);
+    hw_say(driver.log, "%s%s", status == HW_EXIT_OK && messages ? messages : "", said);
+    const char *advice = status == HW_EXIT_OK ? NULL : hw_gpu_advice(attempts.last);
+    if (advice)
+        hw_note(driver.log, "%s", advice);
+    return status;
+}
+
+int hw_unit_compile(const hw_cc_unit *unit, hw_pass pass, const char *output) {
+    if (unit->driver->target.is_emulated)
+        return build_for_emulator(unit, output);
+    g_autoptr(GPtrArray) action = hw_texts_new();
+    hw_add(action, "-c", "-o", output);
+    return unit->language == HW_GPU_SOURCE ? compile_as_nvcc_would(unit, pass, action)
+                                           : run_compiler(unit, pass, action, false);
+}
+
+int hw_unit_preprocess(const hw_cc_unit *unit, hw_pass pass, const char *const *flags,
+                       const char *output, bool is_probe) {
+    g_autoptr(GPtrArray) action = hw_texts_new();
+    hw_add(action, "-E", "-w");
+    // The text of one GPU is wanted, not a bundle of all.
+    if (unit->language == HW_GPU_SOURCE && !unit->driver->target.is_emulated) {
+        const GPtrArray *gpus = hw_driver_gpus(unit->driver);
+        for (guint i = 1; i < gpus->len; i++)
+            hw_add_printf(action, "--no-offload-arch=%s", (char *)gpus->pdata[i]);
+        hw_add(action, "--no-gpu-bundle-output");
+    }
+    hw_add_list(action, flags);
+    hw_add(action, "-o", output);
+    return run_compiler(unit, pass, action, is_probe);
+}
+
+static bool is_hipwrights(const char *path) {
+    const char *own = hw_toolchain_get()->own;
+    return hw_path_below(hw_cache_folder(), path) || (own && hw_path_below(own, path));
+}
+
+int hw_unit_dependencies(const hw_cc_unit *unit, bool omits_system, bool is_probe,
+                         GPtrArray *files) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    hw_pass last = unit->language == HW_GPU_SOURCE ? HW_DEVICE_PASS : HW_HOST_PASS;
+    int status = HW_EXIT_OK;
+    for (hw_pass pass = HW_HOST_PASS; pass <= last && (is_probe || status == HW_EXIT_OK); pass++) {
+        g_autofree char *rule = hw_driver_scratch(unit->driver, "rule");
+        g_autofree char *text = hw_driver_scratch(unit->driver, "text");
+        g_autoptr(GPtrArray) flags = hw_texts_new();
+        if (goes_to_host_compiler(unit))
+            hw_add(flags, omits_system ? "-MMD" : "-MD", "-MF", rule, "-MT", "a");
+        else
+            hw_add_dependency_flags(flags, rule, !omits_system);
+        g_ptr_array_add(flags, NULL);
+        status = hw_unit_preprocess(unit, pass, (const char *const *)flags->pdata, text, is_probe);
+        g_autoptr(GPtrArray) listed = hw_read_dependencies(rule);
+        for (guint i = 0; listed && i < listed->len; i++)
+            if (!is_hipwrights(listed->pdata[i]) &&
+                !g_hash_table_contains(seen, listed->pdata[i])) {
+                hw_add(files, listed->pdata[i]);
+                g_hash_table_add(seen, files->pdata[files->len - 1]);
+            }
+    }
+    return status;
+}

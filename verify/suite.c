@@ -1,0 +1,100 @@
+#include "verify/suite.h"
+
+#include "base/log.h"
+#include "base/texts.h"
+#include "cleaner/report_files.h"
+
+void hw_suite_init(hw_suite *s, hw_emulation *emulation) {
+    *s = (hw_suite){.emulation = emulation,
+                    .ports = hw_texts_new(),
+                    .runs = hw_texts_new(),
+                    .reports = hw_texts_new(),
+                    .tolerance = hw_default_tolerance,
+                    .as_json = hw_texts_new(),
+                    .as_junit = hw_texts_new()};
+}
+
+void hw_suite_clear(hw_suite *s) {
+    GPtrArray *lists[] = {s->ports, s->runs, s->reports, s->as_json, s->as_junit};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    g_free(s->build);
+    g_free(s->input);
+}
+
+static bool is_chosen(const hw_suite *s, hw_device device) {
+    return s->chosen[device] || !(s->chosen[HW_WAVE64] || s->chosen[HW_WAVE32]);
+}
+
+bool hw_suite_takes_next(hw_suite *s) {
+    return !s->shards || s->tests_seen++ % s->shards == s->shard - 1;
+}
+
+int hw_builds_note(hw_builds *b, hw_device device, int status, const char *obstacle) {
+    for (hw_device port = HW_WAVE64; status == HW_EXIT_FINDINGS && port < HW_DEVICE_COUNT; port++)
+        if (device == HW_CUDA || device == port)
+            b->obstacles[port] = obstacle;
+    b->can_run |= device != HW_CUDA && status == HW_EXIT_OK;
+    return status == HW_EXIT_TROUBLE ? status : HW_EXIT_OK;
+}
+
+bool hw_suite_wants(const hw_suite *s, const hw_builds *b, hw_device device) {
+    return device == HW_CUDA ? !b->obstacles[HW_WAVE64]
+                             : is_chosen(s, device) && !b->obstacles[device];
+}
+
+int hw_suite_compare(hw_suite *s, const hw_builds *b, const char *name) {
+    g_auto(hw_verification) verification;
+    hw_verification_init(&verification);
+    verification.tolerance = s->tolerance;
+    for (hw_device device = HW_WAVE64; device < HW_DEVICE_COUNT; device++)
+        if (is_chosen(s, device) && b->obstacles[device])
+            hw_decide(&verification.ports[device], HW_NOT_VERIFIED, "%s", b->obstacles[device]);
+    g_autoptr(GError) error = NULL;
+    if (b->can_run && !hw_verify(&b->comparison, &verification, &error))
+        return hw_trouble(s->emulation->log, "%s", error->message);
+    g_autofree char *text = hw_report_as_text(&verification);
+    if (s->is_suite)
+        hw_result(s->emulation->log, "== %s\n", name);
+    hw_result(s->emulation->log, "%s", text);
+    g_ptr_array_add(s->as_json, hw_report_as_json(&verification, name));
+    g_ptr_array_add(s->as_junit, hw_report_as_junit(&verification, name));
+    bool agrees = true;
+    for (hw_device device = HW_WAVE64; device < HW_DEVICE_COUNT; device++)
+        agrees &= !is_chosen(s, device) || verification.ports[device].verdict == HW_AGREES;
+    s->failures += !agrees;
+    return HW_EXIT_OK;
+}
+
+static bool write_report(const hw_suite *s, const char *path) {
+    bool is_json = g_str_has_suffix(path, ".json");
+    const GPtrArray *all = is_json ? s->as_json : s->as_junit;
+    g_autofree char *text = s->is_suite ? (is_json ? hw_suite_as_json : hw_suite_as_junit)(all)
+                                        : g_strdup(all->pdata[0]);
+    return hw_write_report(s->emulation->log, path, text, strlen(text), 0666);
+}
+
+static int finish(const hw_suite *s) {
+    if (s->is_suite && s->as_json->len)
+        hw_result(s->emulation->log, "%u of %u tests agree\n", s->as_json->len - s->failures,
+                  s->as_json->len);
+    else if (s->is_suite)
+        hw_result(s->emulation->log, "this shard has none of the %u tests\n", s->tests_seen);
+    HW_EACH_TEXT (path, s->reports)
+        if (!write_report(s, *path))
+            return HW_EXIT_TROUBLE;
+    return s->failures ? HW_EXIT_FINDINGS : HW_EXIT_OK;
+}
+
+int hw_suite_run(hw_suite *s) {
+    const hw_emulation *e = s->emulation;
+    HW_EACH_TEXT (path, s->reports)
+        if (!hw_may_write_report(e->log, *path))
+            return HW_EXIT_TROUBLE;
+    s->comparison.run = e->run;
+    s->is_suite = s->shards;
+    int status = e->folders->len ? hw_verify_folders(s)
+                 : s->each       ? hw_verify_each(s, e->sources)
+                                 : hw_verify_files(s, e->sources);
+    return status == HW_EXIT_OK ? finish(s) : status;
+}
