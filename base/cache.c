@@ -8,19 +8,6 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-const char *hw_cache_folder(void) {
-    static char *folder;
-    if (g_once_init_enter(&folder)) {
-        const char *given = g_getenv("HIPWRIGHT_CACHE");
-        g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "hipwright", NULL);
-        g_autofree char *root = g_canonicalize_filename(given && *given ? given : usual, NULL);
-        char *versioned = g_build_filename(root, "v1", NULL);
-        g_mkdir_with_parents(versioned, 0700);
-        g_once_init_leave(&folder, versioned);
-    }
-    return folder;
-}
-
 void hw_key_add(GString *key, const char *text) {
     g_string_append_len(key, text, (gssize)strlen(text) + 1);
 }
@@ -47,7 +34,9 @@ char *hw_key_digest(const GString *key) {
 
 char *hw_cache_entry(const GString *key, const char *suffix) {
     g_autofree char *digest = hw_key_digest(key);
-    return g_strconcat(hw_cache_folder(), "/", digest, suffix, NULL);
+    char *entry = g_strconcat(hw_cache_folder(), "/", digest, suffix, NULL);
+    hw_cache_hold(entry);
+    return entry;
 }
 
 static bool fail_with_errno(GError **error) {
@@ -59,6 +48,7 @@ static bool fail_with_errno(GError **error) {
 
 char *hw_cache_scratch_file(GError **error) {
     g_autofree char *path = g_build_filename(hw_cache_folder(), "scratch-XXXXXX", NULL);
+    hw_cache_hold(path);
     int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     if (descriptor < 0) {
         fail_with_errno(error);
@@ -69,7 +59,10 @@ char *hw_cache_scratch_file(GError **error) {
 }
 
 bool hw_cache_commit(const char *scratch, const char *entry, GError **error) {
-    return g_rename(scratch, entry) == 0 || fail_with_errno(error);
+    if (g_rename(scratch, entry) != 0)
+        return fail_with_errno(error);
+    hw_cache_count(entry);
+    return true;
 }
 
 char *hw_cache_make(const GString *key, const char *suffix, hw_maker *make, const void *data,
@@ -88,6 +81,7 @@ char *hw_cache_make(const GString *key, const char *suffix, hw_maker *make, cons
 
 char *hw_cache_scratch_folder(GError **error) {
     g_autofree char *path = g_build_filename(hw_cache_folder(), "scratch-XXXXXX", NULL);
+    hw_cache_hold(path);
     return g_mkdtemp(path) || fail_with_errno(error) ? g_steal_pointer(&path) : NULL;
 }
 
@@ -100,7 +94,7 @@ char *hw_cache_make_folder(const GString *key, const char *suffix, hw_maker *mak
     if (!scratch)
         return NULL;
     bool ok = make(scratch, data, error) &&
-              (g_rename(scratch, entry) == 0 || g_file_test(entry, G_FILE_TEST_IS_DIR) ||
+              (hw_cache_commit(scratch, entry, NULL) || g_file_test(entry, G_FILE_TEST_IS_DIR) ||
                fail_with_errno(error));
     hw_remove_scratch(scratch);
     return ok ? g_steal_pointer(&entry) : NULL;

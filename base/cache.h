@@ -3,11 +3,9 @@
 #ifndef HW_BASE_CACHE_H
 #define HW_BASE_CACHE_H
 
+#include "base/cache_space.h"
 #include "base/scratch.h"
 #include "base/texts.h"
-
-// $HIPWRIGHT_CACHE, or hipwright in the user's cache folder.
-const char *hw_cache_folder(void);
 
 // A key is built up as text, and digested when it is used.
 void hw_key_add(GString *key, const char *text);
@@ -16,7 +14,7 @@ void hw_key_add_all(GString *key, const GPtrArray *texts);
 void hw_key_add_file(GString *key, const char *path);
 char *hw_key_digest(const GString *key);
 
-// The path of the entry for `key`, which may not exist yet.
+// The path of the entry for `key`, which may not exist yet. It stays while this process runs.
 char *hw_cache_entry(const GString *key, const char *suffix);
 
 // Returns the path of the entry, after having `make` write it to `scratch` if it is missing.

@@ -25,19 +25,29 @@ static const char *last_part(const char *path) {
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-// Opens the folder that holds `path`, one part at a time. Returns -1 with errno set on failure.
-static int open_parent(int root, const char *path, bool create) {
+enum { FOLDER_FLAGS = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
+
+static int make_folder(int parent, const char *name, const hw_content *content) {
+    bool is_made = mkdirat(parent, name, 0777) == 0;
+    int folder = is_made || errno == EEXIST ? openat(parent, name, FOLDER_FLAGS) : -1;
+    struct stat status;
+    if (is_made && content->owner && folder >= 0 && fstat(parent, &status) == 0)
+        hw_hand_over(folder, hw_owner_of(&status));
+    return folder;
+}
+
+// Opens the folder that holds `path`, one part at a time, and makes the missing ones if that is for
+// some `content`. Returns -1 with errno set on failure.
+static int open_parent(int root, const char *path, const hw_content *content) {
     if (!strchr(path, '/'))
         return fcntl(root, F_DUPFD_CLOEXEC, 0);
     int folder = root;
     for (const char *slash; folder >= 0 && (slash = strchr(path, '/')); path = slash + 1) {
         int parent = folder;
         g_autofree char *name = g_strndup(path, slash - path);
-        int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-        folder = openat(parent, name, flags);
-        if (folder < 0 && errno == ENOENT && create &&
-            (mkdirat(parent, name, 0777) == 0 || errno == EEXIST))
-            folder = openat(parent, name, flags);
+        folder = openat(parent, name, FOLDER_FLAGS);
+        if (folder < 0 && errno == ENOENT && content)
+            folder = make_folder(parent, name, content);
         if (parent != root)
             close_descriptor(&parent);
     }
@@ -56,7 +66,7 @@ static GBytes *read_at(int folder, const char *path, GError **error) {
 }
 
 GBytes *hw_read_beneath(int root, const char *path, GError **error) {
-    CLOSED_AT_EXIT int folder = open_parent(root, path, false);
+    CLOSED_AT_EXIT int folder = open_parent(root, path, NULL);
     if (folder >= 0)
         return read_at(folder, path, error);
     hw_fail(error, "read", path);
@@ -64,14 +74,15 @@ GBytes *hw_read_beneath(int root, const char *path, GError **error) {
 }
 
 bool hw_inspect(int root, const char *path, hw_state *state, GError **error) {
-    CLOSED_AT_EXIT int folder = open_parent(root, path, false);
+    CLOSED_AT_EXIT int folder = open_parent(root, path, NULL);
     struct stat status;
     if (folder < 0 || fstatat(folder, last_part(path), &status, AT_SYMLINK_NOFOLLOW) != 0) {
         *state = (hw_state){.kind = errno == ENOENT ? HW_ABSENT : HW_OBSTACLE};
         return errno == ENOENT || errno == ENOTDIR || errno == ELOOP ||
                hw_fail(error, "read", path);
     }
-    *state = (hw_state){.kind = HW_OBSTACLE, .mode = status.st_mode & 07777};
+    *state = (hw_state){
+        .kind = HW_OBSTACLE, .mode = status.st_mode & 07777, .owner = hw_owner_of(&status)};
     if (S_ISDIR(status.st_mode)) {
         state->kind = HW_FOLDER;
         state->hash = hw_hash_of("", 0);
@@ -125,37 +136,52 @@ static bool write_pieces(int file, const GPtrArray *pieces) {
     return true;
 }
 
-static bool create_file(int folder, const char *name, const hw_content *content,
-                        const GPtrArray *pieces) {
-    int file = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, content->mode);
+// Another group than the one that is meant gets no more than everyone does.
+static bool set_access(int file, int folder, const char *replaced, const hw_content *content,
+                       mode_t mode) {
+    bool has_group = !content->owner || hw_hand_over(file, *content->owner);
+    if (!has_group)
+        mode &= ~S_IRWXG | (mode & S_IRWXO) << 3;
+    if (content->is_precious && fchmod(file, mode) != 0)
+        return false;
+    if (content->owner && has_group)
+        hw_copy_access_list(file, folder, replaced);
+    return true;
+}
+
+static bool create_file(int folder, const char *name, const char *replaced,
+                        const hw_content *content, const GPtrArray *pieces) {
+    bool keeps_mode = content->owner && content->is_precious;
+    mode_t mode = content->mode & ~(keeps_mode ? 0 : hw_withheld_at(folder, replaced));
+    int file = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                      content->is_precious ? 0600 : mode);
     if (file < 0)
         return false;
-    bool ok = pieces ? write_pieces(file, pieces) : write_all(file, content->bytes, content->size);
-    if (ok && content->is_precious)
-        ok = fchmod(file, content->mode) == 0 && fsync(file) == 0;
-    if (ok)
+    if ((pieces ? write_pieces(file, pieces) : write_all(file, content->bytes, content->size)) &&
+        set_access(file, folder, replaced, content, mode) &&
+        (!content->is_precious || fsync(file) == 0))
         return close(file) == 0;
     close_descriptor(&file);
     return false;
 }
 
-static bool create(int folder, const char *name, const hw_content *content,
+static bool create(int folder, const char *name, const char *replaced, const hw_content *content,
                    const GPtrArray *pieces) {
     return content->kind == HW_LINK ? symlinkat(content->bytes, folder, name) == 0
-                                    : create_file(folder, name, content, pieces);
+                                    : create_file(folder, name, replaced, content, pieces);
 }
 
 static bool replace(int root, const char *path, const hw_content *content, const GPtrArray *pieces,
                     GError **error) {
-    CLOSED_AT_EXIT int folder = open_parent(root, path, true);
+    CLOSED_AT_EXIT int folder = open_parent(root, path, content);
     if (folder < 0)
         return hw_fail(error, "write", path);
     if (content->kind == HW_FOLDER)
         return mkdirat(folder, last_part(path), 0777) == 0 || hw_fail(error, "create", path);
     g_autofree char *temporary = temporary_name(path);
-    bool created = create(folder, temporary, content, pieces) ||
+    bool created = create(folder, temporary, last_part(path), content, pieces) ||
                    (errno == EEXIST && unlinkat(folder, temporary, 0) == 0 &&
-                    create(folder, temporary, content, pieces));
+                    create(folder, temporary, last_part(path), content, pieces));
     if (created && renameat(folder, temporary, folder, last_part(path)) == 0)
         return true;
     hw_fail(error, "write", path);
@@ -167,12 +193,13 @@ bool hw_write_beneath(int root, const char *path, const hw_content *content, GEr
     return replace(root, path, content, NULL, error);
 }
 
-bool hw_write_pieces_beneath(int root, const char *path, const GPtrArray *pieces, GError **error) {
-    return replace(root, path, &(hw_content){HW_FILE, .mode = 0666}, pieces, error);
+bool hw_write_pieces_beneath(int root, const char *path, const GPtrArray *pieces, mode_t mode,
+                             GError **error) {
+    return replace(root, path, &(hw_content){HW_FILE, .mode = mode}, pieces, error);
 }
 
 static bool remove_one(int root, const char *path, bool only_folder) {
-    CLOSED_AT_EXIT int folder = open_parent(root, path, false);
+    CLOSED_AT_EXIT int folder = open_parent(root, path, NULL);
     return folder >= 0 && ((!only_folder && unlinkat(folder, last_part(path), 0) == 0) ||
                            ((only_folder || errno == EISDIR) &&
                             unlinkat(folder, last_part(path), AT_REMOVEDIR) == 0));

@@ -6,6 +6,7 @@
 #include "base/errors.h"
 #include "base/hash.h"
 #include "base/paths.h"
+#include "cleaner/access.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -25,12 +26,17 @@ typedef struct {
     size_t size;
     mode_t mode;      // of a file; the umask applies unless `is_precious`
     bool is_precious; // holds the only copy of something: reaches the disk before it is renamed
+    // Of the file, in a tree that is changed in place; else NULL. With one, a file keeps the access
+    // control list of the one that it replaces, and new folders belong to the owners of their
+    // parents.
+    const hw_owner *owner;
 } hw_content;
 
 typedef struct {
     hw_file_kind kind;
     hw_hash hash;
     mode_t mode;
+    hw_owner owner;
 } hw_state;
 
 // Whether `path` names something strictly inside a folder: relative, with no empty, . or .. part.
@@ -40,11 +46,12 @@ bool hw_inspect(int root, const char *path, hw_state *state, GError **error);
 GBytes *hw_read_beneath(int root, const char *path, GError **error);
 
 // Creates missing parents, writes beside the destination and renames. On failure what was at
-// `path` is still whole.
+// `path` is still whole. Those who could not read the old file cannot read the new one.
 bool hw_write_beneath(int root, const char *path, const hw_content *content, GError **error);
 
 // The same for an ordinary file that is these GBytes, one after the other.
-bool hw_write_pieces_beneath(int root, const char *path, const GPtrArray *pieces, GError **error);
+bool hw_write_pieces_beneath(int root, const char *path, const GPtrArray *pieces, mode_t mode,
+                             GError **error);
 
 // Removes what a killed hw_write_beneath may have left.
 void hw_remove_temporary(int root, const char *path);

@@ -146,7 +146,7 @@ bool hw_manifest_load(hw_manifest *manifest, int root, GError **error) {
     return true;
 }
 
-bool hw_manifest_save(hw_manifest *manifest, int root, GError **error) {
+bool hw_manifest_save(hw_manifest *manifest, int root, const hw_owner *owner, GError **error) {
     g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
     g_autoptr(GString) text = g_string_new(NULL);
     bool has_originals = false;
@@ -158,8 +158,8 @@ bool hw_manifest_save(hw_manifest *manifest, int root, GError **error) {
         has_originals |= hw_is_in_place(entry);
     }
     g_string_append(text, "\n]}\n");
-    hw_content content = {HW_FILE, text->str, text->len, has_originals ? 0644 : 0666,
-                          has_originals};
+    hw_content content = {HW_FILE,       text->str, text->len, has_originals ? 0644 : 0666,
+                          has_originals, owner};
     return hw_write_beneath(root, HW_MANIFEST, &content, error);
 }
 

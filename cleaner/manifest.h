@@ -34,7 +34,7 @@ GPtrArray *hw_unused_support(hw_manifest *manifest);
 // Adds the entries of the folder's manifest, if it has one. Fails, adding nothing, on one that is
 // damaged, from a newer release, or names a path outside the folder.
 bool hw_manifest_load(hw_manifest *manifest, int root, GError **error);
-bool hw_manifest_save(hw_manifest *manifest, int root, GError **error);
+bool hw_manifest_save(hw_manifest *manifest, int root, const hw_owner *owner, GError **error);
 
 // The journal has a line for each write begun since the manifest was saved. This adds the entries
 // whose writes were completed, and with `tidy` removes the temporary files of the others. Returns

@@ -60,14 +60,17 @@ static bool write_through(hw_log *log, const char *path, const char *text, size_
            !hw_trouble(log, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-bool hw_write_named_file(hw_log *log, const char *path, const char *text, size_t size,
-                         mode_t mode) {
+bool hw_write_named_file(hw_log *log, const char *path, const char *text, size_t size, mode_t mode,
+                         const hw_owner *owner) {
     g_autofree char *real = realpath(path, NULL);
-    struct stat status;
+    struct stat status = {0};
     bool exists = stat(path, &status) == 0;
     if (exists && (!S_ISREG(status.st_mode) || g_str_equal(path, "/dev/stdout")))
         return write_through(log, path, text, size);
-    hw_content content = {HW_FILE, text, size, exists ? status.st_mode & 07777 : mode, exists};
+    hw_owner present = hw_owner_of(&status);
+    hw_content content = {HW_FILE, text,
+                          size,    exists ? status.st_mode & 07777 : mode,
+                          exists,  exists ? &present : owner};
     return hw_replace_file(log, real ? real : path, &content);
 }
 

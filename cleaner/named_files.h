@@ -18,9 +18,10 @@ json_t *hw_read_json(hw_log *log, const char *path, size_t flags);
 // this process must not have that open as an output. False after a complaint to `log`.
 bool hw_replace_file(hw_log *log, const char *path, const hw_content *content);
 
-// The same for what `path` leads to, which keeps its mode; `mode` is for a new file. A device or a
-// pipe is written to.
-bool hw_write_named_file(hw_log *log, const char *path, const char *text, size_t size, mode_t mode);
+// The same for what `path` leads to, which keeps its mode and owner; `mode` and `owner` are for a
+// new file. A device or a pipe is written to.
+bool hw_write_named_file(hw_log *log, const char *path, const char *text, size_t size, mode_t mode,
+                         const hw_owner *owner);
 
 // Makes a folder, and those above it, unless it is there. False after a complaint.
 bool hw_make_named_folder(hw_log *log, const char *path);

@@ -10,6 +10,11 @@ void hw_note_outcome(hw_outcomes *outcomes, hw_log *log, const char *folder, con
         hw_file_error(log, file, HW_EDITED, "kept, because it was edited after it was generated",
                       "move the change into the CUDA source, keep it with 'hipwright patch save', "
                       "or give --force to discard it");
+    else if (outcome == HW_KEPT_SOURCE)
+        hw_file_error(log, file, HW_EDITED,
+                      "kept, because it is newer source than the saved original",
+                      "'hipwright translate --in-place --force' makes it the original; or delete "
+                      "it, and clean again, to get the old one back");
     else if (outcome == HW_KEPT_FOREIGN)
         hw_file_error(log, file, HW_FOREIGN, "kept, because hipwright did not write it",
                       "move it away, or give --force to replace it");

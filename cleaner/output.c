@@ -1,5 +1,7 @@
 #include "cleaner/output.h"
 
+#include "cleaner/new_source.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +12,8 @@
 struct hw_output {
     int root; // locked
     hw_output_options options;
-    GMutex mutex; // guards the rest
+    hw_owner owner; // of the folder
+    GMutex mutex;   // guards the rest
     hw_manifest *manifest;
     int journal;
     bool has_journal; // on the disk, perhaps from an earlier run
@@ -26,6 +29,10 @@ static void free_output(hw_output *output) {
     g_hash_table_unref(output->manifest);
     g_mutex_clear(&output->mutex);
     g_free(output);
+}
+
+static const hw_owner *owner_of_additions(const hw_output *output) {
+    return output->options.in_place ? &output->owner : NULL;
 }
 
 char *hw_original_path(const hw_entry *entry) {
@@ -61,7 +68,8 @@ static bool commit(hw_output *output, GError **error) {
     hw_remove_temporary(output->root, HW_PRISTINE);
     if (is_empty)
         hw_remove_beneath(output->root, HW_PRISTINE, NULL);
-    if (!is_empty && !hw_manifest_save(output->manifest, output->root, error))
+    if (!is_empty &&
+        !hw_manifest_save(output->manifest, output->root, owner_of_additions(output), error))
         return false;
     remove_unused_originals(output);
     if ((is_empty && !hw_remove_beneath(output->root, HW_MANIFEST, error)) ||
@@ -78,8 +86,9 @@ static bool load(hw_output *output, GError **error) {
     bool has_manifest = g_hash_table_size(output->manifest);
     output->changed = output->has_journal = output->is_torn =
         hw_manifest_replay(output->manifest, output->root, !output->options.dry_run);
-    if (has_manifest || output->changed ||
-        faccessat(output->root, HW_ORIGINALS, F_OK, AT_SYMLINK_NOFOLLOW) != 0)
+    bool has_originals = faccessat(output->root, HW_ORIGINALS, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+    output->options.in_place |= has_originals;
+    if (has_manifest || output->changed || !has_originals)
         return true;
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
                 HW_ORIGINALS " holds originals, but the manifest that names them is gone; "
@@ -94,9 +103,12 @@ hw_output *hw_output_open(const char *folder, hw_output_options options, GError 
     output->journal = -1;
     g_mutex_init(&output->mutex);
     output->root = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (output->root < 0 || flock(output->root, LOCK_EX) != 0) {
+    struct stat status;
+    if (output->root < 0 || flock(output->root, LOCK_EX) != 0 ||
+        fstat(output->root, &status) != 0) {
         hw_fail(error, "open", "the folder");
     } else if (load(output, error)) {
+        output->owner = hw_owner_of(&status);
         // On a full disk this fails, and the journal goes on. Removing files must still be
         // possible.
         commit(output, NULL);
@@ -122,9 +134,12 @@ static bool announce(hw_output *output, const hw_entry *entry, GError **error) {
     g_autofree char *line = g_strconcat(output->is_torn ? "\n" : "", json, "\n", NULL);
     output->changed = true;
     int flags = O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
-    if (output->journal < 0)
+    if (output->journal < 0) {
         output->journal = openat(output->root, HW_JOURNAL,
                                  output->has_journal ? flags : flags | O_CREAT | O_EXCL, 0666);
+        if (output->journal >= 0 && !output->has_journal && output->options.in_place)
+            hw_hand_over(output->journal, output->owner);
+    }
     if (output->journal < 0)
         return hw_fail(error, "write", errno == EEXIST ? HW_JOURNAL : entry->path);
     errno = ENOSPC; // what a short write means
@@ -202,9 +217,11 @@ hw_outcome hw_output_put(hw_output *output, hw_entry entry, const hw_content *co
     hw_outcome outcome = permission(output, &entry, old, &state);
     if (outcome != HW_WRITTEN || output->options.dry_run)
         return outcome;
+    hw_content owned = *content;
+    owned.owner = content->owner ? content->owner : owner_of_additions(output);
     if (!announce(output, &entry, error) ||
         (original && !save_original(output, &entry, original, error)) ||
-        !hw_write_beneath(output->root, entry.path, content, error))
+        !hw_write_beneath(output->root, entry.path, &owned, error))
         return HW_FAILED;
     record(output, &entry);
     return HW_WRITTEN;
@@ -214,10 +231,10 @@ static bool restore(hw_output *output, const hw_entry *entry, const hw_state *st
                     GError **error) {
     g_autofree char *path = hw_original_path(entry);
     g_autoptr(GBytes) bytes = hw_read_beneath(output->root, path, error);
-    if (!bytes)
+    hw_state like = *state;
+    if (!bytes || (like.kind != HW_FILE && !hw_inspect(output->root, path, &like, error)))
         return false;
-    hw_content content = {HW_FILE, .mode = state->kind == HW_FILE ? state->mode : 0644,
-                          .is_precious = true};
+    hw_content content = {HW_FILE, .mode = like.mode, .is_precious = true, .owner = &like.owner};
     content.bytes = g_bytes_get_data(bytes, &content.size);
     hw_hash found = hw_hash_of(content.bytes, content.size);
     if (hw_same_hash(&found, &entry->original))
@@ -225,6 +242,15 @@ static bool restore(hw_output *output, const hw_entry *entry, const hw_state *st
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "cannot restore %s: %s has changed",
                 entry->path, path);
     return false;
+}
+
+static bool holds_new_source(const hw_output *output, const hw_entry *entry) {
+    g_autofree char *path = hw_original_path(entry);
+    g_autoptr(GBytes) now = hw_read_beneath(output->root, entry->path, NULL);
+    g_autoptr(GBytes) original = hw_read_beneath(output->root, path, NULL);
+    return now && original &&
+           hw_is_new_source(g_bytes_get_data(now, NULL), g_bytes_get_size(now),
+                            g_bytes_get_data(original, NULL), g_bytes_get_size(original));
 }
 
 hw_outcome hw_output_undo(hw_output *output, const char *path, GError **error) {
@@ -235,7 +261,10 @@ hw_outcome hw_output_undo(hw_output *output, const char *path, GError **error) {
     if (state.kind == HW_OBSTACLE || (state.kind == HW_FOLDER && entry->kind != HW_FOLDER))
         return HW_KEPT_OBSTACLE;
     bool is_restored = state.kind == HW_FILE && hw_same_hash(&state.hash, &entry->original);
-    if (state.kind && !is_restored && !hw_matches(entry, &state) && !output->options.force)
+    bool is_changed = state.kind && !is_restored && !hw_matches(entry, &state);
+    if (is_changed && hw_is_in_place(entry) && holds_new_source(output, entry))
+        return HW_KEPT_SOURCE;
+    if (is_changed && !output->options.force)
         return HW_KEPT_EDITED;
     hw_outcome outcome = hw_is_in_place(entry) ? HW_RESTORED : HW_REMOVED;
     if (!output->options.dry_run && !is_restored &&

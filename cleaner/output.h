@@ -9,8 +9,9 @@
 typedef struct hw_output hw_output;
 
 typedef struct {
-    bool force;   // also replace or remove edited files, and replace others' files
-    bool dry_run; // change nothing, but give the same outcomes
+    bool force;    // also replace or remove edited files, and replace others' files
+    bool dry_run;  // change nothing, but give the same outcomes
+    bool in_place; // the folder holds sources, so what is added belongs to its owner
 } hw_output_options;
 
 typedef enum {
@@ -19,6 +20,7 @@ typedef enum {
     HW_REMOVED,
     HW_RESTORED,
     HW_KEPT_EDITED,
+    HW_KEPT_SOURCE, // new source, where a port in place was
     HW_KEPT_FOREIGN,
     HW_KEPT_OBSTACLE,
     HW_FAILED, // `error` is set
@@ -39,7 +41,7 @@ hw_manifest *hw_output_manifest(hw_output *output);
 hw_outcome hw_output_put(hw_output *output, hw_entry entry, const hw_content *content,
                          const hw_content *original, GError **error);
 
-// Removes a recorded file, or restores its original.
+// Removes a recorded file, or restores its original. Never replaces new source.
 hw_outcome hw_output_undo(hw_output *output, const char *path, GError **error);
 
 // Where the original of a file ported in place is kept, relative to the folder.

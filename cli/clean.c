@@ -1,11 +1,13 @@
 #include "cli/commands.h"
 
+#include "base/cache_space.h"
 #include "cleaner/removal.h"
 
 #include <getopt.h>
 
 static const char help[] =
     "Usage: hipwright clean DIR... [--dry-run] [--force]\n"
+    "       hipwright clean --cache [--dry-run]\n"
     "\n"
     "Removes what hipwright generated in DIR and in the outputs below it, and the folders that\n"
     "this empties. Files ported in place get their originals back. Edited files, and files that\n"
@@ -14,6 +16,7 @@ static const char help[] =
     "Options:\n"
     "  -n, --dry-run   list what would be done\n"
     "  --force         also remove or restore edited files; others' files always stay\n"
+    "  --cache         empty the cache of builds and toolkit roots\n"
     "\n"
     "Example:\n"
     "  hipwright clean hip\n";
@@ -30,22 +33,40 @@ static void summarize(hw_log *log, const unsigned *outcomes, bool dry) {
     hw_say(log, "%s\n", text->str);
 }
 
+static int clean_cache(bool dry, hw_log *log) {
+    g_autoptr(GError) error = NULL;
+    hw_cache_usage usage;
+    if (!hw_cache_empty(dry, &usage, &error))
+        return hw_trouble(log, "%s", error->message);
+    g_autofree char *removed = g_format_size(usage.removed), *in_use = g_format_size(usage.in_use);
+    hw_say(log, "hipwright: %s %s from %s\n", removed, dry ? "to remove" : "removed",
+           hw_cache_folder());
+    if (usage.in_use)
+        hw_note(log, "%s stay, which a running hipwright may need", in_use);
+    return HW_EXIT_OK;
+}
+
 int hw_clean_command(int argc, char **argv, hw_log *log) {
-    enum { FORCE = 256 };
+    enum { FORCE = 256, CACHE };
     static const struct option options[] = {
         {"dry-run", no_argument, NULL, 'n'},
         {"force", no_argument, NULL, FORCE},
+        {"cache", no_argument, NULL, CACHE},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     hw_output_options how = {0};
+    bool is_cache = false;
     for (int option; (option = getopt_long(argc, argv, ":nh", options, NULL)) != -1;) {
         if (option == 'h')
             return hw_result(log, "%s", help);
-        if (option != 'n' && option != FORCE)
+        if (option != 'n' && option != FORCE && option != CACHE)
             return hw_bad_option(log, option, argv);
-        *(option == 'n' ? &how.dry_run : &how.force) = true;
+        *(option == 'n' ? &how.dry_run : option == CACHE ? &is_cache : &how.force) = true;
     }
+    if (is_cache)
+        return optind == argc ? clean_cache(how.dry_run, log)
+                              : hw_misuse(log, "give either --cache or folders");
     if (optind == argc)
         return hw_misuse(log, "name the folder to clean");
     hw_outcomes outcomes = hw_clean((const char *const *)argv + optind, how, log);

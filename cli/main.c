@@ -1,6 +1,7 @@
 // Picks the command that the first argument names.
 #include "cli/commands.h"
 
+#include "base/cache_space.h"
 #include "cli/console.h"
 #include "compat/stand_ins.h"
 #include "nvcc/nvcc.h"
@@ -96,6 +97,9 @@ int main(int argc, char **argv) {
     mallopt(M_TOP_PAD, 32 << 20);
     g_auto(hw_log) log = hw_log_new("hipwright", hw_console);
     int status = run(argc, argv, &log);
+    g_autoptr(GError) error = NULL;
+    if (!hw_cache_trim(&error))
+        hw_note(&log, "%s", error->message);
     hw_erase_progress();
     return status;
 }

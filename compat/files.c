@@ -116,5 +116,5 @@ void hw_update_file(hw_file_run *run, const char *path, const char *text, size_t
     size_t now_size;
     if (!g_file_get_contents(path, &now, &now_size, NULL) || now_size != size ||
         memcmp(now, text, size) != 0)
-        hw_write_named_file(run->log, path, text, size, 0666);
+        hw_write_named_file(run->log, path, text, size, 0666, NULL);
 }

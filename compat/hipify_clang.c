@@ -88,7 +88,7 @@ static void write_beside(hw_file_run *run, const hw_input *input, const char *po
     g_autofree char *file = g_path_get_basename(input->name);
     g_autofree char *name = g_strconcat(run->output_folder ? file : input->name, ".hip", NULL);
     g_autofree char *path = in_output_folder(run, run->output ? run->output : name);
-    hw_write_named_file(run->log, path, port, size, 0666);
+    hw_write_named_file(run->log, path, port, size, 0666 & ~input->withheld, NULL);
 }
 
 static void write_in_place(hw_file_run *run, const hw_input *input, const char *port, size_t size) {
@@ -221,7 +221,7 @@ static void write_table(hw_file_run *run, const flags *f) {
     g_autofree char *file = g_path_get_basename(sources->pdata[0]);
     g_autofree char *name = g_strconcat(sources->len > 1 ? "sum_stat" : file, ".csv", NULL);
     g_autofree char *path = in_output_folder(run, f->table_file ? f->table_file : name);
-    hw_write_named_file(run->log, path, run->table->str, run->table->len, 0666);
+    hw_write_named_file(run->log, path, run->table->str, run->table->len, 0666, NULL);
 }
 
 int hw_as_hipify_clang(int argc, char **argv, hw_log *log) {

@@ -313,7 +313,8 @@ static bool dump_mapping(const run *r) {
     g_autofree char *ours = g_build_filename(r->output, HW_MAPPING_FILE, NULL);
     g_autofree char *real = realpath(path, NULL), *ours_real = realpath(ours, NULL);
     return !r->peer.mapping->len || (real && g_strcmp0(real, ours_real) == 0) ||
-           hw_write_named_file(r->log, path, r->peer.mapping->str, r->peer.mapping->len, 0666);
+           hw_write_named_file(r->log, path, r->peer.mapping->str, r->peer.mapping->len, 0666,
+                               NULL);
 }
 
 int hw_as_hipify_cli(int argc, char **argv, hw_log *log) {

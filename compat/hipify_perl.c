@@ -53,10 +53,10 @@ typedef struct {
     GPtrArray *excluded; // canonical files and folders
 } flags;
 
-static void write_to_stream(hw_file_run *run, const hw_input *input G_GNUC_UNUSED, const char *port,
+static void write_to_stream(hw_file_run *run, const hw_input *input, const char *port,
                             size_t size) {
     if (run->output)
-        hw_write_named_file(run->log, run->output, port, size, 0666);
+        hw_write_named_file(run->log, run->output, port, size, 0666 & ~input->withheld, NULL);
     else
         hw_result_bytes(run->log, port, size);
 }
@@ -79,12 +79,14 @@ static bool keep_present_text(hw_file_run *run, const hw_input *input, const GSt
     const hw_source *source = input->source;
     g_autofree char *backup = g_strconcat(input->real, BACKUP, NULL);
     if (!g_file_test(backup, G_FILE_TEST_EXISTS))
-        return hw_write_named_file(run->log, backup, now->str, now->len, input->mode & 0777);
+        return hw_write_named_file(run->log, backup, now->str, now->len, input->mode & 0777,
+                                   &input->owner);
     if (source->original ? g_string_equal(now, source->original)
                          : has_text(now, source->text, source->size))
         return true;
     g_autofree char *aside = unused_name(input->real);
-    if (!hw_write_named_file(run->log, aside, now->str, now->len, input->mode & 0777))
+    if (!hw_write_named_file(run->log, aside, now->str, now->len, input->mode & 0777,
+                             &input->owner))
         return false;
     hw_note(run->log, "%s was ported again from its " BACKUP " file; what it held is now in %s",
             input->name, aside);

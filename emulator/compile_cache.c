@@ -2,6 +2,7 @@
 
 #include "base/dependencies.h"
 #include "base/process.h"
+#include "base/toolchain.h"
 
 #include <glib/gstdio.h>
 
@@ -51,6 +52,27 @@ static char *compile(const GPtrArray *command, GString *key, const char *list, c
     return g_steal_pointer(&entry);
 }
 
+// A new header may come before the one that was read last time, or be found by __has_include. Only
+// the preprocessor knows.
+static GPtrArray *files_read_now(const GPtrArray *command) {
+    g_autofree char *list = hw_cache_scratch_file(NULL);
+    if (!list)
+        return NULL;
+    g_autoptr(GPtrArray) line = hw_texts_new();
+    hw_add_all(line, command);
+    hw_add_dependency_flags(line, list, true);
+    hw_add(line, "-Xclang", "-Eonly");
+    GPtrArray *files =
+        hw_run_tool(line, "/dev/null", NULL, NULL) ? hw_read_dependencies(list) : NULL;
+    hw_remove_scratch(list);
+    return files;
+}
+
+static char *existing_entry(const GString *key, const GPtrArray *files, const char *suffix) {
+    g_autofree char *entry = files ? entry_for(key, files, suffix) : NULL;
+    return entry && g_file_test(entry, G_FILE_TEST_EXISTS) ? g_steal_pointer(&entry) : NULL;
+}
+
 char *hw_cache_compile(const GPtrArray *command, const char *suffix, GError **error) {
     static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
     g_autoptr(GString) key = g_string_new(NULL);
@@ -68,8 +90,12 @@ char *hw_cache_compile(const GPtrArray *command, const char *suffix, GError **er
 
     g_autofree char *list = hw_cache_entry(list_key, ".d");
     g_autoptr(GPtrArray) files = hw_read_dependencies(list);
-    g_autofree char *entry = files ? entry_for(key, files, suffix) : NULL;
-    if (entry && g_file_test(entry, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&entry);
-    return compile(command, key, list, suffix, error);
+    char *entry = existing_entry(key, files, suffix);
+    // The emulator's own sources are compiled without the user's folders.
+    if (entry && !hw_path_below(hw_toolchain_get()->own, command->pdata[command->len - 1])) {
+        g_autoptr(GPtrArray) current = files_read_now(command);
+        g_free(entry);
+        entry = existing_entry(key, current, suffix);
+    }
+    return entry ? entry : compile(command, key, list, suffix, error);
 }

@@ -213,5 +213,6 @@ char *hw_link_archive(hw_device device, bool is_compared, const GPtrArray *funct
     hw_key_add_file(key, runtime);
     HW_EACH_TEXT (name, functions)
         hw_key_add(key, *name ? *name : "");
-    return hw_cache_make(key, ".a", write_archive, &(archiving){parts, functions, runtime}, error);
+    return hw_cache_make(key, HW_ARCHIVE_SUFFIX, write_archive,
+                         &(archiving){parts, functions, runtime}, error);
 }

@@ -172,5 +172,5 @@ char *hw_toolkit_get(hw_build_target target, GError **error) {
         list_library(files, &libraries[i], emulated);
     list(files, "", "lib", link_kind, "lib64");
     list(files, "lib64/", "stubs", link_kind, ".");
-    return hw_cache_make_folder(files, ".toolkit", write_root, files, error);
+    return hw_cache_make_folder(files, HW_TOOLKIT_SUFFIX, write_root, files, error);
 }

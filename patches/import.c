@@ -5,6 +5,7 @@
 #include "cleaner/named_files.h"
 #include "patches/store.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 // Patches from `git format-patch` come with numbers of their own.
@@ -49,7 +50,9 @@ int hw_import_patch(const hw_import *import, hw_log *log) {
         return HW_EXIT_TROUBLE;
     hw_name_omissions(log, file, patch);
     g_autoptr(hw_queue) queue = hw_queue_open(import->folder, true, log);
-    if (queue)
+    if (queue) {
+        queue->withheld = hw_withheld_at(AT_FDCWD, file);
         add_to_queue(queue, import, hw_span_of(text));
+    }
     return hw_exit_status(log);
 }

@@ -6,6 +6,8 @@
 #include "patches/apply.h"
 #include "patches/series.h"
 
+#include <sys/types.h>
+
 #define HW_SERIES "series"
 #define HW_BASES "bases"
 
@@ -27,6 +29,7 @@ struct hw_queue {
     GArray *listings;
     GPtrArray *patches; // hw_queued
     bool is_for_writing;
+    mode_t withheld; // the permissions that the files it writes do not give
     bool has_conflict;
     // Offered each conflict, as hw_host describes. May be NULL.
     bool (*resolve)(hw_queue *queue, const hw_queued *queued, const hw_step *step, GBytes **result);

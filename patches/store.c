@@ -17,7 +17,7 @@ bool hw_queue_write(hw_queue *queue, const char *path, hw_span text) {
     g_autoptr(GError) error = NULL;
     mode_t mask = umask(0);
     umask(mask);
-    hw_content content = {HW_FILE, text.at, text.size, 0666 & ~mask, true};
+    hw_content content = {HW_FILE, text.at, text.size, 0666 & ~mask & ~queue->withheld, true, NULL};
     return (old && hw_span_equal(hw_span_of(old), text)) ||
            hw_write_beneath(queue->root, path, &content, &error) ||
            !hw_trouble(queue->log, "%s: %s", queue->name, error->message);

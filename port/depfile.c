@@ -134,7 +134,7 @@ static GString *rule_text(const rule *r, const char *target) {
 static void write_rule(const rule *r, const char *target, const char *file) {
     hw_log *log = r->inputs->log;
     g_autoptr(GString) text = rule_text(r, target);
-    if (hw_replace_file(log, file, &(hw_content){HW_FILE, text->str, text->len, 0666, false}))
+    if (hw_replace_file(log, file, &(hw_content){HW_FILE, text->str, text->len, .mode = 0666}))
         hw_date_file(log, file, hw_exit_status(log) == HW_EXIT_OK);
 }
 

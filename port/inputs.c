@@ -6,6 +6,7 @@
 #include "port/peer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -40,6 +41,7 @@ void hw_inputs_free(hw_inputs *inputs) {
     g_ptr_array_unref(inputs->all);
     g_hash_table_unref(inputs->by_real);
     g_hash_table_unref(inputs->generated);
+    g_hash_table_unref(inputs->closed_folders);
     g_free(inputs);
 }
 
@@ -63,6 +65,36 @@ bool hw_matches_any(const GPtrArray *globs, const char *place) {
     return false;
 }
 
+// Folders count from the root down, or for a header from outside, from where its way parts from the
+// first root's. One that holds the output too hides that as well.
+static bool shields_only_sources(const hw_inputs *inputs, const hw_root *root, const char *folder) {
+    const char *below = hw_path_below(folder, root->real);
+    bool is_copied_whole = root->is_whole && inputs->request->destination != HW_IN_PLACE;
+    return (!below || (!*below && is_copied_whole)) &&
+           !(inputs->output && hw_path_below(folder, inputs->output));
+}
+
+static mode_t withheld_by_folder(hw_inputs *inputs, const hw_root *root, const char *folder) {
+    root = root ? root : inputs->roots->pdata[0];
+    if (strlen(folder) <= 1 || !shields_only_sources(inputs, root, folder))
+        return 0;
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(inputs->closed_folders, folder));
+    mode_t own = known ? known - 1 : hw_withheld_at(AT_FDCWD, folder);
+    if (!known)
+        g_hash_table_insert(inputs->closed_folders, g_strdup(folder), GUINT_TO_POINTER(own + 1));
+    g_autofree char *parent = hw_folder_of(folder);
+    return own | withheld_by_folder(inputs, root, parent);
+}
+
+mode_t hw_withheld_by_sources(const hw_inputs *inputs) {
+    mode_t withheld = 0;
+    for (guint i = 0; i < inputs->all->len; i++) {
+        const hw_input *input = inputs->all->pdata[i];
+        withheld |= input->is_wanted && input->source ? input->withheld : 0;
+    }
+    return withheld;
+}
+
 static hw_input *add_input(hw_inputs *inputs, const char *name, const char *real,
                            const hw_root *root, const char *place, struct stat status) {
     hw_input *input = g_new(hw_input, 1);
@@ -77,8 +109,10 @@ static hw_input *add_input(hw_inputs *inputs, const char *name, const char *real
                 : S_ISDIR(status.st_mode) ? HW_FOLDER
                                           : HW_OBSTACLE,
         .mode = status.st_mode & 07777,
+        .owner = hw_owner_of(&status),
         .size = status.st_size,
     };
+    input->withheld = hw_withheld(status.st_mode) | withheld_by_folder(inputs, root, input->folder);
     g_ptr_array_add(inputs->all, input);
     if (!g_hash_table_contains(inputs->by_real, real))
         g_hash_table_insert(inputs->by_real, input->real, input);
@@ -315,6 +349,7 @@ hw_inputs *hw_inputs_find(const hw_request *request, const char *output, hw_log 
         .all = g_ptr_array_new_with_free_func(free_input),
         .by_real = g_hash_table_new(g_str_hash, g_str_equal),
         .generated = hw_generated_new(),
+        .closed_folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .consulted = g_ptr_array_new_with_free_func(g_free),
         .overlay = overlay,
         .outlines = hw_tree_new(&plain),

@@ -28,6 +28,8 @@ typedef struct {
     char *place;         // below the root, or below HW_OUTSIDE_FOLDER
     hw_file_kind kind;
     mode_t mode;
+    mode_t withheld; // the permissions that nothing made of it may give
+    hw_owner owner;
     size_t size;
     bool is_wanted;     // gets an output and has its findings shown; else it is only consulted
     bool is_edited;     // was ported in place and changed since
@@ -57,7 +59,8 @@ typedef struct {
     GPtrArray *all;      // hw_input, in a fixed order
     GHashTable *by_real; // a canonical path → the first input that has it
     hw_generated *generated;
-    hw_overlay *overlay; // or NULL
+    GHashTable *closed_folders; // a canonical folder → what it withholds, plus one
+    hw_overlay *overlay;        // or NULL
     hw_tree *outlines;
     GArray *connections;  // hw_connection
     GPtrArray *consulted; // paths
@@ -95,6 +98,9 @@ void hw_inputs_port(hw_inputs *inputs);
 
 // Notes that the run depends on what is, or is not, at a path that is no input.
 void hw_inputs_consult(hw_inputs *inputs, const char *path);
+
+// The permissions that a file with parts of all the wanted sources may not give.
+mode_t hw_withheld_by_sources(const hw_inputs *inputs);
 
 // Whether a manifest records the input as an output.
 bool hw_is_generated(const hw_inputs *inputs, const hw_input *input);

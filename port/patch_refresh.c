@@ -12,6 +12,11 @@
 // It stands beside a conflict's file, so that a file that was deleted differs from one never made.
 #define LAID_OUT HW_BOOKKEEPING "conflict"
 
+static void withhold_like_origin(hw_queue *queue, const hw_step *step) {
+    const hw_input *input = step->origin;
+    queue->withheld |= input ? input->withheld : 0;
+}
+
 // A resolution holds for one patch against one text. After either has changed it would undo that.
 static char *folder_for(const hw_queued *queued, const hw_step *step) {
     g_autofree char *key = g_strjoin("\n", queued->listing.name, step->before.path,
@@ -32,6 +37,7 @@ static bool resolve(hw_queue *queue, const hw_queued *queued, const hw_step *ste
     g_autofree char *file = g_build_filename(queue->name, path, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) text = hw_read_patch_file(file, &error);
+    withhold_like_origin(queue, step);
     bool is_laid_out = faccessat(queue->root, sign, F_OK, 0) == 0;
     if (!text && error->code != G_FILE_ERROR_NOENT)
         return !hw_trouble(queue->log, "%s", error->message);
@@ -72,6 +78,7 @@ static bool rewrite(hw_queue *queue, hw_queued *queued) {
     g_auto(hw_draft) draft = hw_draft_new();
     for (guint i = 0; i < queued->steps->len; i++) {
         const hw_step *step = queued->steps->pdata[i];
+        withhold_like_origin(queue, step);
         if (step->verdict != HW_NEEDLESS)
             hw_draft_add(&draft, step->change->is_copy ? (hw_version){0} : step->before,
                          step->after);

@@ -18,6 +18,8 @@ static bool write_patch(const hw_edited_output *o, hw_queue *queue, const GPtrAr
     for (guint i = 0; i < edits->len; i++) {
         const hw_hand_edit *edit = edits->pdata[i];
         hw_draft_add(&draft, edit->before, edit->after);
+        queue->withheld |= edit->after.path ? hw_withheld_at(o->pristine->root, edit->after.path)
+                                            : o->pristine->withheld;
         if (edit->before.bytes)
             hw_add_lookalikes(lookalikes, files, edit->before);
     }
@@ -44,7 +46,7 @@ static void adopt(const hw_edited_output *o, hw_output *output, const hw_hand_ed
     hw_span text = hw_span_of(after.bytes);
     g_autoptr(GString) ended = g_string_new_len(text.at, text.size);
     hw_content content = {after.mode == HW_LINK_MODE ? HW_LINK : HW_FILE, ended->str, ended->len,
-                          after.mode & 0777, false};
+                          .mode = after.mode & 0777};
     hw_entry entry = {.path = (char *)after.path, .source = source, .uses = uses};
     // Only a listed file is recorded anew. This hash matches nothing, so nothing is overwritten.
     entry.kind = content.kind;
@@ -85,10 +87,11 @@ static void save_edits(const hw_edited_output *o, hw_output *output, hw_queue *q
         adopt(o, output, edits->pdata[i]);
     g_autofree char *way = hw_relative_path(o->real, queue->real);
     hw_pristine_set_way(o->pristine, &o->pristine->patches, way);
+    hw_pristine_withhold(o->pristine, queue->withheld);
     g_autoptr(GError) error = NULL;
     // The manifest goes first: while it still calls a file edited, the pristine copy must hold
     // what that file was.
-    if (!hw_manifest_save(o->manifest, o->pristine->root, &error) ||
+    if (!hw_manifest_save(o->manifest, o->pristine->root, NULL, &error) ||
         !hw_pristine_save(o->pristine, o->manifest, &error))
         hw_trouble(o->log, "%s: %s", o->request->output, error->message);
     announce(queue, name, edits);

@@ -64,10 +64,14 @@ static bool translate(hw_port_run *r) {
     return !r->queue || (!r->queue->has_conflict && !r->log->troubles);
 }
 
+static hw_output_options output_options(const hw_request *request) {
+    return (hw_output_options){.force = request->force,
+                               .in_place = request->destination == HW_IN_PLACE};
+}
+
 static bool open_target(hw_target *target, const hw_request *request, hw_log *log) {
     g_autoptr(GError) error = NULL;
-    target->output =
-        hw_output_open(target->real, (hw_output_options){request->force, false}, &error);
+    target->output = hw_output_open(target->real, output_options(request), &error);
     return target->output || !hw_trouble(log, "%s: %s", target->name, error->message);
 }
 
@@ -173,10 +177,9 @@ static GHashTable *open_roots(const hw_request *request) {
     g_autoptr(GPtrArray) folders = hw_root_folders(request);
     for (guint i = 0; i < MIN(folders->len, MOST_OPEN); i++) {
         const char *folder = folders->pdata[i];
-        hw_output *output =
-            g_hash_table_contains(outputs, folder)
-                ? NULL
-                : hw_output_open(folder, (hw_output_options){request->force, false}, NULL);
+        hw_output *output = g_hash_table_contains(outputs, folder)
+                                ? NULL
+                                : hw_output_open(folder, output_options(request), NULL);
         if (output)
             g_hash_table_insert(outputs, g_strdup(folder), output);
     }

@@ -31,6 +31,11 @@ void hw_pristine_set_way(hw_pristine *pristine, char **way, const char *value) {
     *way = g_strdup(value);
 }
 
+void hw_pristine_withhold(hw_pristine *pristine, mode_t permissions) {
+    pristine->is_changed |= (permissions & ~pristine->withheld) != 0;
+    pristine->withheld |= permissions;
+}
+
 // The next `size` bytes of the file, or NULL if it has no more.
 static GBytes *take(GBytes *stored, size_t *offset, gint64 size) {
     if (!stored || size < 0 || (size_t)size > g_bytes_get_size(stored) - *offset)
@@ -56,6 +61,7 @@ hw_pristine *hw_pristine_load(const char *folder) {
     pristine->root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     pristine->records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_record);
     g_autoptr(GBytes) stored = hw_read_beneath(pristine->root, HW_PRISTINE, NULL);
+    pristine->withheld = hw_withheld_at(pristine->root, HW_PRISTINE);
     size_t offset = 0;
     g_autoptr(GBytes) head = take(stored, &offset, sizeof(gint64));
     g_autoptr(GBytes) index =
@@ -153,8 +159,12 @@ void hw_pristine_update(hw_pristine *pristine, hw_manifest *manifest, const hw_i
     g_autoptr(GList) entries = g_hash_table_get_values(manifest);
     for (const GList *item = entries; item; item = item->next) {
         const hw_entry *entry = item->data;
-        if (entry->kind != HW_FOLDER)
-            update_record(pristine, entry, g_hash_table_lookup(by_place, entry->path), &run);
+        if (entry->kind == HW_FOLDER)
+            continue;
+        const hw_input *input = g_hash_table_lookup(by_place, entry->path);
+        update_record(pristine, entry, input, &run);
+        hw_pristine_withhold(pristine,
+                             input ? input->withheld : hw_withheld_at(pristine->root, entry->path));
     }
 }
 
@@ -183,5 +193,6 @@ bool hw_pristine_save(hw_pristine *pristine, hw_manifest *manifest, GError **err
         g_bytes_new(&(gint64){(gint64)g_bytes_get_size(index)}, sizeof(gint64));
     g_ptr_array_insert(pieces, 0, index);
     g_ptr_array_insert(pieces, 0, head);
-    return hw_write_pieces_beneath(pristine->root, HW_PRISTINE, pieces, error);
+    return hw_write_pieces_beneath(pristine->root, HW_PRISTINE, pieces, 0666 & ~pristine->withheld,
+                                   error);
 }

@@ -18,6 +18,7 @@ typedef struct {
     char *sources;       // the way from the output to the last run's first root
     char *patches;       // the way to the patches that it applied, or ""
     GHashTable *records; // a path → its hw_record
+    mode_t withheld;     // the permissions that its file does not give
     bool is_changed;
 } hw_pristine;
 
@@ -32,6 +33,9 @@ const hw_record *hw_pristine_find(const hw_pristine *pristine, const hw_entry *e
 // Takes a reference to the record's bytes.
 void hw_pristine_set(hw_pristine *pristine, const char *path, hw_record record);
 void hw_pristine_set_way(hw_pristine *pristine, char **way, const char *value);
+
+// Keeps the copy from those who may not read one of the files in it.
+void hw_pristine_withhold(hw_pristine *pristine, mode_t permissions);
 
 // Names a run on files by its sources and globs. Empty for a run on a folder.
 hw_hash hw_run_key(const hw_inputs *inputs);

@@ -2,23 +2,12 @@
 #include "port/resolver.h"
 
 #include "base/parallel.h"
+#include "cleaner/new_source.h"
 #include "cleaner/output.h"
 #include "port/peer.h"
 #include "port/torch_layout.h"
 
-static int count_hip_words(const char *text, size_t size) {
-    g_autoptr(GRegex) word =
-        g_regex_new("\\b(_*(hip[A-Z/_]|HIP)|hw_|miopen|roctx)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int count = 0;
-    for (g_regex_match_full(word, text, (gssize)size, 0, 0, &match, NULL);
-         g_match_info_matches(match); g_match_info_next(match, NULL))
-        count++;
-    return count;
-}
-
-// A ported file that has changed is either an edited port, or new source from a checkout, say. With
-// no more HIP in it than its original it is new source, which not even --force may lose.
+// New source is read as it is, and so is an edited port unless the run could replace it.
 static bool prefer_original(hw_inputs *inputs, hw_input *input, char **text, size_t *size,
                             GError **error) {
     const char *folder;
@@ -40,9 +29,8 @@ static bool prefer_original(hw_inputs *inputs, hw_input *input, char **text, siz
                     input->name, path);
         return false;
     }
-    if (input->is_edited &&
-        (inputs->request->destination != HW_IN_PLACE ||
-         count_hip_words(*text, *size) <= count_hip_words(original, original_size)))
+    if (input->is_edited && (inputs->request->destination != HW_IN_PLACE ||
+                             hw_is_new_source(*text, *size, original, original_size)))
         return true;
     g_free(*text);
     *text = g_steal_pointer(&original);

@@ -215,6 +215,7 @@ static hw_input *input_for(const replay *r, const hw_file *file, GHashTable *kep
         (here == origin || r->stage == HW_SOURCE_STAGE || !g_hash_table_contains(kept, here)))
         return here;
     hw_input *input = new_input(r, file->path);
+    input->withheld = origin ? origin->withheld : 0;
     input->is_wanted |= input->root && origin && origin->is_wanted;
     return input;
 }

@@ -199,6 +199,7 @@ static void copy_original(const layout *l, const hw_input *input, GPtrArray *add
         .place = g_strdup(input->place),
         .kind = input->kind,
         .mode = input->mode,
+        .withheld = input->withheld,
         .size = input->size,
         .is_wanted = true,
     };

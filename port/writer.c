@@ -2,10 +2,10 @@
 
 #include "base/parallel.h"
 #include "base/paths.h"
+#include "port/leftovers.h"
 #include "port/pristine.h"
 #include "port/replay.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -22,7 +22,7 @@ typedef struct {
     GPtrArray *jobs;
     GHashTable *by_place;  // → the input that goes there
     hw_pristine *pristine; // NULL unless the output is for editing
-    hw_hash run;
+    hw_claim claim;
     hw_outcomes *outcomes;
 } writer;
 
@@ -91,15 +91,17 @@ static hw_outcome put(const writer *w, job *j, GError **error) {
     g_autoptr(GBytes) bytes = hw_output_bytes(input, error);
     if (!bytes)
         return HW_FAILED;
-    mode_t mode = in_place ? input->mode : (input->mode & 0777) | 0200;
-    hw_content content = {input->kind, .mode = mode, .is_precious = in_place};
+    mode_t mode = in_place ? input->mode : (input->mode & 0777 & ~input->withheld) | 0200;
+    hw_content content = {input->kind, .mode = mode, .is_precious = in_place,
+                          .owner = in_place ? &input->owner : NULL};
     content.bytes = g_bytes_get_data(bytes, &content.size);
     g_autofree char *way = hw_relative_path(w->target->real, input->real);
     g_auto(GStrv) uses = support_paths(source ? hw_support_closure(source->support) : 0);
     hw_entry entry = {.path = input->place, .source = way, .uses = uses};
     if (!in_place || !source)
         return hw_output_put(w->target->output, entry, &content, NULL, error);
-    hw_content original = {HW_FILE, source->text, source->size, input->mode, true};
+    hw_content original = {HW_FILE, source->text, source->size, input->mode & ~input->withheld,
+                           true,    &input->owner};
     if (source->original)
         original.bytes = source->original->str, original.size = source->original->len;
     return hw_output_put(w->target->output, entry, &content, &original, error);
@@ -155,12 +157,32 @@ static void check_other_manifest(const writer *w, const hw_input *input) {
                   "translate that folder again, or clean it first");
 }
 
+static bool would_replace_other_port(const writer *w, const hw_input *input) {
+    const hw_entry *entry =
+        g_hash_table_lookup(hw_output_manifest(w->target->output), input->place);
+    g_autofree char *other =
+        entry && !w->inputs->request->force ? hw_source_of_other_run(&w->claim, entry) : NULL;
+    g_autoptr(GBytes) bytes = other ? hw_output_bytes(input, NULL) : NULL;
+    if (!bytes)
+        return false;
+    hw_hash hash = hw_hash_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_autofree char *file = g_build_filename(w->target->name, input->place, NULL);
+    if (hw_same_hash(&hash, &entry->hash) || !g_file_test(file, G_FILE_TEST_EXISTS))
+        return false;
+    g_autofree char *message =
+        g_strdup_printf("not written, because %s is the output of %s", file, other);
+    hw_file_error(w->inputs->log, input->name, HW_COLLISION, message,
+                  "choose another output folder, or give --force to replace it");
+    return true;
+}
+
 static bool claim_place(writer *w, const hw_input *input) {
     const hw_input *rival = g_hash_table_lookup(w->by_place, input->place);
     g_autofree char *destination = g_build_filename(w->target->real, input->place, NULL);
     const hw_input *victim = g_hash_table_lookup(w->inputs->by_real, destination);
     if (!rival && (w->target->in_place || !victim || !victim->is_wanted))
-        return g_hash_table_insert(w->by_place, input->place, (void *)input);
+        return !would_replace_other_port(w, input) &&
+               g_hash_table_insert(w->by_place, input->place, (void *)input);
     if (rival && (g_str_equal(rival->real, input->real) || rival->kind == HW_FOLDER))
         return false;
     g_autofree char *message =
@@ -218,50 +240,12 @@ static void undo(const writer *w, const char *recorded_path) {
     hw_note_outcome(w->outcomes, w->inputs->log, w->target->name, path, outcome, error);
 }
 
-static bool is_a_root(const hw_inputs *inputs, const char *folder, size_t length) {
-    for (guint i = 0; i < inputs->roots->len; i++) {
-        const char *root = ((hw_root *)inputs->roots->pdata[i])->real;
-        if (strlen(root) == length && strncmp(root, folder, length) == 0)
-            return true;
-    }
-    return false;
-}
-
-// Whether a patch has deleted or moved the output, or only this run has ever wanted it.
-static bool is_given_up(const writer *w, const hw_entry *entry, const char *source) {
-    const hw_input *input = g_hash_table_lookup(w->inputs->by_real, source);
-    const hw_record *record = w->pristine ? hw_pristine_find(w->pristine, entry) : NULL;
-    return (input && (input->kind == HW_ABSENT || (input->is_wanted && input->patched))) ||
-           (record && *w->run.hex && hw_same_hash(&record->run, &w->run));
-}
-
-// Other runs may have put files of other sources here. An output is stale only if its source is
-// gone, or lies in a folder that this run has gone through without taking it.
-static bool is_stale(const writer *w, const hw_entry *entry) {
-    if (!entry->source || hw_is_in_place(entry) || g_hash_table_contains(w->by_place, entry->path))
-        return false;
-    g_autofree char *source = g_canonicalize_filename(entry->source, w->target->real);
-    const char *from_patch = strstr(source, HW_FROM_PATCH);
-    if (from_patch ? is_a_root(w->inputs, source, from_patch - source)
-                   : is_given_up(w, entry, source))
-        return !w->inputs->log->troubles;
-    for (guint i = 0; i < w->inputs->roots->len && !w->target->in_place; i++) {
-        const hw_root *root = w->inputs->roots->pdata[i];
-        if (root->is_whole && hw_path_below(root->real, source))
-            return !w->inputs->log->troubles;
-    }
-    // If its folder is missing too, it may be the output that has moved.
-    struct stat status;
-    g_autofree char *folder = hw_folder_of(source);
-    return lstat(source, &status) != 0 && errno == ENOENT &&
-           g_file_test(folder, G_FILE_TEST_IS_DIR);
-}
-
 static void remove_stale(const writer *w) {
     hw_manifest *manifest = hw_output_manifest(w->target->output);
     g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
     for (guint i = paths->len; i-- > 0;)
-        if (is_stale(w, g_hash_table_lookup(manifest, paths->pdata[i])))
+        if (!g_hash_table_contains(w->by_place, paths->pdata[i]) &&
+            hw_is_leftover(&w->claim, g_hash_table_lookup(manifest, paths->pdata[i])))
             undo(w, paths->pdata[i]);
 }
 
@@ -285,7 +269,7 @@ static void write_support(const writer *w, uint64_t support) {
         if (patched)
             continue;
         g_autoptr(GError) error = NULL;
-        hw_content content = {HW_FILE, text, strlen(text), 0666, false};
+        hw_content content = {HW_FILE, text, strlen(text), .mode = 0666};
         hw_outcome outcome = g_hash_table_contains(w->by_place, path)
                                  ? HW_KEPT_OBSTACLE
                                  : hw_output_put(w->target->output, (hw_entry){.path = path},
@@ -313,9 +297,9 @@ void hw_write_outputs(hw_inputs *inputs, const hw_target *target, hw_outcomes *o
     g_autoptr(GHashTable) by_place = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(hw_pristine) pristine =
         inputs->request->is_editable && inputs->output ? hw_pristine_load(target->real) : NULL;
-    writer w = {inputs,   target,   jobs,
-                by_place, pristine, pristine ? hw_run_key(inputs) : (hw_hash){""},
-                outcomes};
+    hw_claim claim = {inputs, target->real, target->in_place, pristine,
+                      pristine ? hw_run_key(inputs) : (hw_hash){""}};
+    writer w = {inputs, target, jobs, by_place, pristine, claim, outcomes};
     uint64_t support = support_needed_here(&w);
     plan(&w, support);
     remove_stale(&w);

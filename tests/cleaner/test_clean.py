@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from trees import CUDA, HIP, MANIFEST, NEEDS_SUPPORT, make, read, stamps
 
 TREE = {
@@ -162,3 +163,19 @@ def test_clean_removes_part_of_an_output(hipwright, tmp_path):
     messages = hipwright("clean", "out/sub", "out/hipwright_support", status=1).stderr
     assert "out/sub/mine.o: error: kept" in messages and "1 file kept" in messages
     assert read(tmp_path / "out") == rest | {"sub/mine.o": "", "other.o": ""}
+
+
+@pytest.mark.parametrize(
+    "newer",
+    [CUDA + "cudaStream_t more;\n", "cudaEvent_t other;\n", "#ifdef __HIP__\n#endif\n" + CUDA],
+)
+def test_clean_never_replaces_new_source_by_the_old_original(hipwright, tmp_path, newer):
+    make(tmp_path, {"a.h": CUDA, "b.h": CUDA + "int b;\n"})
+    hipwright("translate", ".", "--in-place")
+    make(tmp_path, {"a.h": newer, "b.h": HIP + "// an edited port\n"})
+    assert "newer source" in hipwright("clean", ".", "--force", status=1).stderr
+    assert read(tmp_path) == {"a.h": newer, "b.h": CUDA + "int b;\n"}
+    assert list(read(tmp_path / ".hipwright-originals").values()) == [CUDA]
+    hipwright("translate", ".", "--in-place", "--force")
+    hipwright("clean", ".")
+    assert read(tmp_path, bookkeeping=True) == {"a.h": newer, "b.h": CUDA + "int b;\n"}

@@ -181,3 +181,23 @@ def test_a_moved_output_keeps_the_ports_of_other_sources(hipwright, tmp_path):
     shutil.move(tmp_path / "out", tmp_path / "deeper")
     hipwright("translate", "other", "-o", "deeper/out")
     assert read(tmp_path / "deeper/out") == {"a.h": HIP, "b.h": HIP}
+
+
+@pytest.mark.parametrize("second", ["lib", "lib/util.h"])
+def test_a_namesake_does_not_replace_another_sources_port(hipwright, tmp_path, second):
+    make(tmp_path, {"app/util.h": CUDA, "lib/util.h": CUDA * 2})
+    hipwright("translate", "app", "-o", "out")
+    said = hipwright("translate", second, "-o", "out", status=1).stderr
+    assert "HW3004" in said and "app/util.h" in said
+    assert read(tmp_path / "out") == {"util.h": HIP}
+    hipwright("translate", second, "-o", "out", "--force")
+    assert read(tmp_path / "out") == {"util.h": HIP * 2}
+
+
+def test_a_namesake_takes_over_where_nothing_is_lost(hipwright, tmp_path):
+    make(tmp_path, {"app/same.h": CUDA, "app/moved.h": CUDA, "lib/same.h": CUDA})
+    hipwright("translate", "app", "-o", "out")
+    (tmp_path / "app/moved.h").unlink()
+    make(tmp_path, {"lib/moved.h": CUDA * 2})
+    hipwright("translate", "lib", "-o", "out")
+    assert read(tmp_path / "out") == {"same.h": HIP, "moved.h": HIP * 2}

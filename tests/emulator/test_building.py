@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from emulator.support import needs_cuda
+from trees import make
 
 KERNEL = """#include <cuda_runtime.h>
 #include <step.h>
@@ -121,3 +122,26 @@ def test_a_missing_toolkit_is_named(hipwright, project, monkeypatch, device, var
     assert f"set {variable}" in hipwright("run", "--device", device, "seven.c", status=2).stderr
     rows = hipwright("doctor").stdout.split("with no GPU:")[1].splitlines()
     assert any(row.split()[:1] == ["missing"] and variable in row for row in rows)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("device", [pytest.param("cuda", marks=needs_cuda), "wave64"])
+def test_a_new_header_that_shadows_an_old_one_is_noticed(hipwright, tmp_path, device):
+    source = """#include "first.h"
+        #include <sub/second.h>
+        #if __has_include(<third.h>)
+        #include <third.h>
+        #else
+        #define THIRD 0
+        #endif
+        int main() { return FIRST + SECOND + THIRD; }"""
+    headers = {"late/first.h": "#define FIRST 0\n", "late/sub/second.h": "#define SECOND 0\n"}
+    make(tmp_path, {"main.cpp": source, "early/sub/other.h": "", **headers})
+    command = ["run", "--device", device, "main.cpp", "-Iearly", "-isystem", "late"]
+    hipwright(*command, status=0)
+    make(tmp_path, {"first.h": "#define FIRST 1\n"})
+    hipwright(*command, status=1)
+    make(tmp_path, {"early/sub/second.h": "#define SECOND 2\n"})
+    hipwright(*command, status=3)
+    make(tmp_path, {"late/third.h": "#define THIRD 4\n"})
+    hipwright(*command, status=7)

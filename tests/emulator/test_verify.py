@@ -141,3 +141,17 @@ def test_an_original_that_clang_rejects_is_not_verified(hipwright, tmp_path):
     result = hipwright("verify", "a.cu", status=1)
     assert "a.cu:1:21: error" in result.stderr
     assert "wave64: not verified: clang cannot build the original" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("settings.json", '{"version": 1, "program": "mine"}'),
+        ("results.xml", '<?xml version="1.0"?><testsuites><testsuite name="mine"/></testsuites>'),
+    ],
+)
+def test_a_report_replaces_no_file_of_the_users(hipwright, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    refused = hipwright("verify", ORIGINAL, "--report", name, status=2)
+    assert "is not a report" in refused.stderr and not refused.stdout
+    assert (tmp_path / name).read_text() == text
