@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define VERSION_HEADER "include/hip/hip_version.h"
+
 static char *path_if_there(const char *folder, const char *name) {
     return hw_folder_has(folder, name) ? g_build_filename(folder, name, NULL) : NULL;
 }
@@ -69,43 +71,53 @@ static char *find_bitcode(const char *root) {
     return NULL;
 }
 
-static char *read_release(const char *include) {
-    g_autofree char *path = g_build_filename(include, "hip/hip_version.h", NULL), *text = NULL;
+static int read_release(const char *root) {
+    g_autofree char *path = g_build_filename(root, VERSION_HEADER, NULL), *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
-        return NULL;
-    g_auto(GStrv) parts = g_regex_split_simple("HIP_VERSION_M..OR +(\\d+)", text, G_REGEX_RAW, 0);
-    return g_strv_length(parts) >= 5 ? g_strdup_printf("%s.%s", parts[1], parts[3]) : NULL;
+        return 0;
+    g_auto(GStrv) parts =
+        g_regex_split_simple("HIP_VERSION_M..OR +(\\d\\d?)", text, G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 5)
+        return 0;
+    return (int)(g_ascii_strtoll(parts[1], NULL, 10) * 100 + g_ascii_strtoll(parts[3], NULL, 10));
 }
 
-static bool is_before_6(const char *release) {
-    return release && g_ascii_strtoull(release, NULL, 10) < 6;
+static bool is_rocm_5(const hw_rocm *rocm) {
+    return rocm->release && rocm->release < 600;
 }
 
-// A distribution's ROCm 5 cannot compile for the default GPU, and may be there only for --rocm 5.x.
-static bool is_old_or_partial(const char *root) {
-    g_autofree char *include = g_build_filename(root, "include", NULL);
-    g_autofree char *release = read_release(include);
-    return !release || is_before_6(release) || !hw_folder_has(root, "bin/hipcc");
+static hw_rocm rocm_in(const char *root) {
+    g_autofree char *hipcc = g_build_filename(root, "bin/hipcc", NULL);
+    hw_rocm rocm = {.hipcc = g_find_program_in_path(hipcc)};
+    if (!hw_folder_has(root, VERSION_HEADER))
+        return rocm;
+    rocm.root = g_canonicalize_filename(root, NULL);
+    rocm.include = g_build_filename(rocm.root, "include", NULL);
+    rocm.bitcode = find_bitcode(rocm.root);
+    rocm.release = read_release(root);
+    rocm.is_fetched = hw_folder_has(root, "hipwright-fetched");
+    return rocm;
 }
 
 // ROCM_PATH, if it is set, is the only place to look. Otherwise an installation comes before the
-// fetched ROCm, whose libraries run nothing.
-static void find_rocm(hw_toolchain *tools) {
-    const char *given = variable("ROCM_PATH"), *system = is_old_or_partial("/usr") ? NULL : "/usr";
+// fetched ROCm, except for a distribution's ROCm 5, which cannot compile for the default GPU.
+static hw_rocm find_rocm(void) {
+    if (variable("ROCM_PATH"))
+        return rocm_in(variable("ROCM_PATH"));
+    bool is_recent = read_release("/usr") >= 600 && hw_folder_has("/usr", "bin/hipcc");
     g_autofree char *of_hipcc = root_of("hipcc");
-    if (given || (!system && g_strcmp0(of_hipcc, "/usr") == 0))
+    if (!is_recent && g_strcmp0(of_hipcc, "/usr") == 0)
         g_clear_pointer(&of_hipcc, g_free);
     g_autofree char *fetched = g_build_filename(g_get_user_data_dir(), "hipwright/rocm", NULL);
-    const char *const places[] = {given, of_hipcc, "/opt/rocm", system, fetched, "/usr"};
-    tools->rocm = first_with("include/hip/hip_version.h", places, given ? 1 : G_N_ELEMENTS(places));
-    const char *root = given ? given : tools->rocm;
-    g_autofree char *beside = root ? g_build_filename(root, "bin/hipcc", NULL) : NULL;
-    tools->hipcc = of_hipcc || beside ? g_find_program_in_path(of_hipcc ? "hipcc" : beside) : NULL;
-    if (!tools->rocm)
-        return;
-    tools->rocm_include = g_build_filename(tools->rocm, "include", NULL);
-    tools->rocm_bitcode = find_bitcode(tools->rocm);
-    tools->rocm_release = read_release(tools->rocm_include);
+    const char *const places[] = {of_hipcc, "/opt/rocm", is_recent ? "/usr" : NULL, fetched};
+    g_autofree char *root = first_with(VERSION_HEADER, places, G_N_ELEMENTS(places));
+    hw_rocm rocm = rocm_in(root ? root : "/usr");
+    // The hipcc on the PATH may be a wrapper, with no headers beside it.
+    if (of_hipcc) {
+        g_free(rocm.hipcc);
+        rocm.hipcc = g_find_program_in_path("hipcc");
+    }
+    return rocm;
 }
 
 static hw_toolchain *discover(void) {
@@ -117,12 +129,19 @@ static hw_toolchain *discover(void) {
     g_autofree char *prefix = root_of("/proc/self/exe");
     if (hw_folder_has(prefix, "lib/hipwright/" HW_RUNTIME_LIBRARY))
         tools->own = g_build_filename(prefix, "lib/hipwright", NULL);
+    const char *scripts = tools->own ? tools->own : "lib/hipwright";
     tools->cuda = find_cuda();
     tools->cuda_remedy = g_strdup_printf(
         "run %s/fetch-cuda-headers, which takes headers and libdevice from NVIDIA's Python "
         "packages; or install CUDA, or set CUDA_PATH",
-        tools->own ? tools->own : "lib/hipwright");
-    find_rocm(tools);
+        scripts);
+    tools->rocm = find_rocm();
+    tools->rocm_remedy =
+        variable("ROCM_PATH")
+            ? g_strdup("set ROCM_PATH to the folder of a whole ROCm, or unset it")
+            : g_strdup_printf("run %s/fetch-rocm, which unpacks ROCm 7 from Debian's packages; or "
+                              "install ROCm, or set ROCM_PATH",
+                              scripts);
     return tools;
 }
 
@@ -140,28 +159,55 @@ static void add_gpus(GPtrArray *gpus, const char *text) {
             g_ptr_array_add(gpus, g_strdup(*name));
 }
 
-static char *list_machines_gpus(void) {
+static GPtrArray *list_machines_gpus(void) {
     static const char enumerator[] = "rocm_agent_enumerator";
-    g_autofree char *bin = g_strconcat(hw_toolchain_get()->rocm, "/bin", NULL);
+    g_autofree char *bin = g_strconcat(hw_toolchain_get()->rocm.root, "/bin", NULL);
     g_autofree char *path = path_if_there(bin, enumerator), *listed = NULL;
     g_autoptr(GPtrArray) command = hw_texts_new();
     hw_add(command, path ? path : enumerator);
-    int status = hw_process_run(command, (hw_launch){.is_silent = true, .output = &listed}, NULL);
-    return status == 0 ? g_steal_pointer(&listed) : g_strdup("");
+    GPtrArray *gpus = hw_texts_new();
+    if (hw_process_run(command, (hw_launch){.is_silent = true, .output = &listed}, NULL) == 0)
+        add_gpus(gpus, listed);
+    return gpus;
+}
+
+static const GPtrArray *machines_gpus(void) {
+    static GPtrArray *gpus;
+    if (g_once_init_enter(&gpus))
+        g_once_init_leave(&gpus, list_machines_gpus());
+    return gpus;
+}
+
+const hw_rocm *hw_rocm_for_programs(void) {
+    static const hw_rocm *chosen;
+    static hw_rocm system;
+    if (g_once_init_enter(&chosen)) {
+        const hw_rocm *usual = &hw_toolchain_get()->rocm;
+        if (usual->is_fetched && !variable("ROCM_PATH"))
+            system = rocm_in("/usr");
+        g_once_init_leave(&chosen,
+                          system.root && system.hipcc && machines_gpus()->len ? &system : usual);
+    }
+    return chosen;
+}
+
+int hw_release_to_port_for(const hw_rocm *rocm, int given) {
+    return !given && is_rocm_5(rocm) ? rocm->release : given;
 }
 
 hw_gpu hw_default_gpu(void) {
-    return is_before_6(hw_toolchain_get()->rocm_release) ? (hw_gpu){"gfx90a", 9010}
-                                                         : (hw_gpu){"gfx942", 9402};
+    return is_rocm_5(&hw_toolchain_get()->rocm) ? (hw_gpu){"gfx90a", 9010}
+                                                : (hw_gpu){"gfx942", 9402};
 }
 
 const GPtrArray *hw_target_gpus(void) {
     static GPtrArray *gpus;
     if (g_once_init_enter(&gpus)) {
-        GPtrArray *found = g_ptr_array_new();
-        const char *given = variable("HIPWRIGHT_ARCH");
-        g_autofree char *names = given ? g_strdup(given) : list_machines_gpus();
-        add_gpus(found, names);
+        GPtrArray *found = hw_texts_new();
+        if (variable("HIPWRIGHT_ARCH"))
+            add_gpus(found, variable("HIPWRIGHT_ARCH"));
+        else
+            hw_add_all(found, machines_gpus());
         if (!found->len)
             add_gpus(found, hw_default_gpu().name);
         g_once_init_leave(&gpus, found);

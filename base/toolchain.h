@@ -10,18 +10,32 @@
 #define HW_TOOLKIT_MARK "hipwright-toolkit"
 #define HW_TOOLKIT_ORIGINAL "original"
 
-// What is missing is NULL.
+// In both of these, what is missing is NULL.
+typedef struct {
+    char *root, *hipcc, *include, *bitcode;
+    int release;     // 602 for 6.2; 0 if it is not known
+    bool is_fetched; // by fetch-rocm, so that its libraries only link
+} hw_rocm;
+
 typedef struct {
     char *llvm; // the folder of bin/ and lib/
     char *clang, *linker;
     char *own;     // holds the runtime library and the sources in emulator/
     char *program; // this one
     char *cuda, *cuda_remedy;
-    char *hipcc, *rocm;
-    char *rocm_include, *rocm_bitcode, *rocm_release;
+    hw_rocm rocm; // for checks and the emulator
+    char *rocm_remedy;
 } hw_toolchain;
 
 const hw_toolchain *hw_toolchain_get(void);
+
+// The ROCm to build programs for a GPU with. It is the toolchain's, except that on a machine with
+// an AMD GPU even a distribution's ROCm 5 comes before the fetched one, since it can run them.
+const hw_rocm *hw_rocm_for_programs(void);
+
+// The value of --rocm for a port that only `rocm` will compile: `given`, unless that is 0 and
+// `rocm` is too old for default ports.
+int hw_release_to_port_for(const hw_rocm *rocm, int given);
 
 typedef struct {
     const char *name;

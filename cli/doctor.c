@@ -3,6 +3,7 @@
 #include "base/toolchain.h"
 #include "emulator/emulator.h"
 #include "hipify/core/lexer.h"
+#include "nvcc/toolkit.h"
 
 static const char help[] =
     "Usage: hipwright doctor\n"
@@ -33,17 +34,23 @@ static void row(void *log, bool found, const char *thing, const char *detail) {
 static void show_rocm(hw_log *log) {
     hw_result(log, "Compiling ports:\n");
     const hw_toolchain *tools = hw_toolchain_get();
-    const char *hipcc = tools->hipcc, *include = tools->rocm_include,
-               *release = tools->rocm_release;
-    row(log, hipcc, "hipcc", hipcc ? hipcc : "install ROCm (Debian: hipcc), or set ROCM_PATH");
-    if (!hipcc)
+    const hw_rocm *rocm = &tools->rocm;
+    row(log, rocm->hipcc, "hipcc", rocm->hipcc ? rocm->hipcc : tools->rocm_remedy);
+    if (!rocm->hipcc)
         return;
-    g_autofree char *detail = release ? g_strdup_printf("ROCm %s in %s", release, include) : NULL;
-    row(log, release, "HIP headers", release ? detail : "install them (Debian: libamdhip64-dev)");
-    if (!include)
+    if (!rocm->release) {
+        row(log, false, "HIP headers", tools->rocm_remedy);
         return;
+    }
+    g_autofree char *detail = g_strdup_printf("ROCm %d.%d in %s", rocm->release / 100,
+                                              rocm->release % 100, rocm->include);
+    row(log, true, "HIP headers", detail);
+    g_autofree char *runtime =
+        hw_rocm_for_programs()->is_fetched ? NULL : hw_rocm_library("amdhip64");
+    row(log, runtime, "HIP runtime",
+        runtime ? runtime : "install ROCm to run the programs of `hipwright cc` on a GPU");
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) {
-        g_autofree char *path = g_build_filename(include, libraries[i].header, NULL);
+        g_autofree char *path = g_build_filename(rocm->include, libraries[i].header, NULL);
         g_autofree char *use = g_strdup_printf("for programs that use %s", libraries[i].ports);
         row(log, g_file_test(path, G_FILE_TEST_EXISTS), libraries[i].library, use);
     }

@@ -181,7 +181,7 @@ static void list_library_folders(build *b) {
     if (b->program->device == HW_CUDA)
         hw_add_printf(b->library_folders, "%s/include/", tools->cuda);
     else
-        hw_add_printf(b->library_folders, "%s/", tools->rocm_include);
+        hw_add_printf(b->library_folders, "%s/", tools->rocm.include);
     for (guint i = 0; i < b->program->compile_flags->len; i++) {
         const char *flag = b->program->compile_flags->pdata[i];
         if (g_str_has_prefix(flag, "-isystem"))
@@ -195,7 +195,7 @@ static void list_bitcode(build *b) {
     static const char *const libraries[] = {"hip.bc", "ocml.bc", "ockl.bc"};
     for (size_t i = 0; b->program->device != HW_CUDA && i < G_N_ELEMENTS(libraries); i++) {
         g_autofree char *path =
-            g_build_filename(hw_toolchain_get()->rocm_bitcode, libraries[i], NULL);
+            g_build_filename(hw_toolchain_get()->rocm.bitcode, libraries[i], NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             hw_add(b->vendor_libraries, path);
     }

@@ -32,8 +32,8 @@ static void add_vendor_headers(GPtrArray *command, hw_device device) {
     }
     hw_add(command, "-D__HIP_PLATFORM_AMD__");
     // Naming the system's folder again would put it before the C++ library's.
-    if (strcmp(tools->rocm_include, "/usr/include") != 0)
-        hw_add_printf(command, "-isystem%s", tools->rocm_include);
+    if (strcmp(tools->rocm.include, "/usr/include") != 0)
+        hw_add_printf(command, "-isystem%s", tools->rocm.include);
 }
 
 static GPtrArray *with_own_source(GPtrArray *command, const char *folder, const char *name) {
@@ -107,7 +107,7 @@ static void add_hip_flags(GPtrArray *command, hw_device device) {
                   HW_LLVM_MAJOR);
     hw_add(command, "-include", "__clang_hip_runtime_wrapper.h");
     hw_add_printf(command, "-include%s/emulator/device/hip_prelude.hip", tools->own);
-    if (!tools->rocm_release || g_ascii_strtoull(tools->rocm_release, NULL, 10) < 7) {
+    if (tools->rocm.release < 700) {
         hw_add_printf(command, "-D__AMDGCN_WAVEFRONT_SIZE=%u", lanes_of(device));
         hw_add_printf(command, "-D__AMDGCN_WAVEFRONT_SIZE__=%u", lanes_of(device));
     }

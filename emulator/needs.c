@@ -26,6 +26,8 @@ static void list_needs(need needs[NEED_COUNT]) {
     const hw_toolchain *tools = hw_toolchain_get();
     bool capable = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                    __builtin_cpu_supports("bmi2");
+    const char *bitcode_remedy =
+        "install the device libraries (Debian: rocm-device-libs), or set HIP_DEVICE_LIB_PATH";
     const need all[NEED_COUNT] = {
         {"processor", capable ? "x86-64-v3" : NULL, "use a processor with AVX2 and FMA", true,
          true},
@@ -33,10 +35,8 @@ static void list_needs(need needs[NEED_COUNT]) {
         {"lld", tools->linker, "install lld 22 (Debian: lld-22)", true, true},
         {"runtime", tools->own, "keep lib/hipwright beside the program's bin folder", true, true},
         {"CUDA", tools->cuda, tools->cuda_remedy, true, false},
-        {"HIP headers", tools->rocm_include,
-         "install them (Debian: libamdhip64-dev), or set ROCM_PATH", false, true},
-        {"ROCm libs", tools->rocm_bitcode,
-         "install the device libraries (Debian: rocm-device-libs), or set HIP_DEVICE_LIB_PATH",
+        {"HIP headers", tools->rocm.include, tools->rocm_remedy, false, true},
+        {"ROCm libs", tools->rocm.bitcode, tools->rocm.root ? bitcode_remedy : tools->rocm_remedy,
          false, true},
     };
     memcpy(needs, all, sizeof all);

@@ -131,7 +131,7 @@ static void search_inputs(search *s, const GPtrArray *objects) {
 // bitcode.
 static void add_clangs_own_tools(const hw_driver *driver, GPtrArray *flags) {
     g_autoptr(GPtrArray) command = hw_texts_new();
-    hw_add(command, hw_toolchain_get()->hipcc, "-print-resource-dir");
+    hw_add(command, hw_rocm_for_programs()->hipcc, "-print-resource-dir");
     hw_add_printf(command, "--offload-arch=%s", (char *)hw_driver_gpus(driver)->pdata[0]);
     g_autofree char *resources = NULL;
     if (hw_process_run(command, (hw_launch){.is_silent = true, .output = &resources}, NULL) < 0)
@@ -159,7 +159,7 @@ static int link_with_hipcc(const hw_driver *driver, const GPtrArray *objects, co
     hw_add(seen, "-fgpu-rdc", "--hip-link");
     hw_add(passed, "--emit-static-lib", "-Wno-unused-command-line-argument", "-o", archive);
     hw_add_all(passed, objects);
-    if (hw_toolchain_get()->hipcc)
+    if (hw_rocm_for_programs()->hipcc)
         add_clangs_own_tools(driver, passed);
     int status = hw_driver_hipcc(driver, seen, passed, false);
     if (status != HW_EXIT_OK || driver->plan->is_dry_run)

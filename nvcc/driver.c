@@ -72,10 +72,10 @@ const GPtrArray *hw_driver_gpus(const hw_driver *driver) {
 // hipcc hands its arguments to a shell, and rewrites a response file but not one named in that.
 int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrArray *passed,
                     bool is_probe) {
-    if (!hw_toolchain_get()->hipcc)
-        return hw_trouble(driver->log, "cc needs hipcc: install ROCm, or set ROCM_PATH");
+    if (!hw_rocm_for_programs()->hipcc)
+        return hw_trouble(driver->log, "cc needs hipcc: %s", hw_toolchain_get()->rocm_remedy);
     g_autoptr(GPtrArray) command = hw_texts_new();
-    hw_add(command, hw_toolchain_get()->hipcc);
+    hw_add(command, hw_rocm_for_programs()->hipcc);
     g_autoptr(GError) error = NULL;
     if (!hw_check_gpus(hw_driver_gpus(driver), &error))
         return hw_trouble(driver->log, "%s", error->message);

@@ -298,6 +298,7 @@ int hw_as_nvcc(int argc G_GNUC_UNUSED, char **argv, hw_log *log) {
     hw_driver driver = {.plan = &plan, .log = log};
     if (read_target(&driver.target, log) || read_porting_options(&plan, &driver.porting, log))
         return HW_EXIT_TROUBLE;
+    driver.porting.rocm = hw_release_to_port_for(hw_rocm_of(driver.target), driver.porting.rocm);
     g_autoptr(GError) error = NULL;
     g_autofree char *toolkit = hw_toolkit_get(driver.target, &error);
     if (!toolkit)

@@ -33,7 +33,7 @@ const hw_cuda_library *hw_cuda_library_named(const char *name) {
 
 char *hw_rocm_library(const char *name) {
     static const char *const folders[] = {"lib", "lib64", "lib/x86_64-linux-gnu"};
-    const char *root = hw_toolchain_get()->rocm;
+    const char *root = hw_rocm_for_programs()->root;
     for (size_t i = 0; root && i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_strdup_printf("%s/%s/lib%s.so", root, folders[i], name);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
@@ -81,7 +81,7 @@ static void list_header(void *files, const char *path, const char *text) {
     list(files, "include/", path, text_kind, text);
 }
 
-static void list_hip_headers(listing *files) {
+static void list_hip_headers(listing *files, hw_build_target target) {
     hw_forwarding_headers(list_header, files);
     for (size_t i = 0; i < hw_support_header_count; i++)
         list(files, "support/" HW_SUPPORT_FOLDER "/", hw_support_headers[i].name, text_kind,
@@ -91,7 +91,7 @@ static void list_hip_headers(listing *files) {
          "#pragma once\n#pragma GCC system_header\n#include_next <" HW_VECTORS_HEADER ">\n"
          "#include <" HW_LAYOUTS_HEADER ">\n");
     // A host compiler is given no folder but ours.
-    const char *include = hw_toolchain_get()->rocm_include;
+    const char *include = hw_rocm_of(target)->include;
     if (!include || g_str_equal(include, "/usr/include"))
         return;
     g_autoptr(GPtrArray) names = hw_list_folder(include, NULL);
@@ -167,7 +167,7 @@ char *hw_toolkit_get(hw_build_target target, GError **error) {
     if (hw_is_for_cuda(target))
         list_cuda_headers(files);
     else
-        list_hip_headers(files);
+        list_hip_headers(files, target);
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
         list_library(files, &libraries[i], emulated);
     list(files, "", "lib", link_kind, "lib64");

@@ -3,6 +3,7 @@
 #ifndef HW_NVCC_TOOLKIT_H
 #define HW_NVCC_TOOLKIT_H
 
+#include "base/toolchain.h"
 #include "emulator/emulator.h"
 
 #define HW_DEVICE_VARIABLE "HIPWRIGHT_DEVICE"
@@ -16,6 +17,10 @@ typedef struct {
 // Whether sources are built as they are, with CUDA's own headers.
 static inline bool hw_is_for_cuda(hw_build_target target) {
     return target.is_emulated && target.device == HW_CUDA;
+}
+
+static inline const hw_rocm *hw_rocm_of(hw_build_target target) {
+    return target.is_emulated ? &hw_toolchain_get()->rocm : hw_rocm_for_programs();
 }
 
 // Returns the root for `target`, in the cache, after making it if it is missing; or NULL with

@@ -100,9 +100,9 @@ static void report(const hw_inputs *inputs, const unit *u) {
 }
 
 void hw_compile_ports(hw_inputs *inputs, const char *folder) {
-    const char *hipcc = hw_toolchain_get()->hipcc;
+    const char *hipcc = hw_toolchain_get()->rocm.hipcc;
     if (!hipcc) {
-        hw_trouble(inputs->log, "--compile needs hipcc: install ROCm, or set ROCM_PATH");
+        hw_trouble(inputs->log, "--compile needs hipcc: %s", hw_toolchain_get()->rocm_remedy);
         return;
     }
     g_autoptr(GError) error = NULL;

@@ -92,6 +92,22 @@ def test_the_fetched_rocm_comes_after_an_installed_one_and_before_debians_5(hipw
     assert taken(f"{installed}/bin", ROCM_PATH=debians) == debians
 
 
+@pytest.mark.skipif(os.path.exists("/opt/rocm"), reason="/opt/rocm would be taken")
+def test_on_a_machine_with_a_gpu_cc_takes_the_rocm_that_runs_programs(hipwright, tmp_path):
+    debians = rocm_5()
+    fetched = make_rocm(tmp_path / "hipwright/rocm", 7)
+    make(tmp_path, {"hipwright/rocm/hipwright-fetched": "", "a.cu": CUDA})
+    environment = {"PATH": f"{tmp_path}:/usr/bin", "XDG_DATA_HOME": tmp_path}
+    environment["HIPWRIGHT_CACHE"] = tmp_path / "cache"
+    for gpu, root, runtime in (("gfx000", fetched, "missing"), ("gfx1030", debians, "found")):
+        make(tmp_path, {"rocm_agent_enumerator": f"#!/bin/sh\necho {gpu}\n"})
+        (tmp_path / "rocm_agent_enumerator").chmod(0o755)
+        steps = hipwright("cc", "-dryrun", "-c", "a.cu", env=environment).stderr
+        assert f"#$ {root}/bin/hipcc " in steps
+        report = hipwright("doctor", env=environment).stdout
+        assert f" {fetched}/bin/hipcc\n" in report and re.search(f"{runtime} +HIP runtime", report)
+
+
 def test_progress_shows_only_on_a_terminal(hipwright, tmp_path):
     make(tmp_path, {"src/a.h": CUDA, "src/b.txt": ""})
     summary = "hipwright: ported 1 of 1 source file, 2 written; no errors\n"

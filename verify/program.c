@@ -2,6 +2,7 @@
 
 #include "base/cache.h"
 #include "base/paths.h"
+#include "base/toolchain.h"
 #include "port/port.h"
 
 #include <errno.h>
@@ -63,6 +64,7 @@ static char *port_into_cache(const hw_emulation *e, const GPtrArray *sources, in
     g_auto(hw_request) request;
     hw_request_init(&request);
     request.options = e->porting.options;
+    request.options.rocm = hw_release_to_port_for(&hw_toolchain_get()->rocm, request.options.rocm);
     request.quiet = true;
     hw_add_all(request.sources, sources);
     hw_add_all(request.include_dirs, e->porting.include_dirs);

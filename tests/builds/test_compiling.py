@@ -93,6 +93,14 @@ def test_textures_need_a_gpu_that_has_them(hipwright, monkeypatch, command):
     assert "no instructions" not in hipwright(*line).stderr
 
 
+def test_hipcc_builds_sources_and_objects_without_a_warning(tmp_path):
+    make(tmp_path, {"a.cu": "int f();\nint main() { return f(); }\n"})
+    make(tmp_path, {"f.cu": "int f() { return 0; }\n"})
+    command = [hipcc(), f"--offload-arch={default_gpu()}", "-Werror"]
+    run([*command, "-c", "f.cu", "-o", "f.o"], cwd=tmp_path)
+    run([*command, "a.cu", "f.o", "-o", "a"], cwd=tmp_path)
+
+
 def test_many_calls_share_an_empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("HIPWRIGHT_CACHE", str(tmp_path / "cache"))
     count = 6

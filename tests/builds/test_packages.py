@@ -7,7 +7,7 @@ import subprocess
 import zipfile
 
 import pytest
-from toolchain import ROOT, run
+from toolchain import ROOT, hipcc, run
 from trees import CUDA, make
 
 pytestmark = pytest.mark.slow
@@ -153,6 +153,18 @@ def test_fetching_cudas_headers(tmp_path):
 
     assert re.search(rf"found +CUDA +{folder}\n", report(folder))
     assert os.access(re.search(r"missing +CUDA +run (\S+),", report(tmp_path))[1], os.X_OK)
+
+
+def test_an_installation_can_fetch_rocm(tmp_path):
+    """The script takes the fetched ROCm for current only if it has all the files that made it."""
+    fetched = hipcc().parents[1]
+    if not (fetched / "hipwright-fetched").exists():
+        pytest.skip("another ROCm is in use")
+    install(PREFIX=tmp_path)
+    mark = (fetched / "hipwright-fetched").read_text()
+    make(tmp_path, {"data/hipwright/rocm/hipwright-fetched": mark})
+    variables = {"XDG_DATA_HOME": tmp_path / "data", "DEBIAN_MIRROR": f"file:{tmp_path}/none"}
+    assert run([tmp_path / "lib/hipwright/fetch-rocm"], env=os.environ | variables) == ""
 
 
 def test_embedded_files_survive_link_time_optimisation(tmp_path):
