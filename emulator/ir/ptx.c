@@ -2,6 +2,9 @@
 // register. Inlining and promotion to SSA then leave plain code.
 #include "emulator/ir/ptx.h"
 
+#include "base/arrays.h"
+#include "base/texts.h"
+
 #include <string.h>
 
 struct hw_ptx_compiler {
@@ -31,7 +34,7 @@ static LLVMValueRef find_register(hw_ptx_compiler *c, const char *name) {
 static LLVMValueRef cell_of(hw_ptx_compiler *c, const hw_ptx_operand *operand) {
     if (operand->kind == HW_PTX_ARGUMENT && operand->integer < c->operands)
         return LLVMGetParam(c->function, operand->integer);
-    return operand->kind == HW_PTX_NAME ? find_register(c, operand->name) : NULL;
+    return operand->kind == HW_PTX_NAME ? find_register(c, operand->text) : NULL;
 }
 
 static LLVMValueRef special_register(hw_ptx_compiler *c, const char *name) {
@@ -50,7 +53,7 @@ static uint64_t literal_bits(const hw_ptx_operand *operand, uint32_t type) {
     } literal = {.bits = 0};
     if (PTX_BITS(type) == 64)
         literal.wide = operand->real;
-    else if (operand->is_single)
+    else if (operand->width == 32)
         literal.bits = operand->integer;
     else
         literal.single = (float)operand->real;
@@ -60,12 +63,10 @@ static uint64_t literal_bits(const hw_ptx_operand *operand, uint32_t type) {
 LLVMValueRef hw_ir_ptx_read(hw_ptx_compiler *c, const hw_ptx_operand *operand, uint32_t type) {
     hw_ir *ir = c->ir;
     LLVMValueRef cell = cell_of(c, operand);
-    if (cell) {
-        LLVMValueRef value = LLVMBuildLoad2(ir->builder, ir->i64, cell, "");
-        return operand->negated ? LLVMBuildNot(ir->builder, value, "") : value;
-    }
+    if (cell)
+        return LLVMBuildLoad2(ir->builder, ir->i64, cell, "");
     if (operand->kind == HW_PTX_NAME)
-        return special_register(c, operand->name);
+        return special_register(c, operand->text);
     if (operand->kind == HW_PTX_INTEGER)
         return hw_ir_u64(ir, operand->integer);
     if (operand->kind == HW_PTX_REAL)
@@ -75,6 +76,8 @@ LLVMValueRef hw_ir_ptx_read(hw_ptx_compiler *c, const hw_ptx_operand *operand, u
         return hw_ir_u64(ir, 0);
     }
     LLVMValueRef value = hw_ir_ptx_read(c, operand->parts->pdata[0], type);
+    if (operand->kind == HW_PTX_NOT)
+        return LLVMBuildNot(ir->builder, value, "");
     if (operand->kind != HW_PTX_SUM)
         return value;
     return LLVMBuildAdd(ir->builder, value, hw_ir_ptx_read(c, operand->parts->pdata[1], type), "");
@@ -88,8 +91,8 @@ void hw_ir_ptx_write(hw_ptx_compiler *c, const hw_ptx_operand *operand, LLVMValu
         hw_ir_ptx_write(c, operand->parts->pdata[0], value);
         hw_ir_ptx_write(c, operand->parts->pdata[1],
                         LLVMBuildLShr(c->ir->builder, value, hw_ir_u64(c->ir, 32), ""));
-    } else if (g_strcmp0(operand->name, "_") != 0) {
-        refuse(c, "destination", operand->name ? operand->name : "of this shape");
+    } else if (!g_str_equal(operand->text, "_")) {
+        refuse(c, "destination", operand->kind == HW_PTX_NAME ? operand->text : "of this shape");
     }
 }
 
@@ -104,8 +107,7 @@ static void continue_at(hw_ptx_compiler *c, LLVMBasicBlockRef block) {
 
 static bool branch(hw_ptx_compiler *c, GPtrArray *operands) {
     const hw_ptx_operand *target = operands->len == 1 ? operands->pdata[0] : NULL;
-    LLVMBasicBlockRef block =
-        target && target->name ? g_hash_table_lookup(c->labels, target->name) : NULL;
+    LLVMBasicBlockRef block = target ? g_hash_table_lookup(c->labels, target->text) : NULL;
     if (block) {
         LLVMBuildBr(c->ir->builder, block);
         LLVMPositionBuilderAtEnd(c->ir->builder, new_block(c));
@@ -137,6 +139,13 @@ static GHashTable *open_scope(hw_ptx_compiler *c) {
     return c->scopes->pdata[c->scopes->len - 1];
 }
 
+static void declare(hw_ptx_compiler *c, const hw_ptx_statement *declaration) {
+    g_autoptr(GPtrArray) names = hw_ptx_declared(declaration, G_MAXUINT);
+    HW_EACH_TEXT (name, names)
+        g_hash_table_insert(c->scopes->pdata[c->scopes->len - 1], g_strdup(*name),
+                            LLVMGetParam(c->function, c->next_declared++));
+}
+
 static void compile_statement(hw_ptx_compiler *c, const hw_ptx_statement *statement) {
     switch (statement->kind) {
     case HW_PTX_OPEN:
@@ -147,10 +156,9 @@ static void compile_statement(hw_ptx_compiler *c, const hw_ptx_statement *statem
             g_ptr_array_set_size(c->scopes, (int)c->scopes->len - 1);
         break;
     case HW_PTX_DECLARATION:
-        for (guint i = 0; i < statement->operands->len; i++)
-            g_hash_table_insert(c->scopes->pdata[c->scopes->len - 1],
-                                g_strdup(((hw_ptx_operand *)statement->operands->pdata[i])->name),
-                                LLVMGetParam(c->function, c->next_declared++));
+        declare(c, statement);
+        break;
+    case HW_PTX_PRAGMA:
         break;
     case HW_PTX_LABEL:
         continue_at(c, g_hash_table_lookup(c->labels, statement->name));
@@ -170,13 +178,13 @@ static void add_cells(hw_ptx_compiler *c, unsigned count) {
 }
 
 // The parameters are the operands, the registers declared here, then those declared earlier.
-static void begin_function(hw_ptx_compiler *c, GPtrArray *statements) {
+static void begin_function(hw_ptx_compiler *c, const GArray *statements) {
     add_cells(c, c->operands);
-    for (guint i = 0; i < statements->len; i++) {
-        const hw_ptx_statement *statement = statements->pdata[i];
-        if (statement->kind == HW_PTX_DECLARATION)
-            add_cells(c, statement->operands->len);
-    }
+    HW_EACH (hw_ptx_statement, statement, statements)
+        if (statement->kind == HW_PTX_DECLARATION) {
+            g_autoptr(GPtrArray) names = hw_ptx_declared(statement, G_MAXUINT);
+            add_cells(c, names->len);
+        }
     unsigned count = c->cells->len + g_hash_table_size(c->registers);
     LLVMTypeRef *types = g_new(LLVMTypeRef, count + 1);
     for (unsigned i = 0; i < count; i++)
@@ -194,12 +202,10 @@ static void begin_function(hw_ptx_compiler *c, GPtrArray *statements) {
         g_hash_table_insert(outermost, g_strdup(name), LLVMGetParam(c->function, c->cells->len));
         g_ptr_array_add(c->cells, cell);
     }
-    for (guint i = 0; i < statements->len; i++) {
-        const hw_ptx_statement *statement = statements->pdata[i];
+    HW_EACH (hw_ptx_statement, statement, statements)
         if (statement->kind == HW_PTX_LABEL &&
             !g_hash_table_insert(c->labels, statement->name, new_block(c)))
             refuse(c, "label that is defined twice,", statement->name);
-    }
 }
 
 // Registers whose scope is still open belong to the statements that follow.
@@ -246,13 +252,14 @@ static LLVMValueRef collect_results(hw_ptx_compiler *c, LLVMTypeRef type, unsign
     return all;
 }
 
-static void compile(hw_ptx_compiler *c, LLVMValueRef call, GPtrArray *statements, const int *ties) {
+static void compile(hw_ptx_compiler *c, LLVMValueRef call, const GArray *statements,
+                    const int *ties) {
     hw_ir *ir = c->ir;
     unsigned results = count_results(ir, LLVMTypeOf(call));
     c->operands = results + LLVMGetNumArgOperands(call);
     begin_function(c, statements);
     for (guint i = 0; i < statements->len && !c->refusal; i++)
-        compile_statement(c, statements->pdata[i]);
+        compile_statement(c, &g_array_index(statements, hw_ptx_statement, i));
     if (c->refusal) {
         LLVMDeleteFunction(c->function);
         hw_ir_unmodelled(ir, call, c->refusal);
@@ -269,7 +276,7 @@ static void compile(hw_ptx_compiler *c, LLVMValueRef call, GPtrArray *statements
 
 void hw_ir_ptx_lower(hw_ir *ir, LLVMValueRef call, const char *text, const int *ties,
                      GHashTable *registers) {
-    g_autoptr(GPtrArray) statements = hw_ir_ptx_parse(text);
+    g_autoptr(GArray) statements = hw_ptx_parse(text, HW_PTX_OF_LLVM);
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GPtrArray) scopes =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
@@ -280,11 +287,12 @@ void hw_ir_ptx_lower(hw_ir *ir, LLVMValueRef call, const char *text, const int *
                          .registers = registers,
                          .scopes = scopes,
                          .labels = labels};
-    if (statements) {
-        compile(&c, call, statements, ties);
-    } else {
-        refuse(&c, "statement", text);
+    HW_EACH (hw_ptx_statement, statement, statements)
+        if (!statement->is_whole && statement->kind != HW_PTX_PRAGMA)
+            refuse(&c, "statement", text);
+    if (c.refusal)
         hw_ir_unmodelled(ir, call, c.refusal);
-    }
+    else
+        compile(&c, call, statements, ties);
     g_free(c.refusal);
 }

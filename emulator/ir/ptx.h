@@ -4,7 +4,7 @@
 
 #include "emulator/device/ptx_form.h"
 #include "emulator/ir/ir.h"
-#include "emulator/ir/ptx_parse.h"
+#include "ptx/parser.h"
 
 // Replaces `call` with the PTX in `text`, whose operands are the call's results and then its
 // arguments. `ties`, if given, holds for each argument the result that starts with its value, or

@@ -133,7 +133,7 @@ static void port_constraints(hw_source *source, const statement *s) {
 }
 
 static void port_statement(context *c, const statement *s) {
-    g_autoptr(GArray) statements = hw_ptx_split(s->text->str);
+    g_autoptr(GArray) statements = hw_ptx_parse(s->text->str, HW_PTX_OF_SOURCE);
     bool on_device = hw_function_space(s->keyword) >= HW_DEVICE_ONLY;
     if (!statements->len && s->is_plain && !s->is_too_long) {
         if (on_device)
@@ -159,7 +159,7 @@ static bool is_run_with_its_block(const hw_token *keyword) {
 static void note_carry(context *c, const statement *s) {
     if (!strstr(s->text->str, "c.") || s->keyword->flags & HW_DEAD)
         return;
-    g_autoptr(GArray) statements = hw_ptx_split(s->text->str);
+    g_autoptr(GArray) statements = hw_ptx_parse(s->text->str, HW_PTX_OF_SOURCE);
     g_autoptr(GString) code = g_string_new(NULL);
     hw_ptx_port port = {.operand_count = s->count, .code = code};
     hw_port_ptx(&port, statements);

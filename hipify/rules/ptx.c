@@ -11,6 +11,7 @@
 //   $Z         nothing, but the operands must name the barrier of the whole block
 #include "hipify/rules/ptx.h"
 
+#include "base/texts.h"
 #include "hipify/core/source.h"
 #include "hipify/rules/ptx_instruction.h"
 
@@ -21,7 +22,7 @@ typedef struct {
     GString *out;
     GHashTable *names; // registers and labels declared in this asm statement
     hw_ptx_instruction in;
-    char **operands;
+    const hw_ptx_operand *const *operands;
     int count;
     bool used_second; // the predicate after | was dealt with
 } writer;
@@ -72,68 +73,81 @@ static bool write_special_register(writer *w, const char *name) {
     return false;
 }
 
+static const hw_ptx_operand *part(const hw_ptx_operand *whole, guint index) {
+    return whole->parts->pdata[index];
+}
+
+// NULL, after a refusal, if the instruction has no such operand.
+static const hw_ptx_operand *operand_at(writer *w, int index) {
+    if (index < w->count && *w->operands[index]->text)
+        return w->operands[index];
+    refuse(w, "the PTX instruction '%s' lacks an operand", w->in.key);
+    return NULL;
+}
+
+// Whether C++ can take the text as it is.
+static bool is_constant(const hw_ptx_operand *operand) {
+    return !operand->width &&
+           g_regex_match_simple("^[-~(]*\\d[\\w.]*\\)*([-+*|&^]\\(*\\d\\w*\\)*)*$", operand->text,
+                                G_REGEX_RAW, 0);
+}
+
 // A register or a number, as it is.
-static void write_plain(writer *w, const char *text) {
-    guint64 index;
-    if (text[0] == '%' && g_ascii_string_to_unsigned(text + 1, 10, 0, 99, &index, NULL) &&
-        (int)index < w->port->operand_count)
-        g_string_append_printf(w->out, "hw_%d", (int)index);
+static void write_plain(writer *w, const hw_ptx_operand *operand) {
+    const char *text = operand->text;
+    if (operand->kind == HW_PTX_ARGUMENT && operand->integer < (uint64_t)w->port->operand_count)
+        g_string_append_printf(w->out, "hw_%d", (int)operand->integer);
     else if (g_hash_table_contains(w->names, text))
         write_name(w, text);
     else if (g_str_equal(text, "_"))
         g_string_append(w->out, "px::u64()");
-    else if (g_regex_match_simple("^0([fF][[:xdigit:]]{8}|[dD][[:xdigit:]]{16})$", text,
-                                  G_REGEX_RAW, 0))
-        g_string_append_printf(w->out, "0x%s%s", text + 2, strlen(text) > 10 ? "ull" : "u");
-    else if (g_regex_match_simple("^[-~(]*\\d[\\w.]*\\)*([-+*|&^]\\(*\\d\\w*\\)*)*$", text,
-                                  G_REGEX_RAW, 0))
+    else if (operand->kind == HW_PTX_REAL && operand->width && text[0] != '-')
+        g_string_append_printf(w->out, "0x%s%s", text + 2, operand->width == 64 ? "ull" : "u");
+    else if (is_constant(operand))
         g_string_append(w->out, text);
     else if (!write_special_register(w, text))
         refuse(w, "the PTX operand '%s' is not ported", text);
 }
 
-static void write_list(writer *w, const char *text) {
-    text += text[0] == '{';
-    g_autofree char *inside = g_strndup(text, strcspn(text, "}"));
-    if (!*inside)
-        refuse(w, "the PTX instruction '%s' lacks an operand", w->in.key);
-    g_auto(GStrv) parts = g_strsplit(inside, ",", -1);
-    for (char **part = parts; *part; part++) {
-        g_string_append(w->out, part == parts ? "" : ", ");
-        write_plain(w, *part);
+// A list of one needs no braces.
+static void write_list(writer *w, const hw_ptx_operand *list) {
+    bool is_braced = list->kind == HW_PTX_VECTOR;
+    for (guint i = 0; i < (is_braced ? list->parts->len : 1); i++) {
+        g_string_append(w->out, i ? ", " : "");
+        write_plain(w, is_braced ? part(list, i) : list);
     }
 }
 
-static void write_value(writer *w, const char *text, const char *type) {
-    bool is_negated = text[0] == '!', flushes = w->in.flushes && g_str_equal(type, "px::f32");
+static void write_value(writer *w, const hw_ptx_operand *operand, const char *type) {
+    const char *text = operand->text;
+    bool is_negated = operand->kind == HW_PTX_NOT;
+    bool flushes = w->in.flushes && g_str_equal(type, "px::f32");
     bool is_decimal = strchr(text, '.') && (g_ascii_isdigit(text[0]) || text[0] == '-');
     g_string_append_printf(w->out, "%s%s%s<%s>(", is_negated ? "!" : "",
                            flushes ? "px::flushed(" : "",
-                           text[0] == '{' ? "px::pack"
-                           : is_decimal   ? "static_cast"
-                                          : "px::get",
+                           operand->kind == HW_PTX_VECTOR ? "px::pack"
+                           : is_decimal                   ? "static_cast"
+                                                          : "px::get",
                            type);
-    if (text[0] == '{')
-        write_list(w, text);
+    if (is_negated)
+        write_plain(w, part(operand, 0));
     else
-        write_plain(w, text + is_negated);
+        write_list(w, operand);
     g_string_append(w->out, flushes ? "))" : ")");
 }
 
-static void write_address(writer *w, const char *text, bool is_shared) {
-    if (text[0] != '[') {
-        refuse(w, "the PTX address '%s' is not ported", text);
+static void write_address(writer *w, const hw_ptx_operand *address, bool is_shared) {
+    if (address->kind != HW_PTX_ADDRESS || address->parts->len != 1) {
+        refuse(w, "the PTX address '%s' is not ported", address->text);
         return;
     }
-    size_t length = strcspn(text + 1, "+-]");
-    g_autofree char *base = g_strndup(text + 1, length);
-    const char *rest = text + 1 + length + (text[1 + length] == '+');
-    g_autofree char *offset = g_strndup(rest, strcspn(rest, "]"));
+    const hw_ptx_operand *inside = part(address, 0);
     g_string_append(w->out, is_shared ? "(char *)hw_cvta_shared_to_generic(" : "(char *)(");
-    write_value(w, base, "px::u64");
-    g_string_append(w->out, *offset ? " + " : "");
-    if (*offset)
-        write_plain(w, offset);
+    write_value(w, inside->kind == HW_PTX_SUM ? part(inside, 0) : inside, "px::u64");
+    if (inside->kind == HW_PTX_SUM) {
+        g_string_append(w->out, " + ");
+        write_plain(w, part(inside, 1));
+    }
     g_string_append(w->out, ")");
 }
 
@@ -160,25 +174,25 @@ static char *type_for(const hw_ptx_instruction *in, char letter) {
 }
 
 static void write_operand(writer *w, char letter, int index) {
-    if (index >= w->count) {
-        refuse(w, "the PTX instruction '%s' lacks an operand", w->in.key);
-    } else if (letter == 'a' || letter == 'g') {
-        write_address(w, w->operands[index], letter == 'a' && w->in.is_shared);
+    const hw_ptx_operand *operand = operand_at(w, index);
+    if (!operand)
+        return;
+    if (letter == 'a' || letter == 'g') {
+        write_address(w, operand, letter == 'a' && w->in.is_shared);
     } else if (letter == 'v') {
         g_string_append(w->out, "px::words(");
-        write_list(w, w->operands[index]);
+        write_list(w, operand);
         g_string_append(w->out, ")");
     } else {
         g_autofree char *type = type_for(&w->in, letter);
-        write_value(w, w->operands[index], type);
+        write_value(w, operand, type);
     }
 }
 
 static void write_second_result(writer *w) {
-    const char *bar = w->count ? strchr(w->operands[0], '|') : NULL;
     w->used_second = true;
-    if (bar)
-        write_plain(w, bar + 1);
+    if (w->count && w->operands[0]->kind == HW_PTX_PAIR)
+        write_plain(w, part(w->operands[0], 1));
     else
         g_string_append(w->out, "hw_unused");
 }
@@ -205,7 +219,7 @@ static const char *fixed_text(writer *w, char letter) {
         w->port->needs_carry |= !w->port->sets_carry;
         return "hw_carry";
     case 'Z':
-        if (w->count != 1 || !g_str_equal(w->operands[0], "0"))
+        if (w->count != 1 || !g_str_equal(w->operands[0]->text, "0"))
             refuse(w, "AMD GPUs have one barrier per block, so this '%s' is not ported", w->in.key);
         return "";
     case 'm':
@@ -227,7 +241,8 @@ static const char *write_placeholder(writer *w, const char *p) {
     } else if (*p == 'q') {
         write_second_result(w);
     } else if (*p == 'l') {
-        write_plain(w, w->count ? w->operands[0] : "");
+        if (operand_at(w, 0))
+            write_plain(w, w->operands[0]);
     } else if (g_ascii_isupper(*p)) {
         g_autofree char *type = type_for(&w->in, *p);
         g_string_append(w->out, type);
@@ -240,13 +255,12 @@ static const char *write_placeholder(writer *w, const char *p) {
 
 static void write_effect(writer *w) {
     const char *code = w->in.row->code;
-    bool has_result = code[0] != '!', is_list = has_result && w->count && w->operands[0][0] == '{';
-    g_autofree char *result =
-        w->count ? g_strndup(w->operands[0], strcspn(w->operands[0], "|")) : NULL;
-    if (has_result && !result) {
-        refuse(w, "the PTX instruction '%s' lacks an operand", w->in.key);
+    bool has_result = code[0] != '!', has_second = w->count && w->operands[0]->kind == HW_PTX_PAIR;
+    const hw_ptx_operand *result = has_result ? operand_at(w, 0) : NULL;
+    if (has_result && !result)
         return;
-    }
+    result = result && has_second ? part(result, 0) : result;
+    bool is_list = result && result->kind == HW_PTX_VECTOR;
     g_string_append(w->out, is_list ? "px::unpack(" : has_result ? "px::put(" : "");
     if (has_result && !is_list) {
         write_plain(w, result);
@@ -262,15 +276,15 @@ static void write_effect(writer *w) {
         write_list(w, result);
     }
     g_string_append(w->out, !has_result ? ";" : w->in.flushes && !is_list ? "));" : ");");
-    if (result && strchr(w->operands[0], '|') && !w->used_second)
+    if (has_second && !w->used_second)
         refuse(w, "a second result of the PTX instruction '%s' is not ported", w->in.key);
 }
 
 static void write_instruction(writer *w, const hw_ptx_statement *statement) {
     w->used_second = false;
     if (!w->in.row ||
-        (g_str_equal(w->in.key, "cp.async") && strstr(statement->opcode, "cache_hint"))) {
-        refuse(w, "the PTX instruction '%s' is not ported", statement->opcode);
+        (g_str_equal(w->in.key, "cp.async") && strstr(statement->name, "cache_hint"))) {
+        refuse(w, "the PTX instruction '%s' is not ported", statement->name);
         return;
     }
     w->port->uses_matrices |=
@@ -289,37 +303,31 @@ static void write_instruction(writer *w, const hw_ptx_statement *statement) {
     g_string_append(w->out, statement->guard ? " } " : " ");
 }
 
-// `.reg .u32 a, r<3>` declares a, r0, r1 and r2.
 static void write_registers(writer *w, const hw_ptx_statement *statement) {
     if (!g_str_equal(w->in.key, ".reg") || w->in.type_count != 1 || w->in.lanes) {
-        refuse(w, "the PTX directive '%s' is not ported", statement->opcode);
+        refuse(w, "the PTX directive '%s' is not ported", statement->name);
         return;
     }
-    for (char **operand = statement->operands; *operand; operand++) {
-        const char *angle = strchr(*operand, '<');
-        long count = angle ? CLAMP(strtol(angle + 1, NULL, 10), 0, 256) : 1;
-        for (long i = 0; i < count; i++) {
-            char *name = angle ? g_strdup_printf("%.*s%ld", (int)(angle - *operand), *operand, i)
-                               : g_strdup(*operand);
-            g_string_append_printf(w->out, "px::%s ", w->in.types[0]);
-            write_name(w, name);
-            g_string_append(w->out, "; ");
-            g_hash_table_add(w->names, name);
-        }
+    g_autoptr(GPtrArray) names = hw_ptx_declared(statement, 256);
+    HW_EACH_TEXT (name, names) {
+        g_string_append_printf(w->out, "px::%s ", w->in.types[0]);
+        write_name(w, *name);
+        g_string_append(w->out, "; ");
+        g_hash_table_add(w->names, g_strdup(*name));
     }
 }
 
 static void write_statement(writer *w, const hw_ptx_statement *statement) {
     if (statement->kind == HW_PTX_LABEL) {
-        write_name(w, statement->opcode);
+        write_name(w, statement->name);
         g_string_append(w->out, ":; ");
-    } else if (statement->kind != HW_PTX_INSTRUCTION) {
+    } else if (!statement->name) {
         g_string_append(w->out, statement->kind == HW_PTX_OPEN ? "{ " : "} ");
     } else {
-        w->in = hw_ptx_match(statement->opcode);
-        w->operands = statement->operands;
-        w->count = g_strv_length(statement->operands);
-        (statement->opcode[0] == '.' ? write_registers : write_instruction)(w, statement);
+        w->in = hw_ptx_match(statement->name);
+        w->operands = (const hw_ptx_operand *const *)statement->operands->pdata;
+        w->count = (int)statement->operands->len;
+        (statement->name[0] == '.' ? write_registers : write_instruction)(w, statement);
     }
 }
 
@@ -331,10 +339,9 @@ void hw_port_ptx(hw_ptx_port *port, const GArray *statements) {
     g_string_append(port->code, "{ ");
     HW_EACH (hw_ptx_statement, statement, statements) {
         depth += (statement->kind == HW_PTX_OPEN) - (statement->kind == HW_PTX_CLOSE);
-        if (statement->kind == HW_PTX_LABEL &&
-            g_hash_table_add(names, g_strdup(statement->opcode))) {
+        if (statement->kind == HW_PTX_LABEL && g_hash_table_add(names, g_strdup(statement->name))) {
             g_string_append(port->code, "__label__ ");
-            write_name(&w, statement->opcode);
+            write_name(&w, statement->name);
             g_string_append(port->code, "; ");
         }
     }
@@ -350,13 +357,13 @@ void hw_port_ptx(hw_ptx_port *port, const GArray *statements) {
 // The host's instruction sets have no type suffixes, but for NEON, whose opcodes start with v.
 bool hw_is_ptx(const GArray *statements) {
     HW_EACH (hw_ptx_statement, statement, statements) {
-        if (statement->kind != HW_PTX_INSTRUCTION)
+        if (!statement->name || statement->kind == HW_PTX_LABEL)
             continue;
-        hw_ptx_instruction in = hw_ptx_match(statement->opcode);
+        hw_ptx_instruction in = hw_ptx_match(statement->name);
         in.key[strcspn(in.key, ".")] = '\0';
         if (hw_word_in(in.key, "trap brkpt membar bar barrier cp mbarrier wgmma tcgen05") ||
-            (strchr(statement->opcode, '.') && hw_word_in(in.key, "ld st atom red cvt shfl mma")) ||
-            (in.type_count && (in.row || statement->opcode[0] != 'v')))
+            (strchr(statement->name, '.') && hw_word_in(in.key, "ld st atom red cvt shfl mma")) ||
+            (in.type_count && (in.row || statement->name[0] != 'v')))
             return true;
     }
     return false;

@@ -2,9 +2,7 @@
 #ifndef HW_HIPIFY_RULES_PTX_H
 #define HW_HIPIFY_RULES_PTX_H
 
-#include "hipify/core/ptx_syntax.h"
-
-#include <stdbool.h>
+#include "ptx/parser.h"
 
 // The C++ calls the asm statement's operands hw_0, hw_1 and so on, and the carry flag hw_carry.
 typedef struct {
