@@ -5,8 +5,8 @@
 #include "emulator/compile_cache.h"
 #include "emulator/ir/retarget.h"
 #include "emulator/link.h"
+#include "emulator/originals.h"
 #include "emulator/relocatable.h"
-#include "emulator/repairs.h"
 #include "emulator/runtime/channel.h"
 #include "retarget_digest.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/cache.h"
 #include "base/toolchain.h"
-#include "emulator/dialect.h"
+#include "emulator/originals.h"
 #include "emulator/runtime/channel.h"
 #include "llvm_config.h"
 
@@ -132,7 +132,7 @@ bool hw_commands_for_gpu(const hw_program *program, const hw_unit *unit, hw_gpu_
         hw_add(common, "--no-offload-new-driver", "-Xclang", "-fgpu-rdc");
     if (program->repairs)
         hw_add(common, "-ferror-limit=100");
-    if (program->device == HW_CUDA && !hw_add_dialect(common, program, unit->path, error))
+    if (program->device == HW_CUDA && !hw_remap_originals(common, program, unit->path, error))
         return false;
     g_autoptr(GString) identity = g_string_new(unit->path);
     hw_key_add_all(identity, common);

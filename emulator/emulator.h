@@ -42,7 +42,7 @@ void hw_program_add(hw_program *program, const char *path, hw_language language)
 void hw_program_clear(hw_program *program);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_program, hw_program_clear)
 
-// An original that clang rejects is repaired where repairs.h can.
+// An original that clang rejects is repaired where originals.h can.
 // Returns the path of the product, in the cache, or NULL with `error` holding the compiler's
 // messages. The product needs the runtime library where this hipwright has it.
 char *hw_emulator_build(const hw_program *program, GError **error);

@@ -109,9 +109,9 @@ static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {
 }
 
 static void port_syntax(hw_source *source) {
-    hw_port_launches(source);
+    hw_join_chevrons(source);
     hw_port_vector_braces(source);
-    hw_port_dialect(source);
+    hw_port_language(source);
     hw_port_assembly(source);
     hw_port_overloads(source);
     hw_port_classes(source);

@@ -12,7 +12,7 @@
 #define __managed__ __device__
 #endif
 
-// Shared memory for an object whose constructor and destructor never run; see repairs.c.
+// Shared memory for an object whose constructor and destructor never run; see hw_make_room.
 template <class Object, int alignment> union alignas(alignment) hw_room {
     Object value;
     __device__ hw_room() {}

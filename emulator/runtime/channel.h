@@ -18,9 +18,6 @@
 // The key of the device code that a device link has joined.
 #define HW_RELOCATABLE_KEY "relocatable"
 
-// Comes before the name of a shared object that the emulator has had to declare anew.
-#define HW_ROOM_PREFIX "hw_room_"
-
 // Exit statuses that are the emulator's and not the program's.
 enum {
     HW_STATUS_RACE = 66,

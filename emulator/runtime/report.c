@@ -1,5 +1,6 @@
 // Says what went wrong on the device, and where.
 #include "emulator/runtime/runtime.h"
+#include "hipify/dialect/original.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -99,6 +99,11 @@ const char *hw_source_start(const hw_source *source) {
     return g_str_has_prefix(source->text, "\xEF\xBB\xBF") ? source->text + 3 : source->text;
 }
 
+void hw_need_support(hw_source *source, const hw_token *at, uint64_t support) {
+    if (!(at->flags & HW_DEAD))
+        source->support |= support;
+}
+
 void hw_report_at(hw_source *source, const char *at, size_t length, hw_severity severity,
                   hw_code code, const char *advice, const char *message) {
     hw_finding finding = {

@@ -114,6 +114,9 @@ bool hw_has_suffix(const char *name, const char *suffixes);
 // Where the text starts, after any byte order mark.
 const char *hw_source_start(const hw_source *source);
 
+// Has the port include support headers, unless `at` is never compiled.
+void hw_need_support(hw_source *source, const hw_token *at, uint64_t support);
+
 // Reports on a token. In a branch that is never compiled an error becomes a warning, and in one
 // that the project has already paired with a HIP branch nothing is reported.
 void hw_report(hw_source *source, const hw_token *at, hw_severity severity, hw_code code,

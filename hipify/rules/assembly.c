@@ -174,7 +174,7 @@ static void note_carry(context *c, const statement *s) {
 
 static void each_statement(hw_source *source, void (*visit)(context *, const statement *)) {
     context c = {.source = source};
-    HW_EACH_OF (token, source, "asm __asm __asm__") {
+    HW_EACH_OF (token, source, HW_ASM_KEYWORDS) {
         if (token->flags & (HW_NATIVE | HW_NVIDIA))
             continue;
         bool is_volatile = hw_is_one_of(token + 1, "volatile __volatile __volatile__");

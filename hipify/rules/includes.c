@@ -64,11 +64,6 @@ void hw_note_libraries(hw_source *source) {
         source->libraries |= HW_LIBRARY_COMPILER_BRANCHES;
 }
 
-void hw_need_support(hw_source *source, const hw_token *at, uint64_t support) {
-    if (!(at->flags & HW_DEAD))
-        source->support |= support;
-}
-
 // A * in the counterpart stands for what the * of the row matched.
 static char *counterpart(const hw_include *include) {
     const hw_header *header = include->header;

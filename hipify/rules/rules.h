@@ -7,14 +7,12 @@
 #include "hipify/core/edits.h"
 #include "hipify/core/scopes.h"
 #include "hipify/core/syntax.h"
+#include "hipify/dialect/dialect.h"
 
 // While scanning: notes the libraries that a file has without including them, and other facts.
 void hw_note_libraries(hw_source *source);
 // Toolkit headers, moved local headers, and the header that nvcc includes by itself.
 void hw_port_includes(hw_source *source);
-
-// Has the port include support headers, unless `at` is never compiled.
-void hw_need_support(hw_source *source, const hw_token *at, uint64_t support);
 
 // After all rules: a port that is translated again keeps the support that it has.
 void hw_drop_present_support(hw_source *source);
@@ -39,23 +37,15 @@ void hw_port_overloads(hw_source *source);
 // The braces that give a vector its components.
 void hw_port_vector_braces(hw_source *source);
 
-// While scanning: lists the classes.
-void hw_find_classes(hw_source *source);
-// Members defined without their specifiers or with default arguments, and __shared__ objects.
-void hw_port_classes(hw_source *source);
-
 // The members of __half2 variables, arithmetic on CUdeviceptr ones, and a uint3 in a launch.
 void hw_port_variables(hw_source *source);
 
 // Qualifies HIP names that one of the program's own would hide.
 void hw_avoid_captures(hw_source *source);
 
-// Launch bounds, `register`, what only clang rejects, and the standard headers that nvcc includes
-// by itself.
-void hw_port_dialect(hw_source *source);
-
-// The keyword `template` before a member of a dependent type.
-void hw_port_member_templates(hw_source *source);
+// Launch bounds, threadIdx as a whole, the headers that CUDA's include by themselves, and nvcc's
+// extensions.
+void hw_port_language(hw_source *source);
 
 // While scanning: notes whether the file reads an error that HIP would have overwritten.
 void hw_note_lost_errors(hw_source *source);
@@ -70,9 +60,6 @@ void hw_report_locks(hw_source *source);
 
 // Spin locks, lanes that meet across branches, the device runtime and the compute capability.
 void hw_report_limits(hw_source *source);
-
-// Chevrons that are split by spaces, comments or line breaks.
-void hw_port_launches(hw_source *source);
 
 // Every name of the tables.
 void hw_port_names(hw_source *source);

@@ -1,8 +1,8 @@
 // What nvcc accepts and clang, unaided, does not.
 #include <cstdio>
 #include <lanes.h>
-#define PAIR "pair.h"
-#include PAIR
+#define QUOTED(name) #name
+#include QUOTED(pair.h)
 
 template <int count> __global__ void mirror(int *out, int past) {
     const int rows = 2;

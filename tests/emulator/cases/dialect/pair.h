@@ -1,4 +1,4 @@
-// Named by a macro.
+// A macro puts its name together, so only clang knows that it is read.
 template <class Real> struct Pair {
     Real x, y;
     __device__ Pair(Real x = 1);

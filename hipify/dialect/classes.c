@@ -1,5 +1,9 @@
 // What nvcc allows for the program's classes and clang does not.
-#include "hipify/rules/rules.h"
+#include "base/texts.h"
+#include "hipify/core/declarations.h"
+#include "hipify/core/scopes.h"
+#include "hipify/dialect/dialect.h"
+#include "hipify/dialect/original.h"
 
 void hw_find_classes(hw_source *source) {
     HW_EACH_OF (t, source, "struct class") {
@@ -70,17 +74,9 @@ static void port_definition(hw_source *source, const hw_token *name, const hw_to
 }
 
 // clang takes default arguments for a member of a class template only where the class declares it.
-static void drop_default_arguments(hw_source *source, const hw_token *name) {
+void hw_drop_default_arguments(hw_source *source, const hw_token *open) {
     hw_range parameters[HW_MAX_ARGUMENTS];
-    if (!hw_is(hw_statement_start(name), "template") || hw_is(hw_statement_start(name) + 2, ">") ||
-        hw_has_directive_inside(source, name + 1))
-        return;
-    for (const hw_token *t = hw_statement_start(name); t < name; t = hw_next(t))
-        if (hw_template_close(t))
-            t = hw_template_close(t);
-        else if (hw_is(t, "="))
-            return;
-    int count = hw_split_arguments(name + 1, parameters, false);
+    int count = hw_split_arguments(open, parameters, false);
     for (int i = 0; i < count; i++)
         for (const hw_token *t = parameters[i].first; t < parameters[i].last; t = hw_next(t))
             if (hw_is(t, "=")) {
@@ -90,6 +86,42 @@ static void drop_default_arguments(hw_source *source, const hw_token *name) {
                           "this default argument is dropped, since clang takes none here");
                 break;
             }
+}
+
+static void port_parameters(hw_source *source, const hw_token *name) {
+    if (!hw_is(hw_statement_start(name), "template") || hw_is(hw_statement_start(name) + 2, ">") ||
+        hw_has_directive_inside(source, name + 1))
+        return;
+    for (const hw_token *t = hw_statement_start(name); t < name; t = hw_next(t))
+        if (hw_template_close(t))
+            t = hw_template_close(t);
+        else if (hw_is(t, "="))
+            return;
+    hw_drop_default_arguments(source, name + 1);
+}
+
+// The first token of the declaration, or of its line if that is nearer, since a macro before it may
+// have no semicolon. Labels and the head of a #define are no part of it.
+static const hw_token *declaration_start(const hw_token *t) {
+    while (!(t->flags & HW_STARTS_LINE) && t[-1].kind != HW_END && !hw_is_char(t - 1, ";:{}(")) {
+        const hw_token *before = t - 1 + MIN(t[-1].partner, 0);
+        if (hw_is(before - (hw_is(before, "(") ? 2 : 1), "define"))
+            break;
+        t = before;
+    }
+    return t;
+}
+
+void hw_specify_member(hw_source *source, const hw_token *name, const char *specifiers) {
+    const hw_token *first = name;
+    while (hw_is(first - 1, "::")) {
+        const hw_token *less = hw_is_one_of(first - 2, "> >>") ? hw_template_open(first - 2) : NULL;
+        first = less ? less - 1 : first - 1 - (first[-2].kind == HW_IDENTIFIER);
+    }
+    for (const hw_token *t = declaration_start(first); t < first; t++)
+        if (hw_is(t, "__device__"))
+            return;
+    hw_insert_before(source, first, specifiers);
 }
 
 // Whether making an object with no arguments does anything.
@@ -142,6 +174,46 @@ static void port_shared(hw_source *source, const hw_token *keyword, const hw_tok
     hw_need_support(source, keyword, HW_SUPPORT_SHARED);
 }
 
+// The names in `a[N], *b;`. Returns the semicolon, or NULL if it is anything else.
+static const hw_token *read_declarators(const hw_token *t, GPtrArray *names) {
+    for (;; t++) {
+        while (hw_is(t, "*"))
+            t++;
+        if (t->kind != HW_IDENTIFIER)
+            return NULL;
+        g_ptr_array_add(names, hw_spelling(t++));
+        while (hw_is(t, "["))
+            t = hw_next(t);
+        if (!hw_is(t, ","))
+            return hw_is(t, ";") ? t : NULL;
+    }
+}
+
+// The declaration becomes that of a structure's members, which gives their types, and each name a
+// constant reference, which no lambda copies. The emulator's prelude has hw_room.
+void hw_make_room(hw_source *source, const hw_token *name) {
+    const hw_token *keyword = name;
+    while (keyword->kind != HW_END && !hw_is_one_of(keyword, "__shared__ ; {"))
+        keyword += MIN(keyword->partner, 0) - 1;
+    g_autoptr(GPtrArray) names = hw_texts_new();
+    const hw_token *end = read_declarators(name, names);
+    if (!end || !hw_is(keyword, "__shared__"))
+        return;
+    g_autofree char *like = g_strconcat("hw_like_", names->pdata[0], NULL);
+    g_autofree char *head = g_strconcat("struct ", like, " { ", NULL);
+    hw_insert_before(source, declaration_start(keyword), head);
+    for (const hw_token *t = declaration_start(keyword); t < name; t = hw_next(t))
+        if (hw_is_one_of(t, "__shared__ __device__ static"))
+            hw_replace(source, t, "");
+    g_autoptr(GString) rooms = g_string_new("; };");
+    HW_EACH_TEXT (each, names)
+        g_string_append_printf(rooms,
+                               " __shared__ hw_room<decltype(%1$s::%2$s), alignof(%1$s)> %3$s%2$s;"
+                               " static constexpr auto &%2$s = %3$s%2$s.value;",
+                               like, *each, HW_ROOM_PREFIX);
+    hw_replace(source, end, rooms->str);
+}
+
 // `Class::name(` or `Class::~name(`, outside any function or class.
 static const hw_token *member_defined_at(const hw_token *colons) {
     const hw_token *name = hw_is(colons + 1, "~") ? colons + 2 : colons + 1,
@@ -160,7 +232,7 @@ void hw_port_classes(hw_source *source) {
         if ((!member && !is_shared) || t->flags & (HW_NATIVE | HW_IN_DIRECTIVE))
             continue;
         if (member && hw_is_one_of(t - 1, "> >>") && source->unit_libraries & HW_LIBRARY_DEVICE)
-            drop_default_arguments(source, member);
+            port_parameters(source, member);
         classes = classes ? classes : visible_classes(source);
         const hw_token *open = g_hash_table_lookup(classes, member ? hw_qualifier(t + 1) : t + 1);
         if (open)

@@ -1,6 +1,6 @@
 // nvcc takes `<< <` and `>> >` with anything blank in between, which is how some editors format
 // a launch. Clang needs each as one token.
-#include "hipify/rules/rules.h"
+#include "hipify/dialect/dialect.h"
 
 static void join(hw_source *source, const hw_token *pair) {
     const char *gap = hw_end(pair), *third = pair[1].text;
@@ -25,7 +25,7 @@ static const hw_token *find_closer(const hw_token *opener) {
     return NULL;
 }
 
-void hw_port_launches(hw_source *source) {
+void hw_join_chevrons(hw_source *source) {
     HW_EACH_OF (token, source, "<< >>") {
         // A macro may hold the closing chevrons alone.
         const hw_token *name =

@@ -1,5 +1,6 @@
 // nvcc looks into a class template to see whether a member is a template. clang has to be told.
-#include "hipify/rules/rules.h"
+#include "hipify/core/scopes.h"
+#include "hipify/dialect/dialect.h"
 
 // Adds the names that the `template <...>` heads before `open` declare.
 static void add_parameters(GHashTable *parameters, const hw_token *open) {
@@ -55,14 +56,15 @@ static bool is_call_of_template(const hw_token *name) {
     return close && hw_is(close + 1, "(") && hw_end(name) == name[1].text;
 }
 
-void hw_port_member_templates(hw_source *source) {
+void hw_mark_member_templates(hw_source *source, bool in_doubt) {
     HW_EACH_OF (less, source, "<") {
         const hw_token *t = less - 1;
-        if (!hw_is_one_of(t - 1, ":: . ->") || t->kind != HW_IDENTIFIER ||
-            t->flags & (HW_NATIVE | HW_IN_DIRECTIVE) || !is_call_of_template(t))
+        if (!hw_is_one_of(t - 1, ":: . ->") || t->kind != HW_IDENTIFIER || t->flags & HW_NATIVE ||
+            !is_call_of_template(t))
             continue;
-        const hw_token *body = hw_function_body(t);
-        if (body && is_in_dependent_type(t, body))
+        const hw_token *body = t->flags & HW_IN_DIRECTIVE ? NULL : hw_function_body(t);
+        if ((in_doubt && hw_is(t - 1, "::") && hw_is_one_of(t - 2, "> >>")) ||
+            (body && is_in_dependent_type(t, body)))
             hw_insert_before(source, t, "template ");
     }
 }

@@ -1,4 +1,4 @@
-// What nvcc accepts and clang does not.
+// What HIP defines differently from CUDA in the language itself, or does not include.
 #include "hipify/rules/rules.h"
 
 // HIP's second argument is not a number of blocks, and its macro splits at every comma. The
@@ -15,16 +15,6 @@ static void port_launch_bounds(hw_source *source, const hw_token *open) {
     }
     if (count > 1)
         hw_edit(source, open, hw_end(arguments[0].last), hw_partner(open)->text, "");
-}
-
-// C++17 has no `register`. C has, and so has GNU's `register int r asm("...")`.
-static void drop_register(hw_source *source, const hw_token *token) {
-    for (const hw_token *t = token; t->kind != HW_END && !hw_is_char(t, ";,)=") && t < token + 32;
-         t++)
-        if (hw_is_one_of(t, "asm __asm__ __asm"))
-            return;
-    if (!hw_is_one_of(token - 1, "define undef") && !hw_is(token + 1, "#"))
-        hw_edit(source, token, token->text, hw_end(token) + strspn(hw_end(token), " "), "");
 }
 
 // cuda_runtime.h brings these standard headers with it, and hip_runtime.h does not. Without
@@ -80,55 +70,6 @@ static void include_thrust_header(hw_source *source, const hw_token *name) {
         hw_need_support(source, name, HW_SUPPORT_THRUST);
 }
 
-// CUDA's names are not, and so neither is what a port has made of them.
-static bool is_variable(const hw_token *token) {
-    static const char *const ported[] = {"hip", "hw_", "miopen", "roctx", "make_hip", "ihip"};
-    if (token->kind != HW_IDENTIFIER || !g_ascii_islower(*token->text) ||
-        hw_names[token->name].library || hw_is(token + 1, "::"))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(ported); i++)
-        if (strncmp(token->text, ported[i], strlen(ported[i])) == 0)
-            return hw_nearest_declaration(token);
-    return true;
-}
-
-// Tokens cannot tell whether `{a, b}` narrows, only that it could: its values are not all
-// constants, and not all addresses, as in an array of a kernel's arguments.
-static bool may_narrow(const hw_token *open) {
-    if (!hw_is_char(open - 1, "=,({>]") && !hw_is(open - 1, "return") &&
-        open[-1].kind != HW_IDENTIFIER)
-        return false;
-    const hw_token *first = open + 1;
-    for (const hw_token *t = first; t < open + open->partner; t = hw_next(t)) {
-        first = hw_is(t - 1, ",") ? t : first;
-        if (hw_is(t, ";"))
-            return false;
-        if (is_variable(t) && !hw_is_char(first, "&("))
-            return hw_brace_kind(open) == HW_INITIALIZER_BRACE;
-    }
-    return false;
-}
-
-// "%"PRIu64 and its like.
-static bool has_macro_suffix(const hw_token *string) {
-    return (hw_end(string)[-1] != '"' && memmem(string->text, string->length, "\"PRI", 4)) ||
-           (string[1].kind == HW_IDENTIFIER && string[1].text == hw_end(string));
-}
-
-// That, a narrowing conversion in braces, or `a.template f()` with no arguments.
-static bool has_what_only_clang_rejects(const hw_source *source) {
-    HW_EACH_OF (token, source, "\" {")
-        if (!(token->flags & (HW_NATIVE | HW_DEAD)) &&
-            (token->kind == HW_LITERAL ? has_macro_suffix(token)
-                                       : token->partner > 0 && may_narrow(token)))
-            return true;
-    HW_EACH_OF (token, source, "template")
-        if (!(token->flags & (HW_NATIVE | HW_DEAD)) && hw_is_one_of(token - 1, ". -> ::") &&
-            hw_is(token + 2, "("))
-            return true;
-    return false;
-}
-
 // HIP's threadIdx and blockIdx have the members of a uint3, but are none.
 static bool is_whole_index(const hw_token *token) {
     return hw_is_char(token + 1, ";,)}") &&
@@ -156,18 +97,14 @@ static void port_attributes(hw_source *source) {
 }
 
 static void port_device_language(hw_source *source) {
-    HW_EACH_OF (token, source, "register")
-        if (!(token->flags & HW_NATIVE))
-            drop_register(source, token);
+    hw_port_extensions(source);
     HW_EACH_OF (token, source, "threadIdx blockIdx")
         if (!(token->flags & HW_NATIVE) && is_whole_index(token))
             port_whole_index(source, token);
-    if (has_what_only_clang_rejects(source))
-        source->support |= HW_SUPPORT_LENIENT;
-    hw_port_member_templates(source);
+    hw_mark_member_templates(source, false);
 }
 
-void hw_port_dialect(hw_source *source) {
+void hw_port_language(hw_source *source) {
     port_attributes(source);
     if (source->unit_libraries & HW_LIBRARY_THRUST)
         HW_EACH_OF (token, source, "thrust")

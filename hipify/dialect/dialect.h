@@ -1,0 +1,40 @@
+// What nvcc accepts and clang does not, and the edits that make clang read it as nvcc does. The
+// rules use them for a port, and original.h for the CUDA that the emulator runs.
+#ifndef HW_HIPIFY_DIALECT_DIALECT_H
+#define HW_HIPIFY_DIALECT_DIALECT_H
+
+#include "hipify/core/edits.h"
+#include "hipify/core/syntax.h"
+
+#define HW_ASM_KEYWORDS "asm __asm __asm__"
+
+// For both.
+
+// Chevrons that are split by spaces, comments or line breaks.
+void hw_join_chevrons(hw_source *source);
+// The keyword `template` before a member of a type that is seen to be dependent; with `in_doubt`,
+// before that of any class template, in macros too.
+void hw_mark_member_templates(hw_source *source, bool in_doubt);
+// The default arguments of a class template's member, in its definition's parameter list.
+void hw_drop_default_arguments(hw_source *source, const hw_token *open);
+
+// For a port, which is made without a compiler.
+
+// While scanning: lists the classes.
+void hw_find_classes(hw_source *source);
+// Members defined without their specifiers or with default arguments, and __shared__ objects.
+void hw_port_classes(hw_source *source);
+// `register`, and the support header that turns off the errors which clang has a switch for.
+void hw_port_extensions(hw_source *source);
+
+// For an original.
+
+// Registers with one percent sign, in assembly with operands.
+void hw_double_percent_signs(hw_source *source);
+// Gives `specifiers` to the definition of the member `name`, unless it has __device__.
+void hw_specify_member(hw_source *source, const hw_token *name, const char *specifiers);
+// Makes room, with no constructor, for the __shared__ objects from `name` to the end of its
+// declaration. Any other kind of declaration is left alone.
+void hw_make_room(hw_source *source, const hw_token *name);
+
+#endif
