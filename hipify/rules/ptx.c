@@ -92,6 +92,12 @@ static bool is_constant(const hw_ptx_operand *operand) {
                                 G_REGEX_RAW, 0);
 }
 
+// C++ reads such a constant as a double, whose value must be converted and not its bits taken.
+static bool is_decimal(const hw_ptx_operand *operand) {
+    return strpbrk(operand->text, ".eE") && is_constant(operand) &&
+           g_regex_match_simple("\\b\\d+[.eE]", operand->text, G_REGEX_RAW, 0);
+}
+
 // A register or a number, as it is.
 static void write_plain(writer *w, const hw_ptx_operand *operand) {
     const char *text = operand->text;
@@ -109,30 +115,39 @@ static void write_plain(writer *w, const hw_ptx_operand *operand) {
         refuse(w, "the PTX operand '%s' is not ported", text);
 }
 
+static const char *last_type(const hw_ptx_instruction *in) {
+    return in->types[MAX(in->type_count - 1, 0)];
+}
+
 // A list of one needs no braces.
 static void write_list(writer *w, const hw_ptx_operand *list) {
     bool is_braced = list->kind == HW_PTX_VECTOR;
     for (guint i = 0; i < (is_braced ? list->parts->len : 1); i++) {
+        const hw_ptx_operand *item = is_braced ? part(list, i) : list;
         g_string_append(w->out, i ? ", " : "");
-        write_plain(w, is_braced ? part(list, i) : list);
+        if (!is_decimal(item))
+            write_plain(w, item);
+        else if (hw_word_in(last_type(&w->in), "f32 f64"))
+            g_string_append_printf(w->out, "static_cast<px::%s>(%s)", last_type(&w->in),
+                                   item->text);
+        else
+            refuse(w, "the PTX operand '%s' is not ported", list->text);
     }
 }
 
 static void write_value(writer *w, const hw_ptx_operand *operand, const char *type) {
-    const char *text = operand->text;
     bool is_negated = operand->kind == HW_PTX_NOT;
     bool flushes = w->in.flushes && g_str_equal(type, "px::f32");
-    bool is_decimal = strchr(text, '.') && (g_ascii_isdigit(text[0]) || text[0] == '-');
     g_string_append_printf(w->out, "%s%s%s<%s>(", is_negated ? "!" : "",
                            flushes ? "px::flushed(" : "",
                            operand->kind == HW_PTX_VECTOR ? "px::pack"
-                           : is_decimal                   ? "static_cast"
+                           : is_decimal(operand)          ? "static_cast"
                                                           : "px::get",
                            type);
-    if (is_negated)
-        write_plain(w, part(operand, 0));
-    else
+    if (operand->kind == HW_PTX_VECTOR)
         write_list(w, operand);
+    else
+        write_plain(w, is_negated ? part(operand, 0) : operand);
     g_string_append(w->out, flushes ? "))" : ")");
 }
 
@@ -152,7 +167,7 @@ static void write_address(writer *w, const hw_ptx_operand *address, bool is_shar
 }
 
 static char *type_for(const hw_ptx_instruction *in, char letter) {
-    const char *last = in->types[MAX(in->type_count - 1, 0)];
+    const char *last = last_type(in);
     switch (g_ascii_tolower(letter)) {
     case 'd':
         return g_strconcat("px::", in->types[0], NULL);

@@ -29,6 +29,21 @@ def test_an_original_is_repaired(hipwright, tmp_path):
 
 
 @needs_cuda
+@pytest.mark.parametrize("device", ["cuda", "wave64"])
+def test_both_sides_read_the_same_spellings(hipwright, device):
+    assert hipwright("run", DIALECT / "spellings.cu", "--device", device).stdout == "54321\n"
+
+
+@needs_cuda
+def test_ptx_that_is_only_partly_read_does_not_run(hipwright, tmp_path):
+    (tmp_path / "a.cu").write_text(
+        '__global__ void k(int x) { asm volatile("add.s32 %0, %0, 2*3;" : "+r"(x)); }\n'
+        "int main() { k<<<1, 1>>>(0); cudaDeviceSynchronize(); }\n"
+    )
+    assert "2*3;' is not modelled" in hipwright("run", "a.cu", status=None).stderr
+
+
+@needs_cuda
 def test_a_real_error_is_not_repaired_away(hipwright, tmp_path):
     (tmp_path / "a.cu").write_text("struct A { int f(); };\nint A::f(int) { return 1; }\n")
     assert re.match(r"a.cu:2:\d+: error: out-of-line", hipwright("run", "a.cu", status=1).stderr)
