@@ -62,8 +62,7 @@ static void advance(const hw_tree *tree, const char *phase) {
         tree->options.progress(phase, tree->whole ? tree->total : tree->sources->len);
 }
 
-static void scan(hw_source *source) {
-    g_autoptr(GArray) lexed = hw_lex(source);
+static void scan(hw_source *source, const GArray *lexed) {
     if (!lexed || !hw_structure(source, lexed))
         return;
     hw_overlay_includes(source);
@@ -83,24 +82,35 @@ static void scan(hw_source *source) {
 }
 
 // Part by part, reading and porting take turns, and only porting is shown.
-static void scan_source(void *source, void *tree) {
-    scan(source);
+static void scan_source(hw_source *source, const GArray *lexed, void *tree) {
+    scan(source, lexed);
     if (!((hw_tree *)tree)->whole)
         advance(tree, "reading");
 }
 
-// A further thread needs a tokenizer of its own, which must be worth making.
+static void scan_batch(void *sources, void *tree) {
+    hw_lex_each(sources, scan_source, tree);
+}
+
+// Batches are made smaller, within reason, to give every thread one.
 void hw_tree_scan(hw_tree *tree) {
-    enum { BYTES_PER_THREAD = 256 << 10 };
-    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-    size_t size = 0;
+    size_t total = 0, filled = 0;
+    for (guint i = tree->scanned; i < tree->sources->len; i++)
+        total += ((hw_source *)tree->sources->pdata[i])->size;
+    size_t size =
+        CLAMP(total / MAX(tree->options.jobs, 1) + 1, HW_BATCH_SIZE / 4, 2 * HW_BATCH_SIZE);
+    g_autoptr(GPtrArray) batches =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (; tree->scanned < tree->sources->len; tree->scanned++) {
         hw_source *source = tree->sources->pdata[tree->scanned];
-        g_ptr_array_add(fresh, source);
-        size += source->size;
+        if (!batches->len || filled >= size) {
+            g_ptr_array_add(batches, g_ptr_array_new());
+            filled = 0;
+        }
+        g_ptr_array_add(batches->pdata[batches->len - 1], source);
+        filled += source->size;
     }
-    hw_parallel_for(fresh, (int)MIN((size_t)tree->options.jobs, 1 + size / BYTES_PER_THREAD),
-                    scan_source, tree);
+    hw_parallel_for(batches, tree->options.jobs, scan_batch, tree);
 }
 
 static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {

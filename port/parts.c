@@ -2,10 +2,11 @@
 // crosses. A thread takes a part from text to port, and has tokens for no other.
 #include "base/parallel.h"
 #include "hipify/core/inclusions.h"
+#include "hipify/core/lexer.h"
 #include "port/resolver.h"
 
 // A part above the second size keeps several threads busy by itself.
-enum { PART_SIZE = 32 << 10, LARGE_PART_SIZE = 4 << 20, MOST_PARTS_AT_ONCE = 16 };
+enum { PART_SIZE = HW_BATCH_SIZE, LARGE_PART_SIZE = 4 << 20, MOST_PARTS_AT_ONCE = 16 };
 
 typedef struct {
     GPtrArray *read; // hw_input

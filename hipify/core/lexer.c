@@ -1,7 +1,7 @@
 #include "hipify/core/lexer.h"
 
+#include "hipify/core/batch.h"
 #include "hipify/core/structure.h"
-#include "hipify/core/window.h"
 
 #include <stddef.h>
 
@@ -106,8 +106,9 @@ static const uint8_t kinds[CXToken_Comment + 1] = {
 typedef struct {
     hw_source *source;
     const char *start, *end;
-    const char *previous;  // where the last token or comment ended
-    const char *plain_end; // no line break or backslash lies between `previous` and this
+    size_t origin; // of the copy in the batch
+    const uint8_t *copy;
+    const char *previous; // where the last token or comment ended
     bool starts_line;
 } reader;
 
@@ -131,8 +132,6 @@ static hw_token *take(reader *r, size_t from, size_t to, CXTokenKind kind, hw_to
     r->previous = MAX(text, r->start + MIN(to, size));
     if (is_line_comment)
         check_trail_byte(r->source, text, r->previous);
-    if (r->plain_end < r->previous)
-        r->plain_end = r->previous + strcspn(r->previous, "\r\n\\");
     if (kind == CXToken_Comment || r->previous == text)
         return out;
     *out = (hw_token){
@@ -147,43 +146,93 @@ static hw_token *take(reader *r, size_t from, size_t to, CXTokenKind kind, hw_to
     return out + 1;
 }
 
-// Appends the tokens. Those that follow another on its line need none of the checks. False if one
-// is past the end or never closed.
-static bool take_all(reader *r, hw_raw_tokens raw, GArray *tokens) {
-    guint kept = tokens->len;
-    hw_token *all = (hw_token *)g_array_set_size(tokens, kept + (raw.end - raw.first))->data;
-    hw_token *out = all + kept, *next = out;
-    for (const CXToken *t = raw.first; t < raw.end && next;) {
-        size_t at = hw_raw_offset(t, raw.origin);
-        next = take(r, at, at + hw_raw_length(t), hw_raw_kind(t), out);
-        out = next ? next : out;
-        const char *start = r->start, *previous = r->previous;
-        size_t limit = next && !r->starts_line ? r->plain_end - start : 0;
-        for (t++; t < raw.end && hw_raw_kind(t) != CXToken_Comment; t++) {
-            unsigned from = hw_raw_offset(t, raw.origin), length = hw_raw_length(t);
-            if (from + length > limit)
-                break;
-            *out++ = (hw_token){start + from, length, .kind = kinds[hw_raw_kind(t)]};
-            previous = start + from + length;
-        }
-        r->previous = previous;
+// Asking libclang where each token lies would cost more than lexing. For most, the text shows it.
+enum { UNCLEAR, BLANK, LINE_BREAK, SEPARATOR, WORD, OTHER };
+
+static const uint8_t classes[256] = {
+    [' '] = BLANK,         ['\t'] = BLANK,         ['\n'] = LINE_BREAK,   ['\r'] = LINE_BREAK,
+    ['('] = SEPARATOR,     [')'] = SEPARATOR,      ['['] = SEPARATOR,     [']'] = SEPARATOR,
+    ['{'] = SEPARATOR,     ['}'] = SEPARATOR,      [';'] = SEPARATOR,     [','] = SEPARATOR,
+    ['0' ... '9'] = WORD,  ['A' ... 'Z'] = WORD,   ['a' ... 'z'] = WORD,  ['_'] = WORD,
+    ['!' ... '#'] = OTHER, ['%' ... '\''] = OTHER, ['*' ... '+'] = OTHER, ['-' ... '/'] = OTHER,
+    [':'] = OTHER,         ['<' ... '?'] = OTHER,  ['^'] = OTHER,         ['|'] = OTHER,
+    ['~'] = OTHER,
+};
+
+static bool is_space(uint8_t c) {
+    return classes[c] == BLANK || classes[c] == LINE_BREAK;
+}
+
+// Where a token ends that starts at `from`.
+static size_t end_of(const reader *r, const hw_raw_tokens *raw, unsigned index, size_t from) {
+    size_t to = index + 1 < raw->count ? hw_raw_start(raw, index + 1) - r->origin : SIZE_MAX;
+    if (to <= (size_t)(r->end - r->start)) {
+        while (to > from + 1 && is_space(r->copy[to - 1]))
+            to--;
+        if (classes[r->copy[to - 1]] != UNCLEAR)
+            return to;
     }
-    g_array_set_size(tokens, out - all);
-    return next;
+    return hw_raw_end(raw, index) - r->origin;
+}
+
+// The end of a token that is a bracket or the like, or a plain word; else 0.
+static size_t evident_end(const reader *r, CXToken token, size_t from, CXTokenKind *kind) {
+    if (classes[r->copy[from]] == SEPARATOR) {
+        *kind = CXToken_Punctuation;
+        return from + 1;
+    }
+    *kind = clang_getTokenKind(token);
+    if (*kind != CXToken_Identifier && *kind != CXToken_Keyword)
+        return 0;
+    while (classes[r->copy[from]] == WORD)
+        from++;
+    return classes[r->copy[from]] == UNCLEAR ? 0 : from;
+}
+
+// Stores the tokens and moves `out` past them. False if one is past the end or never closed.
+static bool take_all(reader *r, const hw_raw_tokens *raw, hw_token **out) {
+    size_t size = r->end - r->start;
+    for (unsigned i = 0; i < raw->count; i++) {
+        size_t from = r->previous - r->start;
+        bool starts_line = r->starts_line;
+        for (; is_space(r->copy[from]); from++)
+            starts_line |= classes[r->copy[from]] == LINE_BREAK;
+        CXTokenKind kind;
+        size_t to = evident_end(r, raw->tokens[i], from, &kind);
+        if (to && to <= size) {
+            *(*out)++ = (hw_token){r->start + from, to - from, .kind = kinds[kind],
+                                   .flags = starts_line ? HW_STARTS_LINE : 0};
+            r->previous = r->start + to;
+            r->starts_line = false;
+            continue;
+        }
+        from = classes[r->copy[from]] == UNCLEAR ? hw_raw_start(raw, i) - r->origin : from;
+        hw_token *next = take(r, from, end_of(r, raw, i, from), kind, *out);
+        if (!next)
+            return false;
+        *out = next;
+    }
+    return true;
 }
 
 // Appends the tokens of about one slice, which libclang holds in the cache. False after the last.
-static bool lex_slice(hw_window *window, reader *r, GArray *tokens) {
+static bool lex_slice(hw_batch *batch, reader *r, GArray *tokens) {
     enum { SLICE = 1 << 14 };
     size_t size = MIN(r->end - r->previous, SLICE);
-    hw_raw_tokens raw = hw_window_lex(window, r->previous - r->start, size);
-    return raw.first != raw.end && take_all(r, raw, tokens) && size == SLICE &&
-           r->previous < r->end;
+    hw_raw_tokens raw = hw_batch_lex(batch, r->origin + (r->previous - r->start), size);
+    if (!raw.count)
+        return false;
+    r->copy = (const uint8_t *)hw_batch_text(batch)->str + r->origin;
+    guint kept = tokens->len;
+    hw_token *all = (hw_token *)g_array_set_size(tokens, kept + raw.count)->data, *out = all + kept;
+    bool goes_on = take_all(r, &raw, &out);
+    g_array_set_size(tokens, out - all);
+    return goes_on && size == SLICE && r->previous < r->end;
 }
 
 // A long file is looked at whenever its tokens have doubled, and given up if it will be refused.
-static void lex_all(hw_window *window, reader *r, GArray *tokens) {
-    for (guint next_look = 1 << 19; lex_slice(window, r, tokens);) {
+static void lex_all(hw_batch *batch, reader *r, GArray *tokens) {
+    for (guint next_look = 1 << 19; lex_slice(batch, r, tokens);) {
         if (tokens->len < next_look)
             continue;
         if (hw_nests_too_deeply(r->source, tokens))
@@ -192,21 +241,41 @@ static void lex_all(hw_window *window, reader *r, GArray *tokens) {
     }
 }
 
-GArray *hw_lex(hw_source *source) {
-    if (!accept(source))
-        return NULL;
-    const char *start = hw_source_start(source), *end = source->text + source->size;
-    char *copy;
-    hw_window *window = hw_window_open(end - start + strlen(trailer), &copy);
-    char *copy_end = mempcpy(copy, start, end - start);
-    *copy_end = '\0';
-    blank_numbers(copy, copy_end);
-    memcpy(copy_end, trailer, strlen(trailer));
-    GArray *tokens =
-        g_array_sized_new(false, false, sizeof(hw_token), MIN(source->size, 1 << 22) / 4);
-    lex_all(window, &(reader){source, start, end, start, start, true}, tokens);
-    hw_window_close(window);
-    return tokens;
+// Returns the offset of the copy.
+static size_t add_to_batch(hw_batch *batch, const hw_source *source) {
+    GString *text = hw_batch_text(batch);
+    size_t origin = text->len;
+    const char *start = hw_source_start(source);
+    g_string_append_len(text, start, source->text + source->size - start);
+    blank_numbers(text->str + origin, text->str + text->len);
+    g_string_append(text, trailer);
+    return origin;
+}
+
+void hw_lex_each(const GPtrArray *sources, hw_lexed *use, void *context) {
+    size_t size = 0;
+    for (guint i = 0; i < sources->len; i++)
+        size += MIN(((hw_source *)sources->pdata[i])->size, HW_MAX_SOURCE_SIZE) + strlen(trailer);
+    g_autoptr(hw_batch) batch = hw_batch_new(size);
+    g_autofree size_t *origins = g_new(size_t, sources->len);
+    for (guint i = 0; i < sources->len; i++)
+        origins[i] = accept(sources->pdata[i]) ? add_to_batch(batch, sources->pdata[i]) : 0;
+    g_autoptr(GArray) tokens =
+        g_array_sized_new(false, false, sizeof(hw_token), MIN(size, 1 << 22) / 4);
+    for (guint i = 0; i < sources->len; i++) {
+        hw_source *source = sources->pdata[i];
+        if (origins[i]) {
+            const char *start = hw_source_start(source);
+            reader r = {source,
+                        start,
+                        source->text + source->size,
+                        origins[i],
+                        .previous = start,
+                        .starts_line = true};
+            lex_all(batch, &r, g_array_set_size(tokens, 0));
+        }
+        use(source, origins[i] ? tokens : NULL, context);
+    }
 }
 
 char *hw_lexer_version(void) {

@@ -6,12 +6,17 @@
 
 #include <fnmatch.h>
 
+static void structure(hw_source *source, const GArray *lexed, void *unused G_GNUC_UNUSED) {
+    if (lexed)
+        hw_structure(source, lexed);
+}
+
 // NULL if the text is refused.
 static hw_source *scan(const GString *text) {
     static const hw_options options;
     hw_source *source = hw_source_new("", g_memdup2(text->str, text->len + 1), text->len, &options);
-    g_autoptr(GArray) lexed = hw_lex(source);
-    if (!lexed || !hw_structure(source, lexed))
+    hw_lex_each(&(GPtrArray){(void **)&source, 1}, structure, NULL);
+    if (!source->tokens)
         g_clear_pointer(&source, hw_source_free);
     return source;
 }
