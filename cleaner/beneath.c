@@ -73,8 +73,19 @@ GBytes *hw_read_beneath(int root, const char *path, GError **error) {
     return NULL;
 }
 
-bool hw_inspect(int root, const char *path, hw_state *state, GError **error) {
-    CLOSED_AT_EXIT int folder = open_parent(root, path, NULL);
+void hw_spot_clear(hw_spot *spot) {
+    close_descriptor(&spot->folder);
+}
+
+static int folder_of(hw_spot *spot, const hw_content *content) {
+    if (spot->folder < 0)
+        spot->folder = open_parent(spot->root, spot->path, content);
+    return spot->folder;
+}
+
+bool hw_spot_inspect(hw_spot *spot, hw_state *state, GError **error) {
+    const char *path = spot->path;
+    int folder = folder_of(spot, NULL);
     struct stat status;
     if (folder < 0 || fstatat(folder, last_part(path), &status, AT_SYMLINK_NOFOLLOW) != 0) {
         *state = (hw_state){.kind = errno == ENOENT ? HW_ABSENT : HW_OBSTACLE};
@@ -83,6 +94,7 @@ bool hw_inspect(int root, const char *path, hw_state *state, GError **error) {
     }
     *state = (hw_state){
         .kind = HW_OBSTACLE, .mode = status.st_mode & 07777, .owner = hw_owner_of(&status)};
+    spot->withheld = hw_withheld(status.st_mode);
     if (S_ISDIR(status.st_mode)) {
         state->kind = HW_FOLDER;
         state->hash = hw_hash_of("", 0);
@@ -101,6 +113,11 @@ bool hw_inspect(int root, const char *path, hw_state *state, GError **error) {
         state->hash = hw_hash_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     }
     return true;
+}
+
+bool hw_inspect(int root, const char *path, hw_state *state, GError **error) {
+    g_auto(hw_spot) spot = hw_spot_of(root, path);
+    return hw_spot_inspect(&spot, state, error);
 }
 
 // The name follows from the path, so that the next run can find it.
@@ -137,51 +154,50 @@ static bool write_pieces(int file, const GPtrArray *pieces) {
 }
 
 // Another group than the one that is meant gets no more than everyone does.
-static bool set_access(int file, int folder, const char *replaced, const hw_content *content,
-                       mode_t mode) {
+static bool set_access(int file, const hw_spot *spot, const hw_content *content, mode_t mode) {
     bool has_group = !content->owner || hw_hand_over(file, *content->owner);
     if (!has_group)
         mode &= ~S_IRWXG | (mode & S_IRWXO) << 3;
     if (content->is_precious && fchmod(file, mode) != 0)
         return false;
     if (content->owner && has_group)
-        hw_copy_access_list(file, folder, replaced);
+        hw_copy_access_list(file, spot->folder, last_part(spot->path));
     return true;
 }
 
-static bool create_file(int folder, const char *name, const char *replaced,
-                        const hw_content *content, const GPtrArray *pieces) {
+static bool create_file(const hw_spot *spot, const char *name, const hw_content *content,
+                        const GPtrArray *pieces) {
     bool keeps_mode = content->owner && content->is_precious;
-    mode_t mode = content->mode & ~(keeps_mode ? 0 : hw_withheld_at(folder, replaced));
-    int file = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+    mode_t mode = content->mode & ~(keeps_mode ? 0 : spot->withheld);
+    int file = openat(spot->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                       content->is_precious ? 0600 : mode);
     if (file < 0)
         return false;
     if ((pieces ? write_pieces(file, pieces) : write_all(file, content->bytes, content->size)) &&
-        set_access(file, folder, replaced, content, mode) &&
-        (!content->is_precious || fsync(file) == 0))
+        set_access(file, spot, content, mode) && (!content->is_precious || fsync(file) == 0))
         return close(file) == 0;
     close_descriptor(&file);
     return false;
 }
 
-static bool create(int folder, const char *name, const char *replaced, const hw_content *content,
+static bool create(const hw_spot *spot, const char *name, const hw_content *content,
                    const GPtrArray *pieces) {
-    return content->kind == HW_LINK ? symlinkat(content->bytes, folder, name) == 0
-                                    : create_file(folder, name, replaced, content, pieces);
+    return content->kind == HW_LINK ? symlinkat(content->bytes, spot->folder, name) == 0
+                                    : create_file(spot, name, content, pieces);
 }
 
-static bool replace(int root, const char *path, const hw_content *content, const GPtrArray *pieces,
+static bool replace(hw_spot *spot, const hw_content *content, const GPtrArray *pieces,
                     GError **error) {
-    CLOSED_AT_EXIT int folder = open_parent(root, path, content);
+    const char *path = spot->path;
+    int folder = folder_of(spot, content);
     if (folder < 0)
         return hw_fail(error, "write", path);
     if (content->kind == HW_FOLDER)
         return mkdirat(folder, last_part(path), 0777) == 0 || hw_fail(error, "create", path);
     g_autofree char *temporary = temporary_name(path);
-    bool created = create(folder, temporary, last_part(path), content, pieces) ||
+    bool created = create(spot, temporary, content, pieces) ||
                    (errno == EEXIST && unlinkat(folder, temporary, 0) == 0 &&
-                    create(folder, temporary, last_part(path), content, pieces));
+                    create(spot, temporary, content, pieces));
     if (created && renameat(folder, temporary, folder, last_part(path)) == 0)
         return true;
     hw_fail(error, "write", path);
@@ -189,13 +205,24 @@ static bool replace(int root, const char *path, const hw_content *content, const
     return false;
 }
 
+bool hw_spot_write(hw_spot *spot, const hw_content *content, GError **error) {
+    return replace(spot, content, NULL, error);
+}
+
+static bool replace_path(int root, const char *path, const hw_content *content,
+                         const GPtrArray *pieces, GError **error) {
+    g_auto(hw_spot) spot = hw_spot_of(root, path);
+    spot.withheld = hw_withheld_at(folder_of(&spot, content), last_part(path));
+    return replace(&spot, content, pieces, error);
+}
+
 bool hw_write_beneath(int root, const char *path, const hw_content *content, GError **error) {
-    return replace(root, path, content, NULL, error);
+    return replace_path(root, path, content, NULL, error);
 }
 
 bool hw_write_pieces_beneath(int root, const char *path, const GPtrArray *pieces, mode_t mode,
                              GError **error) {
-    return replace(root, path, &(hw_content){HW_FILE, .mode = mode}, pieces, error);
+    return replace_path(root, path, &(hw_content){HW_FILE, .mode = mode}, pieces, error);
 }
 
 static bool remove_one(int root, const char *path, bool only_folder) {

@@ -49,7 +49,25 @@ GBytes *hw_read_beneath(int root, const char *path, GError **error);
 // `path` is still whole. Those who could not read the old file cannot read the new one.
 bool hw_write_beneath(int root, const char *path, const hw_content *content, GError **error);
 
-// The same for an ordinary file that is these GBytes, one after the other.
+// A path whose folder is looked up once, for inspecting it and then writing it.
+typedef struct {
+    int root;
+    const char *path;
+    int folder;      // -1 until it has been opened
+    mode_t withheld; // by what was there when it was inspected
+} hw_spot;
+
+static inline hw_spot hw_spot_of(int root, const char *path) {
+    return (hw_spot){root, path, -1, 0};
+}
+
+void hw_spot_clear(hw_spot *spot);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_spot, hw_spot_clear)
+
+bool hw_spot_inspect(hw_spot *spot, hw_state *state, GError **error);
+bool hw_spot_write(hw_spot *spot, const hw_content *content, GError **error);
+
+// Like hw_write_beneath, for an ordinary file that is these GBytes, one after the other.
 bool hw_write_pieces_beneath(int root, const char *path, const GPtrArray *pieces, mode_t mode,
                              GError **error);
 

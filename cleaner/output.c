@@ -204,7 +204,8 @@ hw_outcome hw_output_put(hw_output *output, hw_entry entry, const hw_content *co
         original = NULL;
     }
     hw_state state;
-    if (!hw_inspect(output->root, entry.path, &state, error))
+    g_auto(hw_spot) spot = hw_spot_of(output->root, entry.path);
+    if (!hw_spot_inspect(&spot, &state, error))
         return HW_FAILED;
     bool same_mode = entry.kind != HW_FILE || !old || !((state.mode ^ content->mode) & 0100);
     bool same_original = !old || hw_same_hash(&old->original, &entry.original);
@@ -221,7 +222,7 @@ hw_outcome hw_output_put(hw_output *output, hw_entry entry, const hw_content *co
     owned.owner = content->owner ? content->owner : owner_of_additions(output);
     if (!announce(output, &entry, error) ||
         (original && !save_original(output, &entry, original, error)) ||
-        !hw_write_beneath(output->root, entry.path, &owned, error))
+        !hw_spot_write(&spot, &owned, error))
         return HW_FAILED;
     record(output, &entry);
     return HW_WRITTEN;

@@ -64,12 +64,12 @@ uint16_t hw_name_of_token(const hw_token *token) {
     return hw_name_of(spelling);
 }
 
-// Only a map's row can start with its *.
+// Only a map's row can have its * among the first two characters.
 static inline const hw_header *first_match(const hw_header *rows, size_t count, const char *cuda,
                                            bool is_stock) {
     for (size_t i = 0; i < count; i++) {
         const char *row = rows[i].cuda;
-        if (row[0] != cuda[0] && (is_stock || row[0] != '*'))
+        if ((row[0] != cuda[0] && (is_stock || row[0] != '*')) || (is_stock && row[1] != cuda[1]))
             continue;
         size_t length = strcspn(row, "*");
         if (strncmp(row, cuda, length) == 0 && (row[length] || !cuda[length]))

@@ -217,7 +217,8 @@ static void follow_file(survey *s, hw_source *source) {
         hw_source *origin = source->related->pdata[i];
         for (guint k = 0; k < origin->pasters->len; k++) {
             const hw_directive *define = origin->pasters->pdata[k];
-            if (define->hash->flags & HW_DEAD)
+            if (define->hash->flags & HW_DEAD || !source->tokens ||
+                !hw_may_have(source, define->hash + 2))
                 continue;
             GArray *pasters = g_hash_table_lookup(by_name, define->hash + 2);
             if (!pasters)
@@ -227,7 +228,7 @@ static void follow_file(survey *s, hw_source *source) {
             visible.has_sketch[hw_sketch(define->hash + 2)] = true;
         }
     }
-    if (!g_hash_table_size(by_name) || !source->tokens)
+    if (!g_hash_table_size(by_name))
         return;
     follow_run(s, source, source->tokens, NULL, &visible);
     HW_EACH (hw_directive, directive, source->directives)

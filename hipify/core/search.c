@@ -37,13 +37,17 @@ void hw_index_tokens(hw_source *source) {
         index_some(source, first, MIN(count - first, AT_ONCE));
 }
 
+bool hw_may_have(const hw_source *source, const hw_token *word) {
+    uint16_t hash = hw_rough_hash(word);
+    return *word_of_bit(source->index, hash) >> hash % 64 & 1;
+}
+
 hw_token *hw_start_search(hw_search *search, const hw_source *source, const char *words) {
     size_t count = 0;
     for (const char *p = words, *end; *p; p = end + (*end == ' ')) {
         end = strchrnul(p, ' ');
         hw_token word = {.text = p, .length = end - p};
-        uint16_t hash = hw_rough_hash(&word);
-        if (word.length > 1 && !(*word_of_bit(source->index, hash) >> hash % 64 & 1))
+        if (word.length > 1 && !hw_may_have(source, &word))
             continue;
         g_assert(count < HW_MAX_SOUGHT);
         search->words[count] = word;

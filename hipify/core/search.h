@@ -23,6 +23,9 @@ struct hw_index {
 // Gives the source's tokens their sketches and names, and lists the named ones.
 void hw_index_tokens(hw_source *source);
 
+// False if no token of the source is spelled like `word`.
+bool hw_may_have(const hw_source *source, const hw_token *word);
+
 typedef struct {
     const hw_source *source;
     hw_token words[HW_MAX_SOUGHT];
