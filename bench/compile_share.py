@@ -4,7 +4,7 @@
 A program is a folder with a Makefile, whose `make -n` gives its sources, include folders and
 macros, or with --database a folder that a compile_commands.json builds in. Each source of the
 port is compiled to an object with hipcc. The port may come from any tool. Results are cached by
-content, so a sweep can be stopped and resumed.
+content, so a sweep can be stopped and resumed. --warnings lists what -Wall -Wextra says as well.
 """
 
 import argparse
@@ -26,6 +26,14 @@ SOURCE_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
 COMPILERS = re.compile(r"nvcc|g\+\+|gcc|cc|c\+\+|clang\+*|mpic..")
 RELOCATABLE = {"-rdc=true", "--relocatable-device-code=true", "-dc"}
 NVCC_DIALECT = re.compile(r"--?(expt-|extended-lambda|default-stream=).*")
+ERROR = re.compile(r"\b(error|fatal)( #\S+)? *:")
+WARNING = re.compile(r": warning( #\S+)?:")
+
+
+@dataclass
+class Outcome:
+    error: str  # the first one, or nothing
+    warnings: list[str]
 
 
 @dataclass
@@ -98,24 +106,25 @@ def digest(folder: Path, names: list[str]) -> str:
     return total.hexdigest()
 
 
-def first_error(command: list[str], folder: Path, cache: Path) -> str:
-    """Compiles one source. Returns the first error, or nothing."""
+def compile_one(command: list[str], folder: Path, cache: Path) -> Outcome:
     entry = cache / hashlib.sha256(repr((command, folder)).encode()).hexdigest()
     if entry.exists():
         known = json.loads(entry.read_text())
         if known["digest"] == digest(folder, known["files"]):
-            return ""
+            return Outcome("", known["warnings"])
     with tempfile.TemporaryDirectory() as scratch:
         outputs = ["-c", "-o", f"{scratch}/o", "-MMD", "-MF", f"{scratch}/d"]
         run = subprocess.run(
             command + outputs, cwd=folder, capture_output=True, text=True, errors="replace"
         )
+        lines = run.stderr.splitlines()
         if run.returncode:
-            lines = run.stderr.splitlines()
-            return next((line for line in lines if "error" in line), f"status {run.returncode}")
+            return Outcome(next(filter(ERROR.search, lines), f"status {run.returncode}"), [])
         files = shlex.split(Path(scratch, "d").read_text().replace("\\\n", " "))[1:]
-    entry.write_text(json.dumps({"files": files, "digest": digest(folder, files)}))
-    return ""
+    warnings = sorted(set(filter(WARNING.search, lines)))
+    known = {"files": files, "digest": digest(folder, files), "warnings": warnings}
+    entry.write_text(json.dumps(known))
+    return Outcome("", warnings)
 
 
 def read_arguments() -> argparse.Namespace:
@@ -125,7 +134,8 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--programs", default="*", help="glob of the program folders")
     parser.add_argument("--among", type=Path, help="an earlier result: take what compiled there")
     parser.add_argument("--database", type=Path, help="compile_commands.json of the original")
-    parser.add_argument("--arch", help="default: gfx90a, or sm_80 for nvcc")
+    parser.add_argument("--arch", help="default: gfx942, or sm_80 for nvcc")
+    parser.add_argument("--warnings", action="store_true", help="list them under each program")
     parser.add_argument("--cache", type=Path, default=Path("build/cache/compile_share"))
     parser.add_argument("-j", type=int, default=os.cpu_count())
     return parser.parse_args()
@@ -148,22 +158,27 @@ def main() -> None:
     args = read_arguments()
     args.cache.mkdir(parents=True, exist_ok=True)
     rocm = os.environ.get("ROCM_PATH")
-    hipcc = [f"{rocm}/bin/hipcc" if rocm else "hipcc", f"--offload-arch={args.arch or 'gfx90a'}"]
+    hipcc = [f"{rocm}/bin/hipcc" if rocm else "hipcc", f"--offload-arch={args.arch or 'gfx942'}"]
+    nvcc = ["nvcc", f"-arch={args.arch or 'sm_80'}", "-Xcompiler=-Wall,-Wextra"]
     programs = find_programs(args)
 
-    def error_of(step: Compilation) -> str:
+    def outcome_of(step: Compilation) -> Outcome:
         if args.port:
-            command = [*hipcc, "-O1", "-w", *step.for_hipcc()]
+            command = [*hipcc, "-O1", "-Wall", "-Wextra", *step.for_hipcc()]
         else:
-            command = ["nvcc", f"-arch={args.arch or 'sm_80'}", "-w", *step.for_nvcc()]
-        return first_error(
-            command, (args.port or args.original).resolve() / step.folder, args.cache
-        )
+            command = [*nvcc, *step.for_nvcc()]
+        folder = (args.port or args.original).resolve() / step.folder
+        return compile_one(command, folder, args.cache)
 
     def verdict(name: Path) -> str:
-        errors = filter(None, map(error_of, programs[name]))
-        error = next(errors, "") if programs[name] else "make plans no compilation"
-        print(f"{'FAIL' if error else 'ok'}\t{name}\t{error}", flush=True)
+        error, warnings = "" if programs[name] else "make plans no compilation", set()
+        for outcome in map(outcome_of, programs[name]):
+            warnings.update(outcome.warnings)
+            if error := outcome.error:
+                break
+        lines = [f"{'FAIL' if error else 'ok'}\t{name}\t{error}"]
+        lines += [f"warning\t{name}\t{text}" for text in sorted(warnings) if args.warnings]
+        print("\n".join(lines), flush=True)
         return "FAIL" if error else "ok"
 
     with ThreadPoolExecutor(args.j) as pool:
