@@ -79,6 +79,7 @@ static void scan(hw_source *source, const GArray *lexed) {
     if (source->has_native_code)
         hw_note_native_width(source);
     hw_note_lost_errors(source);
+    hw_note_statuses(source);
 }
 
 // Part by part, reading and porting take turns, and only porting is shown.
@@ -146,6 +147,8 @@ static void apply_rules(void *source, void *tree) {
             hw_port_variables(s);
         if (s->has_names)
             port_names(s);
+        hw_port_statuses(s);
+        s->support = hw_support_for(s->support, s->options->rocm);
         hw_drop_present_support(s);
     }
     advance(tree, "porting");

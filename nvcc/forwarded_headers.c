@@ -115,10 +115,11 @@ static void append_name(GString *out, const hw_name *name) {
     g_string_append(out, "#endif\n");
 }
 
-static void append_names(GString *out, uint64_t library) {
+static void append_names(GString *out, uint64_t library, int rocm) {
     uint64_t support = 0;
     g_autoptr(GString) macros = g_string_new(NULL);
-    for (const hw_name *name = hw_names + 1; name < hw_names + hw_name_count; name++) {
+    for (size_t i = 1; i < hw_name_count; i++) {
+        const hw_name *name = hw_name_for(&hw_names[i], rocm);
         if (!(name->library & library) || !is_forwarded(name))
             continue;
         append_name(macros, name);
@@ -126,7 +127,7 @@ static void append_names(GString *out, uint64_t library) {
         for (const hw_call_form *form = name->calls; form && form->arguments; form++)
             support |= form->support;
     }
-    append_support(out, "../", support);
+    append_support(out, "../", hw_support_for(support, rocm));
     g_string_append(out, macros->str);
 }
 
@@ -142,17 +143,14 @@ static void append_guards(GString *out) {
 }
 
 static void append_common(GString *out) {
-    // HIP's statuses must not be discarded, as CUDA's may be.
-    g_string_append(out, "#pragma GCC diagnostic ignored \"-Wunused-result\"\n"
-                         "#pragma GCC diagnostic ignored \"-Wunused-value\"\n"
-                         "#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\n"
+    g_string_append(out, "#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\n"
                          "#define HW_BY_COUNT(");
     for (int i = 1; i <= MOST_ARGUMENTS; i++)
         g_string_append_printf(out, "_%d, ", i);
     g_string_append_printf(out, "form, ...) form\n%s", queries);
 }
 
-static void append_forwarder(GString *out, const char *path, const hw_header *header) {
+static void append_forwarder(GString *out, const char *path, const hw_header *header, int rocm) {
     const char *way = strchr(path, '/') ? "../" : "";
     uint64_t libraries = (header->libraries | HW_LIBRARY_RUNTIME) & ~for_devices;
     g_string_append_printf(out,
@@ -161,9 +159,10 @@ static void append_forwarder(GString *out, const char *path, const hw_header *he
                            "#define HIP_API_PER_THREAD_DEFAULT_STREAM\n#endif\n"
                            "#include \"%s" HW_LAYOUTS_HEADER "\"\n",
                            way);
+    append_support(out, way, HW_SUPPORT_WARNINGS);
     if (libraries & bring_number_types)
         g_string_append_printf(out, "#include \"%scuComplex.h\"\n", way);
-    append_support(out, way, header->support);
+    append_support(out, way, hw_support_for(header->support, rocm));
     g_string_append_printf(out, "#include <%s>\n#include \"%shipwright_names/common.h\"\n",
                            header->hip, way);
     for (int bit = 0; bit < 64; bit++)
@@ -188,7 +187,7 @@ static GString *restart(GString *text, bool is_read_once) {
     return g_string_append(text, is_read_once ? "#pragma once\n" : "");
 }
 
-void hw_forwarding_headers(hw_header_taker *add, void *context) {
+void hw_forwarding_headers(int rocm, hw_header_taker *add, void *context) {
     g_autoptr(GString) text = g_string_new(NULL);
     uint64_t libraries = 0;
     for (const hw_header *header = hw_headers; header < hw_headers + hw_header_count; header++) {
@@ -196,14 +195,14 @@ void hw_forwarding_headers(hw_header_taker *add, void *context) {
         if (!path)
             continue;
         libraries |= header->libraries & ~for_devices;
-        append_forwarder(restart(text, false), path, header);
+        append_forwarder(restart(text, false), path, hw_header_for(header, rocm), rocm);
         add(context, path, text->str);
     }
     for (int bit = 0; bit < 64; bit++) {
         g_autofree char *path = g_strdup_printf("hipwright_names/%d.h", bit);
         if (!(libraries >> bit & 1))
             continue;
-        append_names(restart(text, true), UINT64_C(1) << bit);
+        append_names(restart(text, true), UINT64_C(1) << bit, rocm);
         add(context, path, text->str);
     }
     append_common(restart(text, true));

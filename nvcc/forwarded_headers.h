@@ -11,7 +11,8 @@
 #define HW_VECTORS_HEADER "hip/amd_detail/amd_hip_vector_types.h"
 
 // Calls `add` with the path below `include` and the text of each header, in a fixed order.
+// `rocm` is as for hw_name_for.
 typedef void hw_header_taker(void *context, const char *path, const char *text);
-void hw_forwarding_headers(hw_header_taker *add, void *context);
+void hw_forwarding_headers(int rocm, hw_header_taker *add, void *context);
 
 #endif

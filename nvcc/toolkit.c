@@ -82,7 +82,7 @@ static void list_header(void *files, const char *path, const char *text) {
 }
 
 static void list_hip_headers(listing *files, hw_build_target target) {
-    hw_forwarding_headers(list_header, files);
+    hw_forwarding_headers(hw_release_to_port_for(hw_rocm_of(target), 0), list_header, files);
     for (size_t i = 0; i < hw_support_header_count; i++)
         list(files, "support/" HW_SUPPORT_FOLDER "/", hw_support_headers[i].name, text_kind,
              hw_support_headers[i].text);

@@ -2,8 +2,8 @@
 
 import os
 
-CUDA = "void release(void *p) { cudaFree(p); }\n"
-HIP = "void release(void *p) { hipFree(p); }\n"
+CUDA = "int release(void *p) { return cudaFree(p); }\n"
+HIP = "int release(void *p) { return hipFree(p); }\n"
 NEEDS_SUPPORT = "cudaGraphExecUpdateResultInfo info;\n"
 MANIFEST = ".hipwright-manifest.json"
 PRISTINE = ".hipwright-pristine"

@@ -28,6 +28,8 @@ static void add_include(hw_source *source, hw_token *at, const hw_token *code, b
     hw_include *include = add_header_name(source->includes, at->text);
     if (!include)
         return;
+    if (include->header)
+        include->header = hw_header_for(include->header, source->options->rocm);
     include->only_tested = only_tested;
     include->at = at;
     include->code = code;

@@ -64,6 +64,25 @@ uint16_t hw_name_of_token(const hw_token *token) {
     return hw_name_of(spelling);
 }
 
+const hw_name *hw_name_for(const hw_name *name, int rocm) {
+    return name->for_rocm5 && hw_is_rocm5(rocm) ? name->for_rocm5 : name;
+}
+
+const hw_header *hw_header_for(const hw_header *header, int rocm) {
+    return header->for_rocm5 && hw_is_rocm5(rocm) ? header->for_rocm5 : header;
+}
+
+uint64_t hw_support_for(uint64_t support, int rocm) {
+    if (!hw_is_rocm5(rocm))
+        return support;
+    uint64_t included = 0;
+    for (size_t i = hw_support_header_count; i-- > 0;) {
+        included |= support >> i & 1 ? hw_support_headers[i].needs : 0;
+        support |= included >> i & 1 ? hw_support_headers[i].for_rocm5 : 0;
+    }
+    return support;
+}
+
 // Only a map's row can have its * among the first two characters.
 static inline const hw_header *first_match(const hw_header *rows, size_t count, const char *cuda,
                                            bool is_stock) {

@@ -22,7 +22,7 @@ typedef struct {
     uint64_t support;
 } hw_call_form;
 
-typedef struct {
+typedef struct hw_name {
     const char *cuda;
     const char *hip;    // NULL when there is no counterpart
     const char *header; // the ROCm header that declares `hip`, or NULL
@@ -33,14 +33,16 @@ typedef struct {
     uint64_t support; // the support header that defines `hip`, or 0
     uint16_t since;   // the first ROCm that has `hip`: 602 is 6.2
     hw_name_kind kind;
+    const struct hw_name *for_rocm5; // NULL where this row serves ROCm 5 too
 } hw_name;
 
-typedef struct {
+typedef struct hw_header {
     const char *cuda; // ends in * to cover all with that prefix
     const char *hip;  // NULL when there is no counterpart
     const char *advice;
-    uint64_t libraries; // whose names the CUDA header itself declares
-    uint64_t support;   // needed wherever the header is included
+    uint64_t libraries;                // whose names the CUDA header itself declares
+    uint64_t support;                  // needed wherever the header is included
+    const struct hw_header *for_rocm5; // NULL where this row serves ROCm 5 too
 } hw_header;
 
 // A row of ptx.tsv.
@@ -52,7 +54,8 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *text;
-    uint64_t needs; // itself and all that it includes
+    uint64_t needs;     // itself and all that it includes
+    uint64_t for_rocm5; // the header that must come with it there, or 0
 } hw_support_header;
 
 // Row 0 is empty, so that a token's name of 0 means none.
@@ -79,6 +82,15 @@ void hw_use_tables(const GArray *names, const GArray *headers);
 // The row of a CUDA name, or 0. These may be called from any thread.
 uint16_t hw_name_of_token(const hw_token *token);
 uint16_t hw_name_of(const char *cuda);
+
+// The row, or the support headers, for a port that must build with release `rocm`: 502 is 5.2, and
+// 0 stands for ROCm 6 and later.
+static inline bool hw_is_rocm5(int rocm) {
+    return rocm && rocm < 600;
+}
+const hw_name *hw_name_for(const hw_name *name, int rocm);
+const hw_header *hw_header_for(const hw_header *header, int rocm);
+uint64_t hw_support_for(uint64_t support, int rocm);
 
 // For each hw_rough_hash, whether some name has it.
 const bool *hw_rough_hashes_of_names(void);

@@ -19,8 +19,9 @@ static void embed(GString *out, const char *text, const char *newline) {
         }
 }
 
-static void append_support(GString *out, const hw_source *source, const char *newline) {
-    uint64_t all = hw_support_closure(source->support), indirect = 0;
+static void append_support(GString *out, const hw_source *source, uint64_t support,
+                           const char *newline) {
+    uint64_t all = hw_support_closure(support), indirect = 0;
     for (size_t i = 0; i < hw_support_header_count; i++)
         if (all >> i & 1)
             indirect |= hw_support_headers[i].needs & ~(UINT64_C(1) << i);
@@ -37,9 +38,10 @@ static void append_prologue(GString *out, const hw_source *source) {
     const char *first_break = memchr(source->text, '\n', source->size);
     bool crlf = first_break && first_break > source->text && first_break[-1] == '\r';
     const char *newline = crlf ? "\r\n" : "\n";
+    append_support(out, source, source->support & HW_SUPPORT_WARNINGS, newline);
     if (source->needs_runtime)
         g_string_append_printf(out, "#include <" HW_RUNTIME_HEADER ">%s", newline);
-    append_support(out, source, newline);
+    append_support(out, source, source->support & ~HW_SUPPORT_WARNINGS, newline);
     g_string_append_printf(out, "#line 1%s", newline);
 }
 

@@ -106,7 +106,8 @@ static bool add_name_pattern(hw_overlay *overlay, const hw_map_row *row) {
 static void add_header(hw_overlay *overlay, GArray *rows, const char *cuda, const hw_map_row *row) {
     const hw_header *stock = hw_stock_header_of(cuda);
     const char *to = apply(overlay, row, cuda);
-    g_array_append_val(rows, ((hw_header){cuda, to, row->note, stock ? stock->libraries : 0, 0}));
+    g_array_append_val(
+        rows, ((hw_header){cuda, to, row->note, .libraries = stock ? stock->libraries : 0}));
 }
 
 static void add_headers(hw_overlay *overlay, const GArray *given) {

@@ -12,6 +12,9 @@ import table
 from table import Row
 
 SUPPORT_FOLDER = table.FOLDER.parent / "support"
+FIRST_SUPPORT = "warnings.h"  # works only before HIP's headers
+# For ROCm 5, rocm5_NAME.h comes with NAME.h: before it, unless it includes it.
+ROCM5 = "rocm5_"
 
 # Facts about a translation unit, which spread as libraries do.
 FACTS = [
@@ -20,7 +23,8 @@ FACTS = [
     "location",  # names cudaMemLocation
     "warp_size",  # names the warp size attribute
     "context_parameters",  # names CUctxCreateParams
-    "short",  # has `short`
+    "edge_data",  # names cudaGraphEdgeData, or passes a null pointer for it
+    "short",  # has `short` or a vector of it
     "long_long",  # has a signed `long long`
     "open_cub",  # opens or aliases namespace cub
     "kept_errors",  # puts errors aside
@@ -30,6 +34,8 @@ FACTS = [
     "lasting_carry",  # has PTX that reads a carry flag from another function
     "vectors",  # names a vector type
     "native_width",  # has HIP code for whole wavefronts
+    "hip_warns",  # discards a status, or does something else that only HIP warns of
+    "configured",  # defines a macro that changes what the system's or HIP's headers declare
 ]
 LIBRARY_BITS = [*table.LIBRARIES, *FACTS]
 
@@ -52,7 +58,18 @@ def support_includes() -> dict[str, list[str]]:
         path.name: re.findall(r'^#include "(.*)"', path.read_text(), re.M)
         for path in sorted(SUPPORT_FOLDER.glob("*.h"))
     }
-    return {name: direct[name] for name in TopologicalSorter(direct).static_order()}
+    order = TopologicalSorter(direct)
+    for name in sorted(direct.keys() - {FIRST_SUPPORT}):
+        order.add(name, FIRST_SUPPORT)
+    for name in direct:
+        if ROCM5 + name in direct and name not in direct[ROCM5 + name]:
+            order.add(name, ROCM5 + name)
+    return {name: direct[name] for name in order.static_order()}
+
+
+def rocm5_rows() -> dict[str, tuple[str, str]]:
+    """The counterpart and the support bit of each CUDA name or header that differs on ROCm 5."""
+    return {cuda: (hip, bit("SUPPORT", support)) for cuda, hip, support in table.cells("rocm5")}
 
 
 def advice(library: str, row: Row) -> str:
@@ -81,7 +98,7 @@ def name_rows() -> list[str]:
     forms = defaultdict(list)
     for cells in table.cells("calls"):
         forms[cells[0]].append(call_form(cells))
-    rows = {"": "{0}"}
+    rows, rocm5 = {"": "{0}"}, rocm5_rows()
     for library in table.LIBRARIES:
         notes: dict[str, str] = {}
         for row in table.read(library):
@@ -102,7 +119,12 @@ def name_rows() -> list[str]:
                 bits("SUPPORT", [support] if is_support else []),
                 str(table.version(row.since)),
                 f"HW_{row.kind.upper()}",
+                "NULL",
             ]
+            if row.cuda in rocm5:
+                hip, support = rocm5[row.cuda]
+                other = [fields[0], string(hip), "NULL", *fields[3:7], support, "0", *fields[9:]]
+                fields[-1] = f"&(const hw_name){{{', '.join(other)}}}"
             rows[row.cuda] = f"{{{', '.join(fields)}}}"
     assert not forms and not caveats, f"no ported row for {[*forms, *caveats]}"
     for cuda, hip, *value in table.cells("guards"):
@@ -113,11 +135,16 @@ def name_rows() -> list[str]:
 
 
 def header_rows() -> list[str]:
-    rows = []
+    rows, rocm5 = [], rocm5_rows()
     for cuda, hip, libraries, support in ((*row, "", "")[:4] for row in table.cells("headers")):
         target = f"NULL, {string(hip[1:])}" if hip.startswith("!") else f"{string(hip)}, NULL"
-        masks = f"{bits('LIBRARY', libraries.split())}, {bits('SUPPORT', support.split())}"
-        rows.append(f"{{{string(cuda)}, {target}, {masks}}}")
+        declared = bits("LIBRARY", libraries.split())
+        fields = [string(cuda), target, declared, bits("SUPPORT", support.split()), "NULL"]
+        if cuda in rocm5:
+            hip, support = rocm5[cuda]
+            other = [string(cuda), string(hip), "NULL", declared, support, "NULL"]
+            fields[-1] = f"&(const hw_header){{{', '.join(other)}}}"
+        rows.append(f"{{{', '.join(fields)}}}")
     return rows
 
 
@@ -127,7 +154,8 @@ def support_rows() -> list[str]:
         needs[name] = {name}.union(*(needs[other] for other in included))
     return [
         f"{{{string(name)}, {string((SUPPORT_FOLDER / name).read_text())}, "
-        f"{bits('SUPPORT', sorted(closure))}}}"
+        f"{bits('SUPPORT', sorted(closure))}, "
+        f"{bits('SUPPORT', [ROCM5 + name] * (ROCM5 + name in needs))}}}"
         for name, closure in needs.items()
     ]
 

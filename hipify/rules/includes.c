@@ -27,6 +27,14 @@ static bool has_plain(const hw_source *source, const char *words) {
     return false;
 }
 
+// The third of four arguments is a count before CUDA 13, and HIP would take a NULL there for one.
+static bool passes_no_edge_data(const hw_token *token) {
+    hw_range arguments[HW_MAX_ARGUMENTS];
+    return hw_is(token, "cudaStreamUpdateCaptureDependencies") && hw_is(token + 1, "(") &&
+           hw_split_arguments(token + 1, arguments, false) == 4 &&
+           hw_is_one_of(arguments[2].first, "NULL nullptr");
+}
+
 static uint64_t fact_of_name(const hw_token *token) {
     if (hw_is_one_of(token, "cudaMemLocation CUmemLocation"))
         return HW_LIBRARY_LOCATION;
@@ -34,6 +42,8 @@ static uint64_t fact_of_name(const hw_token *token) {
         return HW_LIBRARY_WARP_SIZE;
     if (hw_names[token->name].support == HW_SUPPORT_WARP)
         return HW_LIBRARY_WARP_CALLS;
+    if (hw_is(token, "cudaGraphEdgeData") || passes_no_edge_data(token))
+        return HW_LIBRARY_EDGE_DATA;
     if (hw_is(token, "CUctxCreateParams"))
         return HW_LIBRARY_CONTEXT_PARAMETERS;
     if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))
@@ -48,7 +58,7 @@ void hw_note_libraries(hw_source *source) {
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
     else if (has_plain(source, "__device__ __global__ threadIdx"))
         source->libraries |= HW_LIBRARY_DEVICE;
-    if (has_plain(source, "short uint16_t"))
+    if (has_plain(source, "short uint16_t ushort4"))
         source->libraries |= HW_LIBRARY_SHORT;
     HW_EACH_OF (token, source, "long")
         if (hw_is(token + 1, "long") && !hw_is(token - 1, "unsigned") && !is_support(token))

@@ -82,11 +82,50 @@ static bool repeats_label(const hw_token *label) {
     return false;
 }
 
+static bool is_status_label(const hw_token *token) {
+    return token->name && !(token->flags & HW_OWN) && hw_is(token - 1, "case") &&
+           hw_is(token + 1, ":") && is_status(&hw_names[token->name]);
+}
+
+static bool is_never_taken(const hw_token *label) {
+    return !hw_names[label->name].hip || repeats_label(label);
+}
+
+// Whether the compiler would warn of a label that is no status, or of one of HIP's with no label.
+static bool has_other_statuses(const hw_token *open) {
+    bool has_status = false, has_default = false;
+    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t)) {
+        if (is_status_label(t) && is_never_taken(t))
+            return true;
+        has_status |= is_status_label(t);
+        has_default |= hw_is(t, "default");
+    }
+    return has_status && !has_default;
+}
+
+static bool is_expression(const hw_token *open) {
+    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
+        if (hw_is_char(t, ";={"))
+            return false;
+    return open->partner > 1;
+}
+
+// A plus makes a number of the status, and the compiler compares no labels with an enumeration.
+static void port_status_switch(hw_source *source, const hw_token *open) {
+    const hw_token *body = hw_next(open);
+    if (!hw_is(open, "(") || !hw_is(body, "{") || body->partner <= 0 || !is_expression(open) ||
+        hw_has_directive_inside(source, open) || !has_other_statuses(body))
+        return;
+    bool is_word = open->partner == 2;
+    hw_insert_after(source, open, is_word ? "+" : "+(");
+    if (!is_word)
+        hw_insert_before(source, hw_partner(open), ")");
+}
+
 // HIP never returns a status that it lacks, so its case is simply never taken. The label becomes
 // a number that no status has.
 static bool port_status_label(hw_source *source, const hw_token *token, const hw_name *name) {
-    if (!hw_is(token - 1, "case") || !hw_is(token + 1, ":") || !is_status(name) ||
-        (name->hip && !repeats_label(token)))
+    if (!is_status_label(token) || !is_never_taken(token))
         return false;
     g_autofree char *text = g_strdup_printf("0x%x /* %s: not returned by HIP */",
                                             0x40000000 | g_str_hash(name->cuda) >> 2, name->cuda);
@@ -106,6 +145,11 @@ static const hw_name *tagged(const hw_token *token, const hw_name *name) {
 static void port_name(hw_source *source, const hw_token *token, const hw_name *name) {
     if (port_status_label(source, token, name) || !hw_use_name(source, token, name))
         return;
+    if (name->support == HW_SUPPORT_BLASLT && name->kind == HW_FUNCTION && hw_is(token + 1, "(") &&
+        !hw_is(token + 2, "&") && !(token->flags & HW_DECLARED))
+        hw_report(source, token, HW_ERROR, HW_CALL_FORM,
+                  "pass &NAME of the opaque structure, or use the function that ends in Create",
+                  "'%s' is ported only where it gets the address of a variable", name->cuda);
     if (name->calls && !(token->flags & HW_DECLARED) && hw_port_call(source, token))
         return;
     if (!hw_is(token, name->hip))
@@ -113,9 +157,11 @@ static void port_name(hw_source *source, const hw_token *token, const hw_name *n
 }
 
 void hw_port_names(hw_source *source) {
+    HW_EACH_OF (token, source, "switch")
+        port_status_switch(source, token + 1);
     const hw_token *done = source->tokens - 1;
     HW_EACH_NAMED (token, source) {
-        const hw_name *name = &hw_names[token->name];
+        const hw_name *name = hw_name_for(&hw_names[token->name], source->options->rocm);
         if (token <= done || token->flags & HW_OWN)
             continue;
         if (name->kind == HW_NAMESPACE)

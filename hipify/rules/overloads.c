@@ -81,14 +81,35 @@ static bool is_free_call(const hw_token *token) {
     "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif erfinv erfinvf erfcinv " \
     "erfcinvf normcdfinv normcdfinvf"
 
+// CUDA has none of these for a signed long long.
+#define UNSIGNED_ATOMICS                                                                           \
+    "atomicSub atomicSub_system atomicExch atomicExch_system atomicInc atomicDec"
+
 static bool hip_has_alike(const hw_name *name) {
     return name->kind == HW_FUNCTION &&
            name->library & (HW_LIBRARY_DEVICE | HW_LIBRARY_HALF | HW_LIBRARY_BF16) &&
            g_strcmp0(name->hip, name->cuda) == 0;
 }
 
+// The support header with those overloads of a HIP function that the unit may need, or 0.
+static uint64_t lacking_overloads(const hw_source *source, const char *function) {
+    uint64_t has = source->unit_libraries;
+    if (!function || (!g_str_has_prefix(function, "atomic") && !g_str_equal(function, "__ldg")))
+        return 0;
+    bool adds = g_str_has_prefix(function, "atomicAdd"), loads = *function == '_';
+    if (g_str_equal(function, "atomicAdd") && has & (HW_LIBRARY_HALF | HW_LIBRARY_BF16))
+        return has & HW_LIBRARY_BF16 ? HW_SUPPORT_BFLOAT16 : HW_SUPPORT_HALF;
+    bool is_lacking = has & HW_LIBRARY_LONG_LONG && !hw_word_in(function, UNSIGNED_ATOMICS);
+    if (adds)
+        is_lacking = has & HW_LIBRARY_VECTORS && source->options->cuda_arch >= 900;
+    else if (loads)
+        is_lacking = has & HW_LIBRARY_VECTORS && has & HW_LIBRARY_SHORT;
+    else if (g_str_has_prefix(function, "atomicCAS"))
+        is_lacking = has & HW_LIBRARY_SHORT;
+    return is_lacking ? HW_SUPPORT_MEMORY : 0;
+}
+
 static void port_function(hw_source *source, const hw_token *token) {
-    uint64_t libraries = source->unit_libraries;
     if (!hw_is(token + 1, "(") || token->flags & HW_NATIVE || !is_free_call(token) ||
         hw_is(token - 1, "define"))
         return;
@@ -97,13 +118,8 @@ static void port_function(hw_source *source, const hw_token *token) {
     else if (hw_is_one_of(token, EXTREMES " " PAIRS) ||
              (hw_is_one_of(token, MATH) && hw_function_space(token) < HW_DEVICE_ONLY))
         hw_need_support(source, token, HW_SUPPORT_IMPLICIT);
-    else if (hw_is(token, "atomicAdd") && libraries & (HW_LIBRARY_HALF | HW_LIBRARY_BF16))
-        hw_need_support(source, token,
-                        libraries & HW_LIBRARY_BF16 ? HW_SUPPORT_BFLOAT16 : HW_SUPPORT_HALF);
-    else if ((hw_is(token, "atomicCAS") && libraries & HW_LIBRARY_SHORT) ||
-             (hw_is_one_of(token, "atomicAnd atomicOr atomicXor atomicMin atomicMax") &&
-              libraries & HW_LIBRARY_LONG_LONG))
-        hw_need_support(source, token, HW_SUPPORT_MEMORY);
+    else if (token->name)
+        hw_need_support(source, token, lacking_overloads(source, hw_names[token->name].hip));
 }
 
 // The function whose first parameter has this type, or NULL.
@@ -149,4 +165,7 @@ void hw_port_overloads(hw_source *source) {
     HW_EACH_NAMED (token, source)
         if (hip_has_alike(&hw_names[token->name]))
             port_function(source, token);
+        else if (g_str_has_suffix(hw_names[token->name].cuda, "_block") &&
+                 !(token->flags & HW_NATIVE))
+            hw_need_support(source, token, lacking_overloads(source, hw_names[token->name].hip));
 }

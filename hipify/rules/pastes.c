@@ -90,7 +90,7 @@ static bool is_open(const hw_paste *paste) {
 
 static const hw_name *name_made_by(const hw_paste *paste) {
     g_autofree char *made = joined(NULL, paste, 0, paste->count);
-    const hw_name *name = &hw_names[hw_name_of(made)];
+    const hw_name *name = hw_name_for(&hw_names[hw_name_of(made)], paste->source->options->rocm);
     return name->cuda && name->kind < HW_NAMESPACE ? name : NULL;
 }
 

@@ -51,6 +51,11 @@ void hw_port_language(hw_source *source);
 void hw_note_lost_errors(hw_source *source);
 void hw_port_last_error(hw_source *source);
 
+// While scanning: notes whether the file does what only HIP warns of, such as discarding a status.
+void hw_note_statuses(hw_source *source);
+// After the rules that add support headers: adds the one that prevents those warnings.
+void hw_port_statuses(hw_source *source);
+
 // Whether a name such as `lane` or `myLaneId` seems to be the thread's own lane, or to be compared
 // with it.
 bool hw_names_lane(const hw_token *token);

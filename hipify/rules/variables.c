@@ -24,7 +24,7 @@ static const hw_token *after_subscripts(const hw_token *name) {
 static void port_half_member(hw_source *source, const hw_token *name) {
     const hw_token *after = after_subscripts(name);
     if (!hw_is_one_of(after, ". ->") || !hw_is_char(after + 1, "xy") ||
-        source->options->rocm >= 600)
+        !hw_is_rocm5(source->options->rocm))
         return;
     hw_insert_before(source, name, hw_is(after, ".") ? "hw_halves(" : "hw_halves(*");
     hw_replace(source, after, ").");
@@ -75,8 +75,7 @@ static void port_use(hw_source *source, const hw_variables *variables, const hw_
 
 // Where the port is said to be for ROCm 5, any variable of a device function may be a half2.
 static bool has_pairs_anywhere(const hw_source *source) {
-    return source->options->rocm && source->options->rocm < 600 &&
-           source->unit_libraries & HW_LIBRARY_HALF;
+    return hw_is_rocm5(source->options->rocm) && source->unit_libraries & HW_LIBRARY_HALF;
 }
 
 static bool may_be_pair(const hw_source *source, const hw_token *name) {

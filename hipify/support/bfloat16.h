@@ -3,16 +3,17 @@
 #ifndef HW_SUPPORT_BFLOAT16_H
 #define HW_SUPPORT_BFLOAT16_H
 #include "half.h"
-#include "old_bfloat16.h"
-#if defined(__HIP__) || (defined(__HIP_PLATFORM_AMD__) && defined(__cplusplus))
+#if defined(__HIP_PLATFORM_AMD__) && defined(__cplusplus) && !defined(HW_OWN_BFLOAT16)
+// ROCm 7's header needs the type __bf16, which gcc has from release 13.
 #include <hip/hip_version.h>
-#if HIP_VERSION_MAJOR >= 6
+#if defined(__clang__) || __GNUC__ >= 13 || HIP_VERSION_MAJOR < 7
 #include <hip/hip_bf16.h>
+#define HW_HAS_HIP_BFLOAT16
 #endif
 #endif
 #ifdef __HIP__
 
-#if HIP_VERSION_MAJOR >= 6
+#ifndef HW_OWN_BFLOAT16
 namespace hw {
 template <> struct format<__hip_bfloat16> {
     typedef __hip_bfloat162 pair;
@@ -29,6 +30,8 @@ HW_ANYWHERE __hip_bfloat16 hw_hadd(__hip_bfloat16 a, __hip_bfloat16 b) { return 
 HW_ANYWHERE __hip_bfloat162 hw_make_bfloat162(__hip_bfloat16 x, __hip_bfloat16 y) { return hw::join(x, y); }
 HW_ANYWHERE __hip_bfloat162 hw_floats2bfloat162_rn(float x, float y) { return hw::join(hw_float2bfloat16_rn(x), hw_float2bfloat16_rn(y)); }
 HW_ANYWHERE __hip_bfloat162 hw_float2bfloat162_rn(float a) { return hw_floats2bfloat162_rn(a, a); }
+HW_FALLBACK HW_DEVICE __hip_bfloat16 __ldg(const __hip_bfloat16 *from) { return *from; }
+HW_FALLBACK HW_DEVICE __hip_bfloat162 __ldg(const __hip_bfloat162 *from) { return *from; }
 
 // In some releases HIP's convert the value where CUDA's keep the bits.
 HW_ANYWHERE short hw_bfloat16_as_short(__hip_bfloat16 a) { return hw::bits<short>(a); }

@@ -67,6 +67,14 @@ HW_ANYWHERE unsigned long long hw_ullmax(unsigned long long a, unsigned long lon
     return hw::greater(a, b);
 }
 
+HW_DEVICE void hw_brkpt(int = 0) {
+    __builtin_debugtrap();
+}
+HW_DEVICE void hw_assertfail(const char *condition, const char *file, unsigned line,
+                             const char *function, size_t) {
+    __assert_fail(condition, file, line, function);
+}
+
 // One s_sleep unit is 64 cycles, or about 40 ns. CUDA promises only 0 to twice the time.
 HW_DEVICE void hw_nanosleep(unsigned nanoseconds) {
     for (unsigned left = hw::lesser(nanoseconds, 1000000u) / 64 + 1; left; left--)

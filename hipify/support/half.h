@@ -6,6 +6,11 @@
 #ifdef __HIP__
 #include <hip/hip_fp16.h>
 
+// There the x and y of a __half2 would compile, and be its raw bits.
+#if HIP_VERSION_MAJOR < 6 && !defined(HW_SUPPORT_ROCM5_HALF_H)
+#error "this port is for ROCm 6 and later: translate with --rocm 5.x for this one"
+#endif
+
 namespace hw {
 template <> struct format<__half> {
     typedef __half2 pair;
@@ -23,19 +28,6 @@ HW_DEVICE int hw_hadd(int a, int b) {
 HW_ANYWHERE __half hw_hadd(__half a, __half b) {
     return hw_hadd_rn(a, b);
 }
-
-// Before ROCm 6 the x and y of a __half2 are its raw bits.
-template <class Other> HW_ANYWHERE Other &&hw_halves(Other &&other) {
-    return static_cast<Other &&>(other);
-}
-#if HIP_VERSION_MAJOR < 6
-HW_ANYWHERE hw::halves<__half> &hw_halves(__half2 &pair) {
-    return (hw::halves<__half> &)pair;
-}
-HW_ANYWHERE const hw::halves<__half> &hw_halves(const __half2 &pair) {
-    return (const hw::halves<__half> &)pair;
-}
-#endif
 
 // CUDA has half arithmetic on the host too.
 #ifndef __HIP_NO_HALF_OPERATORS__
@@ -56,6 +48,5 @@ HW_ON_HOST(/)
 
 #elif defined(__HIP_PLATFORM_AMD__) && defined(__cplusplus)
 #include <hip/hip_fp16.h>
-#define hw_halves(pair) (pair)
 #endif
 #endif

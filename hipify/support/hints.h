@@ -16,6 +16,11 @@ static inline hipError_t hw_reset_persisting_l2_cache(void) {
     return hipSuccess;
 }
 
+// HIP's calls for this return an error. ROCm's profilers record the whole run.
+static inline hipError_t hw_switch_profiler(void) {
+    return hipSuccess;
+}
+
 static inline hipError_t hw_graphics_resource_set_map_flags(hipGraphicsResource_t resource,
                                                             unsigned flags) {
     (void)resource, (void)flags;

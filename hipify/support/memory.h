@@ -60,6 +60,10 @@ template <class Value> HW_DEVICE void hw_stcs(Value *to, typename hw::identity<V
 }
 #undef HW_CHUNK
 
+HW_FALLBACK HW_DEVICE ushort4 __ldg(const ushort4 *from) {
+    return *from;
+}
+
 HW_DEVICE unsigned hw_isShared(const void *p) {
     return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void *)p);
 }
@@ -106,6 +110,9 @@ HW_FALLBACK HW_DEVICE unsigned short atomicCAS(unsigned short *address, unsigned
 #define HW_SIGNED(name, builtin)                                                                   \
     HW_FALLBACK HW_DEVICE long long name(long long *address, long long value) {                    \
         return builtin(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);                \
+    }                                                                                              \
+    HW_FALLBACK HW_DEVICE long long name##_system(long long *address, long long value) {           \
+        return builtin(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);               \
     }
 HW_SIGNED(atomicAnd, __hip_atomic_fetch_and)
 HW_SIGNED(atomicOr, __hip_atomic_fetch_or)
@@ -113,6 +120,20 @@ HW_SIGNED(atomicXor, __hip_atomic_fetch_xor)
 HW_SIGNED(atomicMin, __hip_atomic_fetch_min)
 HW_SIGNED(atomicMax, __hip_atomic_fetch_max)
 #undef HW_SIGNED
+
+// As in CUDA, each component is atomic by itself.
+#define HW_BY_COMPONENT(name)                                                                      \
+    HW_FALLBACK HW_DEVICE float2 name(float2 *address, float2 value) {                             \
+        return make_float2(name((float *)address, value.x), name((float *)address + 1, value.y));  \
+    }                                                                                              \
+    HW_FALLBACK HW_DEVICE float4 name(float4 *address, float4 value) {                             \
+        float *to = (float *)address;                                                              \
+        return make_float4(name(to, value.x), name(to + 1, value.y), name(to + 2, value.z),        \
+                           name(to + 3, value.w));                                                 \
+    }
+HW_BY_COMPONENT(atomicAdd)
+HW_BY_COMPONENT(atomicAdd_system)
+#undef HW_BY_COMPONENT
 
 template <class Change> HW_DEVICE unsigned hw_atomic_system(unsigned *address, Change change) {
     unsigned seen = __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);

@@ -41,7 +41,7 @@ template <class Narrow, rounding Mode> HW_ANYWHERE Narrow narrow(double a) {
     float cut = to_float<to_zero>(a);
     return narrow<Narrow, Mode>(bits<float>(bits<int>(cut) | (cut != a)));
 }
-template <class Narrow, rounding Mode, class Integer> HW_DEVICE Narrow narrow(Integer a) {
+template <class Narrow, rounding Mode, class Integer> HW_ANYWHERE Narrow narrow(Integer a) {
     typedef typename std::conditional<sizeof(Integer) < 4, int, Integer>::type Wide;
     float cut = to_real<float, to_zero, Wide>(a);
     return narrow<Narrow, Mode>(bits<float>(bits<int>(cut) | ((Wide)cut != a)));
@@ -73,8 +73,8 @@ template <class Narrow> HW_ANYWHERE Narrow clamped(Narrow a, float most) {
 
 // clang-format off
 #define HW_NARROW_CONVERSIONS(suffix, Mode, Narrow, name, Integer, integer)                        \
-    HW_DEVICE Integer hw_##name##2##integer##_##suffix(Narrow a) { return hw::to_integer<Integer, Mode>(hw::widen(a)); } \
-    HW_DEVICE Narrow hw_##integer##2##name##_##suffix(Integer a) { return hw::narrow<Narrow, Mode>(a); }
+    HW_ANYWHERE Integer hw_##name##2##integer##_##suffix(Narrow a) { return hw::to_integer<Integer, Mode>(hw::widen(a)); } \
+    HW_ANYWHERE Narrow hw_##integer##2##name##_##suffix(Integer a) { return hw::narrow<Narrow, Mode>(a); }
 #define HW_FROM_FLOAT(suffix, Mode, Narrow, name)                                                  \
     HW_ANYWHERE Narrow hw_float2##name##_##suffix(float a) { return hw::narrow<Narrow, Mode>(a); }
 

@@ -115,7 +115,7 @@ template <rounding Mode, class Real> HW_DEVICE Real square_root(Real a) {
     return directed<Mode>(root, -residual(root, root, -a, Real()));
 }
 
-template <rounding Mode, class Real> HW_DEVICE Real to_whole(Real a) {
+template <rounding Mode, class Real> HW_ANYWHERE Real to_whole(Real a) {
     if (sizeof(Real) == 4)
         return Mode == to_nearest ? __builtin_rintf(a)
                : Mode == to_zero  ? __builtin_truncf(a)
@@ -128,7 +128,7 @@ template <rounding Mode, class Real> HW_DEVICE Real to_whole(Real a) {
 }
 
 // Saturates. NaN gives 0, or the top bit alone if either type has 64 bits.
-template <class Integer, rounding Mode, class Real> HW_DEVICE Integer to_integer(Real a) {
+template <class Integer, rounding Mode, class Real> HW_ANYWHERE Integer to_integer(Real a) {
     constexpr Integer least = (std::numeric_limits<Integer>::min)();
     constexpr Integer most = (std::numeric_limits<Integer>::max)();
     Real whole = to_whole<Mode>(a);
@@ -137,7 +137,7 @@ template <class Integer, rounding Mode, class Real> HW_DEVICE Integer to_integer
     return whole <= (Real)least ? least : whole >= (Real)most ? most : (Integer)whole;
 }
 
-template <class Real, rounding Mode, class Integer> HW_DEVICE Real to_real(Integer a) {
+template <class Real, rounding Mode, class Integer> HW_ANYWHERE Real to_real(Integer a) {
     constexpr Integer most = (std::numeric_limits<Integer>::max)();
     Real nearest = a;
     if (Mode == to_nearest || sizeof(Integer) < sizeof(Real))

@@ -82,14 +82,11 @@ template <class T> const void *hw_symbol(const T &variable) {
     return (const void *)&variable;
 }
 
-#if HIP_VERSION >= 50300000
-template <class T>
-hipError_t hw_user_object_create(hipUserObject_t *object, T *wrapped, unsigned references,
-                                 unsigned flags) {
+template <class Object, class T>
+hipError_t hw_user_object_create(Object *object, T *wrapped, unsigned references, unsigned flags) {
     hipHostFn_t destroy = [](void *pointer) { delete static_cast<T *>(pointer); };
     return hipUserObjectCreate(object, wrapped, destroy, references, flags);
 }
-#endif
 }
 #else
 #define hw_symbol(address) (address)

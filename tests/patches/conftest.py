@@ -10,7 +10,7 @@ import trees
 def kernel(name, lines=16):
     """CUDA whose every line can be told from the others, and from other files'."""
     body = "".join(f"    {name}[{i}] = {i};\n" for i in range(lines))
-    return f"void {name}_run(int *{name}) {{\n{body}    cudaFree({name});\n}}\n"
+    return f"int {name}_run(int *{name}) {{\n{body}    return cudaFree({name});\n}}\n"
 
 
 class Project:

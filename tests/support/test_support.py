@@ -1,14 +1,28 @@
-"""The support headers against CUDA's own functions, and whole programs, in the emulator."""
+"""The support headers against CUDA's own functions, and whole programs, in the emulator.
 
-import shutil
+cases/NAME.expected is what `hipwright run --device cuda cases/NAME.cu` prints: `LINE.N CHECKSUM`
+for each expression, over 2048 seeded inputs.
+"""
+
 import subprocess
 from pathlib import Path
 
 import pytest
 from conftest import PROGRAM
-from toolchain import CASES, ROOT, compile_hip, hipcc, rocm_include, rocm_release
+from ports import ALL_WARNINGS, cuda_root, messages_of, new_warnings
+from toolchain import (
+    CASES,
+    ROOT,
+    compile_hip,
+    default_gpu,
+    hipcc,
+    rocm_5,
+    rocm_include,
+    rocm_release,
+)
 
 PROBES = Path(__file__).parent / "cases"
+EXPRESSIONS = sorted(PROBES.glob("*.cu"))
 REFUSED = "spin_lock_within_warp"
 PROGRAMS = [p for p in sorted([*CASES.glob("*.cu"), *PROBES.glob("*/*.cu")]) if p.stem != REFUSED]
 pytestmark = pytest.mark.slow
@@ -29,15 +43,41 @@ def run(source, device, *options):
     return result.stdout.splitlines()
 
 
-@pytest.mark.parametrize("source", sorted(PROBES.glob("*.cu")), ids=lambda path: path.stem)
+def recorded(source):
+    return source.with_suffix(".expected").read_text().splitlines()
+
+
+@pytest.mark.parametrize("source", EXPRESSIONS, ids=lambda path: path.stem)
+def test_the_record_is_what_cuda_computes(source):
+    cuda_root()
+    assert run(source, "cuda") == recorded(source)
+    assert len(recorded(source)) >= 8
+
+
+@pytest.mark.parametrize("source", EXPRESSIONS, ids=lambda path: path.stem)
 def test_the_port_computes_what_cuda_does(source):
-    """Each line is `LINE.N CHECKSUM` for one expression over 2048 seeded inputs."""
     needs_headers_for(source)
-    shutil.which("nvcc") or pytest.skip("no CUDA")
-    expected = run(source, "cuda")
-    assert len(expected) >= 8
     for device in ("wave64", "wave32"):
-        assert run(source, device, "-DPORTED") == expected, device
+        assert run(source, device, "-DPORTED") == recorded(source), device
+
+
+@pytest.mark.parametrize("name", ["half", "bfloat16"])
+def test_the_port_for_rocm_5_computes_the_same(monkeypatch, name):
+    monkeypatch.setenv("ROCM_PATH", str(rocm_5()))
+    source = PROBES / f"{name}.cu"
+    assert run(source, "wave64", "-DPORTED", "--rocm", "5.2") == recorded(source)
+
+
+@pytest.mark.parametrize("name", ["half2_members", "pointer_attributes_unregistered"])
+def test_a_program_is_ported_for_rocm_5_where_that_is_to_run_it(monkeypatch, name):
+    monkeypatch.setenv("ROCM_PATH", str(rocm_5()))
+    assert run(CASES / f"{name}.cu", "wave64") == ["PASS"]
+
+
+def test_rocm_5_refuses_a_default_port_that_it_would_get_wrong(hipwright, tmp_path):
+    hipwright("translate", CASES / "half2_members.cu", "-o", "out")
+    with pytest.raises(AssertionError, match="translate with --rocm 5.x"):
+        compile_hip(tmp_path / "out/half2_members.cu", rocm=rocm_5())
 
 
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)
@@ -45,7 +85,7 @@ def test_a_program_ports_compiles_and_passes(hipwright, tmp_path, source):
     needs_headers_for(source)
     hipwright("translate", source, "-o", "out")
     port = tmp_path / "out" / source.name
-    compile_hip(port, "--offload-arch=gfx1030")
+    assert new_warnings(port, source, "--offload-arch=gfx1030") == []
     for device in ("wave64", "wave32"):
         assert run(port, device, "--hip") == ["PASS"], device
 
@@ -81,12 +121,31 @@ def test_native_warps_have_the_hardwares_width(hipwright, tmp_path):
     assert run(source, "wave32", "--warp", "native") == run(source, "wave64") == ["32032"]
 
 
-def test_the_headers_build_together_as_cxx11(tmp_path):
-    """hipCUB needs a later standard."""
-    headers = sorted(set((ROOT / "hipify/support").glob("*.h")) - {ROOT / "hipify/support/cub.h"})
+def all_headers(tmp_path, left_out):
+    headers = sorted((ROOT / "hipify/support").glob("*.h"), key=lambda h: "rocm5" not in h.name)
     source = tmp_path / "all.hip"
-    source.write_text("".join(f'#include "{header}"\n' for header in headers))
-    compile_hip(source, "-std=c++11")
+    source.write_text("".join(f'#include "{h}"\n' for h in headers if h.stem not in left_out))
+    return source
+
+
+def test_the_headers_build_together_as_cxx11_with_no_warning(tmp_path):
+    """hipCUB and rocThrust need a later standard."""
+    source = all_headers(tmp_path, ["cub", "thrust"])
+    command = [hipcc(), f"--offload-arch={default_gpu()}", "-std=c++11", *ALL_WARNINGS]
+    assert messages_of([*command, "-c", "-o", tmp_path / "all.o", source]) == ""
+
+
+@pytest.mark.parametrize(
+    "compiler", [["gcc", "-xc"], ["g++", "-xc++"], ["clang-22", "-xc++"]], ids=" ".join
+)
+def test_a_host_compiler_takes_the_headers_with_no_warning(tmp_path, compiler):
+    command = [*compiler, "-D__HIP_PLATFORM_AMD__", f"-isystem{rocm_include()}", *ALL_WARNINGS]
+    source = all_headers(tmp_path, [])
+    assert messages_of([*command, "-fsyntax-only", source]) == ""
+
+
+def test_the_headers_build_together_with_rocm_5(tmp_path):
+    compile_hip(all_headers(tmp_path, ["opengl"]), "-std=c++11", rocm=rocm_5())
 
 
 def test_blas_takes_cudas_types():

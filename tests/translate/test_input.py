@@ -7,7 +7,8 @@ import pytest
 from trees import CUDA, HIP, make, read
 
 TEXT = "// {}\n#define FREE(p) \\\n    cudaFree(p)\nint main() {{ FREE(0); }}\n"
-PORT = "#include <hip/hip_runtime.h>\n#line 1\n" + TEXT.replace("cudaFree", "hipFree")
+PROLOGUE = '#include "hipwright_support/warnings.h"\n#include <hip/hip_runtime.h>\n#line 1\n'
+PORT = PROLOGUE + TEXT.replace("cudaFree", "hipFree")
 SAVED_AS = {
     "crlf": lambda text: text.format("x").replace("\n", "\r\n").encode(),
     "bom": lambda text: text.format("x").encode("utf-8-sig"),

@@ -1,9 +1,9 @@
 #include <cuda_runtime.h>
-#include <nvml.h>
+#include <cudaTypedefs.h>
 #define BOTH(name) cuda##name(p), puts(#name), name##_count++, name
 #define UNUSED(name) cudaStream##name
 #define FORWARD(...) cudaEventCreate(__VA_ARGS__)
-void refused(cudaGraph_t g, cudaGraphNode_t *n, cudaGraphEdgeData *edges, void *p) {
+void refused(cudaGraph_t g, cudaGraphNode_t *n, cudaGraphEdgeData *edges, void *p, int FreeHost, int FreeHost_count, int puts(const char *)) {
 	cudaGraphAddDependencies(g, n, n + 1, edges, 1);
     BOTH(FreeHost);
     cudaRuntimeGetVersion(0);

@@ -1,9 +1,16 @@
 // CUDA's bfloat16 types for ROCm 5, whose own have no arithmetic. Written by hipwright; MIT
 // licence.
-#ifndef HW_SUPPORT_OLD_BFLOAT16_H
-#define HW_SUPPORT_OLD_BFLOAT16_H
+#ifndef HW_SUPPORT_ROCM5_BFLOAT16_H
+#define HW_SUPPORT_ROCM5_BFLOAT16_H
 #include "narrow.h"
-#if defined(__HIP__) && HIP_VERSION_MAJOR < 6
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#include <hip/hip_version.h>
+#if HIP_VERSION_MAJOR < 6
+#define HW_OWN_BFLOAT16
+#endif
+#endif
+
+#if defined(__HIP__) && defined(HW_OWN_BFLOAT16)
 // ROCm 5.7's header would define the same names again.
 #define _HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_
 
