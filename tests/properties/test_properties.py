@@ -40,6 +40,13 @@ HARDER = [
 ]
 
 
+def translate(hipwright, *args):
+    """Random input may have findings. It must not crash the program, nor be a failure to write."""
+    result = hipwright("translate", *args, status=None)
+    assert result.returncode == (1 if ": error: " in result.stderr else 0), result.stderr
+    assert re.search(r"^hipwright: ported \d+ of", result.stderr, re.M), result.stderr
+
+
 def blank(rng, end):
     """Something that a compiler reads as a blank, with bytes of any encoding in it."""
     noise = "".join(rng.choices(["cudaFree", "'", '"', "<<<", "#if", "\xe9", "\xca\xcd", " "], k=4))
@@ -66,7 +73,7 @@ def test_bytes_outside_edits_are_unchanged(hipwright, tmp_path, seed):
     rng = random.Random(seed)
     programs = {f"{i}.cu": program(rng, STATEMENTS) for i in range(200)}
     make(tmp_path / "src", {name: source for name, (source, _) in programs.items()})
-    hipwright("translate", "src", "-o", "out", status=None)
+    translate(hipwright, "src", "-o", "out")
     for name, (_, expected) in programs.items():
         port = (tmp_path / "out" / name).read_bytes()
         assert re.sub(rb"(#include .*\n)+#line 1\r?\n", b"", port, count=1) == expected, name
@@ -79,7 +86,7 @@ def test_any_edit_keeps_the_lines_around_it(hipwright, tmp_path, seed):
     statements = [f"{s} \nint\tkept{i}\t=\t0x0{i}\t;\n" for i, s in enumerate(HARDER)]
     sources = {f"{i}.cu": program(rng, statements)[0] for i in range(200)}
     make(tmp_path / "src", sources)
-    hipwright("translate", "src", "-o", "out", status=None)
+    translate(hipwright, "src", "-o", "out")
     for name, source in sources.items():
         before = source.removeprefix(b"\xef\xbb\xbf").split(b"\n")
         after = re.split(rb"#line 1\r?\n", (tmp_path / "out" / name).read_bytes())[1].split(b"\n")
@@ -98,9 +105,9 @@ def test_translating_twice_equals_once(hipwright, tmp_path, seed):
         includes = "".join(f'#include "{name}"\n' for name in included)
         files[f"{i}.{rng.choice(['cu', 'cuh', 'h', 'cpp'])}"] = includes.encode() + text
     make(tmp_path / "src", files)
-    hipwright("translate", "src", "-o", "once", *options, status=None)
+    translate(hipwright, "src", "-o", "once", *options)
     shutil.copytree(tmp_path / "once", tmp_path / "copy", ignore=shutil.ignore_patterns(".hip*"))
-    hipwright("translate", "copy", "-o", "twice", *options, status=None)
+    translate(hipwright, "copy", "-o", "twice", *options)
     once, twice = read(tmp_path / "once"), read(tmp_path / "twice")
     assert once != read(tmp_path / "src")
     for name in once | twice:
@@ -143,10 +150,10 @@ def test_clean_restores_the_tree(hipwright, tmp_path, seed):
     before = snapshot(tmp_path)
     for _ in range(4):
         where = rng.choice([["--in-place"], ["-o", "out"], ["-o", "src/hip/deep"]])
-        hipwright("translate", rng.choice([*folders, *folders[:1] * 5]), *where, status=None)
+        translate(hipwright, rng.choice([*folders, *folders[:1] * 5]), *where)
         if rng.random() < 0.3:
             hipwright("clean", rng.choice(folders))
-    hipwright("translate", "src", "--in-place", status=None)
+    translate(hipwright, "src", "--in-place")
     assert snapshot(tmp_path) != before
     hipwright("clean", ".")
     assert snapshot(tmp_path) == before

@@ -13,12 +13,19 @@ import table  # noqa: E402
 
 SUPPORT = ROOT / "hipify/support"
 
-# What these libraries' rows need, even where they name a support header or none.
+# What these libraries' rows need, even where they name a support header or none. Any other header
+# that a row names must be there.
 NEEDED = {
     "blas": "hipblas/hipblas.h",
     "blaslt": "hipblaslt/hipblaslt.h",
     "cub": "hipcub/hipcub.hpp",
+    "dnn": "miopen/miopen.h",
+    "fft": "hipfft/hipfft.h",
+    "nccl": "rccl/rccl.h",
     "nvtx": "roctracer/roctx.h",
+    "rand": "hiprand/hiprand.h",
+    "solver": "hipsolver/hipsolver.h",
+    "sparse": "hipsparse/hipsparse.h",
     "thrust": "thrust/system/hip/error.h",
 }
 
@@ -43,10 +50,16 @@ def header_of(library, row):
     return rocm_include() / NEEDED[library] if is_checkable else None
 
 
+def support_of(library):
+    """What a port includes with the library's main header, which is its first in the table."""
+    rows = (row for row in table.cells("headers") if row[2:] and library in row[2].split())
+    return next(rows, [])[3:]
+
+
 def check(tmp_path, library, rows):
     headers = sorted({header_of(library, row) for row in rows})
-    lines = ["#include <hip/hip_runtime.h>", "#define MIOPEN_BETA_API"]
-    lines += [f'#include "{SUPPORT / "blas.h"}"'] if library.startswith("blas") else []
+    lines = ["#include <hip/hip_runtime.h>"]
+    lines += [f'#include "{SUPPORT / name}"' for name in support_of(library)]
     lines += ["#include <thrust/system/hip/execution_policy.h>"] if library == "thrust" else []
     lines += [f'#include "{header}"' for header in headers]
     lines += [f"namespace row{i} {{ {probe(row)} }}" for i, row in enumerate(rows)]
@@ -62,9 +75,7 @@ def test_counterparts_exist(tmp_path, library):
     rows = [
         row
         for row in ported
-        if (header := header_of(library, row))
-        and header.exists()
-        and table.version(row.since) <= rocm_release()
+        if header_of(library, row) and table.version(row.since) <= rocm_release()
     ]
     print(f"\n{library}: {len(rows)} rows checked, {len(ported) - len(rows)} not")
     if not rows:
