@@ -24,7 +24,7 @@ int hw_unit_compile(const hw_cc_unit *unit, hw_pass pass, const char *output);
 int hw_unit_preprocess(const hw_cc_unit *unit, hw_pass pass, const char *const *flags,
                        const char *output, bool is_probe);
 
-// Adds to `files` those that either pass reads, by the compiler's names and each once, but for
+// Adds to `files` those that either pass reads, by the compiler's names and each once, except for
 // hipwright's own.
 int hw_unit_dependencies(const hw_cc_unit *unit, bool omits_system, bool is_probe,
                          GPtrArray *files);

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     char *name;          // for messages
-    char *real;          // canonical, but for the last part of a link
+    char *real;          // canonical, except for the last part of a link
     char *folder;        // where its quoted includes are looked for
     char *link;          // what a link holds in the output
     const hw_root *root; // NULL for a header from outside

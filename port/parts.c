@@ -11,7 +11,7 @@ enum { PART_SIZE = HW_BATCH_SIZE, LARGE_PART_SIZE = 4 << 20, MOST_PARTS_AT_ONCE 
 typedef struct {
     GPtrArray *read; // hw_input
     size_t size;
-    hw_inputs inputs; // the run's, but for the trees and the connections
+    hw_inputs inputs; // the run's, except for the trees and the connections
 } part;
 
 // Inputs that includes may connect, as a forest: an input → one that it was joined to.

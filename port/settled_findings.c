@@ -82,7 +82,7 @@ static char *squeezed(hw_span line) {
     return g_string_free(text, false);
 }
 
-// Whether a line of the port is still there, but for its spaces. `*is_live` says whether it is
+// Whether a line of the port is still there, except for its spaces. `*is_live` says whether it is
 // compiled.
 static bool survives(const comparison *c, size_t line, bool *is_live) {
     hw_difference fate;

@@ -15,8 +15,8 @@ typedef struct {
     hw_stretch before, after;
 } hw_line_pair;
 
-// An array of hw_line_pair that has every line, but for support code that is embedded in the port.
-// The source is one whose text was read.
+// An array of hw_line_pair that has every line, except for support code that is embedded in the
+// port. The source is one whose text was read.
 GArray *hw_pair_lines(const hw_source *source);
 
 bool hw_is_changed(const hw_line_pair *pair);

@@ -89,7 +89,7 @@ static double real_of(hw_type type, uint64_t bits) {
 }
 
 // Rounded down to a power of two. A sum that cancels is as uncertain as its neighbours,
-// but for those that stand for infinity, as FLT_MAX does in a table of distances.
+// except for those that stand for infinity, as FLT_MAX does in a table of distances.
 static double median_magnitude(pair *p, hw_type type) {
     double *median = &p->medians[type - HW_TYPE_HALF];
     if (*median != 0)

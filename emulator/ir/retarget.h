@@ -14,7 +14,7 @@ typedef struct {
     unsigned isa_version;                // of an AMD GPU
     bool observed;                       // report every access, for races and types
     const char *const *vendor_libraries; // bitcode of the vendor's device libraries
-    const char *const *models;           // bitcode of emulator/device, but for the hooks
+    const char *const *models;           // bitcode of emulator/device, except for the hooks
     const char *hooks;
     const char *const *library_folders; // code from these is not the program's own
 } hw_retarget_job;

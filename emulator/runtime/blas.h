@@ -1,4 +1,4 @@
-// cuBLAS and hipBLAS through OpenBLAS. Their C interfaces are the same but for the numbers of
+// cuBLAS and hipBLAS through OpenBLAS. Their C interfaces are the same except for the numbers of
 // enumerators, so one function serves both. blas.c has handles and transfers, blas_products.c GEMM
 // in all its forms and gemv, and blas_vectors.c the routines that programs use around those.
 #ifndef HW_EMULATOR_RUNTIME_BLAS_H

@@ -1,6 +1,7 @@
 // nvcc does not look at a kernel's calls while it compiles for the host, nor at the names in an
-// unused template while it compiles for the device. clang does, but for a flag each. The second
-// flag also lets every template see later declarations, so each is given only after a failure.
+// unused template while it compiles for the device. clang does, unless it gets a flag for each. The
+// second flag also lets every template see later declarations, so each is given only after a
+// failure.
 #ifndef HW_HIPIFY_DIALECT_LENIENCY_H
 #define HW_HIPIFY_DIALECT_LENIENCY_H
 

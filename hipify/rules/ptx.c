@@ -369,7 +369,7 @@ void hw_port_ptx(hw_ptx_port *port, const GArray *statements) {
                            strstr(body->str, "hw_unused") ? "bool hw_unused; " : "", body->str);
 }
 
-// The host's instruction sets have no type suffixes, but for NEON, whose opcodes start with v.
+// The host's instruction sets have no type suffixes, except for NEON, whose opcodes start with v.
 bool hw_is_ptx(const GArray *statements) {
     HW_EACH (hw_ptx_statement, statement, statements) {
         if (!statement->name || statement->kind == HW_PTX_LABEL)

@@ -141,7 +141,7 @@ static void port_c10_name(hw_source *source, hw_token *token) {
         hw_replace(source, token - 2, "hip");
 }
 
-// at::cuda stays, but for what it takes from c10::cuda.
+// at::cuda stays, except for what it takes from c10::cuda.
 static void port_namespace(hw_source *source, hw_token *cuda) {
     bool is_c10 = hw_qualifier(cuda) && hw_is(hw_qualifier(cuda), "c10");
     bool is_compat = hw_is(cuda + 1, "::") && hw_is(cuda + 2, "compat");
