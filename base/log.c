@@ -122,9 +122,12 @@ void hw_say(hw_log *log, const char *format, ...) {
 }
 
 int hw_result_bytes(hw_log *log, const char *bytes, size_t size) {
-    return add(log, (hw_notice){HW_RESULT, .text = g_string_new_len(bytes, (gssize)size)})
-               ? HW_EXIT_OK
-               : hw_trouble(log, "cannot write the output: %s", g_strerror(errno));
+    if (log->has_lost_result)
+        return HW_EXIT_TROUBLE;
+    log->has_lost_result =
+        !add(log, (hw_notice){HW_RESULT, .text = g_string_new_len(bytes, (gssize)size)});
+    return log->has_lost_result ? hw_trouble(log, "cannot write the output: %s", g_strerror(errno))
+                                : HW_EXIT_OK;
 }
 
 int hw_result(hw_log *log, const char *format, ...) {

@@ -37,6 +37,7 @@ typedef struct {
     hw_listener listener;
     GArray *notices;
     unsigned errors, warnings, troubles; // the last counts failures
+    bool has_lost_result;
 } hw_log;
 
 // Either of the listener's functions may be NULL.

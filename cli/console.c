@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -9,6 +10,13 @@ static struct {
     unsigned done;
     gint64 shown_at; // 0 while nothing is on the screen
 } progress;
+
+// Reading or writing such a descriptor fails, also by way of /dev/stdout.
+void hw_reserve_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+}
 
 static void show_progress(const char *phase, unsigned total) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress.mutex);

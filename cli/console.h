@@ -9,4 +9,7 @@ extern const hw_listener hw_console;
 // Takes the progress line off the screen, as each notice does.
 void hw_erase_progress(void);
 
+// Keeps files from getting the numbers of closed standard streams, and with them their text.
+void hw_reserve_streams(void);
+
 #endif

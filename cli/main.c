@@ -61,12 +61,14 @@ static int dispatch(int argc, char **argv, hw_log *log) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (strcmp(argv[0], commands[i].name) == 0) {
             g_auto(hw_log) own = hw_log_new(command, log->listener);
-            return commands[i].run(argc, argv, &own);
+            int status = commands[i].run(argc, argv, &own);
+            return own.has_lost_result ? HW_EXIT_TROUBLE : status;
         }
     return hw_misuse(log, "'%s' is not a command", argv[0]);
 }
 
 static int help(int argc, char **argv, hw_log *log) {
+    log->command = "hipwright";
     if (argc > 1 && strcmp(argv[1], "help") != 0)
         return dispatch(2, (char *[]){argv[1], "--help", NULL}, log);
     g_autofree char *text = usage();
@@ -90,6 +92,7 @@ static int run(int argc, char **argv, hw_log *log) {
 }
 
 int main(int argc, char **argv) {
+    hw_reserve_streams();
     setlocale(LC_CTYPE, "");
     // Tokens take and free megabytes for each file. Keeping them spares the page faults.
     mallopt(M_MMAP_THRESHOLD, 32 << 20);

@@ -27,6 +27,7 @@ def test_version(hipwright):
     ("arguments", "message"),
     [
         ("port", "'port' is not a command"),
+        ("help port", "'port' is not a command; see 'hipwright --help'"),
         ("translate", "name the files or folders"),
         ("translate .", "need -o DIR or --in-place"),
         ("translate . -o", "-o needs a value"),
@@ -43,6 +44,12 @@ def test_version(hipwright):
 def test_wrong_usage(hipwright, tmp_path, arguments, message):
     assert message in hipwright(*arguments.split(), status=2).stderr
     assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("command", ["explain cudaFree >/dev/full", "cc --toolkit >&-"])
+def test_lost_output_is_named_once(command):
+    result = subprocess.run(["sh", "-c", f'"$0" {command}', PROGRAM], stderr=subprocess.PIPE)
+    assert result.returncode == 2 and result.stderr.count(b"cannot write the output") == 1
 
 
 def test_explain(hipwright):
