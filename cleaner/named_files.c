@@ -60,12 +60,19 @@ static bool write_through(hw_log *log, const char *path, const char *text, size_
            !hw_trouble(log, "cannot write %s: %s", path, g_strerror(errno));
 }
 
+static bool names_a_stream(const char *path) {
+    return g_regex_match_simple("^/(dev/std(out|err)|(dev|proc/self)/fd/\\d+)\\z", path,
+                                G_REGEX_RAW, 0);
+}
+
 bool hw_write_named_file(hw_log *log, const char *path, const char *text, size_t size, mode_t mode,
                          const hw_owner *owner) {
     g_autofree char *real = realpath(path, NULL);
     struct stat status = {0};
     bool exists = stat(path, &status) == 0;
-    if (exists && (!S_ISREG(status.st_mode) || g_str_equal(path, "/dev/stdout")))
+    if (!exists && g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        return !hw_trouble(log, "cannot write %s: it is a link that leads nowhere", path);
+    if (exists && (!S_ISREG(status.st_mode) || names_a_stream(path)))
         return write_through(log, path, text, size);
     hw_owner present = hw_owner_of(&status);
     hw_content content = {HW_FILE, text,

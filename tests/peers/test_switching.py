@@ -51,6 +51,21 @@ def test_perl_writes_to_a_stream_or_a_file(perl, tmp_path):
     assert len(read(tmp_path, bookkeeping=True)) == 3
 
 
+def test_a_link_or_a_stream_that_is_named_as_the_output_is_not_replaced(tmp_path):
+    make(tmp_path, {"a.h": CUDA, "log": "earlier\n"})
+    (tmp_path / "hipify-perl").symlink_to(PROGRAM)
+    (tmp_path / "broken").symlink_to("gone/x")
+    (tmp_path / "stream").symlink_to("/proc/self/fd/1")
+
+    def status(rest):
+        return subprocess.run(f"./hipify-perl a.h {rest}", shell=True, cwd=tmp_path).returncode
+
+    assert status("-o=broken") == 2 and (tmp_path / "broken").is_symlink()
+    assert status("-o=stream >&-") == 2 and (tmp_path / "stream").is_symlink()
+    assert status("-o=/dev/fd/3 3>>log") == 0
+    assert (tmp_path / "log").read_text() == "earlier\n" + HIP
+
+
 def test_perl_in_place_loses_nothing(perl, tmp_path):
     make(tmp_path, {"a b.h": CUDA, "plain.h": "int x;"})
     (tmp_path / "a b.h").chmod(0o640)
