@@ -88,7 +88,8 @@ static void write_beside(hw_file_run *run, const hw_input *input, const char *po
     g_autofree char *file = g_path_get_basename(input->name);
     g_autofree char *name = g_strconcat(run->output_folder ? file : input->name, ".hip", NULL);
     g_autofree char *path = in_output_folder(run, run->output ? run->output : name);
-    hw_write_named_file(run->log, path, port, size, 0666 & ~input->withheld, NULL);
+    hw_write_named_file(run->log, path, port, size, 0666 & ~hw_withheld_by_input(input, path),
+                        NULL);
 }
 
 static void write_in_place(hw_file_run *run, const hw_input *input, const char *port, size_t size) {

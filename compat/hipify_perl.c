@@ -56,7 +56,8 @@ typedef struct {
 static void write_to_stream(hw_file_run *run, const hw_input *input, const char *port,
                             size_t size) {
     if (run->output)
-        hw_write_named_file(run->log, run->output, port, size, 0666 & ~input->withheld, NULL);
+        hw_write_named_file(run->log, run->output, port, size,
+                            0666 & ~hw_withheld_by_input(input, run->output), NULL);
     else
         hw_result_bytes(run->log, port, size);
 }
@@ -77,16 +78,16 @@ static bool has_text(const GString *file, const char *text, size_t size) {
 // Where there is a backup, that is what was ported. The file may have been edited since.
 static bool keep_present_text(hw_file_run *run, const hw_input *input, const GString *now) {
     const hw_source *source = input->source;
+    // The copy shares the file's folder, but has no access control list.
+    mode_t mode = input->mode & 0777 & ~(input->mode & S_IROTH ? 0 : input->withheld);
     g_autofree char *backup = g_strconcat(input->real, BACKUP, NULL);
     if (!g_file_test(backup, G_FILE_TEST_EXISTS))
-        return hw_write_named_file(run->log, backup, now->str, now->len, input->mode & 0777,
-                                   &input->owner);
+        return hw_write_named_file(run->log, backup, now->str, now->len, mode, &input->owner);
     if (source->original ? g_string_equal(now, source->original)
                          : has_text(now, source->text, source->size))
         return true;
     g_autofree char *aside = unused_name(input->real);
-    if (!hw_write_named_file(run->log, aside, now->str, now->len, input->mode & 0777,
-                             &input->owner))
+    if (!hw_write_named_file(run->log, aside, now->str, now->len, mode, &input->owner))
         return false;
     hw_note(run->log, "%s was ported again from its " BACKUP " file; what it held is now in %s",
             input->name, aside);

@@ -74,7 +74,17 @@ static bool shields_only_sources(const hw_inputs *inputs, const hw_root *root, c
            !(inputs->output && hw_path_below(folder, inputs->output));
 }
 
-static mode_t withheld_by_folder(hw_inputs *inputs, const hw_root *root, const char *folder) {
+// Where only a group may read, it matters which.
+static mode_t withheld_from(gid_t group, const char *path, mode_t withheld) {
+    struct stat status;
+    return withheld == S_IRWXO &&
+                   (stat(path, &status) != 0 || hw_is_for_others_than(group, path, &status))
+               ? S_IRWXG | S_IRWXO
+               : withheld;
+}
+
+static mode_t withheld_by_folder(hw_inputs *inputs, const hw_root *root, const char *folder,
+                                 gid_t group) {
     root = root ? root : inputs->roots->pdata[0];
     if (strlen(folder) <= 1 || !shields_only_sources(inputs, root, folder))
         return 0;
@@ -83,14 +93,20 @@ static mode_t withheld_by_folder(hw_inputs *inputs, const hw_root *root, const c
     if (!known)
         g_hash_table_insert(inputs->closed_folders, g_strdup(folder), GUINT_TO_POINTER(own + 1));
     g_autofree char *parent = hw_folder_of(folder);
-    return own | withheld_by_folder(inputs, root, parent);
+    return withheld_from(group, folder, own) | withheld_by_folder(inputs, root, parent, group);
 }
 
-mode_t hw_withheld_by_sources(const hw_inputs *inputs) {
+mode_t hw_withheld_by_input(const hw_input *input, const char *path) {
+    return input->withheld == S_IRWXO && hw_group_of_new_file(path) != input->owner.group
+               ? S_IRWXG | S_IRWXO
+               : input->withheld;
+}
+
+mode_t hw_withheld_by_sources(const hw_inputs *inputs, const char *path) {
     mode_t withheld = 0;
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
-        withheld |= input->is_wanted && input->source ? input->withheld : 0;
+        withheld |= input->is_wanted && input->source ? hw_withheld_by_input(input, path) : 0;
     }
     return withheld;
 }
@@ -112,7 +128,8 @@ static hw_input *add_input(hw_inputs *inputs, const char *name, const char *real
         .owner = hw_owner_of(&status),
         .size = status.st_size,
     };
-    input->withheld = hw_withheld(status.st_mode) | withheld_by_folder(inputs, root, input->folder);
+    input->withheld = withheld_from(status.st_gid, real, hw_withheld(status.st_mode)) |
+                      withheld_by_folder(inputs, root, input->folder, status.st_gid);
     g_ptr_array_add(inputs->all, input);
     if (!g_hash_table_contains(inputs->by_real, real))
         g_hash_table_insert(inputs->by_real, input->real, input);

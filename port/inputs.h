@@ -28,7 +28,7 @@ typedef struct {
     char *place;         // below the root, or below HW_OUTSIDE_FOLDER
     hw_file_kind kind;
     mode_t mode;
-    mode_t withheld; // the permissions that nothing made of it may give
+    mode_t withheld; // the permissions that nothing made of it may give, if that has its group
     hw_owner owner;
     size_t size;
     bool is_wanted;     // gets an output and has its findings shown; else it is only consulted
@@ -99,8 +99,10 @@ void hw_inputs_port(hw_inputs *inputs);
 // Notes that the run depends on what is, or is not, at a path that is no input.
 void hw_inputs_consult(hw_inputs *inputs, const char *path);
 
-// The permissions that a file with parts of all the wanted sources may not give.
-mode_t hw_withheld_by_sources(const hw_inputs *inputs);
+// The permissions that a new file at `path` may not give if it is made of `input`, or of parts of
+// all the wanted sources.
+mode_t hw_withheld_by_input(const hw_input *input, const char *path);
+mode_t hw_withheld_by_sources(const hw_inputs *inputs, const char *path);
 
 // Whether a manifest records the input as an output.
 bool hw_is_generated(const hw_inputs *inputs, const hw_input *input);

@@ -14,7 +14,8 @@
 
 static void withhold_like_origin(hw_queue *queue, const hw_step *step) {
     const hw_input *input = step->origin;
-    queue->withheld |= input ? input->withheld : 0;
+    g_autofree char *path = g_build_filename(queue->name, HW_SERIES, NULL);
+    queue->withheld |= input ? hw_withheld_by_input(input, path) : 0;
 }
 
 // A resolution holds for one patch against one text. After either has changed it would undo that.

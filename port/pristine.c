@@ -156,6 +156,7 @@ void hw_pristine_update(hw_pristine *pristine, hw_manifest *manifest, const hw_i
         return;
     update_ways(pristine, inputs);
     hw_hash run = hw_run_key(inputs);
+    g_autofree char *path = g_build_filename(inputs->output, HW_PRISTINE, NULL);
     g_autoptr(GList) entries = g_hash_table_get_values(manifest);
     for (const GList *item = entries; item; item = item->next) {
         const hw_entry *entry = item->data;
@@ -163,8 +164,8 @@ void hw_pristine_update(hw_pristine *pristine, hw_manifest *manifest, const hw_i
             continue;
         const hw_input *input = g_hash_table_lookup(by_place, entry->path);
         update_record(pristine, entry, input, &run);
-        hw_pristine_withhold(pristine,
-                             input ? input->withheld : hw_withheld_at(pristine->root, entry->path));
+        hw_pristine_withhold(pristine, input ? hw_withheld_by_input(input, path)
+                                             : hw_withheld_at(pristine->root, entry->path));
     }
 }
 

@@ -216,6 +216,7 @@ static hw_input *input_for(const replay *r, const hw_file *file, GHashTable *kep
         return here;
     hw_input *input = new_input(r, file->path);
     input->withheld = origin ? origin->withheld : 0;
+    input->owner = origin ? origin->owner : input->owner;
     input->is_wanted |= input->root && origin && origin->is_wanted;
     return input;
 }

@@ -200,6 +200,7 @@ static void copy_original(const layout *l, const hw_input *input, GPtrArray *add
         .kind = input->kind,
         .mode = input->mode,
         .withheld = input->withheld,
+        .owner = input->owner,
         .size = input->size,
         .is_wanted = true,
     };

@@ -91,7 +91,9 @@ static hw_outcome put(const writer *w, job *j, GError **error) {
     g_autoptr(GBytes) bytes = hw_output_bytes(input, error);
     if (!bytes)
         return HW_FAILED;
-    mode_t mode = in_place ? input->mode : (input->mode & 0777 & ~input->withheld) | 0200;
+    g_autofree char *path = g_build_filename(w->target->real, input->place, NULL);
+    mode_t mode =
+        in_place ? input->mode : (input->mode & 0777 & ~hw_withheld_by_input(input, path)) | 0200;
     hw_content content = {input->kind, .mode = mode, .is_precious = in_place,
                           .owner = in_place ? &input->owner : NULL};
     content.bytes = g_bytes_get_data(bytes, &content.size);

@@ -50,10 +50,10 @@ void hw_write_reports(const hw_port_run *run) {
         return;
     g_autofree char *here = g_get_current_dir();
     g_autoptr(hw_results) results = gather(run, here);
-    mode_t withheld = run->inputs ? hw_withheld_by_sources(run->inputs) : 0;
     HW_EACH_TEXT (path, run->request->reports) {
         g_autoptr(GString) text = g_string_new(NULL);
         hw_report_format_of(*path)->write(text, results);
+        mode_t withheld = run->inputs ? hw_withheld_by_sources(run->inputs, *path) : 0;
         hw_write_report(run->log, *path, text->str, text->len, 0666 & ~withheld);
     }
 }

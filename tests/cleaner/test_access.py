@@ -27,7 +27,7 @@ def mode_of(path):
 
 
 def holders_of_secret(folder):
-    """Each file below the folder that has the secret, and whether anyone but its owner may read it."""
+    """Each file below the folder with the secret, and whether more than its owner may read it."""
     return {
         str(path.relative_to(folder)): all(
             mode_of(part) & 0o055 for part in (path, *path.parents) if part.is_relative_to(folder)
@@ -134,15 +134,55 @@ def test_the_stand_ins_keep_the_owner(given_away, tool):
     assert read(given_away)["a.cu"].endswith(HIP) and owners(given_away) == {(USER, GROUP)}
 
 
-def test_a_port_in_place_keeps_the_access_control_list(hipwright, tmp_path):
-    make(tmp_path, {"a.h": CUDA})
-    name, anyone = "system.posix_acl_access", 0xFFFFFFFF
-    # The owner and one more user may write; the file's group and others may do nothing.
-    rows = [(1, 6, anyone), (2, 6, USER), (4, 0, anyone), (16, 6, anyone), (32, 0, anyone)]
+@as_root
+@pytest.mark.parametrize("hidden", ["src/a.cu", "src"])
+@pytest.mark.parametrize("inherits_group, expected", [(False, 0o600), (True, 0o640)])
+def test_only_the_sources_group_may_read(hipwright, shared, hidden, inherits_group, expected):
+    make(shared, {"src/a.cu": SECRET})
+    for path in (shared, *shared.rglob("*")):
+        os.chown(path, USER, GROUP)
+    shared.chmod(0o2755 if inherits_group else 0o755)
+    (shared / hidden).chmod(mode_of(shared / hidden) & 0o750)
+    hipwright("translate", "src", "-o", "out", "--report", "new/r.html", cwd=shared, status=None)
+    made = ["out/a.cu", f"out/{PRISTINE}", "new/r.html"]
+    assert {mode_of(shared / name) for name in made} == {expected}
+
+
+ACCESS_LIST = "system.posix_acl_access"
+
+
+def admit_user(path, attribute=ACCESS_LIST):
+    """The owner and one more user may write; the file's group and others may do nothing."""
+    anyone = 0xFFFFFFFF
+    rows = [(1, 7, anyone), (2, 6, USER), (4, 0, anyone), (16, 6, anyone), (32, 0, anyone)]
     value = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *row) for row in rows)
     try:
-        os.setxattr(tmp_path / "a.h", name, value)
+        os.setxattr(path, attribute, value)
     except OSError:
         pytest.skip("this file system has no access control lists")
+    return value
+
+
+def test_a_port_in_place_keeps_the_access_control_list(hipwright, tmp_path):
+    make(tmp_path, {"a.h": CUDA})
+    value = admit_user(tmp_path / "a.h")
     hipwright("translate", ".", "--in-place")
-    assert read(tmp_path) == {"a.h": HIP} and os.getxattr(tmp_path / "a.h", name) == value
+    assert read(tmp_path) == {"a.h": HIP} and os.getxattr(tmp_path / "a.h", ACCESS_LIST) == value
+
+
+def test_a_port_in_place_gets_no_list_from_its_folder(hipwright, tmp_path):
+    make(tmp_path, {"a.h": CUDA})
+    (tmp_path / "a.h").chmod(0o640)
+    admit_user(tmp_path, "system.posix_acl_default")
+    hipwright("translate", ".", "--in-place")
+    assert ACCESS_LIST not in os.listxattr(tmp_path / "a.h") and mode_of(tmp_path / "a.h") == 0o640
+
+
+def test_a_group_that_the_list_shuts_out_reads_nothing(hipwright, shared):
+    make(shared, {"src/a.cu": SECRET})
+    admit_user(shared / "src/a.cu")
+    hipwright("translate", "src", "-o", "out", cwd=shared, status=None)
+    hipwright("translate", "src", "--in-place", cwd=shared, status=None)
+    run_as("hipify-perl", shared, "-inplace", "src/a.cu")
+    readable = [name for name, is_open in holders_of_secret(shared).items() if is_open]
+    assert readable == ["src/a.cu"]
