@@ -8,6 +8,7 @@
 #include "base/scratch.h"
 #include "base/texts.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <time.h>
@@ -21,7 +22,8 @@ enum { CLOCK_SLACK = 2 };
 
 static struct {
     GMutex mutex;
-    int usage; // open from the first use of the cache on; -1 if that has failed
+    int usage;   // open from the first use of the cache on; -1 if that has failed
+    int failure; // errno, if it has
     bool has_grown;
 } self;
 
@@ -49,10 +51,12 @@ static bool enter(void) {
     if (!has_tried) {
         g_autofree char *path = g_build_filename(hw_cache_folder(), "usage", NULL);
         self.usage = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+        self.failure = self.usage < 0 ? errno : 0;
         has_tried = true;
         lock_byte(time(NULL) - CLOCK_SLACK, F_RDLCK);
     }
-    return lock_byte(0, F_WRLCK);
+    errno = self.failure;
+    return !self.failure && lock_byte(0, F_WRLCK);
 }
 
 static void leave(void) {
@@ -143,10 +147,11 @@ static bool is_lasting(const item *entry) {
 }
 
 // A folder that is only partly removed must not pass for an entry.
-static void remove_entry(const item *entry) {
+static bool remove_entry(const item *entry) {
     g_autofree char *path = g_build_filename(hw_cache_folder(), entry->name, NULL);
     g_autofree char *doomed = g_strconcat(hw_cache_folder(), "/scratch-", entry->name, NULL);
-    hw_remove_scratch(rename(path, doomed) == 0 ? doomed : path);
+    bool is_doomed = g_str_has_prefix(entry->name, "scratch-");
+    return hw_remove_scratch(!is_doomed && rename(path, doomed) == 0 ? doomed : path);
 }
 
 // With a `limit` of 0 and `takes_all`, the lasting entries go too.
@@ -162,13 +167,11 @@ static hw_cache_usage shrink(uint64_t limit, bool takes_all, bool dry_run) {
         if ((!takes_all && (usage.in_use <= goal || is_lasting(entry))) ||
             entry->used.tv_sec >= held_since)
             continue;
-        if (!dry_run)
-            remove_entry(entry);
         usage.in_use -= entry->size;
-        usage.removed += entry->size;
+        *(dry_run || remove_entry(entry) ? &usage.removed : &usage.stuck) += entry->size;
     }
     if (!dry_run)
-        write_size(usage.in_use);
+        write_size(usage.in_use + usage.stuck);
     return usage;
 }
 

@@ -27,7 +27,7 @@ void hw_cache_count(const char *entry);
 bool hw_cache_trim(GError **error);
 
 typedef struct {
-    uint64_t removed, in_use; // bytes
+    uint64_t removed, in_use, stuck; // bytes; the last could not be removed
 } hw_cache_usage;
 
 // Removes every entry that no running process may need, or with `dry_run` only measures them.

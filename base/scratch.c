@@ -1,5 +1,6 @@
 #include "base/scratch.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -55,6 +56,18 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
     return remove(path);
 }
 
-void hw_remove_scratch(const char *path) {
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+static int unlock_folder(const char *path, const struct stat *status, int kind,
+                         struct FTW *position G_GNUC_UNUSED) {
+    if (kind == FTW_D || kind == FTW_DNR)
+        chmod(path, status->st_mode | S_IRWXU);
+    return 0;
+}
+
+static bool remove_all(const char *path) {
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
+}
+
+// A project's build may leave read-only folders in its copy.
+bool hw_remove_scratch(const char *path) {
+    return remove_all(path) || (nftw(path, unlock_folder, 16, FTW_PHYS) == 0 && remove_all(path));
 }

@@ -19,7 +19,7 @@ bool hw_link_scratch(const char *path, const char *target, GError **error);
 // Copies the file `from`, which has this status, with its mode and times. The folder must exist.
 bool hw_copy_scratch(const char *path, const char *from, const struct stat *status, GError **error);
 
-// Removes a file, or a folder with all that is in it.
-void hw_remove_scratch(const char *path);
+// Removes a file, or a folder with all that is in it. False if any of that stays.
+bool hw_remove_scratch(const char *path);
 
 #endif

@@ -43,7 +43,9 @@ static int clean_cache(bool dry, hw_log *log) {
            hw_cache_folder());
     if (usage.in_use)
         hw_note(log, "%s stay, which a running hipwright may need", in_use);
-    return HW_EXIT_OK;
+    g_autofree char *stuck = g_format_size(usage.stuck);
+    return usage.stuck ? hw_trouble(log, "%s could not be removed; check the permissions", stuck)
+                       : HW_EXIT_OK;
 }
 
 int hw_clean_command(int argc, char **argv, hw_log *log) {

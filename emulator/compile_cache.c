@@ -53,18 +53,19 @@ static char *compile(const GPtrArray *command, GString *key, const char *list, c
 }
 
 // A new header may come before the one that was read last time, or be found by __has_include. Only
-// the preprocessor knows.
+// the preprocessor knows. Its answer is kept out of the cache, which may be read-only.
 static GPtrArray *files_read_now(const GPtrArray *command) {
-    g_autofree char *list = hw_cache_scratch_file(NULL);
-    if (!list)
+    g_autofree char *scratch = hw_scratch_folder(NULL);
+    if (!scratch)
         return NULL;
+    g_autofree char *list = g_build_filename(scratch, "files.d", NULL);
     g_autoptr(GPtrArray) line = hw_texts_new();
     hw_add_all(line, command);
     hw_add_dependency_flags(line, list, true);
     hw_add(line, "-Xclang", "-Eonly");
     GPtrArray *files =
         hw_run_tool(line, "/dev/null", NULL, NULL) ? hw_read_dependencies(list) : NULL;
-    hw_remove_scratch(list);
+    hw_remove_scratch(scratch);
     return files;
 }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAM
+from emulator.support import needs_cuda
 from trees import CUDA, make
 
 DAY = 24 * 60 * 60
@@ -90,3 +91,38 @@ def test_what_a_running_process_has_used_stays(hipwright, tmp_path, entries):
         assert toolkit.exists() and not old.exists()
     hipwright("clean", "--cache")
     assert not toolkit.exists()
+
+
+def without_privileges(*arguments):
+    drop = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    return subprocess.run([*drop, PROGRAM, *arguments], capture_output=True, text=True)
+
+
+def test_read_only_folders_in_an_entry_go_too(entries):
+    make(entries, {f"{1:032x}.copies/modules/file": "text"})
+    (entries / f"{1:032x}.copies/modules").chmod(0o555)
+    assert without_privileges("clean", "--cache").returncode == 0
+    assert os.listdir(entries) == ["usage"]
+
+
+@pytest.mark.parametrize(
+    "others, complaint", [({}, "Permission denied"), ({"usage": ""}, "could not be removed")]
+)
+def test_a_read_only_cache_is_not_called_clean(entries, others, complaint):
+    old = add(entries, 1, 5)
+    make(entries, others)
+    entries.chmod(0o555)
+    result = without_privileges("clean", "--cache")
+    entries.chmod(0o755)
+    assert result.returncode == 2 and complaint in result.stderr and old.exists()
+
+
+@pytest.mark.slow
+@needs_cuda
+def test_a_read_only_cache_serves_what_it_has(hipwright, tmp_path, cache):
+    make(tmp_path, {"a.cu": "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"})
+    hipwright("run", tmp_path / "a.cu")
+    (cache / "v1").chmod(0o555)
+    result = without_privileges("run", tmp_path / "a.cu")
+    (cache / "v1").chmod(0o700)
+    assert result.returncode == 0, result.stderr
