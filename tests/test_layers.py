@@ -40,6 +40,10 @@ def test_the_project_and_a_sound_tree_pass(tmp_path):
         ("port/loud.c", 'void f(void) { fputs("x", stderr); }', "prints with stderr"),
         ("nvcc/busy.c", "void f(void) { g_spawn_sync(0); }", "starts or ends a process"),
         ("port/rash.c", "int f(void) { return open(p, O_CREAT); }", "changes a file"),
+        ("base/angled.c", "#include <port/middle.h>", "port/ is not below base/"),
+        ("port/plain.c", 'FILE *f(void) { return fopen(p, "we"); }', "changes a file"),
+        ("port/raw.c", "void f(void) { write(STDERR_FILENO, p, 1); }", "prints"),
+        ("port/glib.c", 'void f(void) { g_warning("x"); }', "prints with g_warning"),
     ],
 )
 def test_a_fault_is_named(tmp_path, name, text, complaint):

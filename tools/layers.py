@@ -28,7 +28,8 @@ FOR_USERS = ("emulator/api/", "emulator/device/", "emulator/runtime/", "hipify/s
 EFFECTS = [
     (
         "prints",
-        r"\b(stdout|stderr)\b|\b(v?printf|puts|putchar|perror|g_print|g_printerr)\(",
+        r"\b(stdout|stderr)\b|\b(v?d?printf|puts|putchar|perror|g_print|g_printerr|g_printf"
+        r"|g_message|g_warning)\(|\bwrite\(([12]|STD(OUT|ERR)_FILENO)\b",
         ("cli/console.c",),
     ),
     (
@@ -39,12 +40,15 @@ EFFECTS = [
     (
         "changes a file",
         r"\b(g_file_set_contents\w*|g_mkdir\w*|g_mk[sd]temp\w*|g_dir_make_tmp|(g_)?remove"
-        r"|(g_)?(mkdir|rename|unlink|rmdir|symlink|f?chmod|f?chown|utimens)(at)?)\(|\bO_CREAT\b",
+        r"|(g_)?(mkdir|rename|unlink|rmdir|symlink|f?chmod|[fl]?chown|utimens)(at)?"
+        r"|(g_)?creat|f?truncate|linkat|mk[sd]temp)\(|\bO_(CREAT|TRUNC|APPEND)\b"
+        r'|\b(g_)?fopen\([^;]*, "([wa]|r\+)',
         ("cleaner/", "base/scratch.c", "base/cache"),
     ),
 ]
 
-NOT_CODE = re.compile(r"""//.*|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'""")
+# The modes of fopen count as code.
+NOT_CODE = re.compile(r"""("[rwa][+bex]*")|//.*|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'""")
 
 
 def sources(root: Path, layers: list[list[str]]) -> Iterator[tuple[str, str]]:
@@ -55,7 +59,7 @@ def sources(root: Path, layers: list[list[str]]) -> Iterator[tuple[str, str]]:
 
 
 def includes(root: Path, name: str, text: str) -> Iterator[Path]:
-    for spelling in re.findall(r'^\s*#\s*include "(.*)"', text, re.MULTILINE):
+    for spelling in re.findall(r'^\s*#\s*include\s*["<]([^">]*)', text, re.MULTILINE):
         for path in ((root / name).parent / spelling, root / spelling):
             if path.is_file():
                 yield path.resolve().relative_to(root)
@@ -82,7 +86,7 @@ def wrong_includes(root: Path, layers: list[list[str]]) -> Iterator[str]:
 def wrong_effects(root: Path) -> Iterator[str]:
     for name, text in sources(root, PROGRAM):
         for effect, pattern, places in EFFECTS:
-            found = re.search(pattern, NOT_CODE.sub("", text))
+            found = re.search(pattern, NOT_CODE.sub(r"\1", text))
             if found and not name.startswith(places + FOR_USERS):
                 yield f"{name} {effect} with {found[0].rstrip('(')}; that is for {places[0]}"
 
