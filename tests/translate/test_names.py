@@ -112,6 +112,14 @@ def test_a_name_newer_than_the_target_is_an_error(hipwright, tmp_path):
     assert "a.h:1:18: error: 'cudaStreamLegacy' needs ROCm 6.2" in message
 
 
+@pytest.mark.parametrize(
+    ("arguments", "ported"), [("s, nodes, NULL, n", "s, nodes, n"), ("s, nodes, n, 1",) * 2]
+)
+def test_cuda_13s_edge_data_is_not_taken_for_a_count(hipwright, tmp_path, arguments, ported):
+    (tmp_path / "a.h").write_text(f"int e = cudaStreamUpdateCaptureDependencies({arguments});\n")
+    assert hipwright("translate", "a.h").stdout.endswith(f"Dependencies({ported});\n")
+
+
 def test_fp8_keeps_cudas_formats():
     """AMD's FNUZ formats have another bias, so the same bits are half the value."""
     rows = [row for library in table.LIBRARIES for row in table.read(library)]
