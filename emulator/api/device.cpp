@@ -72,17 +72,39 @@ API(DeviceSetSharedMemConfig, int) {
 API(DeviceGetSharedMemConfig, int *config) {
     return give(config, 1);
 }
+
+constexpr int not_supported = 801;
 API(ProfilerStart) {
-    return finish(HW_SUCCESS);
+    return finish(amd ? not_supported : HW_SUCCESS);
 }
 API(ProfilerStop) {
-    return finish(HW_SUCCESS);
+    return api_ProfilerStart();
 }
 
-// Stack, printf buffer and heap have the numbers 0, 1 and 2 with both vendors.
+#ifdef __HIP_PLATFORM_AMD__
+#define REFUSED(name)                                                                              \
+    API(name) {                                                                                    \
+        return finish(not_supported);                                                              \
+    }
+REFUSED(CtxSynchronize)
+REFUSED(CtxGetFlags)
+REFUSED(CtxGetApiVersion)
+REFUSED(CtxGetCacheConfig)
+REFUSED(CtxSetCacheConfig)
+REFUSED(CtxSetSharedMemConfig)
+REFUSED(ImportExternalSemaphore)
+
+API(DevicePrimaryCtxSetFlags) {
+    return finish(hipErrorContextAlreadyInUse);
+}
+#endif
+
+// Stack, printf buffer and heap have the numbers 0, 1 and 2 with both vendors. HIP refuses the
+// second, and has no limits for the cache, which are CUDA's 5 and 6.
 static size_t *limit_of(unsigned which) {
-    static size_t limits[] = {1024, 1 << 20};
-    return which < 2 ? &limits[which] : which == 2 ? hw_emu_heap_limit() : nullptr;
+    static size_t limits[] = {1024, 1 << 20, 0, 0, 0, 64, 0};
+    bool is_kept = which == 0 || (!amd && (which == 1 || which == 5 || which == 6));
+    return is_kept ? &limits[which] : which == 2 ? hw_emu_heap_limit() : nullptr;
 }
 
 API(DeviceSetLimit, unsigned which, size_t value) {
@@ -269,7 +291,7 @@ static const struct Error {
     {HW_LAUNCH_FAILURE, PREFIX "ErrorLaunchFailure", "unspecified launch failure"},
     {HW_TOO_LARGE_TO_COOPERATE, PREFIX "ErrorCooperativeLaunchTooLarge",
      "too many blocks in cooperative launch"},
-    {801, PREFIX "ErrorNotSupported", "operation not supported"},
+    {not_supported, PREFIX "ErrorNotSupported", "operation not supported"},
     {999, PREFIX "ErrorUnknown", "unknown error"},
 };
 

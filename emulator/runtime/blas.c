@@ -116,7 +116,17 @@ BLAS(SetAtomicsMode, hw_blas *h) {
 
 SETTING(Stream, void *, stream)
 SETTING(PointerMode, int, pointer_mode)
-SETTING(MathMode, int, math_mode)
+
+// hipBLAS takes its default and a mode of its own, and none of cuBLAS's.
+BLAS(SetMathMode, hw_blas *h, int mode) {
+    if (!hw_emu_handle_is_live(h))
+        return NOT_INITIALIZED;
+    return h->is_amd && mode > 1 ? AMD_NOT_SUPPORTED : (h->math_mode = mode, SUCCESS);
+}
+
+BLAS(GetMathMode, hw_blas *h, int *mode) {
+    return hw_emu_handle_is_live(h) ? (*mode = h->math_mode, SUCCESS) : NOT_INITIALIZED;
+}
 
 static int copy_matrix(int rows, int columns, size_t size, void *from, int from_leading, void *to,
                        int to_leading, int failure) {

@@ -8,7 +8,7 @@
 
 #include <complex.h>
 
-enum { SUCCESS, NOT_INITIALIZED };
+enum { SUCCESS, NOT_INITIALIZED, AMD_NOT_SUPPORTED = 7 };
 
 typedef enum { HALF, BFLOAT, FLOAT, DOUBLE, COMPLEX, DOUBLE_COMPLEX, INT8, INT32 } hw_element;
 

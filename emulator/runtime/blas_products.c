@@ -140,9 +140,29 @@ TYPED_GEMM(D, DOUBLE)
 TYPED_GEMM(C, COMPLEX)
 TYPED_GEMM(Z, DOUBLE_COMPLEX)
 
+// hipBLAS has one plain compute type for each mix of types that it takes, and two for halves.
+// ROCm 5 names a data type instead, from 150 on.
+static bool amd_takes(const product *p, int compute) {
+    enum { IN_HALF = 0, IN_FLOAT = 2, IN_DOUBLE = 7, IN_INT32 = 9, DATA_TYPES = 150 };
+    hw_element from = p->a.type, to = p->c.type;
+    if (from != p->b.type || (from == INT8) != (to == INT32))
+        return false;
+    if (compute >= DATA_TYPES)
+        return true;
+    if (from == INT8)
+        return compute == IN_INT32;
+    if (from != to)
+        return from <= BFLOAT && to == FLOAT && compute == IN_FLOAT;
+    return compute == (to == DOUBLE || to == DOUBLE_COMPLEX ? IN_DOUBLE : IN_FLOAT) ||
+           (to == HALF && compute == IN_HALF);
+}
+
 static int multiply_mixed(const hw_blas *handle, product p, int compute) {
-    if (hw_emu_handle_is_live(handle))
-        p.scalar = scalar_of(compute, p.c.type, handle->is_amd);
+    if (!hw_emu_handle_is_live(handle))
+        return NOT_INITIALIZED;
+    if (handle->is_amd && !amd_takes(&p, compute))
+        return AMD_NOT_SUPPORTED;
+    p.scalar = scalar_of(compute, p.c.type, handle->is_amd);
     return multiply(handle, p);
 }
 

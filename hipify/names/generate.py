@@ -24,6 +24,8 @@ FACTS = [
     "warp_size",  # names the warp size attribute
     "context_parameters",  # names CUctxCreateParams
     "edge_data",  # names cudaGraphEdgeData, or passes a null pointer for it
+    "bytes",  # names an 8-bit integer data type
+    "math_mode",  # sets cuBLAS's math mode
     "short",  # has `short` or a vector of it
     "long_long",  # has a signed `long long`
     "open_cub",  # opens or aliases namespace cub

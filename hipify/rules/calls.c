@@ -92,6 +92,12 @@ static void rewrite(hw_source *source, const call *c, const hw_call_form *form) 
     hw_need_support(source, c->function, form->support);
 }
 
+// Whether a function's forms are only for units with some fact, as its first one shows. The one for
+// bytes has a general form after it.
+static bool is_rare(const hw_call_form *first) {
+    return first->when & ~HW_LIBRARY_BYTES;
+}
+
 bool hw_port_call(hw_source *source, const hw_token *token) {
     const hw_token *open =
         hw_template_close(token + 1) ? hw_template_close(token + 1) + 1 : token + 1;
@@ -105,7 +111,7 @@ bool hw_port_call(hw_source *source, const hw_token *token) {
         if (c.arguments[i].last < c.arguments[i].first)
             return false;
     if (is_alias || !is_countable(source, open)) {
-        if (hw_names[token->name].calls->when)
+        if (is_rare(hw_names[token->name].calls))
             return false;
         hw_report(source, token, HW_WARNING, HW_CALL_FORM, "write the arguments out",
                   "some calls of '%s' differ in HIP, and the arguments of this one cannot be seen",

@@ -44,6 +44,10 @@ static uint64_t fact_of_name(const hw_token *token) {
         return HW_LIBRARY_WARP_CALLS;
     if (hw_is(token, "cudaGraphEdgeData") || passes_no_edge_data(token))
         return HW_LIBRARY_EDGE_DATA;
+    if (hw_is_one_of(token, "CUDA_R_8I CUDA_C_8I"))
+        return HW_LIBRARY_BYTES;
+    if (hw_is(token, "cublasSetMathMode"))
+        return HW_LIBRARY_MATH_MODE;
     if (hw_is(token, "CUctxCreateParams"))
         return HW_LIBRARY_CONTEXT_PARAMETERS;
     if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))

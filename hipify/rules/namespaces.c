@@ -57,7 +57,7 @@ const hw_token *hw_port_namespace(hw_source *source, const hw_token *token) {
 }
 
 void hw_port_open_cub(hw_source *source) {
-    if (!(source->unit_libraries & HW_LIBRARY_OPEN_CUB) || source->options->native_warp)
+    if (!(source->unit_libraries & HW_LIBRARY_OPEN_CUB))
         return;
     g_autoptr(GHashTable) own = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GHashTable) aliases = g_hash_table_new(hw_token_hash, hw_token_equal);
@@ -70,7 +70,9 @@ void hw_port_open_cub(hw_source *source) {
         g_autofree char *full = g_strdup_printf("cub::%.*s", (int)token->length, token->text);
         const hw_name *row = &hw_names[hw_name_of(full)];
         const hw_token *qualifier = hw_qualifier(token);
-        if (!row->hip ||
+        if (row->support == HW_SUPPORT_SORT)
+            hw_need_support(source, token, row->support);
+        if (!row->hip || source->options->native_warp ||
             (g_str_has_prefix(row->hip, "hipcub") && g_str_has_suffix(row->hip, full) &&
              !row->note) ||
             (qualifier ? !g_hash_table_contains(aliases, qualifier)

@@ -38,6 +38,10 @@ HW_DESCRIPTOR(matmul, MatmulDesc)
 HW_DESCRIPTOR(layout, MatrixLayout)
 HW_DESCRIPTOR(preference, MatmulPreference)
 #undef HW_DESCRIPTOR
+inline hipblasStatus_t hw_lt_matmul_init(hw_lt_matmul::address target, hipblasComputeType_t compute,
+                                         hipDataType scale) {
+    return hipblasLtMatmulDescCreate(target.emptied(), hw_compute_type(compute), scale);
+}
 
 // Settings that permit less accuracy, or steer the choice among NVIDIA's kernels.
 enum hw_lt_hint { HW_LT_HINT };

@@ -55,6 +55,9 @@ blas_call<Parameters...> with_old_types(hipblasStatus_t (*function)(Parameters..
 } // namespace hw
 }
 #define hw_compute_type(type) (type)
+#define hw_gemm_ex hipblasGemmEx
+#define hw_gemm_batched_ex hipblasGemmBatchedEx
+#define hw_gemm_strided_batched_ex hipblasGemmStridedBatchedEx
 #define hipblasGemmEx(...) hw::with_old_types(hipblasGemmEx)(__VA_ARGS__)
 #define hipblasGemmBatchedEx(...) hw::with_old_types(hipblasGemmBatchedEx)(__VA_ARGS__)
 #define hipblasGemmStridedBatchedEx(...)                                                           \

@@ -31,23 +31,6 @@ static inline hipError_t hw_graph_exec_update(hipGraphExec_t exec, hipGraph_t gr
     return hipGraphExecUpdate(exec, graph, &info->errorNode, &info->result);
 }
 
-// HIP has neither shares of the multiprocessors nor contexts for graphics.
-typedef struct hw_context_parameters {
-    void *execAffinityParams;
-    int numExecAffinityParams;
-    void *cigParams;
-} hw_context_parameters;
-
-static inline hipError_t hw_context_create(hipCtx_t *context, const hw_context_parameters *extra,
-                                           unsigned flags, hipDevice_t device) {
-    if (extra && (extra->numExecAffinityParams || extra->cigParams))
-        return hipErrorNotSupported;
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    return hipCtxCreate(context, flags, device);
-#pragma GCC diagnostic pop
-}
-
 #ifdef __cplusplus
 extern "C++" {
 #ifdef __HIP__

@@ -1,0 +1,72 @@
+"""What library and runtime calls mean in a port, where ROCm's counterparts differ."""
+
+from pathlib import Path
+
+import pytest
+from ports import ALL_WARNINGS, messages_of
+from toolchain import needs_rocm_headers, rocm_include, run
+
+CASES = Path(__file__).parent / "cases"
+HOST_COMPILERS = pytest.mark.parametrize("compiler", ["gcc -xc", "g++ -xc++"])
+
+
+def ported(hipwright, tmp_path, name, *options):
+    assert hipwright("translate", "-q", CASES / name, "-o", "out", *options).stderr == ""
+    needs_rocm_headers(tmp_path / "out" / name)
+    return tmp_path / "out" / name
+
+
+def output_on_host(compiler, port, *flags):
+    """Builds with no warning, against the stand-ins for ROCm that the source has in it."""
+    program = port.with_suffix("")
+    command = [*compiler.split(), "-D__HIP_PLATFORM_AMD__", f"-isystem{rocm_include()}", *flags]
+    assert messages_of([*command, *ALL_WARNINGS, "-O1", port, "-o", program, "-lm"]) == ""
+    return run([program])
+
+
+@pytest.mark.slow
+def test_calls_that_rocm_refuses_do_their_work(hipwright, tmp_path):
+    port = ported(hipwright, tmp_path, "refused_by_rocm.cu")
+    assert hipwright("run", "--device", "wave64", "--hip", port).stdout == "PASS\n"
+
+
+REFUSED = """#include <hip/hip_runtime_api.h>
+#include <hipblas/hipblas.h>
+#include <stdio.h>
+int main() {
+    hipblasHandle_t h;
+    hipblasCreate(&h);
+    auto product = [&](hipDataType from, hipblasComputeType_t compute) {
+        float x = 0;
+        return hipblasGemmEx(h, HIPBLAS_OP_N, HIPBLAS_OP_N, 0, 0, 0, &x, &x, from, 1, &x, from, 1,
+                             &x, &x, HIP_R_32F, 1, compute, HIPBLAS_GEMM_DEFAULT);
+    };
+    printf("%d %d %d %d %d %d %d", hipCtxSynchronize(), hipProfilerStart(),
+           hipDeviceSetLimit(hipLimitPrintfFifoSize, 1),
+           hipblasSetMathMode(h, HIPBLAS_PEDANTIC_MATH),
+           product(HIP_R_32F, HIPBLAS_COMPUTE_32F_FAST_TF32),
+           product(HIP_R_8I, HIPBLAS_COMPUTE_32F), product(HIP_R_32F, HIPBLAS_COMPUTE_32F));
+}
+"""
+
+
+@pytest.mark.slow
+def test_the_emulator_refuses_what_rocm_does(hipwright, tmp_path):
+    (tmp_path / "a.hip").write_text(REFUSED)
+    needs_rocm_headers(tmp_path / "a.hip")
+    result = hipwright("run", "--device", "wave64", "a.hip", "-DHIPBLAS_V2")
+    assert result.stdout == "801 801 215 7 7 7 0"
+
+
+@HOST_COMPILERS
+def test_the_driver_api(hipwright, tmp_path, compiler):
+    port = ported(hipwright, tmp_path, "driver.c")
+    assert output_on_host(compiler, port, CASES / "two_devices.c") == "PASS\n"
+
+
+@pytest.mark.parametrize(
+    "call", ["cusolverRfBatchSolve", "cudaImportExternalSemaphore", "cuMemMapArrayAsync"]
+)
+def test_a_call_that_rocm_only_declares_is_an_error(hipwright, tmp_path, call):
+    (tmp_path / "a.cu").write_text(f"void f() {{ {call}(a, b); }}\n")
+    assert "a.cu:1:12: error" in hipwright("check", "a.cu", status=1).stderr
