@@ -10,23 +10,9 @@ static const uint64_t for_devices =
     HW_LIBRARY_DEVICE | HW_LIBRARY_CG | HW_LIBRARY_CUB | HW_LIBRARY_THRUST | HW_LIBRARY_LIBCUDACXX;
 static const uint64_t bring_number_types = HW_LIBRARY_BLAS | HW_LIBRARY_SPARSE | HW_LIBRARY_SOLVER;
 
-// A port asks for the warp size where it is read. Macros cannot, so the answer itself is changed.
-static const char queries[] =
-    "#include \"../" HW_SUPPORT_FOLDER "/errors.h\"\n"
-    "#include \"../" HW_SUPPORT_FOLDER "/queries.h\"\n"
-    "static inline hipError_t hw_get_device_properties(hipDeviceProp_t *properties, int device) {\n"
-    "    hipError_t error = hipGetDeviceProperties(properties, device);\n"
-    "    if (error == hipSuccess)\n"
-    "        properties->warpSize = hw_warp_size_of(properties->warpSize);\n"
-    "    return error;\n"
-    "}\n";
-
 static const struct {
     const char *cuda, *hip;
 } overrides[] = {
-    {"cudaGetDeviceProperties", "hw_get_device_properties"},
-    {"cudaDeviceGetAttribute", "hw_device_get_attribute"},
-    {"cuDeviceGetAttribute", "hw_device_get_attribute"},
     {"cudaGetLastError", "hw_get_last_error"},
     {"cudaPeekAtLastError", "hw_peek_at_last_error"},
 };
@@ -147,7 +133,8 @@ static void append_common(GString *out) {
                          "#define HW_BY_COUNT(");
     for (int i = 1; i <= MOST_ARGUMENTS; i++)
         g_string_append_printf(out, "_%d, ", i);
-    g_string_append_printf(out, "form, ...) form\n%s", queries);
+    g_string_append(out, "form, ...) form\n");
+    append_support(out, "../", HW_SUPPORT_ERRORS);
 }
 
 static void append_forwarder(GString *out, const char *path, const hw_header *header, int rocm) {

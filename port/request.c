@@ -8,7 +8,7 @@ void hw_request_init(hw_request *request) {
         .excludes = g_ptr_array_new_with_free_func(g_free),
         .maps = g_ptr_array_new_with_free_func(g_free),
         .reports = g_ptr_array_new_with_free_func(g_free),
-        .options = {.cuda_arch = 800, .jobs = (int)g_get_num_processors()},
+        .options = {.cuda_arch = HW_USUAL_CUDA_ARCH, .jobs = (int)g_get_num_processors()},
     };
 }
 

@@ -34,6 +34,16 @@ static void append_support(GString *out, const hw_source *source, uint64_t suppo
     }
 }
 
+// What queries.h must know of the options, where they are not the usual ones.
+static void append_settings(GString *out, const hw_options *options, const char *newline) {
+    if (options->cuda_arch != HW_USUAL_CUDA_ARCH)
+        g_string_append_printf(out, "#ifndef HW_CUDA_ARCH%s#define HW_CUDA_ARCH %d%s#endif%s",
+                               newline, options->cuda_arch, newline, newline);
+    if (options->native_warp)
+        g_string_append_printf(out, "#ifndef HW_WIDEST_WARP%s#define HW_WIDEST_WARP 64%s#endif%s",
+                               newline, newline, newline);
+}
+
 static void append_prologue(GString *out, const hw_source *source) {
     const char *first_break = memchr(source->text, '\n', source->size);
     bool crlf = first_break && first_break > source->text && first_break[-1] == '\r';
@@ -41,6 +51,8 @@ static void append_prologue(GString *out, const hw_source *source) {
     append_support(out, source, source->support & HW_SUPPORT_WARNINGS, newline);
     if (source->needs_runtime)
         g_string_append_printf(out, "#include <" HW_RUNTIME_HEADER ">%s", newline);
+    if (hw_support_closure(source->support) & HW_SUPPORT_QUERIES)
+        append_settings(out, source->options, newline);
     append_support(out, source, source->support & ~HW_SUPPORT_WARNINGS, newline);
     g_string_append_printf(out, "#line 1%s", newline);
 }

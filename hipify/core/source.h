@@ -6,7 +6,7 @@
 #include "base/diagnostics.h"
 #include "hipify/core/names.h"
 
-enum { HW_MAX_SOURCE_SIZE = 32 << 20, HW_MAX_NESTING = 1024 };
+enum { HW_MAX_SOURCE_SIZE = 32 << 20, HW_MAX_NESTING = 1024, HW_USUAL_CUDA_ARCH = 800 };
 
 typedef struct {
     int rocm;         // the oldest ROCm to port for, as 602 for 6.2; 0 for ROCm 6 and 7

@@ -21,7 +21,7 @@ FACTS = [
     "nvcc",  # nvcc compiles it
     "libcudacxx",  # it includes libcu++
     "location",  # names cudaMemLocation
-    "warp_size",  # names the warp size attribute
+    "hip_properties",  # gets device properties from HIP or from PyTorch
     "context_parameters",  # names CUctxCreateParams
     "edge_data",  # names cudaGraphEdgeData, or passes a null pointer for it
     "bytes",  # names an 8-bit integer data type
@@ -30,7 +30,6 @@ FACTS = [
     "long_long",  # has a signed `long long`
     "open_cub",  # opens or aliases namespace cub
     "kept_errors",  # puts errors aside
-    "arch_branches",  # compares __CUDA_ARCH__ with a number
     "compiler_branches",  # tests __CUDACC__ in a file that has vector types
     "warp_calls",  # calls warp functions
     "lasting_carry",  # has PTX that reads a carry flag from another function

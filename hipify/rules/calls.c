@@ -36,10 +36,8 @@ static bool is_countable(const hw_source *source, const hw_token *open) {
 }
 
 static const hw_call_form *form_for(const hw_source *source, const call *c) {
-    uint64_t facts =
-        source->unit_libraries & ~(source->options->native_warp ? HW_LIBRARY_WARP_SIZE : 0);
     for (const hw_call_form *form = hw_names[c->function->name].calls; form->arguments; form++)
-        if (form->arguments == c->count && (!form->when || facts & form->when))
+        if (form->arguments == c->count && (!form->when || source->unit_libraries & form->when))
             return form;
     return NULL;
 }

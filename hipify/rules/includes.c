@@ -38,8 +38,6 @@ static bool passes_no_edge_data(const hw_token *token) {
 static uint64_t fact_of_name(const hw_token *token) {
     if (hw_is_one_of(token, "cudaMemLocation CUmemLocation"))
         return HW_LIBRARY_LOCATION;
-    if (hw_is_one_of(token, "cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE"))
-        return HW_LIBRARY_WARP_SIZE;
     if (hw_names[token->name].support == HW_SUPPORT_WARP)
         return HW_LIBRARY_WARP_CALLS;
     if (hw_is(token, "cudaGraphEdgeData") || passes_no_edge_data(token))
@@ -50,8 +48,6 @@ static uint64_t fact_of_name(const hw_token *token) {
         return HW_LIBRARY_MATH_MODE;
     if (hw_is(token, "CUctxCreateParams"))
         return HW_LIBRARY_CONTEXT_PARAMETERS;
-    if (hw_is(token, "__CUDA_ARCH__") && hw_is_one_of(token + 1, "< <= > >= =="))
-        return HW_LIBRARY_ARCH_BRANCHES;
     if (hw_is_vector_itself(token))
         return HW_LIBRARY_VECTORS;
     return hw_is(token, "cub") && hw_is(token + 1, ";") ? HW_LIBRARY_OPEN_CUB : 0;
@@ -62,6 +58,8 @@ void hw_note_libraries(hw_source *source) {
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
     else if (has_plain(source, "__device__ __global__ threadIdx"))
         source->libraries |= HW_LIBRARY_DEVICE;
+    if (has_plain(source, "hipGetDeviceProperties getCurrentDeviceProperties getDeviceProperties"))
+        source->libraries |= HW_LIBRARY_HIP_PROPERTIES;
     if (has_plain(source, "short uint16_t ushort4"))
         source->libraries |= HW_LIBRARY_SHORT;
     HW_EACH_OF (token, source, "long")

@@ -67,23 +67,6 @@ static void check_runtime_call(hw_source *source, hw_token *token) {
     }
 }
 
-// The kernels take the branches of --cuda-arch, while the host would see the AMD GPU's own number.
-static void check_capability(hw_source *source) {
-    HW_EACH_OF (token, source,
-                "major cudaDevAttrComputeCapabilityMajor "
-                "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR") {
-        bool is_compared =
-            hw_is_member_access(token) && hw_is_one_of(token + 1, "< <= > >= == != *");
-        if (!(token->flags & HW_NATIVE) && (is_compared || !hw_is(token, "major")))
-            hw_report(
-                source, token, HW_WARNING, HW_CAVEAT,
-                "check that the host chooses nothing by it that the kernels lack",
-                "the GPU reports its own version, such as 9.0, but the kernels are ported for "
-                "__CUDA_ARCH__ %d",
-                source->options->cuda_arch);
-    }
-}
-
 static void check_warp_stripes(hw_source *source) {
     HW_EACH_OF (dot, source, ".")
         if (memmem(dot[1].text, dot[1].length, "WarpStriped", strlen("WarpStriped")) &&
@@ -110,8 +93,6 @@ void hw_report_limits(hw_source *source) {
     uint64_t libraries = source->unit_libraries;
     if (libraries & HW_LIBRARY_CUB && !source->options->native_warp)
         check_warp_stripes(source);
-    if (libraries & HW_LIBRARY_ARCH_BRANCHES)
-        check_capability(source);
     check_launches(source);
     hw_report_locks(source);
     if (libraries & HW_LIBRARY_WARP_CALLS)

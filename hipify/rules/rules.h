@@ -19,7 +19,9 @@ void hw_drop_present_support(hw_source *source);
 
 // While scanning: notes whether the file has HIP code that depends on the wavefront's width.
 void hw_note_native_width(hw_source *source);
-// The warp size that the host sees, and with --warp native the warp functions.
+// The warp size and compute capability, in a unit that has properties which the port did not fill in.
+void hw_port_properties(hw_source *source);
+// With --warp native the warp functions, and without it any mix of widths.
 void hw_port_warps(hw_source *source);
 // With --warp native: warns of the numbers in a function that may stand for a warp's width.
 void hw_report_numbers(hw_source *source, const hw_token *body);
@@ -63,7 +65,7 @@ bool hw_names_lane(const hw_token *token);
 // Reports each `while` or `for` that spins on a lock, or on a flag in shared memory.
 void hw_report_locks(hw_source *source);
 
-// Spin locks, lanes that meet across branches, the device runtime and the compute capability.
+// Spin locks, lanes that meet across branches, and the device runtime.
 void hw_report_limits(hw_source *source);
 
 // Every name of the tables.

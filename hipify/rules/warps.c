@@ -1,4 +1,4 @@
-// What warps need beyond new names: the width that the host sees, and --warp native.
+// What warps need beyond new names: the properties that the host sees, and --warp native.
 #include "hipify/rules/rules.h"
 
 // The first token of the postfix expression that ends in `member`.
@@ -17,30 +17,23 @@ static const hw_token *start_of_access(const hw_token *member) {
     return t;
 }
 
-static bool has_own_member(const hw_source *source, uint16_t name) {
-    for (guint i = 0; i < source->related->len; i++)
-        HW_EACH (hw_declaration, declaration,
-                 ((hw_source *)source->related->pdata[i])->declarations)
-            if (declaration->token->name == name && declaration->reach == HW_SCOPED)
-                return true;
-    return false;
-}
-
-// A member of the program's own may be anything, so where there is one only variables that are
-// named like device properties count.
-static void port_property(hw_source *source, const hw_token *member, bool may_be_own) {
-    const hw_token *first = hw_is_one_of(member + 1, "= ( [ . ->") ? NULL : start_of_access(member);
-    if (!first || hw_is(first - 2, "hw_warp_size_of") ||
+// The object may be of any type: hw_as_ported changes only device properties.
+static void port_property(hw_source *source, const hw_token *member) {
+    bool is_changed = hw_is_one_of(member + 1, "= += -= ++ --");
+    const hw_token *first = is_changed || hw_is(member + 1, "(") ? NULL : start_of_access(member);
+    if (!first || hw_is(first, "hw_as_ported") || hw_is_one_of(first - 1, "++ --") ||
         (hw_is(first - 1, "&") && hw_is_char(first - 2, "(,=")))
         return;
-    if (may_be_own) {
-        g_autofree char *object = g_ascii_strdown(first->text, member->text - first->text);
-        if (!strstr(object, "prop"))
-            return;
-    }
-    hw_insert_before(source, first, "hw_warp_size_of(");
-    hw_insert_after(source, member, ")");
+    hw_insert_before(source, first, hw_is(member - 1, ".") ? "hw_as_ported(" : "hw_as_ported(*");
+    hw_replace(source, member - 1, ").");
     hw_need_support(source, member, HW_SUPPORT_QUERIES);
+}
+
+void hw_port_properties(hw_source *source) {
+    HW_EACH_OF (token, source, "warpSize major minor")
+        if (hw_is_member_access(token) && !(token->flags & HW_NATIVE) &&
+            (token->name || !hw_is(token, "warpSize")))
+            port_property(source, token);
 }
 
 static void assumes_32(hw_source *source, const hw_token *at, const char *what) {
@@ -120,19 +113,12 @@ static void report_mixed_widths(hw_source *source) {
 }
 
 void hw_port_warps(hw_source *source) {
-    uint16_t warp_size = hw_name_of("warpSize");
     bool is_native = source->options->native_warp;
-    bool may_be_own = has_own_member(source, warp_size);
     const hw_token *reported_body = NULL;
-    HW_EACH_NAMED (token, source) {
-        const hw_name *name = &hw_names[token->name];
-        if (token->flags & HW_NATIVE)
-            continue;
-        if (!is_native && token->name == warp_size && hw_is_member_access(token))
-            port_property(source, token, may_be_own);
-        else if (is_native && name->support == HW_SUPPORT_WARP && !(token->flags & HW_OWN))
+    HW_EACH_NAMED (token, source)
+        if (is_native && hw_names[token->name].support == HW_SUPPORT_WARP &&
+            !(token->flags & (HW_NATIVE | HW_OWN)))
             port_natively(source, token, &reported_body);
-    }
     if (is_native)
         report_macros(source);
     else if (source->unit_libraries & HW_LIBRARY_NATIVE_WIDTH)

@@ -1,19 +1,124 @@
-// Answers about the device, as CUDA gives them. Written by hipwright; MIT licence.
+// Answers about the device that agree with the ported kernels. Written by hipwright; MIT licence.
 #ifndef HW_SUPPORT_QUERIES_H
 #define HW_SUPPORT_QUERIES_H
-// The host sizes launches and buffers for the warps that the kernels have.
-#define hw_warp_size_of(hardware) ((hardware) < 32 ? (hardware) : 32)
-
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime_api.h>
+
+// A port defines these first if it was made with --cuda-arch or --warp native.
+#ifndef HW_CUDA_ARCH
+#define HW_CUDA_ARCH 800
+#endif
+#ifndef HW_WIDEST_WARP
+#define HW_WIDEST_WARP 32
+#endif
+
+static inline int hw_ported_attribute(hipDeviceAttribute_t attribute, int hardware) {
+    if (attribute == hipDeviceAttributeComputeCapabilityMajor)
+        return HW_CUDA_ARCH / 100;
+    if (attribute == hipDeviceAttributeComputeCapabilityMinor)
+        return HW_CUDA_ARCH / 10 % 10;
+    if (attribute == hipDeviceAttributeWarpSize && hardware > HW_WIDEST_WARP)
+        return HW_WIDEST_WARP;
+    return hardware;
+}
+
+static inline hipDeviceProp_t *hw_port_properties(hipDeviceProp_t *p) {
+    p->major = hw_ported_attribute(hipDeviceAttributeComputeCapabilityMajor, p->major);
+    p->minor = hw_ported_attribute(hipDeviceAttributeComputeCapabilityMinor, p->minor);
+    p->warpSize = hw_ported_attribute(hipDeviceAttributeWarpSize, p->warpSize);
+#if HIP_VERSION_MAJOR >= 6
+    // HIP means other things by these two than by the attributes of the same names.
+    p->unifiedAddressing = 1;
+    p->sharedMemPerMultiprocessor = p->maxSharedMemoryPerMultiProcessor;
+#endif
+    return p;
+}
+
+static inline hipError_t hw_get_device_properties(hipDeviceProp_t *properties, int device) {
+    hipError_t error = hipGetDeviceProperties(properties, device);
+    if (error == hipSuccess)
+        hw_port_properties(properties);
+    return error;
+}
 
 static inline hipError_t hw_device_get_attribute(int *value, hipDeviceAttribute_t attribute,
                                                  int device) {
     hipError_t error = hipDeviceGetAttribute(value, attribute, device);
-    if (error == hipSuccess && attribute == hipDeviceAttributeWarpSize)
-        *value = hw_warp_size_of(*value);
+    if (error == hipSuccess)
+        *value = hw_ported_attribute(attribute, *value);
     return error;
 }
+
+static inline hipError_t hw_device_compute_capability(int *major, int *minor, int device) {
+    hipError_t error =
+        hw_device_get_attribute(major, hipDeviceAttributeComputeCapabilityMajor, device);
+    return error != hipSuccess
+               ? error
+               : hw_device_get_attribute(minor, hipDeviceAttributeComputeCapabilityMinor, device);
+}
+
+static inline hipError_t hw_func_get_attributes(struct hipFuncAttributes *attributes,
+                                                const void *kernel) {
+    hipError_t error = hipFuncGetAttributes(attributes, kernel);
+    if (error == hipSuccess)
+        attributes->binaryVersion = attributes->ptxVersion = HW_CUDA_ARCH / 10;
+    return error;
+}
+
+static inline hipError_t hw_func_get_attribute(int *value, hipFunction_attribute attribute,
+                                               hipFunction_t kernel) {
+    hipError_t error = hipFuncGetAttribute(value, attribute, kernel);
+    if (error == hipSuccess && (attribute == HIP_FUNC_ATTRIBUTE_PTX_VERSION ||
+                                attribute == HIP_FUNC_ATTRIBUTE_BINARY_VERSION))
+        *value = HW_CUDA_ARCH / 10;
+    return error;
+}
+
+// The numbers that CUDART_VERSION, CUFFT_VERSION and the rest have in a port.
+static inline hipError_t hw_get_cuda_version(int *version) {
+    return version ? (*version = 13000, hipSuccess) : hipErrorInvalidValue;
+}
+#define HW_ANSWER(version, number, success)                                                        \
+    __extension__({                                                                                \
+        *(version) = number;                                                                       \
+        success;                                                                                   \
+    })
+#define hw_fft_get_version(version) HW_ANSWER(version, 12000, HIPFFT_SUCCESS)
+#define hw_random_get_version(version) HW_ANSWER(version, 10400, HIPRAND_STATUS_SUCCESS)
+#define hw_sparse_get_version(handle, version)                                                     \
+    HW_ANSWER(((void)(handle), version), 12603, HIPSPARSE_STATUS_SUCCESS)
+
+// hw_as_ported(x) is for properties that PyTorch or HIP code has filled in: a copy with the port's
+// answers. Any other x stays what it is.
+#ifdef __cplusplus
+extern "C++" {
+namespace hw {
+template <class Other> struct ported {
+    template <class Given> static constexpr Given &&of(Given &&other) {
+        return static_cast<Given &&>(other);
+    }
+};
+template <> struct ported<hipDeviceProp_t> {
+    static hipDeviceProp_t of(hipDeviceProp_t copy) { return *hw_port_properties(&copy); }
+};
+template <class Other> struct ported<Other &> : ported<Other> {};
+template <class Other> struct ported<const Other> : ported<Other> {};
+} // namespace hw
+template <class Given>
+constexpr auto hw_as_ported(Given &&x) -> decltype(hw::ported<Given>::of(static_cast<Given &&>(x))) {
+    return hw::ported<Given>::of(static_cast<Given &&>(x));
+}
+}
+#else
+static inline void *hw_ported_copy(hipDeviceProp_t *copy, const void *properties) {
+    *copy = *(const hipDeviceProp_t *)properties;
+    return hw_port_properties(copy);
+}
+#define hw_as_ported(x)                                                                            \
+    (*(__typeof__(x) *)_Generic((x),                                                               \
+         hipDeviceProp_t: hw_ported_copy(&(hipDeviceProp_t){.major = 0}, &(x)),                    \
+         default: &(x)))
+#endif
 
 #endif
 #endif

@@ -70,3 +70,21 @@ def test_the_driver_api(hipwright, tmp_path, compiler):
 def test_a_call_that_rocm_only_declares_is_an_error(hipwright, tmp_path, call):
     (tmp_path / "a.cu").write_text(f"void f() {{ {call}(a, b); }}\n")
     assert "a.cu:1:12: error" in hipwright("check", "a.cu", status=1).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [([], "800 32"), (["--cuda-arch", "750", "--warp", "native"], "750 64")],
+)
+def test_the_host_reads_what_the_kernels_took(hipwright, tmp_path, options, expected):
+    port = ported(hipwright, tmp_path, "properties.cu", *options)
+    printed = hipwright("run", "--device", "wave64", "--hip", port).stdout
+    assert printed == f"{expected}\n" * 4 + "own 64 3, versions 1 1\n"
+
+
+@HOST_COMPILERS
+def test_properties_from_elsewhere_are_told_by_their_type(hipwright, tmp_path, compiler):
+    port = ported(hipwright, tmp_path, "foreign_properties.c")
+    assert output_on_host(compiler, port) == "32 8.0, own 64 9.4, versions 1 1 1\n"
+    assert hipwright("translate", port).stdout == port.read_text()

@@ -58,7 +58,8 @@ def test_names(port, names, before, after):
 
 def test_a_map_goes_before_the_rules(port):
     text = "void f() { cudaFree(a); cudaFree(b); cudaGetLastError(); g(prop.warpSize); }"
-    assert "hw_get_last_error(); g(hw_warp_size_of(" in port(text, name="a.cu").stdout
+    text += " auto prop = *at::cuda::getCurrentDeviceProperties();"
+    assert "hw_get_last_error(); g(hw_as_ported(" in port(text, name="a.cu").stdout
     names = {"cudaGetLastError": "mine", "warpSize": {"keep": True}}
     assert "mine(); g(prop.warpSize)" in port(text, {"names": names}, name="a.cu").stdout
 
