@@ -1,6 +1,8 @@
 // Allocation, copies, symbols and pointer attributes. Follows device.cpp.
 #include "emulator/api/api.h"
 
+#include <stdlib.h>
+
 API(Malloc, void **address, size_t size) {
     return finish(hw_emu_memory_allocate(address, size, HW_MEMORY_DEVICE));
 }
@@ -144,6 +146,29 @@ API(MemcpyWithStream, void *to, const void *from, size_t size, unsigned kind, vo
 DIRECTED_COPY(MemcpyHtoD)
 DIRECTED_COPY(MemcpyDtoH)
 DIRECTED_COPY(MemcpyDtoD)
+
+template <typename Element> static int fill(void *to, Element value, size_t count) {
+    Element *values = static_cast<Element *>(malloc(count * sizeof value + 1));
+    if (!values)
+        return finish(HW_OUT_OF_MEMORY);
+    for (size_t i = 0; i < count; i++)
+        values[i] = value;
+    int status = api_Memcpy(to, values, count * sizeof value, hipMemcpyHostToDevice);
+    free(values);
+    return status;
+}
+
+#define FILL(name, Element)                                                                        \
+    API(name, void *to, Element value, size_t count) {                                             \
+        return fill(to, value, count);                                                             \
+    }                                                                                              \
+    API(name##Async, void *to, Element value, size_t count, void *stream) {                        \
+        return IN_STREAM(stream, fill(to, value, count));                                          \
+    }
+
+FILL(MemsetD8, uint8_t)
+FILL(MemsetD16, uint16_t)
+FILL(MemsetD32, uint32_t)
 #endif
 
 API(Memset2D, void *to, size_t pitch, int value, size_t width, size_t height) {

@@ -52,6 +52,10 @@ static bool is_cudas(const hw_source *source, const hw_token *token, const hw_na
         (name->library & spelled_alike || name->kind == HW_GUARD ||
          (name->library & HW_LIBRARY_BF16 && name->kind == HW_FUNCTION)))
         return false;
+    // A HIP branch's typedef would clash with the support header's.
+    if (token->flags & HW_NATIVE && name->support && name->kind == HW_TYPE &&
+        hw_is_one_of(hw_statement_start(token), "typedef using") && hw_is_declaration(token))
+        return false;
     if (!is_plain_word(name))
         return true;
     uint64_t libraries = source->unit_libraries;

@@ -19,7 +19,8 @@ void hw_drop_present_support(hw_source *source);
 
 // While scanning: notes whether the file has HIP code that depends on the wavefront's width.
 void hw_note_native_width(hw_source *source);
-// The warp size and compute capability, in a unit that has properties which the port did not fill in.
+// The warp size and compute capability, in a unit that has properties which the port did not fill
+// in.
 void hw_port_properties(hw_source *source);
 // With --warp native the warp functions, and without it any mix of widths.
 void hw_port_warps(hw_source *source);
@@ -39,7 +40,7 @@ void hw_port_overloads(hw_source *source);
 // The braces that give a vector its components.
 void hw_port_vector_braces(hw_source *source);
 
-// The members of __half2 variables, arithmetic on CUdeviceptr ones, and a uint3 in a launch.
+// The members of __half2 variables, and a uint3 in a launch.
 void hw_port_variables(hw_source *source);
 
 // Qualifies HIP names that one of the program's own would hide.

@@ -31,22 +31,6 @@ static void port_half_member(hw_source *source, const hw_token *name) {
     hw_need_support(source, name, HW_SUPPORT_HALF);
 }
 
-// CUdeviceptr is an integer, and hipDeviceptr_t a pointer to void.
-static void port_address_arithmetic(hw_source *source, const hw_token *name, bool is_pointer) {
-    const hw_token *after = after_subscripts(name);
-    if (is_pointer && after == name + 1) {
-        if (!hw_is(name - 1, "*"))
-            return;
-        name--;
-    }
-    if (hw_is_char(name - 1, "&*)"))
-        return;
-    if (hw_is_char(after, "+-"))
-        hw_insert_before(source, name, "(char *)");
-    if (hw_is_one_of(after, "+= -="))
-        hw_insert_before(source, name, "*(char **)&");
-}
-
 // HIP's dim3 has no constructor from a uint3.
 static void port_launch_size(hw_source *source, const hw_token *name) {
     const hw_token *t = name - 1;
@@ -62,17 +46,6 @@ static void port_launch_size(hw_source *source, const hw_token *name) {
     hw_replace(source, name, size);
 }
 
-static void port_use(hw_source *source, const hw_variables *variables, const hw_token *use) {
-    const hw_token *declared = hw_variable_at(variables, use);
-    const hw_token *type = declared ? hw_type_of(variables, declared) : NULL;
-    if (!type)
-        return;
-    if (hw_is(type, "uint3"))
-        port_launch_size(source, use);
-    else if (hw_is(type, "CUdeviceptr"))
-        port_address_arithmetic(source, use, hw_is(declared - 1, "*"));
-}
-
 // Where the port is said to be for ROCm 5, any variable of a device function may be a half2.
 static bool has_pairs_anywhere(const hw_source *source) {
     return hw_is_rocm5(source->options->rocm) && source->unit_libraries & HW_LIBRARY_HALF;
@@ -86,7 +59,7 @@ static bool may_be_pair(const hw_source *source, const hw_token *name) {
 
 // hw_halves leaves other types as they are, so for half2 the name is enough, in macros too.
 void hw_port_variables(hw_source *source) {
-    if (!has_pairs_anywhere(source) && !hw_has_one_of(source, "half2 __half2 CUdeviceptr uint3"))
+    if (!has_pairs_anywhere(source) && !hw_has_one_of(source, "half2 __half2 uint3"))
         return;
     g_autoptr(hw_variables) variables = hw_variables_new(), pairs = hw_variables_new();
     HW_EACH_TOKEN (token, source) {
@@ -94,15 +67,13 @@ void hw_port_variables(hw_source *source) {
             continue;
         if (token->name && hw_is_one_of(token, "half2 __half2"))
             add_declared(pairs, token, "* & const __restrict__");
-        else if (token->name && hw_is(token, "CUdeviceptr"))
-            add_declared(variables, token, "* & const");
         else if (hw_is(token, "uint3"))
             add_declared(variables, token, "& const");
         else if ((hw_has_variable(pairs, token) || may_be_pair(source, token)) &&
                  !hw_is_member_access(token) && !hw_qualifier(token))
             port_half_member(source, token);
         else if (hw_has_variable(variables, token) && !hw_is_member_access(token) &&
-                 !hw_qualifier(token))
-            port_use(source, variables, token);
+                 !hw_qualifier(token) && hw_variable_at(variables, token))
+            port_launch_size(source, token);
     }
 }

@@ -4,6 +4,81 @@
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime_api.h>
 
+// CUdeviceptr is an integer, where HIP's is a pointer. These structures are HIP's but for that.
+typedef unsigned long long hw_deviceptr;
+
+typedef struct hw_memcpy_2d {
+    size_t srcXInBytes, srcY;
+    hipMemoryType srcMemoryType;
+    const void *srcHost;
+    hw_deviceptr srcDevice;
+    hipArray_t srcArray;
+    size_t srcPitch, dstXInBytes, dstY;
+    hipMemoryType dstMemoryType;
+    void *dstHost;
+    hw_deviceptr dstDevice;
+    hipArray_t dstArray;
+    size_t dstPitch, WidthInBytes, Height;
+} hw_memcpy_2d;
+
+typedef __typeof__(((HIP_MEMCPY3D *)0)->Depth) hw_copy_size;
+typedef struct hw_memcpy_3d {
+    hw_copy_size srcXInBytes, srcY, srcZ, srcLOD;
+    hipMemoryType srcMemoryType;
+    const void *srcHost;
+    hw_deviceptr srcDevice;
+    hipArray_t srcArray;
+    hw_copy_size srcPitch, srcHeight, dstXInBytes, dstY, dstZ, dstLOD;
+    hipMemoryType dstMemoryType;
+    void *dstHost;
+    hw_deviceptr dstDevice;
+    hipArray_t dstArray;
+    hw_copy_size dstPitch, dstHeight, WidthInBytes, Height, Depth;
+} hw_memcpy_3d;
+
+typedef struct hw_memset_node {
+    hw_deviceptr dst;
+    unsigned elementSize;
+    size_t height, pitch;
+    unsigned value;
+    size_t width;
+} hw_memset_node;
+
+typedef struct hw_allocation_node {
+    hipMemPoolProps poolProps;
+    const hipMemAccessDesc *accessDescs;
+    size_t accessDescCount, bytesize;
+    hw_deviceptr dptr;
+} hw_allocation_node;
+
+typedef struct hw_driver_resource {
+    HIPresourcetype resType;
+    union {
+        struct {
+            hipArray_t hArray;
+        } array;
+        struct {
+            hipMipmappedArray_t hMipmappedArray;
+        } mipmap;
+        struct {
+            hw_deviceptr devPtr;
+            hipArray_Format format;
+            unsigned numChannels;
+            size_t sizeInBytes;
+        } linear;
+        struct {
+            hw_deviceptr devPtr;
+            hipArray_Format format;
+            unsigned numChannels;
+            size_t width, height, pitchInBytes;
+        } pitch2D;
+        struct {
+            int reserved[32];
+        } reserved;
+    } res;
+    unsigned flags;
+} hw_driver_resource;
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 

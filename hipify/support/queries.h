@@ -105,7 +105,8 @@ template <class Other> struct ported<Other &> : ported<Other> {};
 template <class Other> struct ported<const Other> : ported<Other> {};
 } // namespace hw
 template <class Given>
-constexpr auto hw_as_ported(Given &&x) -> decltype(hw::ported<Given>::of(static_cast<Given &&>(x))) {
+constexpr auto hw_as_ported(Given &&x)
+    -> decltype(hw::ported<Given>::of(static_cast<Given &&>(x))) {
     return hw::ported<Given>::of(static_cast<Given &&>(x));
 }
 }

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from ports import ALL_WARNINGS, messages_of
-from toolchain import needs_rocm_headers, rocm_include, run
+from toolchain import ROOT, needs_rocm_headers, rocm_5, rocm_include, run
 
 CASES = Path(__file__).parent / "cases"
 HOST_COMPILERS = pytest.mark.parametrize("compiler", ["gcc -xc", "g++ -xc++"])
@@ -86,5 +86,23 @@ def test_the_host_reads_what_the_kernels_took(hipwright, tmp_path, options, expe
 @HOST_COMPILERS
 def test_properties_from_elsewhere_are_told_by_their_type(hipwright, tmp_path, compiler):
     port = ported(hipwright, tmp_path, "foreign_properties.c")
-    assert output_on_host(compiler, port) == "32 8.0, own 64 9.4, versions 1 1 1\n"
+    assert output_on_host(compiler, port) == "32 8.0, own 64 9.4, versions 1 1\n"
     assert hipwright("translate", port).stdout == port.read_text()
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_structures_with_addresses_are_laid_out_as_hips(tmp_path, old):
+    pairs = [
+        ("hw_memcpy_2d", "hip_Memcpy2D", "srcDevice dstDevice Height"),
+        ("hw_memcpy_3d", "HIP_MEMCPY3D", "srcDevice dstDevice Depth"),
+        ("hw_memset_node", "hipMemsetParams", "dst elementSize height pitch value width"),
+        ("hw_driver_resource", "HIP_RESOURCE_DESC", "res.pitch2D.pitchInBytes flags"),
+        *[("hw_allocation_node", "hipMemAllocNodeParams", "bytesize dptr")] * (not old),
+    ]
+    lines = ["#include <stddef.h>", f'#include "{ROOT}/hipify/support/driver.h"']
+    for ours, hips, members in pairs:
+        sizes = ["sizeof({})", *(f"offsetof({{}}, {member})" for member in members.split())]
+        lines += [f'_Static_assert({s.format(ours)} == {s.format(hips)}, "");' for s in sizes]
+    include = rocm_5() / "include" if old else rocm_include()
+    command = ["gcc", "-xc", "-", "-fsyntax-only", "-D__HIP_PLATFORM_AMD__", f"-I{include}"]
+    run(command, input="\n".join(lines))

@@ -29,7 +29,31 @@ static void contexts(void) {
     EXPECT(!cuCtxPopCurrent(&popped) && popped == first && !cudaGetLastError());
 }
 
+struct arena { CUdeviceptr next; };
+
+static CUdeviceptr take(struct arena *arena, size_t size) {
+    CUdeviceptr start = (arena->next + 255) & ~(CUdeviceptr)255;
+    arena->next = start;
+    arena->next += size;
+    return start;
+}
+
+static void addresses(void) {
+    struct arena arena;
+    char bytes[258];
+    EXPECT(!cuMemAlloc(&arena.next, 1024));
+    CUdeviceptr first = take(&arena, 200), second = take(&arena, 2);
+    EXPECT(second - first == 256 && second % 256 == 0 && second >> 8 == (first >> 8) + 1);
+    EXPECT(!cuMemsetD8(first, 5, 258) && !cuMemsetD8(second | 1, 9, 1));
+    static CUDA_MEMCPY2D copy;
+    copy.srcDevice = second + 1, copy.dstDevice = first, copy.WidthInBytes = 1;
+    EXPECT(!cuMemcpy2D(&copy) && !cuMemcpyDtoH(bytes, first, sizeof bytes));
+    EXPECT(bytes[0] == 9 && bytes[256] == 5 && bytes[257] == 9);
+    EXPECT(!cuMemFree(first));
+}
+
 int main(void) {
     contexts();
+    addresses();
     puts(failures ? "FAIL" : "PASS");
 }

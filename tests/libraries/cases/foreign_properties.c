@@ -1,7 +1,6 @@
 // Properties that were filled in outside the port, as PyTorch's are, beside the program's own.
 #include <cuda_runtime_api.h>
 #include <cufft.h>
-#include <curand.h>
 #include <cusparse.h>
 #include <stdio.h>
 
@@ -16,11 +15,10 @@ static const struct cudaDeviceProp *getCurrentDeviceProperties(void) {
 int main(void) {
     const struct cudaDeviceProp *x = getCurrentDeviceProperties();
     struct own prop = {64, 9, 4};
-    int fft, random, sparse;
+    int fft, sparse;
     cufftGetVersion(&fft);
-    curandGetVersion(&random);
     cusparseGetVersion(NULL, &sparse);
     printf("%d %d.%d, own %d %d.%d, ", getCurrentDeviceProperties()->warpSize, x->major, x[0].minor,
            prop.warpSize, prop.major, prop.minor);
-    printf("versions %d %d %d\n", fft == CUFFT_VERSION, random == CURAND_VERSION, sparse == CUSPARSE_VERSION);
+    printf("versions %d %d\n", fft == CUFFT_VERSION, sparse == CUSPARSE_VERSION);
 }

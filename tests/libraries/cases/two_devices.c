@@ -19,6 +19,11 @@ int hipGetLastError(void) { int error = last_error; return last_error = 0, error
 int hipDeviceSynchronize(void) { return 0; }
 int hipDeviceSetCacheConfig(int config) { return config > 3; }
 int hipDeviceGetCacheConfig(int *config) { return *config = 0; }
+int hipMalloc(void **address, size_t size) { return !(*address = aligned_alloc(256, size)); }
+int hipFree(void *address) { return free(address), 0; }
+int hipMemsetD8(void *to, unsigned char value, size_t size) { return !memset(to, value, size); }
+int hipMemcpyDtoH(void *to, void *from, size_t size) { return !memcpy(to, from, size); }
+int hipMemcpyParam2D(void *const *words) { return !memcpy(words[11], words[4], (size_t)words[14]); }
 int hipCtxGetDevice(int *device) { return hipGetDevice(device); }
 int hipCtxCreate(intptr_t *context, unsigned value, int device) {
     return flags[device] = value, *context = stack[depth++] = device + 1, 0;
