@@ -21,6 +21,7 @@ __global__ void branches(int *p, int warp) {
     *p = 0;
 #endif
 }
+bool has_clusters(const cudaDeviceProp &device) { return device.major >= 9; }
 __global__ void by_warps(int *mutex, int lane) {
     if (threadIdx.x % 32 == 0) while (atomicCAS(mutex, 0, 1)) {}
     if (lane == 0 && threadIdx.y == 0) { if (threadIdx.x == 0) { do { lane = atomicExch(mutex, 1); } while (lane); } }
