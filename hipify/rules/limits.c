@@ -51,10 +51,15 @@ static void check_branches(hw_source *source, const hw_token *keyword) {
                   "lanes that take the other branch cannot join this call on an AMD GPU");
 }
 
+static bool is_host_call(const hw_name *name) {
+    return g_str_has_prefix(name->hip, "hip") || name->support == HW_SUPPORT_QUERIES ||
+           g_str_has_suffix(name->cuda, "Limit");
+}
+
 // Kernels can call a part of CUDA's runtime, and none of HIP's.
 static void check_runtime_call(hw_source *source, hw_token *token) {
     const hw_name *name = &hw_names[token->name];
-    if (!name->hip || !g_str_has_prefix(name->hip, "hip") || token->flags & HW_OWN ||
+    if (!name->hip || !is_host_call(name) || token->flags & HW_OWN ||
         hw_is(token, "cudaCreateChannelDesc") || hw_function_space(token) < HW_DEVICE_ONLY)
         return;
     if (hw_is_one_of(token, "cudaGetErrorString cudaGetErrorName")) {

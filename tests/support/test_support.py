@@ -130,7 +130,7 @@ def all_headers(tmp_path, left_out):
 
 def test_the_headers_build_together_as_cxx11_with_no_warning(tmp_path):
     """hipCUB and rocThrust need a later standard."""
-    source = all_headers(tmp_path, ["cub", "thrust"])
+    source = all_headers(tmp_path, ["cub", "sort", "thrust"])
     command = [hipcc(), f"--offload-arch={default_gpu()}", "-std=c++11", *ALL_WARNINGS]
     assert messages_of([*command, "-c", "-o", tmp_path / "all.o", source]) == ""
 
