@@ -167,7 +167,12 @@ def test_clean_removes_part_of_an_output(hipwright, tmp_path):
 
 @pytest.mark.parametrize(
     "newer",
-    [CUDA + "cudaStream_t more;\n", "cudaEvent_t other;\n", "#ifdef __HIP__\n#endif\n" + CUDA],
+    [
+        CUDA + "cudaStream_t more;\n",
+        "cudaEvent_t other;\n",
+        "#ifdef __HIP__\n#endif\n" + CUDA,
+        "#ifdef __HIP__\n#endif\n" + CUDA.replace("Free", "FreeHost"),
+    ],
 )
 def test_clean_never_replaces_new_source_by_the_old_original(hipwright, tmp_path, newer):
     make(tmp_path, {"a.h": CUDA, "b.h": CUDA + "int b;\n"})
