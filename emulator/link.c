@@ -85,15 +85,40 @@ static bool run_linker(const char *scratch, const void *data, GError **error) {
            hw_run_tool(job->command, scratch, NULL, error);
 }
 
+// The inputs as the linker sees them: without -Wl, and with the folders of LIBRARY_PATH.
+static GStrv linker_words(const hw_program *program) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (guint i = 0; i < program->link_inputs->len; i++) {
+        const char *input = program->link_inputs->pdata[i];
+        bool is_list = g_str_has_prefix(input, "-Wl,");
+        g_auto(GStrv) pieces = g_strsplit(input, ",", is_list ? -1 : 1);
+        g_strv_builder_addv(words, (const char **)pieces + is_list);
+    }
+    const char *path = g_getenv("LIBRARY_PATH");
+    g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_strv_builder_add(words, "-L");
+        g_strv_builder_add(words, **folder ? *folder : ".");
+    }
+    return g_strv_builder_end(words);
+}
+
+// What follows `option`, in the same word or the next; NULL if the word is another.
+static const char *value_of(char *const *word, const char *option) {
+    if (!g_str_has_prefix(*word, option))
+        return NULL;
+    return (*word)[strlen(option)] ? *word + strlen(option) : word[1];
+}
+
 // Libraries that -l names are looked up in the -L folders; the system's are taken to stay.
-static void add_libraries(GString *key, const GPtrArray *inputs, const char *name) {
-    for (guint i = 0; i < inputs->len; i++) {
-        const char *flag = inputs->pdata[i];
-        if (!g_str_has_prefix(flag, "-L"))
+static void add_libraries(GString *key, char *const *words, const char *name) {
+    for (; *words; words++) {
+        const char *folder = value_of(words, "-L");
+        if (!folder)
             continue;
-        g_autofree char *archive = g_strdup_printf("%s/lib%s.a", flag + 2, name);
-        g_autofree char *shared = g_strdup_printf("%s/lib%s.so", flag + 2, name);
-        g_autofree char *exact = g_strdup_printf("%s/%s", flag + 2, name + (name[0] == ':'));
+        g_autofree char *archive = g_strdup_printf("%s/lib%s.a", folder, name);
+        g_autofree char *shared = g_strdup_printf("%s/lib%s.so", folder, name);
+        g_autofree char *exact = g_strdup_printf("%s/%s", folder, name + (name[0] == ':'));
         hw_key_add_file(key, archive);
         hw_key_add_file(key, shared);
         hw_key_add_file(key, exact);
@@ -106,12 +131,14 @@ char *hw_link(const hw_program *program, const GPtrArray *objects, GError **erro
     hw_key_add_all(key, command);
     g_autofree char *runtime = g_build_filename(hw_toolchain_get()->own, HW_RUNTIME_LIBRARY, NULL);
     hw_key_add_file(key, runtime);
-    for (guint i = 0; i < program->link_inputs->len; i++) {
-        const char *input = program->link_inputs->pdata[i];
-        if (g_str_has_prefix(input, "-l"))
-            add_libraries(key, program->link_inputs, input + 2);
-        else if (input[0] != '-')
-            hw_key_add_file(key, input);
+    g_auto(GStrv) words = linker_words(program);
+    for (char **word = words; *word; word++) {
+        const char *assigned = strchr(*word, '=');
+        hw_key_add(key, *word);
+        if (value_of(word, "-l"))
+            add_libraries(key, words, value_of(word, "-l"));
+        else if (**word != '-' || assigned)
+            hw_key_add_file(key, **word == '-' ? assigned + 1 : *word);
     }
     return hw_cache_make(key, ".out", run_linker, &(linking){program, command}, error);
 }
