@@ -1,10 +1,12 @@
 #include "hipify/hipify.h"
 
 #include "base/parallel.h"
+#include "hipify/core/aggregates.h"
 #include "hipify/core/branches.h"
 #include "hipify/core/declarations.h"
 #include "hipify/core/graph.h"
 #include "hipify/core/lexer.h"
+#include "hipify/core/namesakes.h"
 #include "hipify/core/overlay.h"
 #include "hipify/core/pastes.h"
 #include "hipify/core/structure.h"
@@ -72,9 +74,14 @@ static void scan(hw_source *source, const GArray *lexed) {
         hw_find_declarations(source);
     hw_find_pasters(source);
     hw_find_vector_aliases(source);
+    hw_find_aggregates(source);
+    hw_find_operators(source);
+    hw_find_namesakes(source);
     hw_note_libraries(source);
-    if (source->libraries & HW_LIBRARY_DEVICE)
+    if (source->libraries & HW_LIBRARY_DEVICE) {
         hw_find_classes(source);
+        hw_find_function_templates(source);
+    }
     hw_note_carries(source);
     if (source->has_native_code)
         hw_note_native_width(source);
@@ -120,11 +127,14 @@ static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {
 }
 
 static void port_syntax(hw_source *source) {
-    hw_join_chevrons(source);
+    hw_port_launch_syntax(source);
     hw_port_vector_braces(source);
+    hw_port_conversions(source);
     hw_port_language(source);
     hw_port_assembly(source);
+    hw_port_operators(source);
     hw_port_overloads(source);
+    hw_port_specializations(source);
     hw_port_classes(source);
     hw_port_open_cub(source);
     hw_port_last_error(source);
@@ -133,6 +143,7 @@ static void port_syntax(hw_source *source) {
 
 // The last of these renames whatever the rules before it have not marked as theirs.
 static void port_names(hw_source *source) {
+    hw_port_switched_guards(source);
     hw_avoid_captures(source);
     hw_port_warps(source);
     hw_port_names(source);
@@ -165,6 +176,7 @@ void hw_tree_port(hw_tree *tree) {
     int jobs = tree->options.jobs;
     hw_tree_scan(tree);
     hw_link_sources(tree->sources);
+    hw_hoist_namesakes(tree->sources);
     hw_parallel_for(tree->sources, jobs, mark_own_names, NULL);
     hw_port_pastes(tree->sources);
     hw_parallel_for(tree->sources, jobs, apply_rules, tree);

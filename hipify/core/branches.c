@@ -9,14 +9,14 @@ enum { NVCC = NVCC_HOST | NVCC_DEVICE, PORT = PORT_HOST | PORT_DEVICE };
 typedef struct {
     const hw_source *source;
     int pass;
-    bool guards_kept; // so they are undefined in the port
+    hw_hip_test test;
 } environment;
 
 typedef struct {
     int outer_passes; // that reach the #if
     int open_passes;  // that no earlier branch has taken for certain
     uint8_t outer_flags;
-    bool tests_hip;
+    hw_hip_test tests_hip;
 } chain;
 
 int64_t hw_guard_value(const hw_name *guard, const hw_options *options) {
@@ -63,8 +63,10 @@ static hw_value look_up(const hw_token *macro, const void *context) {
     if (name->kind == HW_GUARD) {
         bool device_only = g_strcmp0(name->hip, "__HIP_DEVICE_COMPILE__") == 0;
         if ((device_only && env->pass & (NVCC_HOST | PORT_HOST)) ||
-            (env->guards_kept && env->pass & PORT))
+            (env->test == HW_TESTS_COMPILER && env->pass & PORT))
             return undefined;
+        if (env->test == HW_TESTS_SWITCH && env->pass & PORT)
+            return unknown;
         int64_t value = hw_guard_value(name, env->source->options);
         bool is_compilers = g_strcmp0(name->hip, "__HIPCC__") == 0;
         if (value || (is_compilers && hw_is_cuda_file(env->source)))
@@ -83,33 +85,32 @@ static hw_value look_up(const hw_token *macro, const void *context) {
     return env->pass & NVCC && is_projects_hip_macro(macro) ? undefined : unknown;
 }
 
-static hw_directive *next_branch(const hw_source *source, const hw_directive *directive) {
-    int next = directive->next_branch;
-    return next ? &g_array_index(source->directives, hw_directive, next) : NULL;
+// HIP's headers define these.
+static bool is_headers_hip_macro(const hw_token *token) {
+    return g_str_has_prefix(token->text, "HIP_VERSION") ||
+           g_str_has_prefix(token->text, "HIP_INCLUDE_") ||
+           g_str_has_prefix(token->text, "__HIP_ARCH_");
 }
 
-// Whether the chain tests for HIP. If so, its CUDA guards are kept.
-static bool settle_guards(hw_source *source, hw_directive *first) {
-    const hw_token *by_project = NULL, *guard = NULL;
-    bool by_compiler = false;
-    for (hw_directive *branch = first; branch; branch = next_branch(source, branch))
-        for (const hw_token *token = branch->hash; token->kind != HW_END; token++) {
-            by_compiler |= is_compilers_hip_macro(token);
-            by_project = is_projects_hip_macro(token) ? token : by_project;
-        }
-    if (!by_compiler && !by_project)
-        return false;
-    for (hw_directive *branch = first; branch; branch = next_branch(source, branch))
-        for (hw_token *token = branch->hash; token->kind != HW_END; token++)
-            if (hw_names[token->name].kind == HW_GUARD) {
+bool hw_is_hip_switch(const hw_token *token) {
+    return is_projects_hip_macro(token) && !is_headers_hip_macro(token);
+}
+
+hw_hip_test hw_hip_test_of(const hw_source *source, const hw_directive *first) {
+    hw_hip_test test = HW_NO_HIP_TEST;
+    HW_EACH_CONDITION_TOKEN (token, source, first)
+        if (is_compilers_hip_macro(token) || is_projects_hip_macro(token))
+            test = MAX(test, hw_is_hip_switch(token) ? HW_TESTS_SWITCH : HW_TESTS_COMPILER);
+    return test;
+}
+
+static hw_hip_test settle_guards(hw_source *source, const hw_directive *first) {
+    hw_hip_test test = hw_hip_test_of(source, first);
+    if (test == HW_TESTS_COMPILER)
+        HW_EACH_CONDITION_TOKEN (token, source, first)
+            if (hw_names[token->name].kind == HW_GUARD)
                 token->flags |= HW_OWN;
-                guard = guard ? guard : token;
-            }
-    if (guard && !by_compiler)
-        hw_report(source, guard, HW_WARNING, HW_GUARD_KEPT, "define that macro to build the port",
-                  "'%s' stays undefined in the port, since this chain has a branch for '%.*s'",
-                  hw_names[guard->name].cuda, (int)by_project->length, by_project->text);
-    return true;
+    return test;
 }
 
 static bool depends_on_pass(const hw_directive *directive) {

@@ -65,7 +65,7 @@ void hw_link_sources(GPtrArray *sources) {
         hw_source *source = sources->pdata[i];
         source->unit_libraries = libraries[i];
         if (source->declarations->len || source->pasters->len || source->vector_aliases->len ||
-            source->classes->len)
+            source->classes->len || source->aggregates->len || source->heads->len)
             relate(source, seen);
     }
 }
@@ -87,4 +87,13 @@ void hw_hoist_support(GPtrArray *sources) {
                 (is_nested(include) || (is_unit && !(include->at->flags & HW_DEAD))))
                 source->support |= support[include->target->number];
     }
+}
+
+void hw_hoist_namesakes(GPtrArray *sources) {
+    g_autofree uint64_t *namesakes = g_new0(uint64_t, sources->len);
+    for (guint i = 0; i < sources->len; i++)
+        namesakes[i] = ((hw_source *)sources->pdata[i])->namesakes;
+    spread(sources, namesakes, true);
+    for (guint i = 0; i < sources->len; i++)
+        ((hw_source *)sources->pdata[i])->namesakes = namesakes[i];
 }

@@ -12,4 +12,7 @@ void hw_link_sources(GPtrArray *sources);
 // includer and to each .cu file, whose include then comes first.
 void hw_hoist_support(GPtrArray *sources);
 
+// Gives each file the namesakes of all that it includes.
+void hw_hoist_namesakes(GPtrArray *sources);
+
 #endif

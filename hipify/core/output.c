@@ -1,6 +1,7 @@
 #include "hipify/core/output.h"
 
 #include "hipify/core/edits.h"
+#include "hipify/core/namesakes.h"
 
 uint64_t hw_support_closure(uint64_t support) {
     uint64_t all = 0;
@@ -48,9 +49,12 @@ static void append_prologue(GString *out, const hw_source *source) {
     const char *first_break = memchr(source->text, '\n', source->size);
     bool crlf = first_break && first_break > source->text && first_break[-1] == '\r';
     const char *newline = crlf ? "\r\n" : "\n";
+    uint64_t namesakes = source->needs_runtime ? source->namesakes : 0;
+    hw_hide_namesakes(out, namesakes, newline);
     append_support(out, source, source->support & HW_SUPPORT_WARNINGS, newline);
     if (source->needs_runtime)
         g_string_append_printf(out, "#include <" HW_RUNTIME_HEADER ">%s", newline);
+    hw_free_namesakes(out, namesakes, newline);
     if (hw_support_closure(source->support) & HW_SUPPORT_QUERIES)
         append_settings(out, source->options, newline);
     append_support(out, source, source->support & ~HW_SUPPORT_WARNINGS, newline);

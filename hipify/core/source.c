@@ -28,6 +28,8 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
         .pasters = g_ptr_array_new(),
         .vector_aliases = g_ptr_array_new(),
         .classes = g_ptr_array_new(),
+        .aggregates = g_ptr_array_new(),
+        .heads = g_ptr_array_new(),
         .includers = g_ptr_array_new(),
         .related = g_ptr_array_new(),
         .edits = hw_edits_new(),
@@ -49,6 +51,8 @@ void hw_source_shrink(hw_source *source, bool keep_text) {
     g_clear_pointer(&source->pasters, g_ptr_array_unref);
     g_clear_pointer(&source->vector_aliases, g_ptr_array_unref);
     g_clear_pointer(&source->classes, g_ptr_array_unref);
+    g_clear_pointer(&source->aggregates, g_ptr_array_unref);
+    g_clear_pointer(&source->heads, g_ptr_array_unref);
     g_clear_pointer(&source->related, g_ptr_array_unref);
     g_clear_pointer(&source->edits, g_array_unref);
     g_clear_pointer(&source->caveats, g_hash_table_unref);

@@ -89,7 +89,7 @@ hw_brace hw_brace_kind(const hw_token *open) {
     if (hw_is_char(before, ");}:") || before->kind == HW_END ||
         hw_is_one_of(before, "else do try const noexcept override mutable"))
         return HW_BODY_BRACE;
-    bool has_parentheses = false;
+    bool has_parentheses = false, is_class = false;
     for (const hw_token *t = hw_statement_start(open); t < open; t = hw_next(t)) {
         if (hw_is(t, "template") && hw_template_close(t + 1))
             t = hw_template_close(t + 1);
@@ -97,10 +97,12 @@ hw_brace hw_brace_kind(const hw_token *open) {
             return HW_NAMESPACE_BRACE;
         else if (hw_is(t, "enum"))
             return HW_ENUM_BRACE;
-        else if (hw_is_one_of(t, "struct class union"))
-            return HW_CLASS_BRACE;
+        else if (hw_is_one_of(t, "struct class union ="))
+            is_class = !hw_is(t, "=");
         has_parentheses |= hw_is(t, "(");
     }
+    if (is_class)
+        return HW_CLASS_BRACE;
     bool is_lambda = hw_is(before, "]") && before->partner && !hw_is_word(hw_partner(before) - 1);
     return has_parentheses || is_lambda ? HW_BODY_BRACE : HW_INITIALIZER_BRACE;
 }

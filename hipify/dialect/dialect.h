@@ -10,13 +10,17 @@
 
 // For both.
 
-// Chevrons that are split by spaces, comments or line breaks.
-void hw_join_chevrons(hw_source *source);
+// Chevrons that are split by spaces, comments or line breaks, and sizes in braces between them.
+void hw_port_launch_syntax(hw_source *source);
 // The keyword `template` before a member of a type that is seen to be dependent; with `in_doubt`,
 // before that of any class template, in macros too.
 void hw_mark_member_templates(hw_source *source, bool in_doubt);
 // The default arguments of a class template's member, in its definition's parameter list.
 void hw_drop_default_arguments(hw_source *source, const hw_token *open);
+
+// Makes the specialization `name` of a __host__ __device__ function template one for both sides
+// too.
+void hw_widen_specialization(hw_source *source, const hw_token *name);
 
 // For a port, which is made without a compiler.
 
@@ -24,6 +28,10 @@ void hw_drop_default_arguments(hw_source *source, const hw_token *open);
 void hw_find_classes(hw_source *source);
 // Members defined without their specifiers or with default arguments, and __shared__ objects.
 void hw_port_classes(hw_source *source);
+// While scanning: lists the function templates.
+void hw_find_function_templates(hw_source *source);
+// Specializations that name fewer sides than their templates.
+void hw_port_specializations(hw_source *source);
 // `register`, and the support header that turns off the errors which clang has a switch for.
 void hw_port_extensions(hw_source *source);
 

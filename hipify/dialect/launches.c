@@ -25,7 +25,14 @@ static const hw_token *find_closer(const hw_token *opener) {
     return NULL;
 }
 
-void hw_join_chevrons(hw_source *source) {
+// nvcc also takes a braced list for the size of the grid or the block.
+static void name_braced_sizes(hw_source *source, const hw_token *opener, const hw_token *closer) {
+    for (const hw_token *t = opener + 2; t < closer; t = hw_next(t))
+        if (hw_is(t, "{") && (t == opener + 2 || hw_is(t - 1, ",")))
+            hw_insert_before(source, t, "dim3");
+}
+
+void hw_port_launch_syntax(hw_source *source) {
     HW_EACH_OF (token, source, "<< >>") {
         // A macro may hold the closing chevrons alone.
         const hw_token *name =
@@ -41,7 +48,9 @@ void hw_join_chevrons(hw_source *source) {
         }
         join(source, token);
         const hw_token *closer = find_closer(token);
-        if (closer)
-            join(source, closer);
+        if (!closer)
+            continue;
+        name_braced_sizes(source, token, closer);
+        join(source, closer);
     }
 }

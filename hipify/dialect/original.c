@@ -49,13 +49,16 @@ bool hw_adapt_original(GString *text, GPtrArray *headers) {
     HW_EACH (hw_include, include, source->includes)
         if (headers && !include->only_tested)
             g_ptr_array_add(headers, g_strndup(include->at->text + 1, include->length - 2));
-    hw_join_chevrons(source);
+    hw_port_launch_syntax(source);
     hw_mark_member_templates(source, true);
     hw_double_percent_signs(source);
     make_room_for_barriers(source);
     // The toolkit's own headers must go on seeing clang, so the macro cannot be defined.
     HW_EACH_OF (token, source, "__NVCC__")
         hw_replace(source, token, "__CUDA__");
+    // clang's headers for CUDA have two functions that nvcc's lack.
+    HW_EACH_OF (token, source, "powi powif")
+        hw_insert_before(source, token, "hw_own_");
     return write_back(source, text);
 }
 
@@ -81,6 +84,7 @@ static const struct {
     {"out-of-line definition of * does not match any declaration *", add_device},
     {"__host__ function * cannot overload __host__ __device__ function *", add_host_and_device},
     {"default arguments cannot be added to an out-of-line definition *", drop_defaults},
+    {"no function template matches function template specialization *", hw_widen_specialization},
 };
 
 // The token of code at that place or next after it; NULL if the file has no such place.

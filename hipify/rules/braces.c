@@ -1,197 +1,59 @@
-// In CUDA the braces of a vector may leave components out, name them, or run across an array's
-// elements. HIP's vectors have constructors instead, and the one that takes a single value gives it
-// to every component.
+// Finds the braces that fill a vector, or something that holds vectors.
+#include "hipify/rules/initializers.h"
 #include "hipify/rules/rules.h"
-#include "hipify/rules/vectors.h"
 
 typedef struct {
-    hw_source *source;
+    const hw_initializers *context;
     const hw_token *type;
-    int components; // or HW_ANY_COMPONENTS
-} vector;
-
-static bool is_number(hw_range value) {
-    return value.last->kind == HW_LITERAL &&
-           (value.first == value.last ||
-            (value.first + 1 == value.last && hw_is_char(value.first, "+-")));
-}
-
-// The value that starts at `first`, in a list between braces.
-static hw_range value_at(const hw_token *first) {
-    const hw_token *t = first;
-    for (; t->kind != HW_END && !hw_is_char(t, ",}"); t = hw_next(t)) {
-        const hw_token *close = hw_template_close(t);
-        t = close && (hw_is_char(close + 1, "({") || hw_is(close + 1, "::")) ? close : t;
-    }
-    return (hw_range){first, t - 1};
-}
-
-static bool is_scalar_type(const hw_token *token) {
-    return hw_is_one_of(token, "bool char short int long unsigned float double");
-}
-
-// One that a reference can be bound to, and that is not plainly of `type` itself.
-static bool is_other_variable(const hw_token *name, const hw_token *type) {
-    const hw_token *declared = name->kind == HW_IDENTIFIER ? hw_nearest_declaration(name) : NULL;
-    if (!declared || hw_is(declared + 1, "(") ||
-        (hw_is(declared + 1, ":") && !hw_in_body(declared)))
-        return false;
-    return !hw_same(declared - 1 - hw_is_one_of(declared - 1, "& &&"), type);
-}
-
-// Whether the value may be a number, and can pass through a function unharmed whatever it is. Zero
-// gives the same in both, and fits any type. A call may give what cannot be moved, a member may be
-// a bit-field, and an unknown name a macro for several values.
-static bool may_be_padded(hw_range value, const hw_token *type) {
-    while (hw_is(value.first, "(") && value.first + value.first->partner == value.last)
-        value = (hw_range){value.first + 1, value.last - 1};
-    const hw_token *first = value.first, *last = value.last;
-    if (first > last || hw_is_one_of(first, "& [") || hw_is(last, "..."))
-        return false;
-    if (is_number(value))
-        return g_ascii_isdigit(last->text[*last->text == '.']) &&
-               g_ascii_strtod(last->text, NULL) != 0;
-    if (first == last)
-        return is_other_variable(first, type);
-    if (hw_is(last, "]") || is_scalar_type(first + hw_is(first, "(")) ||
-        (hw_is(first, "static_cast") && is_scalar_type(first + 2)))
-        return true;
-    for (const hw_token *t = first; t < last; t = hw_next(t))
-        if (hw_template_close(t))
-            t = hw_template_close(t);
-        else if (hw_is_char(t, "+-*/%?|^~") || hw_is_one_of(t, "<< >> sizeof"))
-            return true;
-    return false;
-}
-
-#define EACH_VALUE(value, open)                                                                    \
-    for (hw_range value = value_at((open) + 1); value.first < hw_partner(open);                    \
-         value = value_at(hw_is(value.last + 1, ",") ? value.last + 2 : hw_partner(open)))
-
-static void add_zeros(const vector *v, const hw_token *last, int given) {
-    for (; given < v->components; given++)
-        hw_insert_after(v->source, last, ", 0");
-}
-
-// `{.x = 1, .z = 3}`; C++ wants the names in order. A value with no name goes to the next one.
-static void port_named(const vector *v, const hw_token *open) {
-    EACH_VALUE (value, open)
-        if (hw_is(value.first, ".") &&
-            !(hw_is_char(value.first + 1, "xyzw") && hw_is(value.first + 2, "=")))
-            return;
-    int given = 0;
-    const hw_token *last = open;
-    EACH_VALUE (value, open) {
-        if (hw_is(value.first, ".")) {
-            g_autoptr(GString) zeros = g_string_new(NULL);
-            for (; given < 3 && "xyzw"[given] != *value.first[1].text; given++)
-                g_string_append(zeros, "0, ");
-            hw_edit(v->source, open, value.first->text, value.first[3].text, zeros->str);
-        }
-        given++;
-        last = value.last;
-    }
-    add_zeros(v, last, given);
-}
-
-// Anything but a number may be a whole vector, or a macro for several values, and an alias may be
-// no vector after all. The compiler knows.
-static void port_single(const vector *v, const hw_token *open) {
-    int given = 0;
-    bool only_numbers = true;
-    const hw_token *last = open;
-    if (hw_is(open + 1, ".")) {
-        if (hw_is_vector_itself(v->type))
-            port_named(v, open);
-        return;
-    }
-    EACH_VALUE (value, open) {
-        if (hw_is_one_of(value.first, "{ hw_filled"))
-            return;
-        given++;
-        only_numbers &= is_number(value);
-        last = value.last;
-    }
-    if (!given || given >= v->components ||
-        (v->components == HW_ANY_COMPONENTS &&
-         (given > 1 || !may_be_padded(value_at(open + 1), v->type))))
-        return;
-    if (only_numbers && hw_is_vector_itself(v->type)) {
-        add_zeros(v, last, given);
-    } else if (v->source->unit_libraries & HW_LIBRARY_DEVICE) {
-        const char *name = hw_names[v->type->name].hip;
-        g_autofree char *spelled = hw_spelling(v->type);
-        g_autofree char *call =
-            g_strdup_printf("hw_%s<%s>(", v->components == HW_ANY_COMPONENTS ? "padded" : "filled",
-                            name ? name : spelled);
-        hw_insert_after(v->source, open, call);
-        hw_insert_after(v->source, last, ")");
-        hw_need_support(v->source, open, HW_SUPPORT_VECTORS);
-    }
-}
-
-// Numbers with no braces of their own fill one element after the other.
-static void port_array(const vector *v, const hw_token *open, int dimensions) {
-    bool is_flat = false;
-    EACH_VALUE (value, open)
-        is_flat |= value.first->kind == HW_LITERAL || is_number(value);
-    is_flat &= hw_is_vector_itself(v->type);
-    int given = 0;
-    const hw_token *last = open;
-    EACH_VALUE (value, open) {
-        if (hw_is(value.first, "{") && value.first->partner && !given) {
-            dimensions > 1 ? port_array(v, value.first, dimensions - 1)
-                           : port_single(v, value.first);
-        } else if (dimensions > 1 && v->components != HW_ANY_COMPONENTS &&
-                   hw_is(value.first, "0") && hw_is(value.first + 1, "}") &&
-                   value.first == open + 1) {
-            hw_replace(v->source, value.first, "");
-        } else if (dimensions == 1 && is_flat) {
-            if (!given)
-                hw_insert_before(v->source, value.first, "{");
-            given = (given + 1) % v->components;
-            if (!given)
-                hw_insert_after(v->source, value.last, "}");
-            last = value.last;
-        }
-    }
-    if (given) {
-        add_zeros(v, last, given);
-        hw_insert_after(v->source, last, "}");
-    }
-}
+} typed;
 
 // Whether `open` starts a list of values, with no stray bracket, that is the same in every build.
-static bool is_braces(const vector *v, const hw_token *open) {
+static bool is_braces(const typed *v, const hw_token *open) {
     if (!hw_is(open, "{") || !open->partner)
         return false;
     for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
         if (hw_is(t, ";") || (hw_is_char(t, "()[]") && !t->partner))
             return false;
-    return !hw_has_directive_inside(v->source, open);
+    return !hw_has_directive_inside(v->context->source, open);
 }
 
-static void port_returns(const vector *v, const hw_token *body) {
+static void port_braces(const typed *v, const hw_token *bounds, const hw_token *open) {
+    if (is_braces(v, open))
+        hw_port_initializer(v->context, (hw_member){v->type, NULL, bounds}, open);
+}
+
+static void port_returns(const typed *v, const hw_token *body) {
     for (const hw_token *t = body; t < body + body->partner; t++)
         if (hw_is(t, "]") && hw_is_char(t + 1, "({"))
             return; // a lambda's returns may have another type
-        else if (hw_is(t, "return") && is_braces(v, t + 1))
-            port_single(v, t + 1);
+        else if (hw_is(t, "return"))
+            port_braces(v, NULL, t + 1);
+}
+
+static const hw_token *after_subscripts(const hw_token *name) {
+    const hw_token *t = name + 1;
+    while (hw_is(t, "[") && t->partner)
+        t = hw_next(t);
+    return t;
+}
+
+// The end of `Name<int>`, or the name itself.
+static const hw_token *after_arguments(const hw_token *type) {
+    const hw_token *close = hw_template_close(type + 1);
+    return close ? close : type;
 }
 
 // Goes through `a = {1}, b[2]{...}`, and notes the variables, whose assignments have the type too.
-static void port_declarators(const vector *v, hw_variables *variables) {
-    const hw_token *t = v->type + 1;
+static void port_declarators(const typed *v) {
+    const hw_token *t = hw_next(after_arguments(v->type));
     while (hw_is_one_of(t, "const constexpr"))
         t++;
     for (bool more = true; more; more = hw_is(t, ",") && hw_is_char(t + 2, "=[{,;"), t++) {
         const hw_token *name = hw_is_char(t, "*&") ? t + 1 : t;
         if (name->kind != HW_IDENTIFIER)
             return;
-        hw_variables_add(variables, name, v->type);
-        int dimensions = 0;
-        for (t = name + 1; hw_is(t, "[") && t->partner; t = hw_next(t))
-            dimensions++;
+        hw_variables_add(v->context->variables, name, v->type);
+        t = after_subscripts(name);
         const hw_token *open = hw_is(t, "=") ? t + 1 : t;
         if (hw_is(name - 1, "*"))
             return;
@@ -202,28 +64,28 @@ static void port_declarators(const vector *v, hw_variables *variables) {
             port_returns(v, body);
             return;
         }
-        if (is_braces(v, open))
-            dimensions ? port_array(v, open, dimensions) : port_single(v, open);
+        port_braces(v, t > name + 1 ? name + 1 : NULL, open);
         while (t->kind != HW_END && !hw_is_char(t, ",;)}") && !(hw_is(t, "{") && hw_is(t - 1, ")")))
             t = hw_next(t);
     }
 }
 
-// The braces in `name = {...}` or `name[i] = {...}`, or NULL.
+// The braces in `name = {...}` or `name[i].member = {...}`, or NULL.
 static const hw_token *assigned_braces(const hw_token *name) {
-    const hw_token *t = name + 1;
-    while (hw_is(t, "[") && t->partner)
-        t = hw_next(t);
+    const hw_token *t = after_subscripts(name);
+    while (hw_is_one_of(t, ". ->") && t[1].kind == HW_IDENTIFIER)
+        t = after_subscripts(t + 1);
     bool is_statement = hw_is_char(name - 1, ";{})") || hw_is(name - 1, "else") ||
                         (hw_is(name - 1, "*") && hw_is_char(name - 2, ";{})"));
     return is_statement && hw_is(t, "=") && hw_is(t + 1, "{") ? t + 1 : NULL;
 }
 
-// The braces of `float2{...}` or `(float2){...}`, or NULL.
+// The braces of `float2{...}`, `(float2){...}` or `new float2[n]{...}`, or NULL.
 static const hw_token *braces_of_temporary(const hw_token *type) {
     bool is_cast = hw_is(type - 1, "(") && hw_is(type + 1, ")") && !hw_is(type - 3, "operator") &&
                    (hw_is_char(type - 2, "=,({?:") || hw_is(type - 2, "return"));
-    const hw_token *open = type + 1 + is_cast;
+    const hw_token *open = hw_is(type - 1, "new") ? after_subscripts(after_arguments(type))
+                                                  : after_arguments(type) + 1 + is_cast;
     if (!hw_is(open, "{") || hw_is(type - 1, "->"))
         return NULL;
     hw_brace kind = hw_brace_kind(open);
@@ -241,21 +103,49 @@ static const hw_token *member_braces(const hw_token *name) {
                : NULL;
 }
 
+// The type of `name.a[i].b`, given that of `name`; NULL if it is not known.
+static const hw_token *type_of_path(const hw_initializers *context, const hw_token *name,
+                                    const hw_token *type) {
+    for (const hw_token *t = after_subscripts(name); type && hw_is_one_of(t, ". ->");
+         t = after_subscripts(t + 1)) {
+        const hw_token *open = hw_aggregate_at(context->aggregates, type);
+        g_autoptr(GArray) members = open ? hw_members_of(open) : NULL;
+        type = NULL;
+        for (guint i = 0; members && i < members->len; i++) {
+            hw_member member = g_array_index(members, hw_member, i);
+            if (member.name && hw_same(member.name, t + 1))
+                type = member.type;
+        }
+    }
+    return type;
+}
+
 // A member may be declared after its constructor, so the uses come after all the declarations.
-static void port_uses(hw_source *source, GHashTable *aliases, const hw_variables *variables) {
-    HW_EACH_TOKEN (token, source) {
+static void port_uses(const hw_initializers *context) {
+    const hw_variables *variables = context->variables;
+    HW_EACH_TOKEN (token, context->source) {
         if (token->kind != HW_IDENTIFIER || token->flags & HW_NATIVE ||
-            !hw_is_char(token + 1, "=[{"))
+            !hw_is_one_of(token + 1, "= [ { . ->") || !hw_has_variable(variables, token))
             continue;
         const hw_token *member = member_braces(token),
                        *open = member ? member : assigned_braces(token);
         const hw_token *declared = !open    ? NULL
                                    : member ? hw_member_at(variables, token)
                                             : hw_variable_at(variables, token);
-        vector v = {source, declared ? hw_type_of(variables, declared) : NULL, 0};
-        if (v.type && (v.components = hw_components(aliases, v.type)) && is_braces(&v, open))
-            port_single(&v, open);
+        if (!declared || declared == token)
+            continue;
+        typed v = {context, type_of_path(context, token, hw_type_of(variables, declared))};
+        if (v.type && hw_holds_vector(context, v.type))
+            port_braces(&v, member && hw_is(declared + 1, "[") ? declared + 1 : NULL, open);
     }
+}
+
+// HIP's are aliases, which neither follow `struct` nor can be declared ahead.
+static void drop_struct(hw_source *source, const hw_token *type) {
+    if (hw_is(type - 1, "struct") && hw_is_vector_itself(type) && !hw_is_char(type + 1, "{:") &&
+        !(type->flags & HW_NATIVE))
+        hw_edit(source, type, type[-1].text, hw_is(type + 1, ";") ? hw_end(type + 1) : type->text,
+                "");
 }
 
 void hw_port_vector_braces(hw_source *source) {
@@ -265,20 +155,36 @@ void hw_port_vector_braces(hw_source *source) {
     g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
     hw_add_template_parameters(source, aliases);
     g_autoptr(hw_variables) variables = hw_variables_new();
+    g_autoptr(hw_aggregates) aggregates = hw_visible_aggregates(source);
+    g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
+    hw_initializers context = {source, aliases, aggregates, variables, holders};
     bool has_any = false;
-    g_autoptr(GPtrArray) types = hw_vector_types(source, aliases);
+    g_autoptr(GPtrArray) types = hw_braced_types(source, aliases, aggregates);
     for (guint i = 0; i < types->len; i++) {
         const hw_token *token = types->pdata[i];
-        vector v = {source, token, hw_components(aliases, token)};
-        if (token->flags & HW_NATIVE || hw_qualifier(token) || hw_is_member_access(token) ||
-            hw_is_declaration(token))
+        typed v = {&context, token};
+        bool is_vector = hw_components(aliases, token);
+        if (is_vector && !hw_aggregate_at(aggregates, token))
+            drop_struct(source, token);
+        if (token->flags & HW_NATIVE || (is_vector && hw_qualifier(token)) ||
+            hw_is_member_access(token) || !hw_holds_vector(&context, token) ||
+            (!hw_is(token - 1, "struct") && hw_is_declaration(token)))
             continue;
         const hw_token *open = braces_of_temporary(token);
-        port_declarators(&v, variables);
-        if (open && is_braces(&v, open))
-            port_single(&v, open);
+        port_declarators(&v);
+        if (open)
+            port_braces(&v, hw_is(open - 1, "]") ? after_arguments(token) + 1 : NULL, open);
+        has_any = true;
+    }
+    // `struct { ... } name = {...}`
+    for (guint i = 0; i < source->aggregates->len; i++) {
+        const hw_token *open = source->aggregates->pdata[i];
+        if (hw_next(open)->kind != HW_IDENTIFIER || open->flags & HW_NATIVE ||
+            !hw_holds_vector(&context, open))
+            continue;
+        port_declarators(&(typed){&context, open});
         has_any = true;
     }
     if (has_any)
-        port_uses(source, aliases, variables);
+        port_uses(&context);
 }

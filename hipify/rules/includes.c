@@ -170,8 +170,8 @@ static bool takes_device_branches(const hw_source *source) {
 void hw_port_includes(hw_source *source) {
     if (takes_device_branches(source))
         source->support |= HW_SUPPORT_BASE;
-    if ((is_cuda_unit(source) || relies_on_nvcc(source)) && !includes_runtime_first(source) &&
-        !includes_hip_runtime(source))
+    if ((is_cuda_unit(source) || relies_on_nvcc(source)) &&
+        (source->namesakes || !includes_runtime_first(source)) && !includes_hip_runtime(source))
         source->needs_runtime = true;
     HW_EACH (hw_include, include, source->includes) {
         if (include->new_path)

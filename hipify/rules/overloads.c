@@ -1,61 +1,5 @@
 // Overloads that CUDA has and HIP lacks, and the program's own where HIP has one too.
 #include "hipify/rules/rules.h"
-#include "hipify/rules/vectors.h"
-
-static void prefer(hw_source *source, const hw_token *parameters) {
-    const hw_token *last = hw_partner(parameters);
-    if (hw_is(last + 1, "noexcept"))
-        last = hw_is(last + 2, "(") && last[2].partner ? hw_partner(last + 2) : last + 1;
-    if (!hw_is_char(last + 1, "{;") && !hw_is(last + 1, "->"))
-        return;
-    hw_insert_after(source, last, " HW_PREFERRED");
-    source->support |= HW_SUPPORT_PREFERRED;
-}
-
-// HIP's `vector + scalar` takes any scalar type as it is, and so beats an overload that would have
-// to convert it. That only matters if the program's does not add to every component.
-static void check_scalar_operator(hw_source *source, const hw_token *keyword) {
-    hw_range parameters[HW_MAX_ARGUMENTS];
-    const hw_token *body = hw_next(keyword + 2);
-    if (!strchr("+-", keyword[1].text[0]) || !hw_is(body, "{") ||
-        hw_split_arguments(keyword + 2, parameters, false) != 2)
-        return;
-    for (int i = 0; i < 2; i++) {
-        const hw_token *name = parameters[i].last;
-        int uses = 0;
-        for (const hw_token *t = body; t < body + body->partner; t++)
-            uses += hw_same(t, name);
-        bool is_scalar = hw_is_one_of(name - 1, "float double") ||
-                         (hw_is(name - 1, "&") && hw_is_one_of(name - 2, "float double"));
-        if (is_scalar && uses == 1 && !hw_is(body + 2, "operator") && body->partner > 10)
-            hw_report(source, keyword, HW_WARNING, HW_SHADOWED_OPERATOR,
-                      "pass exactly that type, or make the operator a named function",
-                      "with a scalar of another type, HIP's own operator is chosen, and applies it "
-                      "to every component");
-    }
-}
-
-static bool is_friend(const hw_token *name) {
-    for (const hw_token *t = hw_statement_start(name); t < name; t++)
-        if (hw_is(t, "friend"))
-            return true;
-    return false;
-}
-
-static void port_operator(hw_source *source, const hw_token *keyword, GHashTable *aliases) {
-    const hw_token *open = keyword + 2, *outer = hw_parent(keyword);
-    if (keyword[1].kind != HW_PUNCTUATION || !hw_is(open, "(") || !open->partner ||
-        hw_is_one_of(keyword - 1, ":: . ->") ||
-        (outer && (!hw_is(outer, "{") ||
-                   (hw_brace_kind(outer) != HW_NAMESPACE_BRACE && !is_friend(keyword)))))
-        return;
-    for (const hw_token *t = open; t < hw_partner(open); t++)
-        if (hw_is_hips_class(aliases, t) && !hw_is_one_of(t + 1, "> >>")) {
-            prefer(source, open);
-            check_scalar_operator(source, keyword);
-            return;
-        }
-}
 
 // Whether the token declares a function in the global namespace.
 static bool declares_global_function(const hw_token *token) {
@@ -114,7 +58,7 @@ static void port_function(hw_source *source, const hw_token *token) {
         hw_is(token - 1, "define"))
         return;
     if (declares_global_function(token))
-        prefer(source, token + 1);
+        hw_prefer(source, token + 1);
     else if (hw_is_one_of(token, EXTREMES " " PAIRS) ||
              (hw_is_one_of(token, MATH) && hw_function_space(token) < HW_DEVICE_ONLY))
         hw_need_support(source, token, HW_SUPPORT_IMPLICIT);
@@ -153,10 +97,6 @@ void hw_port_overloads(hw_source *source) {
     if (source->has_names && source->unit_libraries & HW_LIBRARY_DRIVER &&
         !hw_has_suffix(source->name, "c"))
         port_status_overloads(source);
-    g_autoptr(GHashTable) aliases = hw_visible_vector_aliases(source);
-    HW_EACH_OF (token, source, "operator")
-        if (!(token->flags & HW_NATIVE))
-            port_operator(source, token, aliases);
     if (!(source->unit_libraries & HW_LIBRARY_DEVICE))
         return;
     HW_EACH_OF (token, source, EXTREMES " " PAIRS " " MATH)

@@ -34,11 +34,19 @@ void hw_port_assembly(hw_source *source);
 
 // While scanning: lists the file's other names for vector types.
 void hw_find_vector_aliases(hw_source *source);
+// While scanning: lists the prototypes of its operators.
+void hw_find_operators(hw_source *source);
+// The program's operators on types for which HIP has its own.
+void hw_port_operators(hw_source *source);
+// Marks the function with these parameters as winning a tie. False if it has the mark already, or
+// is not plainly being declared.
+bool hw_prefer(hw_source *source, const hw_token *parameters);
 // Overloads that only one of CUDA, HIP and the program has.
 void hw_port_overloads(hw_source *source);
 
 // The braces that give a vector its components.
 void hw_port_vector_braces(hw_source *source);
+void hw_port_conversions(hw_source *source);
 
 // The members of __half2 variables, and a uint3 in a launch.
 void hw_port_variables(hw_source *source);
@@ -77,6 +85,8 @@ bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name);
 
 // __CUDA_ARCH__ and the other macros that describe the compiler or a library.
 void hw_port_guard(hw_source *source, const hw_token *token);
+// Those in a chain that also tests a HIP switch of the project's.
+void hw_port_switched_guards(hw_source *source);
 // Whether the name is only tested for being defined, or made undefined.
 bool hw_is_tested(const hw_token *token);
 

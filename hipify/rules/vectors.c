@@ -86,22 +86,30 @@ int hw_components(GHashTable *aliases, const hw_token *token) {
     return type == &any_vector ? HW_ANY_COMPONENTS : own_components(type);
 }
 
+bool hw_is_conditional_alias(GHashTable *aliases, const hw_token *token) {
+    const hw_token *type = resolved(aliases, token);
+    return type != token && type->flags & HW_CONDITIONAL;
+}
+
 bool hw_is_vector_itself(const hw_token *token) {
     return own_components(token);
 }
 
-GPtrArray *hw_vector_types(const hw_source *source, GHashTable *aliases) {
+GPtrArray *hw_braced_types(const hw_source *source, GHashTable *aliases,
+                           const hw_aggregates *aggregates) {
     bool is_alias[UINT8_MAX + 1] = {0};
     GHashTableIter names;
     g_hash_table_iter_init(&names, aliases);
     for (void *alias; g_hash_table_iter_next(&names, &alias, NULL);)
         is_alias[hw_sketch(alias)] = true;
+    hw_sketch_aggregates(aggregates, is_alias);
     GPtrArray *types = g_ptr_array_new();
     const uint8_t *sketch = source->index->sketches;
     HW_EACH_TOKEN (token, source) {
         uint8_t count = token->text[token->length - (token->length > 0)] - '1';
         bool may_be = ((count < 4) & (token->length > 3)) | is_alias[*sketch++] | !!token->name;
-        if (may_be && hw_components(aliases, token))
+        if (may_be && (hw_components(aliases, token) ||
+                       (token->kind == HW_IDENTIFIER && hw_aggregate_at(aggregates, token))))
             g_ptr_array_add(types, token);
     }
     return types;

@@ -2,6 +2,7 @@
 #ifndef HW_HIPIFY_RULES_VECTORS_H
 #define HW_HIPIFY_RULES_VECTORS_H
 
+#include "hipify/core/aggregates.h"
 #include "hipify/core/source.h"
 
 // Those that the tables have no row for, in two lists that are short enough to search for.
@@ -28,10 +29,14 @@ bool hw_is_hips_class(GHashTable *aliases, const hw_token *token);
 // An alias may stand for another type in another scope or #if branch; a type's own name does not.
 bool hw_is_vector_itself(const hw_token *token);
 
+// Whether the token is an alias that is defined in a branch of its own.
+bool hw_is_conditional_alias(GHashTable *aliases, const hw_token *token);
+
 // The number of components of the vector type that the token names, or 0.
 int hw_components(GHashTable *aliases, const hw_token *token);
 
-// The file's tokens that name a vector type.
-GPtrArray *hw_vector_types(const hw_source *source, GHashTable *aliases);
+// The file's tokens that name a vector type, or one of the aggregates.
+GPtrArray *hw_braced_types(const hw_source *source, GHashTable *aliases,
+                           const hw_aggregates *aggregates);
 
 #endif

@@ -42,6 +42,9 @@ HW_DEVICE unsigned hw_uhadd(unsigned a, unsigned b) {
 HW_DEVICE unsigned hw_urhadd(unsigned a, unsigned b) {
     return (a | b) - ((a ^ b) >> 1);
 }
+HW_DEVICE unsigned hw_sad(int a, int b, unsigned c) {
+    return (a < b ? (unsigned)b - (unsigned)a : (unsigned)a - (unsigned)b) + c;
+}
 
 // NaN gives 0.
 HW_DEVICE float hw_saturatef(float x) {

@@ -2,6 +2,7 @@
 #ifndef HW_SUPPORT_VECTORS_H
 #define HW_SUPPORT_VECTORS_H
 #include "base.h"
+#include "convertible.h"
 #include "lenient.h"
 #ifdef __cplusplus
 #include <hip/hip_vector_types.h>
@@ -12,10 +13,9 @@ namespace hw {
 template <class Type, class... Given> struct missing : std::integral_constant<int, 0> {};
 template <class Component, unsigned Rank, class First, class... Rest>
 struct missing<HIP_vector_type<Component, Rank>, First, Rest...>
-    : std::integral_constant<int,
-                             std::is_convertible<First, HIP_vector_type<Component, Rank>>::value
-                                 ? 0
-                                 : (int)Rank - 1 - (int)sizeof...(Rest)> {};
+    : std::integral_constant<int, HW_CONVERTIBLE(First, HIP_vector_type<Component, Rank>)
+                                      ? 0
+                                      : (int)Rank - 1 - (int)sizeof...(Rest)> {};
 
 template <class Type, int Missing> struct filling {
     template <class... Given> static constexpr Type of(Given... given) {
@@ -25,6 +25,19 @@ template <class Type, int Missing> struct filling {
 template <class Type> struct filling<Type, 0> {
     template <class... Given> static constexpr Type of(Given... given) { return Type{given...}; }
 };
+
+// ROCm's constructor from one value cannot be compiled first in a device variable's initializer.
+template <class Component> struct filling<HIP_vector_type<Component, 1>, 0> {
+    typedef HIP_vector_type<Component, 1> Type;
+    static constexpr Type of(Component given) { return Type(given); }
+    static constexpr Type of(const Type &given) { return given; }
+};
+template <class... Components> struct constructors {
+    typedef void compiled(decltype(HIP_vector_type<Components, 1>(Components()))...);
+};
+static_assert(sizeof(constructors<char, unsigned char, short, unsigned short, int, unsigned, long,
+                                  unsigned long, long long, unsigned long long, float, double>),
+              "");
 } // namespace hw
 
 // What `Type{given...}` is in CUDA: a vector has zeros after the components that are given.
@@ -35,25 +48,56 @@ template <class Type, class... Given> constexpr Type hw_filled(Given... given) {
 }
 
 namespace hw {
-template <class Type> struct is_vector : std::false_type {};
-template <class Component, unsigned Rank>
-struct is_vector<HIP_vector_type<Component, Rank>> : std::true_type {};
-
-template <class Type, class Given, class Plain = typename std::remove_cv<Type>::type>
-using padded = typename std::conditional<is_vector<Plain>::value, Plain, Given>::type;
-
-template <class Type, class Given> constexpr Type pad(Given &&given, std::true_type) {
-    return hw_filled<Type>(given);
+template <class Type> struct padding {};
+template <class Type> constexpr padding<typename std::remove_cv<Type>::type> pad() {
+    return {};
 }
-template <class Type, class Given> constexpr Given pad(Given &&given, std::false_type) {
-    return static_cast<Given &&>(given);
+
+template <class Component, unsigned Rank, class Given>
+constexpr HIP_vector_type<Component, Rank> operator,(padding<HIP_vector_type<Component, Rank>>,
+                                                     Given given) {
+    return hw_filled<HIP_vector_type<Component, Rank>>(given);
 }
 } // namespace hw
 
-// For `Type{given}` in a template: the whole vector if Type is one, else `given` itself.
-template <class Type, class Given> constexpr hw::padded<Type, Given> hw_padded(Given &&given) {
-    return hw::pad<hw::padded<Type, Given>>(static_cast<Given &&>(given),
-                                            hw::is_vector<typename std::remove_cv<Type>::type>());
+// For `Type{given}` in a template: the whole vector if Type is one. Otherwise the comma is the
+// built-in one, which leaves `given` as it is. So is a macro that gives several values.
+// clang-format off
+#define HW_PADDED(Type, ...)                                                                       \
+    HW_SEVENTEENTH(__VA_ARGS__, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS,    \
+                   HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_AS_IS, HW_PAD_ONE, )(Type, __VA_ARGS__)
+#define HW_SEVENTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, chosen, ...) chosen
+#define HW_AS_IS(Type, ...) __VA_ARGS__
+#define HW_PAD_ONE(Type, given) (hw::pad<Type>(), given)
+// clang-format on
+
+struct __half;
+struct __hip_bfloat16;
+
+namespace hw {
+template <class Type>
+using is_narrow = std::integral_constant<bool, std::is_same<Type, __half>::value ||
+                                                   std::is_same<Type, __hip_bfloat16>::value>;
+
+template <class Wanted, class Given>
+constexpr auto convert(const Given &given, int) -> decltype(Wanted(given.x, given.y, given.z)) {
+    return Wanted(given.x, given.y, given.z);
+}
+template <class Wanted, class Given>
+HW_ANYWHERE
+    typename std::enable_if<is_narrow<Wanted>::value && is_narrow<Given>::value, Wanted>::type
+    convert(const Given &given, int) {
+    return Wanted(float(given));
+}
+template <class Wanted, class Given> constexpr const Given &convert(const Given &given, long) {
+    return given;
+}
+} // namespace hw
+
+// A dim3 as a uint3, a half as a bfloat16, or the other way round.
+template <class Wanted, class Given>
+constexpr auto hw_converted(const Given &given) -> decltype(hw::convert<Wanted>(given, 0)) {
+    return hw::convert<Wanted>(given, 0);
 }
 
 #ifdef __HIP__

@@ -1,0 +1,97 @@
+// Conversions that CUDA's types have and HIP's lack: between dim3 and uint3, and between half and
+// bfloat16. hw_converted leaves any other value as it is, so a wrong guess does no harm.
+#include "hipify/rules/rules.h"
+
+#define SIZES "dim3 uint3"
+#define HALVES "half __half"
+#define BFLOATS "nv_bfloat16 __nv_bfloat16"
+
+static bool are_strangers(const hw_token *a, const hw_token *b) {
+    return (hw_is(a, "dim3") && hw_is(b, "uint3")) ||
+           (hw_is_one_of(a, HALVES) && hw_is_one_of(b, BFLOATS));
+}
+
+static const hw_token *after_subscripts(const hw_token *name) {
+    const hw_token *t = name + 1;
+    while (hw_is(t, "[") && t->partner)
+        t = hw_next(t);
+    return t;
+}
+
+static const hw_token *type_at(const hw_variables *variables, const hw_token *use) {
+    static const hw_token size = {"dim3", .length = sizeof "dim3" - 1};
+    if (hw_is_member_access(use) || hw_qualifier(use))
+        return NULL;
+    const hw_token *declared = hw_variable_at(variables, use);
+    return declared                                ? hw_type_of(variables, declared)
+           : hw_is_one_of(use, "blockDim gridDim") ? &size
+                                                   : NULL;
+}
+
+// The name in `name[i]`, which ends at `last`.
+static const hw_token *before_subscripts(const hw_token *last) {
+    while (hw_is(last, "]") && last->partner)
+        last = hw_partner(last) - 1;
+    return last;
+}
+
+// The type that the value is cast or assigned to, or NULL.
+static const hw_token *wanted_type(const hw_variables *variables, hw_range value) {
+    const hw_token *before = value.first - 1, *after = value.last + 1;
+    if (hw_is(before, ")") && hw_is(before - 2, "("))
+        return before - 1;
+    if (hw_is(before, "=") && hw_is_char(after, ";,)"))
+        return type_at(variables, before_subscripts(before - 1));
+    if (!hw_is_char(before, "({") || hw_partner(before) != after)
+        return NULL;
+    if (hw_is(before - 1, ")") && hw_is(before - 3, "("))
+        return before - 2;
+    if (hw_is(before - 1, ">") && hw_is(before - 4, "static_cast"))
+        return before - 2;
+    return hw_has_variable(variables, before - 1) ? type_at(variables, before - 1) : before - 1;
+}
+
+static void add_declared(hw_variables *variables, const hw_token *type) {
+    for (const hw_token *t = type + 1;; t++) {
+        while (hw_is_one_of(t, "* & const __restrict__"))
+            t++;
+        if (t->kind != HW_IDENTIFIER)
+            return;
+        hw_variables_add(variables, t, type);
+        while (t->kind != HW_END && !hw_is_char(t, ",;)}") && !(hw_is(t, "{") && hw_is(t - 1, ")")))
+            t = hw_next(t);
+        if (!hw_is(t, ",") || !hw_is_char(t + 2, "=[({,;"))
+            return;
+    }
+}
+
+static void port_value(hw_source *source, const hw_variables *variables, const hw_token *name) {
+    hw_range value = {name - (hw_is(name - 1, "*") && hw_is_char(name - 2, "=({")),
+                      after_subscripts(name) - 1};
+    if (hw_is_one_of(value.last + 1, ". -> (") || name->flags & HW_NATIVE)
+        return;
+    const hw_token *wanted = wanted_type(variables, value);
+    const hw_token *given = wanted ? type_at(variables, name) : NULL;
+    if (!given || !(are_strangers(given, wanted) || are_strangers(wanted, given)))
+        return;
+    const char *hip = hw_names[wanted->name].hip;
+    g_autofree char *spelled = hw_spelling(wanted);
+    g_autofree char *call = g_strdup_printf("hw_converted<%s>(", hip ? hip : spelled);
+    hw_insert_before(source, value.first, call);
+    hw_insert_after(source, value.last, ")");
+    hw_need_support(source, name, HW_SUPPORT_VECTORS);
+}
+
+void hw_port_conversions(hw_source *source) {
+    if (!(source->unit_libraries & HW_LIBRARY_DEVICE) || hw_has_suffix(source->name, "c") ||
+        !hw_has_one_of(source, "uint3 " BFLOATS))
+        return;
+    g_autoptr(hw_variables) variables = hw_variables_new();
+    HW_EACH_OF (type, source, SIZES " " HALVES " " BFLOATS)
+        if (!(type->flags & (HW_NATIVE | HW_OWN)))
+            add_declared(variables, type);
+    HW_EACH_TOKEN (token, source)
+        if (token->kind == HW_IDENTIFIER &&
+            (hw_has_variable(variables, token) || hw_is_one_of(token, "blockDim gridDim")))
+            port_value(source, variables, token);
+}

@@ -1,0 +1,193 @@
+// CUDA has no operators for vector types, so programs bring their own. HIP has some, which take any
+// scalar as it is. The program's must be chosen wherever they are in CUDA.
+#include "hipify/rules/rules.h"
+#include "hipify/rules/vectors.h"
+
+// The operators for which HIP has a vector with a scalar.
+#define WITH_SCALARS "+ - * / % ^ | & << >> == != += -= *= /="
+
+typedef struct {
+    const hw_token *keyword, *open;
+    const hw_directive *macro; // whose body it is in, or NULL
+    hw_range operands[HW_MAX_ARGUMENTS];
+    int count;
+} declared;
+
+static const hw_token *end_of_declarator(const hw_token *parameters) {
+    const hw_token *last = hw_partner(parameters);
+    if (hw_is(last + 1, "noexcept"))
+        last = hw_is(last + 2, "(") && last[2].partner ? hw_partner(last + 2) : last + 1;
+    return last;
+}
+
+bool hw_prefer(hw_source *source, const hw_token *parameters) {
+    const hw_token *last = end_of_declarator(parameters);
+    // No attribute may stand between the parameters and a trailing return type.
+    const hw_token *type = hw_statement_start(parameters);
+    while (type < parameters && !hw_is(type, "auto"))
+        type = hw_next(type);
+    if (hw_is_char(last + 1, "{;"))
+        hw_insert_after(source, last, " HW_PREFERRED");
+    else if (hw_is(last + 1, "->") && type < parameters && !hw_is(type - 1, "HW_PREFERRED"))
+        hw_insert_before(source, type, "HW_PREFERRED ");
+    else
+        return false;
+    source->support |= HW_SUPPORT_PREFERRED;
+    return true;
+}
+
+// The semicolon of a prototype, or the closing brace of a definition; else NULL.
+static const hw_token *end_of(const declared *o) {
+    const hw_token *t = end_of_declarator(o->open);
+    while (t->kind != HW_END && !hw_is_char(t, "{;"))
+        t = hw_next(t);
+    return hw_is(t, ";") ? t : hw_partner(t);
+}
+
+static bool head_has(const hw_token *keyword, const char *word) {
+    for (const hw_token *t = hw_statement_start(keyword); t < keyword; t++)
+        if (hw_is(t, word))
+            return true;
+    return false;
+}
+
+// False for a member, a call, and anything that is not read with certainty. In a macro the
+// operator's sign may be a parameter, perhaps with = pasted to it.
+static bool read_operator(declared *o, const hw_token *keyword) {
+    const hw_token *outer = hw_parent(keyword);
+    bool in_macro = keyword->flags & HW_IN_DIRECTIVE;
+    o->keyword = keyword;
+    o->open = keyword + (in_macro && hw_is(keyword + 2, "##") ? 4 : 2);
+    if (keyword->flags & HW_NATIVE ||
+        !(keyword[1].kind == HW_PUNCTUATION || (in_macro && keyword[1].kind == HW_IDENTIFIER)) ||
+        !hw_is(o->open, "(") || hw_is_one_of(keyword - 1, ":: . -> return") ||
+        (outer && (!hw_is(outer, "{") ||
+                   (hw_brace_kind(outer) != HW_NAMESPACE_BRACE && !head_has(keyword, "friend")))))
+        return false;
+    o->count = hw_split_arguments(o->open, o->operands, false);
+    return o->count == 1 || o->count == 2;
+}
+
+void hw_find_operators(hw_source *source) {
+    HW_EACH_OF (keyword, source, "operator") {
+        declared o;
+        if (read_operator(&o, keyword) && o.count == 2 && !(keyword->flags & HW_DEAD) &&
+            end_of(&o) && hw_is(end_of(&o), ";") && !head_has(keyword, "friend"))
+            g_ptr_array_add(source->heads, keyword);
+    }
+}
+
+// A parameter's type, without its name and without a const that a copy does not need.
+static GString *type_of(hw_range operand) {
+    GString *text = g_string_new(NULL);
+    const hw_token *last = operand.last;
+    bool has_name = last > operand.first && last->kind == HW_IDENTIFIER &&
+                    !hw_is_one_of(last - 1, ":: ##") &&
+                    !(last - 1 == operand.first && hw_is(last - 1, "const"));
+    for (const hw_token *t = operand.first; t <= last - has_name; t++) {
+        const char *hip = t->flags & HW_OWN ? NULL : hw_names[t->name].hip;
+        g_autofree char *spelling = hw_spelling(t);
+        if (hw_is(t, "const") && !hw_is_char(last - has_name, "&*"))
+            continue;
+        if (text->len && hw_is_word(t) && !hw_is_one_of(t - 1, ":: < ##"))
+            g_string_append_c(text, ' ');
+        g_string_append(text, hip ? hip : spelling);
+    }
+    return text;
+}
+
+// As HW_CONVERTS takes it: `*, (float3, float)`.
+static char *signature_of(const declared *o) {
+    g_autoptr(GString) sign = g_string_new(NULL), left = type_of(o->operands[0]),
+                       right = type_of(o->operands[1]);
+    for (const hw_token *t = o->keyword + 1; t < o->open; t++)
+        g_string_append_len(sign, t->text, t->length);
+    return g_strdup_printf("%s, (%s, %s)", sign->str, left->str, right->str);
+}
+
+// The signatures of all the prototypes that the file can see → the first of each.
+static GHashTable *visible_prototypes(const hw_source *source) {
+    GHashTable *prototypes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = source->related->len; i-- > 0;) {
+        const GPtrArray *heads = ((hw_source *)source->related->pdata[i])->heads;
+        for (guint k = heads->len; k-- > 0;) {
+            declared o;
+            if (hw_is(heads->pdata[k], "operator") && read_operator(&o, heads->pdata[k]))
+                g_hash_table_insert(prototypes, signature_of(&o), heads->pdata[k]);
+        }
+    }
+    return prototypes;
+}
+
+static bool is_macro_parameter(const declared *o, const hw_token *token) {
+    const hw_token *open = o->macro ? hw_macro_parameters(o->macro) : NULL;
+    for (const hw_token *t = open; open && t < hw_partner(open); t++)
+        if (t->kind == HW_IDENTIFIER && hw_same(t, token))
+            return true;
+    return false;
+}
+
+typedef enum { OTHER, HIPS_NUMBER, UNKNOWN, VECTOR } operand_kind;
+
+static operand_kind kind_of(const declared *o, hw_range operand, GHashTable *aliases) {
+    operand_kind kind = OTHER;
+    for (const hw_token *t = operand.first; t <= operand.last; t++)
+        if (!hw_is_one_of(t + 1, "> >>"))
+            kind = MAX(kind, hw_components(aliases, t)      ? VECTOR
+                             : is_macro_parameter(o, t)     ? UNKNOWN
+                             : hw_is_hips_class(aliases, t) ? HIPS_NUMBER
+                                                            : OTHER);
+    return kind;
+}
+
+// The first declaration of an operator is followed by those that take other scalars to it.
+static void add_conversions(hw_source *source, const declared *o, operand_kind left,
+                            operand_kind right, GHashTable **prototypes) {
+    const hw_token *end = end_of(o), *sign = o->keyword + 1;
+    bool of_right = left >= UNKNOWN && right != VECTOR;
+    bool of_left = right >= UNKNOWN && left != VECTOR;
+    if (!end || !(of_left || of_right) || head_has(o->keyword, "template") ||
+        head_has(o->keyword, "friend") ||
+        (sign->kind == HW_PUNCTUATION && !hw_is_one_of(sign, WITH_SCALARS)))
+        return;
+    g_autofree char *signature = signature_of(o);
+    *prototypes = *prototypes ? *prototypes : visible_prototypes(source);
+    const hw_token *first = g_hash_table_lookup(*prototypes, signature);
+    if (first && first != o->keyword)
+        return;
+    g_autofree char *text = g_strdup_printf(" HW_CONVERTS%s(%s)",
+                                            !of_left    ? "_RIGHT"
+                                            : !of_right ? "_LEFT"
+                                                        : "",
+                                            signature);
+    hw_insert_after(source, end, text);
+    source->support |= HW_SUPPORT_OPERATORS;
+}
+
+static const hw_directive *macro_around(const hw_source *source, const hw_token *token) {
+    if (token->flags & HW_IN_DIRECTIVE)
+        HW_EACH (hw_directive, directive, source->directives)
+            if (directive->hash <= token && token < directive->hash + directive->length)
+                return directive->kind == HW_DEFINE ? directive : NULL;
+    return NULL;
+}
+
+void hw_port_operators(hw_source *source) {
+    g_autoptr(GHashTable) aliases = NULL, prototypes = NULL;
+    uint64_t libraries = source->unit_libraries;
+    bool has_hips_classes = libraries & ~HW_FACTS &&
+                            libraries & (HW_LIBRARY_VECTORS | HW_LIBRARY_HALF | HW_LIBRARY_BF16);
+    HW_EACH_OF (keyword, source, "operator") {
+        declared o = {0};
+        if (!read_operator(&o, keyword))
+            continue;
+        // With one operand it may be a member, wherever the macro is used.
+        bool may_name_vectors = has_hips_classes && o.count == 2 && !head_has(keyword, "template");
+        o.macro = may_name_vectors ? macro_around(source, keyword) : NULL;
+        aliases = aliases ? aliases : hw_visible_vector_aliases(source);
+        operand_kind left = kind_of(&o, o.operands[0], aliases);
+        operand_kind right = o.count == 2 ? kind_of(&o, o.operands[1], aliases) : OTHER;
+        if ((left || right) && hw_prefer(source, o.open) && o.count == 2)
+            add_conversions(source, &o, left, right, &prototypes);
+    }
+}

@@ -1,0 +1,89 @@
+// Brings scalars of other types to the program's operators. Written by hipwright; MIT licence.
+#ifndef HW_SUPPORT_OPERATORS_H
+#define HW_SUPPORT_OPERATORS_H
+#include "convertible.h"
+#include "preferred.h"
+#ifdef __cplusplus
+extern "C++" {
+#include <type_traits>
+#include <utility>
+
+template <typename T, unsigned int rank> struct HIP_vector_type;
+
+namespace hw {
+template <class Type> struct is_hips_vector : std::false_type {};
+template <class Component, unsigned Rank>
+struct is_hips_vector<HIP_vector_type<Component, Rank>> : std::true_type {};
+
+template <class Signature> struct operands;
+template <class Left, class Right> struct operands<void(Left, Right)> {
+    typedef Left left;
+    typedef Right right;
+};
+
+template <class Type> using plain = typename std::decay<Type>::type;
+
+template <class Number, bool = std::is_integral<Number>::value ||
+                               (std::is_enum<Number>::value && HW_CONVERTIBLE(Number, int))>
+struct promoted : std::conditional<std::is_same<Number, float>::value, double, void> {};
+template <class Number> struct promoted<Number, true> {
+    typedef decltype(+Number()) type;
+};
+
+// How well Given converts, as C++ ranks it: by a class's conversion, a standard one, or a
+// promotion.
+template <class Given, class Wanted> constexpr int conversion_rank() {
+    return std::is_same<Given, Wanted>::value || !HW_CONVERTIBLE(Given, Wanted) ? 0
+           : !std::is_scalar<Given>::value || !std::is_scalar<Wanted>::value    ? 1
+           : std::is_same<typename promoted<Given>::type, Wanted>::value        ? 3
+                                                                                : 2;
+}
+
+// Has a type only if an operator on a Vector and a scalar takes Given with this rank.
+template <class Given, class Scalar, class Vector, int Rank>
+using converted = typename std::enable_if<
+    is_hips_vector<plain<Vector>>::value && !is_hips_vector<plain<Scalar>>::value &&
+        !is_hips_vector<Given>::value &&
+        (!std::is_reference<Scalar>::value ||
+         std::is_const<typename std::remove_reference<Scalar>::type>::value) &&
+        conversion_rank<Given, plain<Scalar>>() == Rank,
+    plain<Scalar>>::type;
+} // namespace hw
+}
+
+#ifdef __HIP__
+#define HW_ON_BOTH_SIDES __attribute__((host, device))
+#else
+#define HW_ON_BOTH_SIDES
+#endif
+
+// HIP's `vector * scalar` takes any scalar as it is, and so would beat an operator of the program's
+// that has to convert it. These are more specialized than HIP's, and call the program's. Among
+// themselves, the one with more attributes wins.
+// clang-format off
+#define HW_LEFT(...) hw::operands<void(__VA_ARGS__)>::left
+#define HW_RIGHT(...) hw::operands<void(__VA_ARGS__)>::right
+#define HW_TAKE(op, types, rank, attributes, Scalar, Vector, parameters, arguments)                \
+    template <class HwGiven, hw::converted<HwGiven, Scalar, Vector, rank> * = nullptr,             \
+              class HwWanted = hw::converted<HwGiven, Scalar, Vector, rank>>                       \
+    HW_ON_BOTH_SIDES attributes constexpr auto operator op parameters                              \
+        -> decltype(operator op(std::declval<HW_LEFT types>(), std::declval<HW_RIGHT types>())) {  \
+        return operator op arguments;                                                              \
+    }
+#define HW_TAKE_RANKS(op, types, ...)                                                              \
+    HW_TAKE(op, types, 1, HW_PREFERRED, __VA_ARGS__)                                               \
+    HW_TAKE(op, types, 2, HW_PREFERRED HW_PREFERRED, __VA_ARGS__)                                  \
+    HW_TAKE(op, types, 3, HW_PREFERRED HW_PREFERRED HW_PREFERRED, __VA_ARGS__)
+
+// These follow the first declaration of an operator, with its sign and its operands' types.
+#define HW_CONVERTS_RIGHT(op, types)                                                               \
+    HW_TAKE_RANKS(op, types, HW_RIGHT types, HW_LEFT types, (HW_LEFT types hw_a, HwGiven hw_b),    \
+                  (static_cast<HW_LEFT types &&>(hw_a), static_cast<HwWanted>(hw_b)))
+#define HW_CONVERTS_LEFT(op, types)                                                                \
+    HW_TAKE_RANKS(op, types, HW_LEFT types, HW_RIGHT types, (HwGiven hw_a, HW_RIGHT types hw_b),   \
+                  (static_cast<HwWanted>(hw_a), static_cast<HW_RIGHT types &&>(hw_b)))
+#define HW_CONVERTS(op, types) HW_CONVERTS_RIGHT(op, types) HW_CONVERTS_LEFT(op, types)
+// clang-format on
+
+#endif
+#endif
