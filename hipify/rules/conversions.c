@@ -35,20 +35,18 @@ static const hw_token *before_subscripts(const hw_token *last) {
     return last;
 }
 
-// The type that the value is cast or assigned to, or NULL.
-static const hw_token *wanted_type(const hw_variables *variables, hw_range value) {
+// The type that the value is cast to, or the variable that gets it; or NULL.
+static const hw_token *target_of(hw_range value) {
     const hw_token *before = value.first - 1, *after = value.last + 1;
     if (hw_is(before, ")") && hw_is(before - 2, "("))
         return before - 1;
     if (hw_is(before, "=") && hw_is_char(after, ";,)"))
-        return type_at(variables, before_subscripts(before - 1));
+        return before_subscripts(before - 1);
     if (!hw_is_char(before, "({") || hw_partner(before) != after)
         return NULL;
     if (hw_is(before - 1, ")") && hw_is(before - 3, "("))
         return before - 2;
-    if (hw_is(before - 1, ">") && hw_is(before - 4, "static_cast"))
-        return before - 2;
-    return hw_has_variable(variables, before - 1) ? type_at(variables, before - 1) : before - 1;
+    return hw_is(before - 1, ">") && hw_is(before - 4, "static_cast") ? before - 2 : before - 1;
 }
 
 static void add_declared(hw_variables *variables, const hw_token *type) {
@@ -70,13 +68,18 @@ static void port_value(hw_source *source, const hw_variables *variables, const h
                       after_subscripts(name) - 1};
     if (hw_is_one_of(value.last + 1, ". -> (") || name->flags & HW_NATIVE)
         return;
-    const hw_token *wanted = wanted_type(variables, value);
+    const hw_token *target = target_of(value);
+    bool is_variable = target && hw_has_variable(variables, target);
+    const hw_token *wanted = is_variable ? type_at(variables, target) : target;
+    if (is_variable && !hw_is(value.first - 1, "=") && hw_variable_at(variables, target) != target)
+        return;
     const hw_token *given = wanted ? type_at(variables, name) : NULL;
     if (!given || !(are_strangers(given, wanted) || are_strangers(wanted, given)))
         return;
-    const char *hip = hw_names[wanted->name].hip;
-    g_autofree char *spelled = hw_spelling(wanted);
-    g_autofree char *call = g_strdup_printf("hw_converted<%s>(", hip ? hip : spelled);
+    const char *hip = hw_names[target->name].hip;
+    g_autofree char *spelled = hw_spelling(target);
+    g_autofree char *call = is_variable ? g_strdup_printf("hw_converted<decltype(%s)>(", spelled)
+                                        : g_strdup_printf("hw_converted<%s>(", hip ? hip : spelled);
     hw_insert_before(source, value.first, call);
     hw_insert_after(source, value.last, ")");
     hw_need_support(source, name, HW_SUPPORT_VECTORS);

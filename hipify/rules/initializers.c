@@ -4,6 +4,10 @@
 
 enum { DEEPEST = 32 };
 
+#define NUMBERS                                                                                    \
+    "size_t ptrdiff_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uchar "    \
+    "ushort uint ulong"
+
 typedef struct {
     hw_source *source;
     const hw_token *type;
@@ -158,9 +162,10 @@ typedef struct {
     hw_range value;       // the next one
     const hw_token *last; // the end of the one before
     int depth;
-    bool is_trial;   // nothing is edited, and a value of unknown type is taken for a whole object
+    bool is_trial;   // nothing is edited
     bool has_elided; // some vector's braces are left out
     bool may_elide;  // a trial found that, or had values left over
+    bool is_lost;    // a member of unknown type may have taken more values than one
 } walk;
 
 static bool has_value(const walk *w) {
@@ -304,6 +309,30 @@ static bool is_for_part(const walk *w, hw_member object) {
     return kind == SCALAR || (kind == UNKNOWN && w->may_elide);
 }
 
+// False if the type may be an aggregate that is defined out of sight.
+static bool takes_one_value(const walk *w, const hw_token *type) {
+    for (int steps = 0; steps < DEEPEST && type->kind == HW_IDENTIFIER; steps++) {
+        if (hw_is_one_of(type, NUMBERS) ||
+            hw_is_one_of(type, "dim3 half __half nv_bfloat16 __nv_bfloat16") ||
+            hw_aggregate_at(w->context->aggregates, type))
+            return true;
+        const hw_token *declared = type - 1;
+        for (int back = 0;
+             back < 1000 && declared->kind != HW_END &&
+             !(hw_same(declared, type) && (hw_is_one_of(declared - 1, "using enum") ||
+                                           hw_is(hw_statement_start(declared), "typedef")));
+             back++)
+            declared--;
+        if (!hw_same(declared, type))
+            return false;
+        type =
+            hw_is(declared - 1, "using") && hw_is(declared + 3, ";") ? declared + 2 : declared - 1;
+        if (!hw_is_char(declared + 1, ";={:") || hw_is(type, "using"))
+            return false;
+    }
+    return type->kind == HW_KEYWORD || hw_is_char(type, "*&");
+}
+
 static void port_list(const hw_initializers *context, hw_member object, const hw_token *open,
                       int depth);
 
@@ -315,7 +344,7 @@ static void take(walk *w, hw_member object) {
             port_list(w->context, object, first, w->depth + 1);
         pass_value(w);
     } else if (is_for_part(w, object)) {
-        bool needs_braces = has_vector && w->may_elide;
+        bool needs_braces = has_vector && w->may_elide && !w->is_trial;
         if (needs_braces)
             hw_insert_before(w->context->source, first, "{");
         w->depth++;
@@ -324,7 +353,9 @@ static void take(walk *w, hw_member object) {
         if (needs_braces)
             hw_insert_after(w->context->source, w->last, "}");
     } else {
+        bool is_whole = has_vector || kind_of(w, w->value) == WHOLE;
         pass_value(w);
+        w->is_lost |= has_value(w) && !is_whole && !takes_one_value(w, object.type);
     }
 }
 
@@ -338,8 +369,15 @@ static void port_list(const hw_initializers *context, hw_member object, const hw
     walk trial = {context, open, value_at(open + 1), open, depth, .is_trial = true}, w = trial;
     if (depth > DEEPEST || !has_value(&w))
         return;
+    // At first a value of unknown type is taken for a whole object.
     take_parts(&trial, object, true);
     w.may_elide = trial.has_elided || has_value(&trial);
+    if (w.may_elide) {
+        trial = w;
+        take_parts(&trial, object, true);
+        if (trial.is_lost)
+            return;
+    }
     w.is_trial = false;
     take_parts(&w, object, true);
 }

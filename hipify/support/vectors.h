@@ -71,6 +71,7 @@ constexpr HIP_vector_type<Component, Rank> operator,(padding<HIP_vector_type<Com
 #define HW_PAD_ONE(Type, given) (hw::pad<Type>(), given)
 // clang-format on
 
+struct dim3;
 struct __half;
 struct __hip_bfloat16;
 
@@ -79,14 +80,25 @@ template <class Type>
 using is_narrow = std::integral_constant<bool, std::is_same<Type, __half>::value ||
                                                    std::is_same<Type, __hip_bfloat16>::value>;
 
-template <class Wanted, class Given>
+template <class Type>
+using is_size = std::integral_constant<bool, std::is_same<Type, dim3>::value ||
+                                                 std::is_same<Type, uint3>::value>;
+
+// What a variable holds or points to.
+template <class Type,
+          class Inner = typename std::remove_pointer<typename std::decay<Type>::type>::type>
+struct element : element<Inner> {};
+template <class Type> struct element<Type, Type> {
+    typedef Type type;
+};
+
+template <class Wanted, class Given, class = typename std::enable_if<is_size<Wanted>::value>::type>
 constexpr auto convert(const Given &given, int) -> decltype(Wanted(given.x, given.y, given.z)) {
     return Wanted(given.x, given.y, given.z);
 }
 template <class Wanted, class Given>
-HW_ANYWHERE
-    typename std::enable_if<is_narrow<Wanted>::value && is_narrow<Given>::value, Wanted>::type
-    convert(const Given &given, int) {
+constexpr typename std::enable_if<is_narrow<Wanted>::value && is_narrow<Given>::value, Wanted>::type
+convert(const Given &given, int) {
     return Wanted(float(given));
 }
 template <class Wanted, class Given> constexpr const Given &convert(const Given &given, long) {
@@ -95,7 +107,7 @@ template <class Wanted, class Given> constexpr const Given &convert(const Given 
 } // namespace hw
 
 // A dim3 as a uint3, a half as a bfloat16, or the other way round.
-template <class Wanted, class Given>
+template <class Target, class Given, class Wanted = typename hw::element<Target>::type>
 constexpr auto hw_converted(const Given &given) -> decltype(hw::convert<Wanted>(given, 0)) {
     return hw::convert<Wanted>(given, 0);
 }

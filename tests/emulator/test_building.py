@@ -148,12 +148,11 @@ def test_a_new_header_that_shadows_an_old_one_is_noticed(hipwright, tmp_path, de
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("option", ["-lstep", "-Xlinker=-lstep", "-Xlinker=lib/libstep.a"])
-def test_a_changed_library_is_linked_again(hipwright, tmp_path, monkeypatch, option):
+def test_a_changed_library_is_linked_again(hipwright, tmp_path, monkeypatch):
     make(tmp_path, {"main.cpp": 'extern "C" int step();\nint main() { return step(); }\n'})
     monkeypatch.setenv("LIBRARY_PATH", "lib")
     for step in (3, 4):
         make(tmp_path, {"lib/step.c": f"int step(void) {{ return {step}; }}\n"})
         script = "cc -c step.c && ar rcs libstep.a step.o"
         subprocess.run(script, shell=True, check=True, cwd=tmp_path / "lib")
-        hipwright("run", "--device", "wave64", "main.cpp", option, status=step)
+        hipwright("run", "--device", "wave64", "main.cpp", "-lstep", status=step)

@@ -34,8 +34,13 @@ PRELUDE = f"""#include <cooperative_groups.h>
 #include <cuda_fp16.h>
 namespace cg = cooperative_groups;
 typedef unsigned long long u64;
-{BOTH} __noinline__ void mix(u64 &h, u64 v) {{ h = (h ^ v) * 0xbf58476d1ce4e5b9ull + 1; h ^= h >> 29; }}
-{BOTH} __noinline__ void mix(u64 &h, double v) {{ if (v == v) {{ u64 w; memcpy(&w, &v, 8); mix(h, w); }} }}
+{BOTH} __noinline__ void mix(u64 &h, u64 v) {{
+    h = (h ^ v) * 0xbf58476d1ce4e5b9ull + 1;
+    h ^= h >> 29;
+}}
+{BOTH} __noinline__ void mix(u64 &h, double v) {{
+    if (v == v) {{ u64 w; memcpy(&w, &v, 8); mix(h, w); }}
+}}
 template <class T> {BOTH} void fold(u64 &h, T v) {{ mix(h, (u64)v); }}
 {BOTH} inline void fold(u64 &h, double v) {{ mix(h, v); }}
 {BOTH} inline void fold(u64 &h, float v) {{ mix(h, (double)v); }}

@@ -4,6 +4,7 @@ from random import Random
 
 from generated.pieces import Piece, fold
 
+REDUCTIONS = ["add", "min", "max", "and", "or", "xor"]
 TYPES = ["int", "unsigned", "long long", "float", "double", "short", "__half"]
 
 
@@ -41,7 +42,7 @@ def operation(rng: Random, mask: str) -> str:
         f"__popc(__ballot_sync({mask}, {condition(rng)}) & ((1u << lane) - 1))",
         f"__{rng.choice(['any', 'all', 'uni'])}_sync({mask}, {condition(rng)}) != 0",
         f"__match_any_sync({mask}, (int)(h % 3))",
-        f"__reduce_{rng.choice(['add', 'min', 'max', 'and', 'or', 'xor'])}_sync({mask}, (unsigned)h)",
+        f"__reduce_{rng.choice(REDUCTIONS)}_sync({mask}, (unsigned)h)",
         f"__reduce_{rng.choice(['min', 'max'])}_sync({mask}, (int)h)",
     ]
     if rng.random() < 0.4:
@@ -67,11 +68,13 @@ def statement(rng: Random, mask: str, depth: int) -> str:
     if form == "switch":
         key = rng.choice(["r % 3", "lane / 12", "warp % 3"])
         cases = f"case 0: {{ {body} }} break; case 1: {{ {block(rng, inner, depth - 1)} }}"
-        return f"{{ unsigned {inner} = __match_any_sync({mask}, {key}); switch ({key}) {{ {cases} }} }}"
+        peers = f"unsigned {inner} = __match_any_sync({mask}, {key});"
+        return f"{{ {peers} switch ({key}) {{ {cases} }} }}"
     count = rng.choice(["r % 4", "lane / 10", "warp + 1"])
     step = f"{inner} = __ballot_sync({inner}, i < {count})"
     if form == "break":
-        return f"for (unsigned i = 0, {inner} = {mask};; i++) {{ {step}; if (i >= {count}) break; {body} }}"
+        body = f"{step}; if (i >= {count}) break; {body}"
+        return f"for (unsigned i = 0, {inner} = {mask};; i++) {{ {body} }}"
     return f"for (unsigned i = 0, {inner} = {mask}; {step}, i < {count}; i++) {{ {body} }}"
 
 

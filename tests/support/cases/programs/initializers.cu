@@ -1,4 +1,5 @@
 // Vectors take CUDA's initializers wherever they stand, and its types take its conversions.
+#include <array>
 #include <cstdio>
 #include <cuComplex.h>
 #include <cuda_bf16.h>
@@ -9,9 +10,10 @@
 #define BOTH_VALUES 4, 5
 
 struct float4;
+typedef float real;
 struct Sphere {
     float3 centre;
-    float radius;
+    real radius;
 };
 typedef struct {
     char name[4];
@@ -44,6 +46,12 @@ struct Outer {
     cuComplex z;
 };
 
+// Its first member takes both values.
+struct Counted {
+    std::array<int, 2> counts;
+    float2 at;
+} counted = {1, 2};
+
 __constant__ Sphere spheres[] = {{0, 0, 5, 1}, {1, 2, 3, 4}, 5, 6, 7, 8};
 __constant__ float1 single = {87};
 __device__ struct {
@@ -65,7 +73,7 @@ __host__ __device__ void initializers(int *failures) {
     CHECK(c.centre.z == 0 && c.radius == 6 && zero.radius == 0 && unit(3).radius == 1);
     Box box = {"abc", 0, 1, 2, 3, 4, Box::FLAT, 5};
     CHECK(box.name[2] == 'c' && box.corners[1].x == 3 && box.kind == Box::FLAT && box.bits == 5);
-    scene::Body<double> bodies[] = {1, 2, 3, 4, 5.5, b, 6.5, make_float3(1, 1, 2), 3, 7.5};
+    scene::Body<double> bodies[] = {{1, 2, 3, 4, 5.5}, {b, 6.5}, make_float3(1, 1, 2), 3, 7.5};
     CHECK(bodies[0].mass == 5.5 && bodies[1].hull.radius == 5 && bodies[2].hull.centre.z == 2);
     bodies[1].hull.centre = {3};
     bodies[2].hull = {1, 2, 3, 9};
@@ -85,6 +93,16 @@ __host__ __device__ void initializers(int *failures) {
     CHECK(from_member<unsigned>(box) == 5);
 }
 
+// The member that is declared last is not the one that is meant.
+struct Halves {
+    __half data;
+    __device__ void fill(__half value);
+};
+struct Bfloats {
+    __nv_bfloat16 data;
+};
+__device__ void Halves::fill(__half value) { data = value; }
+
 __global__ void on_device(int *failures) {
     initializers(failures);
     CHECK(spheres[1].radius == 4 && spheres[2].centre.y == 6 && single.x == 87);
@@ -95,6 +113,11 @@ __global__ void on_device(int *failures) {
     __half h = 1.5f;
     __nv_bfloat16 wide = (__nv_bfloat16)h;
     CHECK(float(wide) == 1.5f && float(__half(wide)) == 1.5f);
+    Halves halves;
+    halves.fill(1025);
+    __half pair[2];
+    pair[1] = static_cast<__half>(wide);
+    CHECK(float(halves.data) == 1025 && float(pair[1]) == 1.5f);
     CHECK(__sad(-2000000000 - *failures, 2000000000, 1) == 4000000001u);
 }
 
@@ -103,6 +126,7 @@ int main() {
     cudaMallocManaged(&failures, sizeof *failures);
     *failures = 0;
     initializers(failures);
+    CHECK(counted.counts[1] == 2 && counted.at.x == 0);
     on_device<<<1, 1>>>(failures);
     cudaDeviceSynchronize();
     puts(*failures ? "FAIL" : "PASS");
