@@ -71,8 +71,11 @@ static void port_value(hw_source *source, const hw_variables *variables, const h
     const hw_token *target = target_of(value);
     bool is_variable = target && hw_has_variable(variables, target);
     const hw_token *wanted = is_variable ? type_at(variables, target) : target;
-    if (is_variable && !hw_is(value.first - 1, "=") && hw_variable_at(variables, target) != target)
-        return;
+    // In `dim3 size(index)` the name is not declared yet.
+    if (is_variable && !hw_is(value.first - 1, "=")) {
+        wanted = target = hw_type_of(variables, target);
+        is_variable = false;
+    }
     const hw_token *given = wanted ? type_at(variables, name) : NULL;
     if (!given || !(are_strangers(given, wanted) || are_strangers(wanted, given)))
         return;
