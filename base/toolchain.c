@@ -218,8 +218,9 @@ const GPtrArray *hw_target_gpus(void) {
 const char *hw_gpu_advice(const char *messages) {
     if (!strstr(messages, "The image/texture API not supported on the device"))
         return NULL;
-    return "gfx942 and later CDNA GPUs have no instructions for textures and surfaces: read the "
-           "memory directly, or compile for a GPU that has them, as with HIPWRIGHT_ARCH=gfx1100";
+    return "gfx942 and later CDNA GPUs have no instructions for textures: use a texture object, "
+           "which is ported to software, or compile for a GPU that has them, as with "
+           "HIPWRIGHT_ARCH=gfx1100";
 }
 
 bool hw_check_gpus(const GPtrArray *gpus, GError **error) {

@@ -69,10 +69,9 @@ def default_gpu():
 def compile_hip(source, *flags, arch=None, rocm=None):
     """Compiles to an object: a syntax check would miss what only the back end rejects.
 
-    `rocm` is rocm_5() in place of the usual ROCm. That and textures take gfx90a.
+    `rocm` is rocm_5() in place of the usual ROCm.  That takes gfx90a.
     """
-    has_textures = re.search(r"\btex[123]D", source.read_text())
-    arch = arch or ("gfx90a" if rocm or has_textures else default_gpu())
+    arch = arch or ("gfx90a" if rocm else default_gpu())
     compiler = rocm / "bin/hipcc" if rocm else hipcc()
     command = [compiler, f"--offload-arch={arch}", "-std=c++17", "-w", *flags, "-c", source.name]
     run([*command, "-o", f"{source.stem}.{arch}.o"], cwd=source.parent)

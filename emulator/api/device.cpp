@@ -16,7 +16,10 @@ constexpr int most_grid[] = {INT32_MAX, amd ? INT32_MAX : 65535, amd ? INT32_MAX
 constexpr int kilohertz = 1410000, memory_kilohertz = 1215000, bus_bits = 5120,
               cache_bytes = 8 << 20;
 constexpr int registers = 65536, constant_bytes = 65536, texture_alignment = 512,
-              pitch_alignment = 32;
+              pitch_alignment = amd ? 256 : 32;
+
+// gfx942 has no instructions for textures, and ROCm makes no arrays for it.
+constexpr bool has_images = major_version != 9 || minor_version < 4;
 
 static int check_device(int device) {
     return finish(device == 0 ? HW_SUCCESS : HW_INVALID_DEVICE);
@@ -236,7 +239,7 @@ static const struct {
      0},
 #ifdef __HIP_PLATFORM_AMD__
     {hipDeviceAttributeSharedMemPerMultiprocessor, processor_shared},
-    {hipDeviceAttributeImageSupport, 1},
+    {hipDeviceAttributeImageSupport, has_images},
 #endif
 };
 

@@ -32,6 +32,8 @@ DEFINE(Format, PREFIX "CreateChannelDesc", api_format, int x, int y, int z, int 
 }
 
 API(Malloc3DArray, Array **array, const Format *format, Extent extent, unsigned flags) {
+    if (!has_images)
+        return finish(GPU(ErrorNotSupported));
     if (!array || !format || !extent.width)
         return finish(HW_INVALID_VALUE);
     if (!is_modelled(*format))
@@ -161,7 +163,11 @@ static hw_texture over(const GPU(ResourceDesc) & resource) {
 
 API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource,
     const GPU(TextureDesc) * how, const void *view) {
-    if (!resource || !how)
+    if (!has_images)
+        return finish(GPU(ErrorNotSupported));
+    if (!resource || !how ||
+        (resource->resType == GPU(ResourceTypePitch2D) &&
+         resource->res.pitch2D.pitchInBytes % pitch_alignment))
         return finish(HW_INVALID_VALUE);
     if (view || how->sRGB)
         hw_emu_stop_unmodelled(view ? "a texture with a resource view" : "an sRGB texture");

@@ -1,11 +1,6 @@
 // Read before every HIP file.
 #include <hip/hip_version.h>
 
-// The emulator samples textures on every device, though a gfx942 has no instructions for that.
-#undef __HIP_NO_IMAGE_SUPPORT
-#undef __HIP_NO_IMAGE_SUPPORT__
-#define __HIP_NO_IMAGE_SUPPORT 0
-
 // What clang 22 lacks that the clangs of older ROCm releases had.
 #if HIP_VERSION_MAJOR < 6
 typedef _Float16 hw_half_pair __attribute__((ext_vector_type(2)));

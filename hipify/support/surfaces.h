@@ -1,37 +1,59 @@
-// The forms of CUDA's surface functions that HIP lacks. Written by hipwright; MIT licence.
+// CUDA's surface functions, also on GPUs that have no images. Written by hipwright; MIT licence.
 #ifndef HW_SUPPORT_SURFACES_H
 #define HW_SUPPORT_SURFACES_H
 #include "base.h"
+#include "images.h"
 #ifdef __HIP__
 
+namespace hw {
+// x counts bytes. Null for a place outside that reads as zero and takes no write.
+template <class Value>
+HW_DEVICE Value *on_surface(hipSurfaceObject_t surface, int x, int y, int z, int mode) {
+    const hw_image_level &level = HW_BEHIND(hw_image, surface)->levels[0];
+    int near_x = greater(0, lesser(x, (int)(level.pitch - sizeof(Value))));
+    int near_y = greater(0, lesser(y, level.size[1] - 1)),
+        near_z = greater(0, lesser(z, level.size[2] - 1));
+    if ((near_x != x || near_y != y || near_z != z) && mode != hipBoundaryModeClamp) {
+        if (mode == hipBoundaryModeTrap)
+            __builtin_trap();
+        return nullptr;
+    }
+    return (Value *)(level.texels + ((size_t)near_z * level.size[1] + near_y) * level.pitch +
+                     near_x);
+}
+} // namespace hw
+
 // Outside an image AMD's hardware reads zeros and writes nothing, whatever the boundary mode.
-#define HW_SURFACE(shape, parameters, ...)                                                         \
-    template <class Value, class Mode = int>                                                       \
-    HW_DEVICE void hw_surf##shape##write(Value value, hipSurfaceObject_t surface, parameters,      \
-                                         Mode = 0) {                                               \
-        surf##shape##write(value, surface, __VA_ARGS__);                                           \
+#define HW_SURFACE(shape, parameters, arguments, ...)                                              \
+    template <class Value>                                                                         \
+    HW_DEVICE void hw_surf##shape##write(Value value, hipSurfaceObject_t surface,                  \
+                                         HW_LIST parameters, int mode = hipBoundaryModeTrap) {     \
+        HW_IN_HARDWARE(surface, surf##shape##write(value, surface, HW_LIST arguments));            \
+        if (Value *place = hw::on_surface<Value>(surface, __VA_ARGS__, mode))                      \
+            *place = value;                                                                        \
     }                                                                                              \
-    template <class Value, class Mode = int>                                                       \
-    HW_DEVICE void hw_surf##shape##read(Value *value, hipSurfaceObject_t surface, parameters,      \
-                                        Mode = 0) {                                                \
-        surf##shape##read(value, surface, __VA_ARGS__);                                            \
+    template <class Value>                                                                         \
+    HW_DEVICE void hw_surf##shape##read(Value *value, hipSurfaceObject_t surface,                  \
+                                        HW_LIST parameters, int mode = hipBoundaryModeTrap) {      \
+        HW_IN_HARDWARE(surface, surf##shape##read(value, surface, HW_LIST arguments));             \
+        Value *place = hw::on_surface<Value>(surface, __VA_ARGS__, mode);                          \
+        *value = place ? *place : Value();                                                         \
     }                                                                                              \
-    template <class Value, class Mode = int>                                                       \
-    HW_DEVICE Value hw_surf##shape##read(hipSurfaceObject_t surface, parameters, Mode = 0) {       \
+    template <class Value>                                                                         \
+    HW_DEVICE Value hw_surf##shape##read(hipSurfaceObject_t surface, HW_LIST parameters,           \
+                                         int mode = hipBoundaryModeTrap) {                         \
         Value value;                                                                               \
-        surf##shape##read(&value, surface, __VA_ARGS__);                                           \
+        hw_surf##shape##read(&value, surface, HW_LIST arguments, mode);                            \
         return value;                                                                              \
     }
-#define HW_XY int x, int y
-#define HW_XYZ int x, int y, int z
-HW_SURFACE(1D, int x, x)
-HW_SURFACE(2D, HW_XY, x, y)
-HW_SURFACE(3D, HW_XYZ, x, y, z)
-HW_SURFACE(1DLayered, HW_XY, x, y)
-HW_SURFACE(2DLayered, HW_XYZ, x, y, z)
-HW_SURFACE(Cubemap, HW_XYZ, x, y, z)
-#undef HW_XY
-#undef HW_XYZ
+#define HW_LIST(...) __VA_ARGS__
+HW_SURFACE(1D, (int x), (x), x, 0, 0)
+HW_SURFACE(2D, (int x, int y), (x, y), x, y, 0)
+HW_SURFACE(3D, (int x, int y, int z), (x, y, z), x, y, z)
+HW_SURFACE(1DLayered, (int x, int layer), (x, layer), x, 0, layer)
+HW_SURFACE(2DLayered, (int x, int y, int layer), (x, y, layer), x, y, layer)
+HW_SURFACE(Cubemap, (int x, int y, int face), (x, y, face), x, y, face)
+#undef HW_LIST
 #undef HW_SURFACE
 
 #endif

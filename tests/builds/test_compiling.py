@@ -82,11 +82,13 @@ def test_only_what_is_compiled_stops_a_build(hipwright, tmp_path):
 
 
 @pytest.mark.parametrize("command", [["cc", "-c"], ["check", "--compile"]], ids=["cc", "check"])
-def test_textures_need_a_gpu_that_has_them(hipwright, monkeypatch, command):
+def test_texture_references_need_a_gpu_that_has_images(hipwright, tmp_path, monkeypatch, command):
     if default_gpu() != "gfx942":
         pytest.skip("this ROCm has no gfx942")
     monkeypatch.delenv("HIPWRIGHT_ARCH")
-    line = [*command, ROOT / "tests/cases/texture_linear_float.cu"]
+    kernel = "__global__ void k(float *out) { *out = tex2D(image, 1, 2); }"
+    make(tmp_path, {"a.cu": f"texture<float, 2> image;\n{kernel}\n"})
+    line = [*command, "a.cu"]
     said = hipwright(*line, status=1).stderr
     advice = re.search(r"no instructions for textures.* HIPWRIGHT_ARCH=(\w+)", said)
     monkeypatch.setenv("HIPWRIGHT_ARCH", advice[1])

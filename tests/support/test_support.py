@@ -155,3 +155,17 @@ def test_blas_takes_cudas_types():
     probe = ROOT / "tests/emulator/cases/probes/blas.cu"
     expected = probe.with_suffix(".expected").read_text().replace("dimension 7", "dimension 3")
     assert run(probe, "wave64") == expected.splitlines()
+
+
+def test_textures_and_surfaces_work_in_software(hipwright, tmp_path):
+    if default_gpu() != "gfx942":
+        pytest.skip("this ROCm has no gfx942")
+    source = PROBES / "programs/images.cu"
+    assert run(source, "wave64", "-DIN_SOFTWARE") == ["PASS"]
+    hipwright("translate", source, "-o", "out")
+    compile_hip(tmp_path / "out/images.cu", "-DIN_SOFTWARE", "--offload-arch=gfx1030")
+
+
+def test_software_samples_as_cuda_does():
+    probe = ROOT / "tests/emulator/cases/probes/textures.cu"
+    assert run(probe, "wave64") == run(probe, "wave32") == recorded(probe)

@@ -1,0 +1,164 @@
+// Texture and surface objects that kernels read in software. Written by hipwright; MIT licence.
+#ifndef HW_SUPPORT_IMAGES_H
+#define HW_SUPPORT_IMAGES_H
+#include "arrays.h"
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#include <string.h>
+
+typedef struct {
+    char *texels;
+    size_t pitch;
+    int size[3]; // the last counts layers and faces too
+} hw_image_level;
+
+// What such an object points to, in device memory.
+typedef struct {
+    hipChannelFormatDesc format;
+    hipTextureDesc how;
+    hipResourceDesc resource;
+    int count;
+    hw_image_level levels[HW_MOST_LEVELS];
+} hw_image;
+
+// AMD's hardware needs longer steps between rows than NVIDIA's.
+static inline int hw_needs_software(const hipResourceDesc *resource) {
+    int device = 0, step = 1;
+    if (resource->resType == hipResourceTypeArray)
+        return HW_IS_SOFT(resource->res.array.array);
+    if (resource->resType == hipResourceTypeMipmappedArray)
+        return HW_IS_SOFT(resource->res.mipmap.mipmap);
+    if (resource->resType == hipResourceTypePitch2D && hipGetDevice(&device) == hipSuccess &&
+        hipDeviceGetAttribute(&step, hipDeviceAttributeTexturePitchAlignment, device) ==
+            hipSuccess &&
+        step && resource->res.pitch2D.pitchInBytes % (size_t)step)
+        return 1;
+    return !hw_has_images();
+}
+
+static inline void hw_add_level(hw_image *image, const hipChannelFormatDesc *format, void *texels,
+                                size_t pitch, hipExtent extent) {
+    hw_image_level *level = &image->levels[image->count++];
+    image->format = *format;
+    level->texels = (char *)texels;
+    level->pitch = pitch;
+    level->size[0] = (int)extent.width;
+    level->size[1] = (int)hw_at_least_one(extent.height);
+    level->size[2] = (int)hw_at_least_one(extent.depth);
+}
+
+static inline void hw_describe_image(hw_image *image, const hipResourceDesc *r) {
+    memset(image, 0, sizeof *image);
+    image->resource = *r;
+    if (r->resType == hipResourceTypeLinear) {
+        size_t width =
+            r->res.linear.sizeInBytes / hw_at_least_one(hw_texel_bytes(&r->res.linear.desc));
+        hw_add_level(image, &r->res.linear.desc, r->res.linear.devPtr, 0,
+                     make_hipExtent(width, 0, 0));
+    } else if (r->resType == hipResourceTypePitch2D) {
+        hw_add_level(image, &r->res.pitch2D.desc, r->res.pitch2D.devPtr,
+                     r->res.pitch2D.pitchInBytes,
+                     make_hipExtent(r->res.pitch2D.width, r->res.pitch2D.height, 0));
+    } else {
+        int is_plain = r->resType == hipResourceTypeArray;
+        const hw_array *a = is_plain ? HW_BEHIND(hw_array, r->res.array.array)
+                                     : HW_BEHIND(hw_array, r->res.mipmap.mipmap);
+        const hw_array *end = a + (is_plain ? 1 : a->levels);
+        for (; a < end; a++)
+            hw_add_level(image, &a->format, a->memory.ptr, a->memory.pitch, a->extent);
+    }
+}
+
+static inline hipError_t hw_upload_image(void **copy, const hw_image *image) {
+    hipError_t error;
+    if (!hw_is_texel_format(&image->format) || !image->levels[0].texels ||
+        !image->levels[0].size[0])
+        return hipErrorInvalidValue;
+    if ((error = hipMalloc(copy, sizeof *image)) != hipSuccess)
+        return error;
+    error = hipMemcpy(*copy, image, sizeof *image, hipMemcpyHostToDevice);
+    return error == hipSuccess ? error : ((void)hipFree(*copy), error);
+}
+
+static inline hipError_t hw_create_texture_object(hipTextureObject_t *object,
+                                                  const hipResourceDesc *resource,
+                                                  const hipTextureDesc *how,
+                                                  const struct hipResourceViewDesc *view) {
+    hw_image image;
+    void *copy;
+    hipError_t error;
+    if (!object || !resource || !how)
+        return hipErrorInvalidValue;
+    if (!hw_needs_software(resource))
+        return hipCreateTextureObject(object, resource, how, view);
+    if (view)
+        return hipErrorNotSupported;
+    hw_describe_image(&image, resource);
+    image.how = *how;
+    // Only what is read as floats can be filtered.
+    if (how->filterMode == hipFilterModeLinear && resource->resType != hipResourceTypeLinear &&
+        image.format.f != hipChannelFormatKindFloat && how->readMode != hipReadModeNormalizedFloat)
+        return hipErrorInvalidValue;
+    if ((error = hw_upload_image(&copy, &image)) == hipSuccess)
+        *object = HW_HANDLE(hipTextureObject_t, copy);
+    return error;
+}
+
+static inline hipError_t hw_create_surface_object(hipSurfaceObject_t *object,
+                                                  const hipResourceDesc *resource) {
+    hw_image image;
+    void *copy;
+    hipError_t error;
+    if (!object || !resource || resource->resType != hipResourceTypeArray)
+        return hipErrorInvalidValue;
+    if (!hw_needs_software(resource))
+        return hipCreateSurfaceObject(object, resource);
+    hw_describe_image(&image, resource);
+    if ((error = hw_upload_image(&copy, &image)) == hipSuccess)
+        *object = HW_HANDLE(hipSurfaceObject_t, copy);
+    return error;
+}
+
+static inline hipError_t hw_destroy_texture_object(hipTextureObject_t object) {
+    return HW_IS_SOFT(object) ? hipFree(HW_BEHIND(hw_image, object))
+           : object           ? hipDestroyTextureObject(object)
+                              : hipSuccess;
+}
+
+static inline hipError_t hw_destroy_surface_object(hipSurfaceObject_t object) {
+    return HW_IS_SOFT(object) ? hipFree(HW_BEHIND(hw_image, object))
+           : object           ? hipDestroySurfaceObject(object)
+                              : hipSuccess;
+}
+
+static inline hipError_t hw_get_texture_object_resource_desc(hipResourceDesc *resource,
+                                                             hipTextureObject_t object) {
+    return HW_IS_SOFT(object) ? hipMemcpy(resource, &HW_BEHIND(hw_image, object)->resource,
+                                          sizeof *resource, hipMemcpyDeviceToHost)
+                              : hipGetTextureObjectResourceDesc(resource, object);
+}
+
+static inline hipError_t hw_get_texture_object_texture_desc(hipTextureDesc *how,
+                                                            hipTextureObject_t object) {
+    return HW_IS_SOFT(object) ? hipMemcpy(how, &HW_BEHIND(hw_image, object)->how, sizeof *how,
+                                          hipMemcpyDeviceToHost)
+                              : hipGetTextureObjectTextureDesc(how, object);
+}
+
+// One in software has no view.
+static inline hipError_t hw_get_texture_object_resource_view_desc(struct hipResourceViewDesc *view,
+                                                                  hipTextureObject_t object) {
+    return HW_IS_SOFT(object) ? hipErrorInvalidValue
+                              : hipGetTextureObjectResourceViewDesc(view, object);
+}
+
+// In a kernel's function: returns what HIP's function does, unless the object is in software.
+#if __HIP_NO_IMAGE_SUPPORT
+#define HW_IN_HARDWARE(object, ...)
+#else
+#define HW_IN_HARDWARE(object, ...)                                                                \
+    if (!HW_IS_SOFT(object))                                                                       \
+    return __VA_ARGS__
+#endif
+
+#endif
+#endif

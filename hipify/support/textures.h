@@ -1,0 +1,81 @@
+// CUDA's texture functions, also on GPUs that have no images. Written by hipwright; MIT licence.
+#ifndef HW_SUPPORT_TEXTURES_H
+#define HW_SUPPORT_TEXTURES_H
+#include "sampling.h"
+#ifdef __HIP__
+
+namespace hw {
+HW_DEVICE texel fetch(hipTextureObject_t object, int x) {
+    sampler s = flat(object, 1, 0, 0, 0, 0);
+    const hw_image_level &level = s.image.levels[0];
+    return x < 0 || x >= level.size[0] ? texel() : s.read(level, x, 0, 0);
+}
+
+HW_DEVICE float4 step_of(float d) {
+    return make_float4(d, 0, 0, 0);
+}
+HW_DEVICE float4 step_of(float2 d) {
+    return make_float4(d.x, d.y, 0, 0);
+}
+HW_DEVICE float4 step_of(float4 d) {
+    return d;
+}
+
+HW_DEVICE sampler moved(hipTextureObject_t object, int dimensions, int layer, float x, float y,
+                        float z, float4 step) {
+    return flat(object, dimensions, layer, (double)x + step.x, (double)y + step.y,
+                (double)z + step.z);
+}
+} // namespace hw
+
+// clang-format off
+#define HW_LIST(...) __VA_ARGS__
+
+// With a result, with a pointer to one, and for the texture references of CUDA 11.
+#define HW_FETCH(name, parameters, arguments, texel, ...)                                          \
+    template <class Value>                                                                         \
+    HW_DEVICE Value hw_##name(hipTextureObject_t object, HW_LIST parameters __VA_ARGS__) {         \
+        HW_IN_HARDWARE(object, name<Value>(object, HW_LIST arguments));                            \
+        return hw::from_texel<Value>::of(texel);                                                   \
+    }                                                                                              \
+    template <class Value>                                                                         \
+    HW_DEVICE void hw_##name(Value *value, hipTextureObject_t object,                              \
+                             HW_LIST parameters __VA_ARGS__) {                                     \
+        *value = hw_##name<Value>(object, HW_LIST arguments);                                      \
+    }                                                                                              \
+    template <class... Given, class Reference,                                                     \
+              class = typename std::enable_if<__is_base_of(textureReference, Reference)>::type>    \
+    HW_DEVICE auto hw_##name(const Reference &reference, HW_LIST parameters __VA_ARGS__)           \
+        -> decltype(name<Given...>(reference, HW_LIST arguments)) {                                \
+        return name<Given...>(reference, HW_LIST arguments);                                       \
+    }
+
+// At the finest level, at a given one, and at the one that two steps choose.
+#define HW_SHAPE(name, Step, parameters, arguments, find, ...)                                     \
+    HW_FETCH(name, parameters, arguments, hw::find(object, __VA_ARGS__, float4()).at_detail(0), )  \
+    HW_FETCH(name##Lod, (HW_LIST parameters, float level), (HW_LIST arguments, level),             \
+             hw::find(object, __VA_ARGS__, float4()).at_detail(level), )                           \
+    HW_FETCH(name##Grad, (HW_LIST parameters, Step right, Step below),                             \
+             (HW_LIST arguments, right, below),                                                    \
+             hw::find(object, __VA_ARGS__, float4()).at_detail(                                    \
+                 hw::find(object, __VA_ARGS__, float4()).detail_of(                                \
+                     hw::find(object, __VA_ARGS__, hw::step_of(right)),                            \
+                     hw::find(object, __VA_ARGS__, hw::step_of(below)))), )
+
+HW_FETCH(tex1Dfetch, (int x), (x), hw::fetch(object, x), )
+HW_FETCH(tex2Dgather, (float x, float y, int component), (x, y, component),
+         hw::flat(object, 2, 0, x, y, 0).gather(component), = 0)
+HW_SHAPE(tex1D, float, (float x), (x), moved, 1, 0, x, 0, 0)
+HW_SHAPE(tex2D, float2, (float x, float y), (x, y), moved, 2, 0, x, y, 0)
+HW_SHAPE(tex3D, float4, (float x, float y, float z), (x, y, z), moved, 3, 0, x, y, z)
+HW_SHAPE(tex1DLayered, float, (float x, int layer), (x, layer), moved, 1, layer, x, 0, 0)
+HW_SHAPE(tex2DLayered, float2, (float x, float y, int layer), (x, y, layer), moved, 2, layer, x, y, 0)
+HW_SHAPE(texCubemap, float4, (float x, float y, float z), (x, y, z), cube, 0, x, y, z)
+HW_SHAPE(texCubemapLayered, float4, (float x, float y, float z, int layer), (x, y, z, layer), cube, layer, x, y, z)
+#undef HW_SHAPE
+#undef HW_FETCH
+#undef HW_LIST
+// clang-format on
+
+#endif
+#endif
