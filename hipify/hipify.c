@@ -10,6 +10,7 @@
 #include "hipify/core/overlay.h"
 #include "hipify/core/pastes.h"
 #include "hipify/core/structure.h"
+#include "hipify/lockstep/lockstep.h"
 #include "hipify/rules/rules.h"
 
 struct hw_tree {
@@ -82,10 +83,6 @@ static void scan(hw_source *source, const GArray *lexed) {
         hw_find_classes(source);
         hw_find_function_templates(source);
     }
-    hw_note_carries(source);
-    if (source->has_native_code)
-        hw_note_native_width(source);
-    hw_note_lost_errors(source);
     hw_note_statuses(source);
 }
 
@@ -119,6 +116,17 @@ void hw_tree_scan(hw_tree *tree) {
         filled += source->size;
     }
     hw_parallel_for(batches, tree->options.jobs, scan_batch, tree);
+}
+
+// The facts that depend on what other files declare.
+static void note_unit_facts(void *data, void *unused G_GNUC_UNUSED) {
+    hw_source *source = data;
+    if (!source->tokens)
+        return;
+    hw_note_carries(source);
+    if (source->has_native_code)
+        hw_note_native_width(source);
+    hw_note_lost_errors(source);
 }
 
 static void mark_own_names(void *source, void *unused G_GNUC_UNUSED) {
@@ -177,8 +185,12 @@ void hw_tree_port(hw_tree *tree) {
     hw_tree_scan(tree);
     hw_link_sources(tree->sources);
     hw_hoist_namesakes(tree->sources);
+    hw_parallel_for(tree->sources, jobs, note_unit_facts, NULL);
+    hw_spread_libraries(tree->sources);
     hw_parallel_for(tree->sources, jobs, mark_own_names, NULL);
     hw_port_pastes(tree->sources);
+    hw_port_lockstep(tree->sources);
+    hw_port_launch_limits(tree->sources);
     hw_parallel_for(tree->sources, jobs, apply_rules, tree);
     hw_hoist_support(tree->sources);
     hw_parallel_for(tree->sources, jobs, write_port, NULL);

@@ -126,6 +126,7 @@ static void settle(hw_warp *warp) {
             warp->at_barrier |= same;
         else
             warp->waiting |= same;
+        warp->block->advanced |= site->kind >= HW_WAIT_BARRIER;
     }
     if (warp->at_barrier && warp->at_barrier == warp->live)
         arrive(warp);

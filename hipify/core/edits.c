@@ -5,6 +5,7 @@ typedef struct {
     char *text;                      // NULL for a move
     const char *move_from, *move_to; // what a move puts here
     bool in_directive;
+    int64_t rank; // among the insertions at one place
 } edit;
 
 static void clear_edit(void *data) {
@@ -39,6 +40,19 @@ void hw_insert_after(hw_source *source, const hw_token *token, const char *text)
     hw_edit(source, token, hw_end(token), hw_end(token), text);
 }
 
+void hw_wrap(hw_source *source, hw_range range, const char *before, const char *after) {
+    int64_t rank = (range.last - range.first + 1) << 32 | source->edits->len;
+    hw_insert_before(source, range.first, before);
+    g_array_index(source->edits, edit, source->edits->len - 1).rank = -rank;
+    hw_insert_after(source, range.last, after);
+    g_array_index(source->edits, edit, source->edits->len - 1).rank = rank;
+}
+
+// A wrap that ends at a place comes before one that starts there.
+static int compare_ranks(int64_t a, int64_t b) {
+    return a && b && (a < 0) != (b < 0) ? (a < 0) - (b < 0) : (a > b) - (a < b);
+}
+
 void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
                         bool angled) {
     g_autofree char *text = g_strdup_printf(angled ? "<%s>" : "\"%s\"", path);
@@ -64,6 +78,8 @@ static int compare_edits(const void *first, const void *second) {
     const edit *a = first, *b = second;
     if (a->from != b->from)
         return a->from < b->from ? -1 : 1;
+    if (a->to == b->to && a->rank != b->rank)
+        return compare_ranks(a->rank, b->rank);
     if (a->to == b->to)
         return !!a->text - !!b->text;
     return a->to == a->from || (b->to != b->from && a->to > b->to) ? -1 : 1;

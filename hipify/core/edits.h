@@ -16,6 +16,9 @@ void hw_replace(hw_source *source, const hw_token *token, const char *text);
 void hw_replace_range(hw_source *source, hw_range range, const char *text);
 void hw_insert_before(hw_source *source, const hw_token *token, const char *text);
 void hw_insert_after(hw_source *source, const hw_token *token, const char *text);
+// Puts text around a range. Of two wraps that start or end at one place, the longer is outside, and
+// then the later; both are outside all other insertions.
+void hw_wrap(hw_source *source, hw_range range, const char *before, const char *after);
 void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
                         bool angled);
 

@@ -44,9 +44,18 @@ static void relate(hw_source *declarer, unsigned *seen) {
     }
 }
 
+void hw_spread_libraries(GPtrArray *sources) {
+    g_autofree uint64_t *libraries = g_new0(uint64_t, sources->len);
+    for (guint i = 0; i < sources->len; i++)
+        libraries[i] = ((hw_source *)sources->pdata[i])->libraries;
+    spread(sources, libraries, true);
+    spread(sources, libraries, false);
+    for (guint i = 0; i < sources->len; i++)
+        ((hw_source *)sources->pdata[i])->unit_libraries = libraries[i];
+}
+
 void hw_link_sources(GPtrArray *sources) {
     guint count = sources->len;
-    g_autofree uint64_t *libraries = g_new0(uint64_t, count);
     for (guint i = 0; i < count; i++) {
         hw_source *source = sources->pdata[i];
         HW_EACH (hw_include, include, source->includes) {
@@ -55,15 +64,12 @@ void hw_link_sources(GPtrArray *sources) {
             else if (include->header && !include->is_own)
                 source->libraries |= include->header->libraries;
         }
-        libraries[i] = source->libraries;
     }
-    spread(sources, libraries, true);
-    spread(sources, libraries, false);
+    hw_spread_libraries(sources);
 
     g_autofree unsigned *seen = g_new0(unsigned, count);
     for (guint i = 0; i < count; i++) {
         hw_source *source = sources->pdata[i];
-        source->unit_libraries = libraries[i];
         if (source->declarations->len || source->pasters->len || source->vector_aliases->len ||
             source->classes->len || source->aggregates->len || source->heads->len)
             relate(source, seen);

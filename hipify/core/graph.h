@@ -6,6 +6,8 @@
 
 // Sets every source's includers, related files and unit_libraries from the includes' targets.
 void hw_link_sources(GPtrArray *sources);
+// Brings unit_libraries up to date with facts that linked files have gained since.
+void hw_spread_libraries(GPtrArray *sources);
 
 // A header that is included inside a namespace, a function or extern "C" cannot bring in support
 // headers there, nor should one that follows the program's macros. This gives them to each such

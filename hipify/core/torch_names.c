@@ -93,7 +93,9 @@ uint64_t hw_torch_header_facts(const char *spelling) {
     if (!spelling[top.length] || !hw_is_one_of(&top, "ATen c10 torch THC THH"))
         return 0;
     const char *file = strrchr(spelling, '/') + 1;
-    if (hw_word_in(file, "block_reduce.cuh Normalization.cuh TensorModeKernel.cuh"))
+    if (g_str_equal(file, "Normalization.cuh"))
+        return hw_torch_header_facts("ATen/block_reduce.cuh") | HW_TORCH_NORMALIZATION;
+    if (hw_word_in(file, "block_reduce.cuh TensorModeKernel.cuh"))
         return HW_TORCH_INCLUDED | HW_TORCH_WARP_HELPERS | HW_TORCH_BLOCK_REDUCE;
     if (hw_word_in(file, "DeviceUtils.cuh THCDeviceUtils.cuh ScanUtils.cuh SharedReduceOps.h "
                          "Reduce.cuh PersistentSoftmax.cuh SortUtils.cuh SortingRadixSelect.cuh"))

@@ -14,7 +14,8 @@ typedef enum { HW_NO_TORCH, HW_TORCH_V1, HW_TORCH_V2 } hw_torch;
 #define HW_TORCH_BLOCK_REDUCE (UINT64_C(1) << 60)   // has block_reduce.cuh
 #define HW_TORCH_HELPERS_IN_HIP (UINT64_C(1) << 59) // a HIP branch names a warp helper
 #define HW_TORCH_LANES_IN_HIP (UINT64_C(1) << 58)   // or shuffles or votes over the wavefront
-_Static_assert(HW_FACTS < HW_TORCH_LANES_IN_HIP, "the tables' bits must stay below these");
+#define HW_TORCH_NORMALIZATION (UINT64_C(1) << 57)  // has Normalization.cuh
+_Static_assert(HW_FACTS < HW_TORCH_NORMALIZATION, "the tables' bits must stay below these");
 
 typedef enum {
     HW_C10_NAME,    // in c10::cuda, which is c10::hip in the first generation

@@ -37,15 +37,25 @@ static GHashTable *visible_classes(const hw_source *source) {
 
 enum { ON_HOST = 1, ON_DEVICE = 2, BY_MACRO = 4 };
 
-// What the head of a declaration says, up to its name. A macro in capitals may say anything.
+// Whether a word stands before the type, where only a macro can be a name.
+static bool precedes_type(const hw_token *word, const hw_token *name) {
+    const hw_token *next = word + 1;
+    while (hw_is_one_of(next, "const volatile inline static constexpr"))
+        next++;
+    const hw_token *end = next;
+    while (end < name && (hw_is_char(end + 1, "<") || hw_is(end + 1, "::")))
+        end = hw_template_close(end + 1) ? hw_template_close(end + 1) : end + 2;
+    return hw_is_word(next) && end < name;
+}
+
+// What the head of a declaration says, up to its name. A macro may say anything.
 static int specifiers(const hw_token *name) {
     int found = 0;
     for (const hw_token *t = hw_statement_start(name); t < name; t = hw_next(t)) {
         if (hw_template_close(t))
             t = hw_template_close(t);
         found |= hw_is(t, "__host__") ? ON_HOST : hw_is(t, "__device__") ? ON_DEVICE : 0;
-        if (t->kind == HW_IDENTIFIER && t->length > 1 && g_ascii_isupper(hw_end(t)[-1]) &&
-            hw_is_word(t + 1) && t + 1 < name)
+        if (t->kind == HW_IDENTIFIER && !g_str_has_prefix(t->text, "__") && precedes_type(t, name))
             found |= BY_MACRO;
     }
     return found;

@@ -12,14 +12,15 @@ static void drop_register(hw_source *source, const hw_token *token) {
         hw_edit(source, token, token->text, hw_end(token) + strspn(hw_end(token), " "), "");
 }
 
-// CUDA's names are not, and so neither is what a port has made of them.
+// Any name of the program's may be one. CUDA's are not, and so neither is what a port has made of
+// them.
 static bool is_variable(const hw_token *token) {
     static const char *const ported[] = {"hip", "hw_", "miopen", "roctx", "make_hip", "ihip"};
-    if (token->kind != HW_IDENTIFIER || !g_ascii_islower(*token->text) ||
-        hw_names[token->name].library || hw_is(token + 1, "::"))
+    if (token->kind != HW_IDENTIFIER || hw_is(token, "NULL") || hw_names[token->name].library ||
+        hw_is(token + 1, "::"))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(ported); i++)
-        if (strncmp(token->text, ported[i], strlen(ported[i])) == 0)
+        if (g_ascii_strncasecmp(token->text, ported[i], strlen(ported[i])) == 0)
             return hw_nearest_declaration(token);
     return true;
 }

@@ -29,6 +29,7 @@ FACTS = [
     "short",  # has `short` or a vector of it
     "long_long",  # has a signed `long long`
     "open_cub",  # opens or aliases namespace cub
+    "error_readers",  # reads the last error
     "kept_errors",  # puts errors aside
     "compiler_branches",  # tests __CUDACC__ in a file that has vector types
     "warp_calls",  # calls warp functions

@@ -1,5 +1,6 @@
 // An asm statement with PTX becomes a block that binds its operands, which stay where they are,
 // and then does in C++ what the PTX did.
+#include "hipify/core/unit.h"
 #include "hipify/rules/ptx.h"
 #include "hipify/rules/rules.h"
 
@@ -155,6 +156,21 @@ static bool is_run_with_its_block(const hw_token *keyword) {
            !(head->partner < 0 && hw_is(hw_partner(head) - 1, "switch"));
 }
 
+static bool sets_carry_elsewhere(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
+                                 const hw_frame *frame, const void *data G_GNUC_UNUSED) {
+    return frame && is_string(token) && memmem(token->text, token->length, ".cc", strlen(".cc"));
+}
+
+// Whether a function that is called on the way from the setter to `reader` sets the flag afresh.
+static bool is_set_by_call(const context *c, const hw_token *reader) {
+    g_auto(hw_unit) unit = hw_unit_of(c->source);
+    hw_level levels[HW_MAX_LEVELS];
+    hw_range between = {c->setter, reader};
+    for (int i = hw_levels_at(hw_inside(hw_parent(c->setter)), reader, levels); i--;)
+        between.last = hw_is_loop(levels[i].statement) ? levels[i].statement.last : between.last;
+    return hw_find_through_calls(&unit, between, sets_carry_elsewhere, NULL);
+}
+
 // Each instruction that sets or reads the flag has "c." in it, as add.cc.u32 and addc.u32 do.
 static void note_carry(context *c, const statement *s) {
     if (!strstr(s->text->str, "c.") || s->keyword->flags & HW_DEAD)
@@ -164,10 +180,10 @@ static void note_carry(context *c, const statement *s) {
     hw_ptx_port port = {.operand_count = s->count, .code = code};
     hw_port_ptx(&port, statements);
     g_free(port.problem);
-    if (comes_before(c->setter, s->keyword))
-        return;
-    if (port.needs_carry)
+    if (port.needs_carry && (!comes_before(c->setter, s->keyword) || is_set_by_call(c, s->keyword)))
         c->source->libraries |= HW_LIBRARY_LASTING_CARRY;
+    if (comes_before(c->setter, s->keyword) && hw_parent(c->setter) != hw_parent(s->keyword))
+        return;
     if (port.sets_carry && home_of(s) && is_run_with_its_block(s->keyword))
         c->setter = s->keyword;
 }

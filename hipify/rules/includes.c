@@ -60,6 +60,8 @@ void hw_note_libraries(hw_source *source) {
         source->libraries |= HW_LIBRARY_DEVICE;
     if (has_plain(source, "hipGetDeviceProperties getCurrentDeviceProperties getDeviceProperties"))
         source->libraries |= HW_LIBRARY_HIP_PROPERTIES;
+    if (has_plain(source, HW_ERROR_READERS))
+        source->libraries |= HW_LIBRARY_ERROR_READERS;
     if (has_plain(source, "short uint16_t ushort4"))
         source->libraries |= HW_LIBRARY_SHORT;
     HW_EACH_OF (token, source, "long")

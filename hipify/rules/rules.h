@@ -1,5 +1,5 @@
 // The rules. Each reads one file's tokens and yields edits, findings and the support headers that
-// the edits need. Only hw_port_pastes changes more than the file that it is given.
+// the edits need. Only those that are given all sources change more than one.
 #ifndef HW_HIPIFY_RULES_RULES_H
 #define HW_HIPIFY_RULES_RULES_H
 
@@ -17,7 +17,7 @@ void hw_port_includes(hw_source *source);
 // After all rules: a port that is translated again keeps the support that it has.
 void hw_drop_present_support(hw_source *source);
 
-// While scanning: notes whether the file has HIP code that depends on the wavefront's width.
+// After linking: notes whether the file has HIP code that depends on the wavefront's width.
 void hw_note_native_width(hw_source *source);
 // The warp size and compute capability, in a unit that has properties which the port did not fill
 // in.
@@ -27,7 +27,7 @@ void hw_port_warps(hw_source *source);
 // With --warp native: warns of the numbers in a function that may stand for a warp's width.
 void hw_report_numbers(hw_source *source, const hw_token *body);
 
-// While scanning: notes whether a carry flag is read that its function may not have set.
+// After linking: notes whether a carry flag is read that its function may not have set.
 void hw_note_carries(hw_source *source);
 // Inline PTX.
 void hw_port_assembly(hw_source *source);
@@ -58,7 +58,9 @@ void hw_avoid_captures(hw_source *source);
 // extensions.
 void hw_port_language(hw_source *source);
 
-// While scanning: notes whether the file reads an error that HIP would have overwritten.
+// The last is the helper of CUDA's samples, whose header is often outside the tree.
+#define HW_ERROR_READERS "cudaGetLastError cudaPeekAtLastError getLastCudaError"
+// After linking: notes whether the file reads an error that HIP would have overwritten.
 void hw_note_lost_errors(hw_source *source);
 void hw_port_last_error(hw_source *source);
 
@@ -67,15 +69,11 @@ void hw_note_statuses(hw_source *source);
 // After the rules that add support headers: adds the one that prevents those warnings.
 void hw_port_statuses(hw_source *source);
 
-// Whether a name such as `lane` or `myLaneId` seems to be the thread's own lane, or to be compared
-// with it.
-bool hw_names_lane(const hw_token *token);
-
-// Reports each `while` or `for` that spins on a lock, or on a flag in shared memory.
-void hw_report_locks(hw_source *source);
-
-// Spin locks, lanes that meet across branches, and the device runtime.
+// Kernels that launch kernels or call the runtime.
 void hw_report_limits(hw_source *source);
+
+// Launches past the hardware's limits. They may change any file of their units.
+void hw_port_launch_limits(GPtrArray *sources);
 
 // Every name of the tables.
 void hw_port_names(hw_source *source);

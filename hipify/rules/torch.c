@@ -1,6 +1,7 @@
 // PyTorch's headers and names as ROCm's PyTorch has them. Its warp helpers work on whole wavefronts
 // there, so where the program calls them it gets the 32-lane ones of torch_warp.h.
 #include "hipify/core/overlay.h"
+#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 
 static hw_torch torch_of(const hw_source *source) {
@@ -220,11 +221,27 @@ static void port_name(hw_source *source, hw_token *token, const hw_torch_name *n
     }
 }
 
+// `reduce<Sum>(operation, tensor, plane)` of Normalization.cuh. The name is too common for a row.
+static void port_plane_sums(hw_source *source) {
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    HW_EACH_OF (token, source, "reduce") {
+        bool is_torchs = hw_is(token - 1, "::") ? is_in_torch_namespace(token)
+                                                : !hw_definitions_of(&unit, token)->len;
+        if (!is_torchs || token->flags & (HW_NATIVE | HW_NVIDIA) || hw_is_member_access(token) ||
+            !hw_is(token + 1, "<") || !hw_argument_at(token, 2).first)
+            continue;
+        hw_replace_range(source, (hw_range){start_of_name(token), token}, "hw_torch::sum_of_plane");
+        hw_need_support(source, token, HW_SUPPORT_TORCH_WARP);
+    }
+}
+
 void hw_port_torch(hw_source *source) {
     port_includes(source);
     if (source->unit_libraries & HW_TORCH_HELPERS_IN_HIP &&
         source->unit_libraries & HW_TORCH_WARP_HELPERS)
         source->unit_libraries |= HW_LIBRARY_NATIVE_WIDTH;
+    if (source->unit_libraries & HW_TORCH_NORMALIZATION && !source->options->native_warp)
+        port_plane_sums(source);
     progress p = {0};
     HW_EACH_TOKEN (token, source) {
         const hw_torch_name *name = torch_name(token);

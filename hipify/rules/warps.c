@@ -1,4 +1,5 @@
 // What warps need beyond new names: the properties that the host sees, and --warp native.
+#include "hipify/lockstep/accesses.h"
 #include "hipify/rules/rules.h"
 
 // The first token of the postfix expression that ends in `member`.
@@ -53,13 +54,46 @@ void hw_report_numbers(hw_source *source, const hw_token *body) {
     }
 }
 
+// Whether a number is given to a warp function, or is where a loop around one starts or stops
+// halving, or splits a thread's index in a function that calls one.
+static bool acts_as_width(hw_unit *unit, const hw_token *use) {
+    hw_range body = hw_function_at(use).body;
+    for (const hw_token *open = hw_parent(use); open && hw_is(open, "("); open = hw_parent(open)) {
+        if (hw_names[open[-1].name].support == HW_SUPPORT_WARP)
+            return true;
+        HW_EACH_IN (t, hw_inside(open))
+            if (hw_is(open - 1, "for") && hw_is_one_of(t, ">>= <<= /= *="))
+                return hw_find_company(unit, hw_statement_at(open - 1), HW_WITH_LANES);
+    }
+    const hw_token *sign = use - 1 - hw_is(use - 1, "("), *index = sign - 1;
+    index = index->partner ? hw_partner(index) : hw_is(index - 1, ".") ? index - 2 : index;
+    return body.first && hw_is_char(sign, "%/&") && index < sign &&
+           hw_find_company(unit, body, HW_WITH_LANES) &&
+           hw_spread_of(unit, (hw_range){index, sign - 1}, false) == HW_DIFFERS;
+}
+
+// A constant that nothing here uses may be the width for other files.
+static bool may_be_width(hw_unit *unit, const hw_token *name, bool if_unused, int depth) {
+    bool is_used = false;
+    HW_EACH (hw_token *, each, hw_uses_of(unit, name)) {
+        const hw_token *use = *each, *alias = use - 1 - hw_is_char(use - 1, "=(");
+        if (hw_is_one_of(use - 1, "define undef ifdef ifndef") || hw_is(use + 1, "="))
+            continue;
+        is_used = true;
+        bool is_alias = hw_is(use - 1, "=") ? hw_is(use + 1, ";") : hw_is(alias - 1, "define");
+        if (acts_as_width(unit, use) ||
+            (is_alias && depth && may_be_width(unit, alias, false, depth - 1)))
+            return true;
+    }
+    return if_unused && !is_used;
+}
+
 static void report_macros(hw_source *source) {
+    g_auto(hw_unit) unit = hw_unit_of(source);
     HW_EACH (hw_directive, directive, source->directives) {
         const hw_token *name = directive->hash + 2;
-        if (directive->kind != HW_DEFINE || !hw_is(hw_macro_body(directive), "32"))
-            continue;
-        g_autofree char *lower = g_ascii_strdown(name->text, name->length);
-        if (strstr(lower, "warp") && !(name->flags & HW_NATIVE))
+        if (directive->kind == HW_DEFINE && hw_is(hw_macro_body(directive), "32") &&
+            !(name->flags & HW_NATIVE) && may_be_width(&unit, name, false, 2))
             assumes_32(source, name, "this macro fixes a warp at 32 lanes");
     }
 }
@@ -83,18 +117,19 @@ static void port_natively(hw_source *source, hw_token *token, const hw_token **r
 }
 
 // `#define WARP_SIZE 64` or `constexpr int kWaveSize = 64`.
-static bool sets_width_to_64(const hw_token *number) {
+static bool sets_width_to_64(hw_unit *unit, const hw_token *number) {
     const hw_token *name = hw_is_char(number - 1, "=(") ? number - 2 : number - 1;
-    if (!hw_is_one_of(number, "64 64u 64U") || name->kind != HW_IDENTIFIER)
-        return false;
-    g_autofree char *lower = g_ascii_strdown(name->text, name->length);
-    return strstr(lower, "warp") || strstr(lower, "wave");
+    return hw_is_one_of(number, "64 64u 64U") && name->kind == HW_IDENTIFIER &&
+           (hw_is(number - 1, "=") || hw_is(name - 1, "define")) &&
+           may_be_width(unit, name, hw_is(name - 1, "define"), 2);
 }
 
 void hw_note_native_width(hw_source *source) {
+    g_auto(hw_unit) unit = hw_unit_of(source);
     HW_EACH_TOKEN (token, source)
         if ((token->flags & (HW_NATIVE | HW_OWN | HW_DEAD)) == HW_NATIVE &&
-            ((hw_is(token, "warpSize") && !hw_is_member_access(token)) || sets_width_to_64(token) ||
+            ((hw_is(token, "warpSize") && !hw_is_member_access(token)) ||
+             sets_width_to_64(&unit, token) ||
              hw_is_one_of(token, "__AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__")))
             source->libraries |= HW_LIBRARY_NATIVE_WIDTH;
 }

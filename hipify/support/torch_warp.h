@@ -111,6 +111,25 @@ HW_DEVICE Value BlockReduceMax(Value value, Value *partials) {
                                                                partials);
 }
 
+// Every thread gets the sum of `term(batch, plane, x)` over a tensor's first and last dimensions.
+template <class Value, class Term, class Tensor>
+HW_DEVICE Value sum_of_plane(Term term, Tensor tensor, int plane) {
+    __shared__ hw::words<Value> partials[32];
+    Value own = Value(0);
+    for (int row = threadIdx.y; row < tensor.size(0); row += blockDim.y)
+        for (int column = threadIdx.x; column < tensor.size(2); column += blockDim.x)
+            own += term(row, plane, column);
+    own = hw_torch::WarpReduceSum(own);
+    __syncthreads(); // an earlier call may still be reading
+    if (Block2D::Tid() % 32 == 0)
+        partials[Block2D::Tid() / 32] = hw::bits<hw::words<Value>>(own);
+    __syncthreads();
+    Value total = Value(0);
+    for (int warp = 0; warp < Block2D::Warps(); warp++)
+        total += hw::bits<Value>(partials[warp]);
+    return total;
+}
+
 } // namespace hw_torch
 #endif
 #endif

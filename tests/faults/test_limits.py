@@ -85,6 +85,10 @@ LONG = {
     "properties": lambda: kernel("x = p.warpSize;\n" * N) + numbered("int cudaMalloc(a@);\n"),
     "members": lambda: kernel("x = p" + ".warpSize" * N + ";"),
     "locks": lambda: kernel("while (atomicCAS(a, 0, 1)) " * (N // 2) + ";"),
+    "held locks": lambda: kernel("while (atomicCAS(a, 0, 1)); *a = 0;" * (N // 8)),
+    "flags": lambda: kernel("volatile int *f;" + "while (!f[threadIdx.x]); *f = 1;" * (N // 8)),
+    "meetings": lambda: kernel("if (threadIdx.x % 2) __syncwarp(); else __syncwarp();" * (N // 8)),
+    "large grids": lambda: "void f(size_t n) {" + "k<<<n, 1>>>();" * (N // 2) + "}",
     "HIP names": lambda: kernel(numbered("int hipX@; cudaFree(0);\n")),
 }
 

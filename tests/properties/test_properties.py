@@ -7,7 +7,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from toolchain import CASES
+from conftest import PROGRAM
+from renaming import changed_by_renaming
+from toolchain import CASES, ROOT
 from trees import CUDA, NEEDS_SUPPORT, make, read
 
 SEEDS = range(4)
@@ -112,6 +114,13 @@ def test_translating_twice_equals_once(hipwright, tmp_path, seed):
     assert once != read(tmp_path / "src")
     for name in once | twice:
         assert once.get(name) == twice.get(name), name
+
+
+def test_renaming_what_a_program_declares_changes_nothing_else():
+    programs = [*REAL, *(ROOT / "tests/support/cases").glob("*/*.cu")]
+    # A name that ## makes a part of one of CUDA's is not the program's to change.
+    projects = [[path] for path in programs if "##" not in path.read_text()]
+    assert changed_by_renaming(PROGRAM, projects, ROOT) == []
 
 
 def grow(rng, root):

@@ -4,6 +4,7 @@ cases/NAME.expected is what `hipwright run --device cuda cases/NAME.cu` prints: 
 for each expression, over 2048 seeded inputs.
 """
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -23,8 +24,7 @@ from toolchain import (
 
 PROBES = Path(__file__).parent / "cases"
 EXPRESSIONS = sorted(PROBES.glob("*.cu"))
-REFUSED = "spin_lock_within_warp"
-PROGRAMS = [p for p in sorted([*CASES.glob("*.cu"), *PROBES.glob("*/*.cu")]) if p.stem != REFUSED]
+PROGRAMS = sorted([*CASES.glob("*.cu"), *PROBES.glob("*/*.cu")])
 pytestmark = pytest.mark.slow
 
 
@@ -90,8 +90,62 @@ def test_a_program_ports_compiles_and_passes(hipwright, tmp_path, source):
         assert run(port, device, "--hip") == ["PASS"], device
 
 
-def test_a_spin_lock_is_refused(hipwright):
-    assert ".cu:6:12: error" in hipwright("check", CASES / f"{REFUSED}.cu", status=1).stderr
+CRITICAL_SECTIONS = """#include <hip/hip_runtime.h>
+#define WORK(n) __builtin_amdgcn_s_sleep(n); atomicExch(m, 0);
+__global__ void after(int *m) { while (atomicCAS(m, 0, 1)) {} WORK(71) }
+__global__ void inside(int *m) { for (;;) if (!atomicCAS(m, 0, 1)) { WORK(72) break; } }
+__global__ void leaving(int *m) {
+    while (atomicExch(m, 1)) {}
+    if (m[threadIdx.x]) { WORK(73) return; }
+    WORK(74)
+}
+"""
+
+
+def test_the_compiler_leaves_a_critical_section_in_its_loop(hipwright, tmp_path):
+    """Behind the loop, it would wait for the lanes that spin. The assembly marks loops."""
+
+    def in_loops(source):
+        command = [hipcc(), f"--offload-arch={default_gpu()}", "--cuda-device-only", "-O3", "-S"]
+        subprocess.run([*command, source, "-o", tmp_path / "s"], check=True, capture_output=True)
+        blocks = re.split(r"(?m)^(?=\.LBB|; %bb)", (tmp_path / "s").read_text())
+        return {n for b in blocks if "Loop" in b for n in re.findall(r"s_sleep (\S+)", b)}
+
+    (tmp_path / "a.hip").write_text(CRITICAL_SECTIONS)
+    (tmp_path / "a.cu").write_text(CRITICAL_SECTIONS.partition("\n")[2])
+    hipwright("translate", "a.cu", "-o", "out")
+    assert in_loops(tmp_path / "a.hip") == set()
+    assert {int(n, 0) for n in in_loops(tmp_path / "out/a.cu")} == {71, 72, 73, 74}
+
+
+STOPS = """#include <cstdlib>
+__device__ int from(int lane) { return __shfl_sync(~0u, 1, lane); }
+__global__ void split(int *p, int n) { if (threadIdx.x < n) *p = from(31); else *p = -from(0); }
+int main(int, char **given) {
+    int *p;
+    cudaMalloc(&p, 4);
+    size_t blocks = atoll(given[1]);
+    cudaFuncSetAttribute(split, cudaFuncAttributeMaxDynamicSharedMemorySize, atoi(given[2]));
+    split<<<blocks, 64>>>(p, atoi(given[3]));
+    cudaDeviceSynchronize();
+}
+"""
+
+
+def test_a_port_stops_and_says_why_where_only_the_run_can_tell(hipwright, tmp_path):
+    (tmp_path / "a.cu").write_text(STOPS)
+    hipwright("run", "--device", "wave64", "a.cu", "-o", "a")
+    for arguments, reason in [
+        ("1 65536 32", None),
+        ("67108864 0 32", "4294967296 threads along x"),
+        ("1 65537 32", "65537 bytes of shared memory"),
+        ("1 0 20", "line 3: lanes of one warp"),
+    ]:
+        result = subprocess.run(
+            [tmp_path / "a", *arguments.split()], capture_output=True, text=True
+        )
+        assert bool(result.returncode) == bool(reason), arguments
+        assert (reason or "") in result.stdout + result.stderr
 
 
 NATIVE = """#include <cstdio>

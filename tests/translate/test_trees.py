@@ -215,3 +215,23 @@ def test_a_carry_outlasts_its_function_only_if_it_must(hipwright, tmp_path, body
     (tmp_path / "a.cu").write_text(f"__device__ void f(unsigned a) {{ {body} }}\n")
     port = hipwright("translate", "a.cu").stdout
     assert ("= hw::ptx::lasting_carry()" in port) == lasts
+
+
+def test_a_lock_is_followed_from_its_header_to_its_callers(hipwright, tmp_path):
+    lock = "#define TAKE(m) while (atomicCAS(m, 0, 1))\n__device__ void give(int *m) { *m = 0; }\n"
+    kernel = '#include "lock.h"\n__global__ void k(int *p) { TAKE(p); p[1]++; give(p); }\n'
+    make(tmp_path / "src", {"lock.h": lock, "a.cu": kernel})
+    hipwright("translate", "src", "-o", "out")
+    assert "HW_TAKE_TURNS(1) { TAKE(p); p[1]++; give(p); }" in (tmp_path / "out/a.cu").read_text()
+    assert "HW1011" in hipwright("check", "src/lock.h", status=1).stderr
+
+
+def test_a_carry_flag_that_a_callee_sets_afresh_is_shared_with_it(hipwright, tmp_path):
+    setter = 'asm("add.cc.u32 %0, %0, 1;" : "+r"(a));'
+    text = f"__device__ void g(int &a) {{ {setter} }}\n__device__ void h(int &) {{}}\n"
+    text += (
+        f'__device__ void f(int &a) {{ {setter} CALL(a); asm("addc.u32 %0, 0, 0;" : "=r"(a)); }}'
+    )
+    for callee, count in [("g", 3), ("h", 0)]:
+        make(tmp_path, {"a.cu": text.replace("CALL", callee)})
+        assert hipwright("translate", "a.cu").stdout.count("= hw::ptx::lasting_carry()") == count

@@ -1,0 +1,330 @@
+#include "hipify/core/unit.h"
+
+#include "hipify/core/declarations.h"
+
+enum { DEEPEST_CALL = 6, MOST_CALLS = 400, LONGEST_HEAD = 64 };
+
+typedef struct {
+    GArray *uses, *definitions;
+} entry;
+
+static void free_entry(void *data) {
+    entry *e = data;
+    g_array_unref(e->uses);
+    if (e->definitions)
+        g_array_unref(e->definitions);
+    g_free(e);
+}
+
+void hw_unit_clear(hw_unit *unit) {
+    g_clear_pointer(&unit->files, g_ptr_array_unref);
+    g_clear_pointer(&unit->entries, g_hash_table_unref);
+}
+
+static void add_file(GPtrArray *files, GHashTable *seen, hw_source *file) {
+    if (file && file->tokens && g_hash_table_add(seen, file))
+        g_ptr_array_add(files, file);
+}
+
+const GPtrArray *hw_files_of(hw_unit *unit) {
+    if (unit->files)
+        return unit->files;
+    GPtrArray *files = unit->files = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    add_file(files, seen, unit->source);
+    for (guint i = 0; i < files->len; i++) {
+        const GPtrArray *includers = ((hw_source *)files->pdata[i])->includers;
+        for (guint k = 0; k < includers->len; k++)
+            add_file(files, seen, includers->pdata[k]);
+    }
+    for (guint i = 0; i < files->len; i++)
+        HW_EACH (hw_include, include, ((hw_source *)files->pdata[i])->includes)
+            add_file(files, seen, include->target);
+    return files;
+}
+
+hw_source *hw_file_with(hw_unit *unit, const hw_token *token) {
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len; i++) {
+        hw_source *file = files->pdata[i];
+        if (file->tokens <= token && token < file->tokens_end)
+            return file;
+    }
+    return unit->source;
+}
+
+static entry *entry_of(hw_unit *unit, const hw_token *name) {
+    if (!unit->entries)
+        unit->entries = g_hash_table_new_full(hw_token_hash, hw_token_equal, NULL, free_entry);
+    entry *e = g_hash_table_lookup(unit->entries, name);
+    if (e)
+        return e;
+    e = g_new0(entry, 1);
+    e->uses = g_array_new(false, false, sizeof(hw_token *));
+    g_hash_table_insert(unit->entries, (void *)name, e);
+    g_autofree char *word = hw_spelling(name);
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len && name->kind == HW_IDENTIFIER; i++)
+        HW_EACH_OF (use, files->pdata[i], word)
+            if (!(use->flags & (HW_DEAD | HW_NVIDIA)))
+                g_array_append_val(e->uses, use);
+    return e;
+}
+
+const GArray *hw_uses_of(hw_unit *unit, const hw_token *name) {
+    const GArray *uses = entry_of(unit, name)->uses;
+    unit->work += uses->len;
+    return uses;
+}
+
+static hw_function macro_named(const hw_token *name) {
+    hw_directive define = {.hash = (hw_token *)name - 2};
+    const hw_token *first = hw_macro_body(&define), *end = first;
+    while (end->kind != HW_END)
+        end++;
+    return (hw_function){name, hw_macro_parameters(&define), {first, end - 1}, .is_macro = true};
+}
+
+static bool is_attribute(const hw_token *word) {
+    return hw_is_one_of(word, "__launch_bounds__ __attribute__ __maxnreg__ noexcept decltype");
+}
+
+// The bracket of the captures, if the brace opens a lambda.
+static const hw_token *captures_before(const hw_token *open) {
+    const hw_token *t = open - 1;
+    for (int lists = 0; t > open - LONGEST_HEAD && t->kind != HW_END && !hw_is(t, "]"); t--) {
+        if (hw_is_char(t, ";{}(=") || hw_is_one_of(t, "if for while switch else do") ||
+            (hw_is(t, ")") && lists++))
+            return NULL;
+        t += MIN(t->partner, 0);
+    }
+    const hw_token *captures = hw_is(t, "]") ? hw_partner(t) : NULL;
+    return captures && (hw_is_char(captures - 1, "=(,;{") || hw_is(captures - 1, "return"))
+               ? captures
+               : NULL;
+}
+
+static hw_function lambda_of(const hw_token *captures, const hw_token *open) {
+    const hw_token *parameters = hw_next(captures);
+    while (parameters->kind == HW_IDENTIFIER)
+        parameters++;
+    bool is_named = hw_is(captures - 1, "=") && captures[-2].kind == HW_IDENTIFIER;
+    return (hw_function){.name = is_named ? captures - 2 : NULL,
+                         .parameters = hw_is(parameters, "(") ? parameters : NULL,
+                         .body = hw_inside(open)};
+}
+
+static hw_function function_of(const hw_token *open) {
+    hw_function function = {.body = hw_inside(open)};
+    for (const hw_token *t = hw_statement_start(open); t < open && !hw_is(t, ":"); t = hw_next(t)) {
+        function.is_kernel |= hw_is(t, "__global__");
+        if (!hw_is(t, "(") || is_attribute(t - 1))
+            continue;
+        const hw_token *less = hw_is(t - 1, ">") ? hw_template_open(t - 1) : NULL;
+        const hw_token *name = (less ? less : t) - 1;
+        function.parameters = t;
+        function.name = name->kind == HW_IDENTIFIER ? name : NULL;
+    }
+    return function;
+}
+
+hw_function hw_function_at(const hw_token *token) {
+    for (const hw_token *open = hw_parent(token); open; open = hw_parent(open)) {
+        const hw_token *captures = hw_is(open, "{") ? captures_before(open) : NULL;
+        if (captures)
+            return lambda_of(captures, open);
+    }
+    if (token->flags & HW_IN_DIRECTIVE) {
+        const hw_token *hash = token;
+        while (hash[-1].kind != HW_END)
+            hash--;
+        return hw_is(hash + 1, "define") && token > hash + 2 ? macro_named(hash + 2)
+                                                             : (hw_function){0};
+    }
+    const hw_token *open = hw_function_body(token);
+    return open ? function_of(open) : (hw_function){0};
+}
+
+// The brace of the function or lambda that is defined under this name, or NULL.
+static const hw_token *body_after(const hw_token *name) {
+    bool is_lambda = hw_is(name + 1, "=") && hw_is(name + 2, "[");
+    if (!is_lambda && !hw_is_char(name + 1, "(<"))
+        return NULL;
+    const hw_token *t = name + 2 - !is_lambda;
+    for (int steps = 0; steps < LONGEST_HEAD && t->kind != HW_END && t->partner >= 0; steps++) {
+        if (hw_is_char(t, ";{"))
+            break;
+        t = hw_next(t);
+    }
+    return hw_is(t, "{") && t->partner ? t : NULL;
+}
+
+const GArray *hw_definitions_of(hw_unit *unit, const hw_token *name) {
+    entry *e = entry_of(unit, name);
+    if (e->definitions)
+        return e->definitions;
+    e->definitions = g_array_new(false, false, sizeof(hw_function));
+    HW_EACH (hw_token *, use, e->uses) {
+        const hw_token *open = body_after(*use);
+        hw_function function = hw_is(*use - 1, "define") ? macro_named(*use)
+                               : open                    ? hw_function_at(open + 1)
+                                                         : (hw_function){0};
+        if (function.name == *use)
+            g_array_append_val(e->definitions, function);
+    }
+    return e->definitions;
+}
+
+static bool says_device(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
+                        const hw_frame *frame G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) {
+    return hw_is_one_of(token, "__device__ __global__");
+}
+
+bool hw_is_device_code(hw_unit *unit, const hw_token *token) {
+    hw_function function = hw_function_at(token);
+    if (!function.body.first || function.is_macro || hw_function_space(token) != HW_HOST_ONLY)
+        return function.body.first;
+    const hw_token *open = function.body.first - 1;
+    hw_range head = {hw_statement_start(open), function.name ? function.name - 1 : open};
+    HW_EACH_IN (t, head) {
+        if (says_device(unit, t, NULL, NULL))
+            return true;
+        if (t->kind == HW_IDENTIFIER && t < head.last && hw_is_word(t + 1))
+            HW_EACH (hw_function, macro, hw_definitions_of(unit, t))
+                if (macro->is_macro && hw_find_through_calls(unit, macro->body, says_device, NULL))
+                    return true;
+    }
+    return false;
+}
+
+const hw_token *hw_arguments_of(const hw_token *call) {
+    const hw_token *close = hw_template_close(call + 1), *t = (close ? close : call) + 1;
+    if (hw_opens_launch(t)) {
+        while (t->kind != HW_END && !hw_is(t, ";") && !(hw_is(t, "(") && hw_is(t - 1, ">")))
+            t = hw_next(t);
+    } else if (t->kind == HW_IDENTIFIER) {
+        t++;
+    }
+    return hw_is_char(t, "({") && t->partner ? t : NULL;
+}
+
+GArray *hw_calls_of(hw_unit *unit, const hw_function *function) {
+    GArray *calls = g_array_new(false, false, sizeof(hw_token *));
+    if (!function->name)
+        return calls;
+    HW_EACH (hw_token *, use, hw_uses_of(unit, function->name)) {
+        bool is_call = hw_arguments_of(*use) || (function->is_macro && !function->parameters) ||
+                       ((*use)[1].kind == HW_IDENTIFIER && hw_is(*use + 2, ";"));
+        if (is_call && !hw_holds(function->body, *use) && hw_function_at(*use).body.first)
+            g_array_append_val(calls, *use);
+    }
+    return calls;
+}
+
+const hw_token *hw_end_of_scope(const hw_token *declared) {
+    const hw_token *open = hw_parent(declared);
+    if (!open || hw_is(open, "{"))
+        return open ? hw_partner(open) : NULL;
+    return hw_is_one_of(open - 1, "for if while") ? hw_statement_at(open - 1).last
+                                                  : hw_end_of_owner(open);
+}
+
+static bool may_be_declared(const hw_token *name) {
+    return hw_is_char(name + 1, ";,=([){:}") &&
+           (hw_is_word(name - 1) || hw_is_char(name - 1, "*&,>{}"));
+}
+
+const hw_token *hw_declaration_of(hw_unit *unit, const hw_token *use) {
+    const GArray *uses = hw_uses_of(unit, use);
+    const hw_token *outermost = use;
+    while (outermost->parent)
+        outermost = hw_parent(outermost);
+    outermost = hw_statement_start(outermost);
+    for (guint i = uses->len; i--;) {
+        const hw_token *t = g_array_index(uses, hw_token *, i);
+        const hw_token *open = outermost <= t && t <= use ? hw_parent(t) : NULL;
+        if (open && may_be_declared(t) && (hw_is(open, "(") || use < open + open->partner) &&
+            hw_is_declaration(t) && use <= hw_end_of_scope(t))
+            return t;
+    }
+    HW_EACH (hw_token *, t, uses)
+        if (may_be_declared(*t) && !((*t)->flags & HW_IN_DIRECTIVE) &&
+            !((*t)->parent && !hw_is(hw_parent(*t), "{")) && !hw_in_body(*t) &&
+            hw_is_declaration(*t))
+            return *t;
+    return NULL;
+}
+
+bool hw_is_declared_with(const hw_token *declared, const char *words) {
+    bool is_parameter = declared->parent && hw_is(hw_parent(declared), "(") &&
+                        !hw_is(hw_parent(declared) - 1, "for");
+    bool found = false;
+    for (const hw_token *t = hw_statement_start(declared); t < declared; t = hw_next(t))
+        found = (found && !(is_parameter && hw_is(t, ","))) || hw_is_one_of(t, words);
+    return found;
+}
+
+int hw_parameter_at(hw_unit *unit, const hw_function *function, const hw_token *use) {
+    hw_range parameters[HW_MAX_ARGUMENTS];
+    if (!function->parameters || hw_is_member_access(use) ||
+        !hw_mentions(hw_inside(function->parameters), use))
+        return -1;
+    const hw_token *declared = function->is_macro ? NULL : hw_declaration_of(unit, use);
+    int count = hw_split_arguments(function->parameters, parameters, function->is_macro);
+    for (int i = 0; i < count; i++)
+        if (function->is_macro ? hw_same(parameters[i].first, use)
+                               : hw_holds(parameters[i], declared))
+            return i;
+    return -1;
+}
+
+hw_range hw_argument_at(const hw_token *call, int position) {
+    hw_range arguments[HW_MAX_ARGUMENTS];
+    const hw_token *open = hw_arguments_of(call);
+    return open && position >= 0 && position < hw_split_arguments(open, arguments, false)
+               ? arguments[position]
+               : (hw_range){0};
+}
+
+typedef struct {
+    hw_unit *unit;
+    hw_test *test;
+    const void *data;
+    int calls_left;
+} search;
+
+static bool is_running(const hw_frame *frame, const hw_function *function) {
+    for (int depth = 0; frame; frame = frame->caller)
+        if (frame->function.name == function->name || ++depth == DEEPEST_CALL)
+            return true;
+    return false;
+}
+
+static const hw_token *find(search *s, hw_range range, const hw_frame *frame) {
+    HW_EACH_IN (t, range) {
+        if (t->flags & (HW_DEAD | HW_NVIDIA))
+            continue;
+        s->unit->work++;
+        if (hw_is_exhausted(s->unit))
+            break;
+        if (s->test(s->unit, t, frame, s->data))
+            return t;
+        if (t->kind != HW_IDENTIFIER)
+            continue;
+        bool stands_alone = (t == range.first || hw_is_char(t - 1, ";{})")) &&
+                            (t == range.last || hw_is(t + 1, ";"));
+        if (!stands_alone && (t->name || !hw_arguments_of(t)))
+            continue;
+        HW_EACH (hw_function, callee, hw_definitions_of(s->unit, t))
+            if (!callee->is_kernel && (callee->is_macro || hw_arguments_of(t)) &&
+                !is_running(frame, callee) && s->calls_left-- > 0 &&
+                find(s, callee->body, &(hw_frame){*callee, t, frame}))
+                return t;
+    }
+    return NULL;
+}
+
+const hw_token *hw_find_through_calls(hw_unit *unit, hw_range range, hw_test *test,
+                                      const void *data) {
+    return find(&(search){unit, test, data, MOST_CALLS}, range, NULL);
+}

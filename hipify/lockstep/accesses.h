@@ -1,0 +1,53 @@
+// What a token does to memory that threads share, and to the other threads.
+#ifndef HW_HIPIFY_LOCKSTEP_ACCESSES_H
+#define HW_HIPIFY_LOCKSTEP_ACCESSES_H
+
+#include "hipify/core/values.h"
+
+typedef enum {
+    HW_NO_ACCESS,
+    HW_WATCHES, // reads in a way that sees other threads' writes
+    HW_WRITES,
+    HW_TRIES, // swaps atomically, and uses what was there
+} hw_access_kind;
+
+typedef struct {
+    hw_access_kind kind;
+    hw_range address;
+    hw_range expected; // of a compare-and-swap
+} hw_access;
+
+// The token is an atomic function or member, an `asm`, an assignment's operator or a variable.
+hw_access hw_access_at(hw_unit *unit, const hw_token *token);
+
+// The variable, array or member that an address is in, past local pointers and the parameters of
+// `frame`, or NULL. Places that are spelled alike are taken to be one.
+const hw_token *hw_place_of(hw_unit *unit, hw_range address, const hw_frame *frame);
+// What the place of a function is in the caller.
+const hw_token *hw_place_at_call(hw_unit *unit, const hw_function *function, const hw_token *place,
+                                 const hw_token *call);
+
+// Whether an atomic swap stores 0.
+bool hw_clears(const hw_token *swap);
+
+// These return the first token of the range that does it, itself or through calls, or NULL.
+// With no place, a write to any counts. A release is a write other than an attempt to take a lock;
+// `inner` gets the write itself, and may be NULL.
+const hw_token *hw_find_write(hw_unit *unit, hw_range range, const hw_token *place);
+const hw_token *hw_find_release(hw_unit *unit, hw_range range, const hw_token *place,
+                                const hw_token **inner);
+const hw_token *hw_find_effect(hw_unit *unit, hw_range range);
+
+typedef enum {
+    HW_ALONE = 0,
+    HW_WITH_SOME_LANES = 1,
+    HW_WITH_WARP = 2,
+    HW_WITH_BLOCK = 4,
+    HW_WITH_LANES = HW_WITH_SOME_LANES | HW_WITH_WARP,
+} hw_company;
+
+// Whom a call waits for.
+hw_company hw_company_at(hw_unit *unit, const hw_token *token, const hw_frame *frame);
+const hw_token *hw_find_company(hw_unit *unit, hw_range range, int companies);
+
+#endif

@@ -1,0 +1,331 @@
+// A lane that waits for a flag keeps the rest of its wavefront from setting it. So it leaves the
+// code between the wait and the write, and comes back when the others have been through.
+#include "hipify/lockstep/waits.h"
+
+enum { LONGEST_WAIT = 100 }; // in tokens
+
+typedef struct {
+    hw_range loop;
+    hw_spread spread; // of what it waits for
+    hw_threads threads;
+    bool is_guarded; // by a condition that differs in a wavefront, within the statement at hand
+    bool meets_warp; // on the way to the write
+} wait;
+
+static const uint64_t low_warp = UINT32_MAX;
+
+static void keep_common(hw_threads *threads, hw_threads others) {
+    for (int i = 0; i < HW_WAVEFRONTS; i++)
+        threads->lanes[i] &= others.lanes[i];
+}
+
+static bool are_apart(hw_threads a, hw_threads b) {
+    keep_common(&a, b);
+    return memcmp(&a, &(hw_threads){0}, sizeof a) == 0;
+}
+
+// Whether a thread of `setters` shares a wavefront with another that waits.
+static bool may_hold_up(const wait *w, hw_threads setters) {
+    for (int i = 0; i < HW_WAVEFRONTS; i++) {
+        uint64_t a = w->threads.lanes[i], b = setters.lanes[i], all = a | b;
+        if (w->meets_warp ? (a & low_warp && b & ~low_warp) || (b & low_warp && a & ~low_warp)
+                          : a && b && all & (all - 1))
+            return true;
+    }
+    return false;
+}
+
+// Whether the setters have waited for the same thing themselves, and so with the others.
+static bool have_waited(const wait *w, hw_threads setters) {
+    bool is_everyone = true;
+    for (int i = 0; i < HW_WAVEFRONTS; i++) {
+        if (setters.lanes[i] & ~w->threads.lanes[i])
+            return false;
+        is_everyone &= !w->threads.lanes[i] || w->threads.lanes[i] == UINT64_MAX;
+    }
+    return w->spread == HW_SAME_IN_WAVEFRONT && !(w->is_guarded && is_everyone);
+}
+
+// The threads that write the place somewhere in the range. False if none does.
+static bool find_setters(hw_unit *unit, hw_range range, const hw_token *place, hw_threads *all) {
+    const hw_token *inner, *t;
+    bool found = false;
+    *all = (hw_threads){0};
+    for (; (t = hw_find_release(unit, range, place, &inner)); range.first = t + 1) {
+        hw_threads threads = hw_threads_at(unit, t);
+        if (inner != t)
+            keep_common(&threads, hw_threads_at(unit, inner));
+        for (int i = 0; i < HW_WAVEFRONTS; i++)
+            all->lanes[i] |= threads.lanes[i];
+        found = true;
+    }
+    return found;
+}
+
+static bool are_whole_warps(hw_threads threads) {
+    for (int i = 0; i < 2 * HW_WAVEFRONTS; i++) {
+        uint32_t warp = threads.lanes[i / 2] >> i % 2 * 32;
+        if (warp && warp != UINT32_MAX)
+            return false;
+    }
+    return true;
+}
+
+static void write_retry(hw_lockstep *l, hw_range loop, const char *leaving) {
+    hw_source *file = hw_file_with(&l->unit, loop.first);
+    hw_range body = hw_parts_of(loop.first).body;
+    const char *gap = body.last->text > hw_end(body.last - 1) ? "" : " ";
+    g_autofree char *text = NULL;
+    if (hw_is(loop.first, "do")) {
+        hw_edit(file, loop.first, loop.first->text, body.first->text, "");
+        hw_replace(file, body.last + 1, "if");
+        text = g_strconcat(" ", leaving, NULL);
+        hw_insert_before(file, loop.last, text);
+    } else if (hw_is_char(body.first, "{;")) {
+        hw_replace(file, loop.first, "if");
+        text = g_strconcat(gap, leaving, hw_is(body.first, "{") ? "; " : "", NULL);
+        hw_insert_before(file, body.last, text);
+    } else {
+        hw_replace(file, loop.first, "if");
+        text = g_strconcat(" ", leaving, "; }", NULL);
+        hw_wrap(file, body, "{ ", text);
+    }
+    if (hw_is_bare(loop))
+        hw_wrap(file, loop, "{ ", " }");
+}
+
+// The statement in which some lanes wait and do nothing else, if their whole warp meets right
+// after.
+static hw_range wait_before_meeting(hw_unit *unit, hw_range range, hw_range loop) {
+    hw_level levels[HW_MAX_LEVELS];
+    for (int i = hw_levels_at(range, loop.first, levels); i--;) {
+        hw_range statement = levels[i].statement, rest = {statement.last + 1, levels[i].list.last};
+        if (hw_find_effect(unit, (hw_range){loop.last + 1, statement.last}))
+            break;
+        HW_EACH_STATEMENT (next, rest) {
+            if (!hw_parts_of(next.first).body.first && hw_find_company(unit, next, HW_WITH_WARP))
+                return statement;
+            if (hw_find_effect(unit, next))
+                return (hw_range){0};
+        }
+    }
+    return (hw_range){0};
+}
+
+static bool retry(hw_lockstep *l, const wait *w, hw_range range) {
+    hw_unit *unit = &l->unit;
+    const hw_token *keyword = w->loop.first;
+    if (!hw_holds(range, keyword) || !hw_is_one_of(keyword, "while do") ||
+        hw_find_escape(hw_parts_of(keyword).body) || !hw_can_repeat(unit, range, keyword))
+        return false;
+    bool parts_warp = hw_find_company(unit, range, HW_WITH_LANES) &&
+                      (w->spread > HW_SAME_IN_WARP || !are_whole_warps(w->threads));
+    hw_range for_warp = parts_warp ? wait_before_meeting(unit, range, w->loop) : (hw_range){0};
+    if ((parts_warp && !for_warp.first) ||
+        !hw_add_region(l, (hw_region){HW_RETRIES, range, keyword, 64, NULL}))
+        return false;
+    if (g_hash_table_add(l->done, (void *)keyword)) {
+        write_retry(l, w->loop, parts_warp ? "HW_NOT_YET" : "HW_TRY_LATER");
+        if (parts_warp)
+            hw_wrap(hw_file_with(unit, keyword), for_warp, "", " HW_TRY_LATER_AS_WARP;");
+    }
+    if (hw_is(range.first, "if") && hw_find_effect(unit, hw_parts_of(range.first).head))
+        hw_keep_condition(l, range);
+    return true;
+}
+
+// The lanes of the branch that waits go last, if they are not the setters.
+static bool defer(hw_lockstep *l, hw_range range, const hw_token *site, const hw_threads *setters) {
+    hw_unit *unit = &l->unit;
+    hw_parts parts = hw_parts_of(range.first);
+    hw_range branch = hw_holds(parts.body, site) ? parts.body : parts.otherwise;
+    if (!hw_is(range.first, "if") || !hw_holds(branch, site) ||
+        (setters && !are_apart(hw_threads_at(unit, branch.first), *setters)) ||
+        (setters && hw_find_company(unit, range, HW_WITH_LANES) &&
+         hw_spread_of(unit, parts.condition, true) > HW_SAME_IN_WARP) ||
+        !hw_add_region(l, (hw_region){HW_DEFERRAL, range, branch.first, 64, NULL}))
+        return false;
+    hw_prepend(l, branch, "HW_LET_OTHERS_PASS");
+    if (hw_find_effect(unit, parts.head))
+        hw_keep_condition(l, range);
+    return true;
+}
+
+// Whether the function that waits has drawn the number that it waits for.
+static bool draws_ticket(hw_unit *unit, hw_range loop) {
+    HW_EACH_IN (t, hw_parts_of(loop.first).condition) {
+        const hw_token *declared = t->kind == HW_IDENTIFIER ? hw_declaration_of(unit, t) : NULL;
+        if (declared && hw_is(declared + 1, "=") && hw_in_body(declared) &&
+            hw_find_write(unit, hw_expression_at(declared + 2), NULL))
+            return true;
+    }
+    return false;
+}
+
+// `setters` is NULL if they take the other branch of the `if` that the range starts with.
+static void port(hw_lockstep *l, const wait *w, hw_range range, const hw_token *site,
+                 const hw_threads *setters) {
+    hw_unit *unit = &l->unit;
+    bool is_lock = setters && !hw_holds(range, w->loop.first) && draws_ticket(unit, w->loop);
+    hw_range waiter = hw_function_at(w->loop.first).body;
+    if (is_lock
+            ? !hw_port_held_lock(l, range, site, hw_spacing_at(unit, w->loop.first, waiter.first))
+            : !retry(l, w, range) && !defer(l, range, site, setters))
+        hw_refuse_wait(l, hw_holds(w->loop, site) ? w->loop.first : site,
+                       "the thread that ends this wait may be in the same wavefront, and cannot be "
+                       "run first");
+}
+
+// Each of these returns whether there is no need to look further out.
+
+static bool check_other_branch(hw_lockstep *l, wait *w, hw_range statement, const hw_token *site,
+                               const hw_token *place) {
+    hw_parts parts = hw_parts_of(statement.first);
+    if (!hw_is(statement.first, "if") || hw_holds(parts.head, site) ||
+        hw_spread_of(&l->unit, parts.condition, true) == HW_SAME_IN_WAVEFRONT)
+        return false;
+    hw_range other = hw_holds(parts.body, site) ? parts.otherwise : parts.body;
+    hw_threads setters;
+    w->is_guarded = true;
+    if (!other.first || !find_setters(&l->unit, other, place, &setters) || !may_hold_up(w, setters))
+        return false;
+    port(l, w, statement, site, NULL);
+    return true;
+}
+
+static bool check_later(hw_lockstep *l, wait *w, const hw_level *level, const hw_token *site,
+                        const hw_token *place) {
+    hw_unit *unit = &l->unit;
+    const hw_token *last = NULL;
+    hw_threads setters, all = {0};
+    bool has_barrier = false;
+    HW_EACH_STATEMENT (each, ((hw_range){level->statement.last + 1, level->list.last})) {
+        if ((has_barrier = hw_find_company(unit, each, HW_WITH_BLOCK)))
+            break;
+        if (find_setters(unit, each, place, &setters) && may_hold_up(w, setters) &&
+            !have_waited(w, setters)) {
+            last = each.last;
+            for (int i = 0; i < HW_WAVEFRONTS; i++)
+                all.lanes[i] |= setters.lanes[i];
+        }
+        w->meets_warp |= !hw_is(each.first, "if") && hw_find_company(unit, each, HW_WITH_WARP);
+    }
+    if (last)
+        port(l, w, (hw_range){level->statement.first, last}, site, &all);
+    return last || has_barrier;
+}
+
+// The compiler may turn two `if`s into the branches of one, and run those in either order.
+static bool check_earlier(hw_lockstep *l, const wait *w, const hw_level *level,
+                          const hw_token *site, const hw_token *place) {
+    hw_unit *unit = &l->unit;
+    hw_range setter = {0}, statement = level->statement;
+    hw_threads setters;
+    HW_EACH_STATEMENT (each, ((hw_range){level->list.first, statement.first - 1}))
+        if (hw_is(each.first, "if") && find_setters(unit, each, place, &setters) &&
+            may_hold_up(w, setters) &&
+            hw_spread_of(unit, hw_parts_of(each.first).condition, true) != HW_SAME_IN_WAVEFRONT)
+            setter = each;
+        else if (setter.first && (hw_is(each.first, "hw_syncwarp") ||
+                                  hw_find_company(unit, each, HW_WITH_BLOCK | HW_WITH_WARP)))
+            setter = (hw_range){0};
+    if (setter.first && hw_ends_in_jump(hw_parts_of(setter.first).body)) {
+        port(l, w, (hw_range){setter.first, statement.last}, site, NULL);
+        return true;
+    }
+    if (setter.first && w->is_guarded && g_hash_table_add(l->done, (void *)setter.first)) {
+        hw_source *file = hw_file_with(unit, setter.first);
+        hw_insert_after(file, setter.last, " hw_syncwarp();");
+        hw_need_support(file, setter.first, HW_SUPPORT_WARP);
+    }
+    return false;
+}
+
+static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token *place, int depth) {
+    hw_function function = hw_function_at(site);
+    hw_level levels[HW_MAX_LEVELS];
+    int count = place && !hw_is_in_turns(l, site) ? hw_levels_at(function.body, site, levels) : 0;
+    for (int i = 0; i < count; i++)
+        if (hw_is_region(levels[i].statement))
+            return;
+    if (count)
+        keep_common(&w.threads, hw_threads_at(&l->unit, site));
+    for (int i = count; i-- > 0;) {
+        if (hw_holds(w.loop, levels[i].statement.first) && levels[i].statement.first > w.loop.first)
+            continue;
+        if (check_other_branch(l, &w, levels[i].statement, site, place) ||
+            check_later(l, &w, &levels[i], site, place) ||
+            check_earlier(l, &w, &levels[i], site, place))
+            return;
+    }
+    if (!count || function.is_kernel || depth == HW_DEEPEST_CALLER)
+        return;
+    g_autoptr(GArray) calls = hw_calls_of(&l->unit, &function);
+    HW_EACH (hw_token *, call, calls)
+        if (!((*call)->flags & HW_NATIVE))
+            follow(l, w, *call, hw_place_at_call(&l->unit, &function, place, *call), depth + 1);
+}
+
+// Whether the function around the site, or one that leads there, writes the place at all.
+static bool has_setter(hw_unit *unit, const hw_token *site, const hw_token *place, int depth) {
+    hw_function function = hw_function_at(site);
+    if (!place || hw_find_release(unit, function.body, place, NULL))
+        return place;
+    g_autoptr(GArray) calls = hw_calls_of(unit, &function);
+    HW_EACH (hw_token *, call, calls)
+        if (!function.is_kernel && depth < HW_DEEPEST_CALLER &&
+            has_setter(unit, *call, hw_place_at_call(unit, &function, place, *call), depth + 1))
+            return true;
+    return false;
+}
+
+void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_token *place) {
+    hw_unit *unit = &l->unit;
+    if (hw_is_in_turns(l, site) || !has_setter(unit, site, place, 0))
+        return;
+    hw_parts parts = hw_parts_of(loop.first);
+    hw_range read = hw_access_at(unit, site).address;
+    if (!read.first && hw_arguments_of(site))
+        read = hw_inside(hw_arguments_of(site));
+    wait w = {loop, hw_spread_of(unit, parts.condition, true), hw_threads_at(unit, site), false,
+              hw_find_company(unit, loop, HW_WITH_WARP)};
+    if (read.first && !hw_holds(parts.condition, site) && !w.meets_warp)
+        w.spread = MAX(w.spread, hw_spread_of(unit, hw_expression_at(read.first), false));
+    follow(l, w, site, place, 0);
+}
+
+typedef struct {
+    hw_range loop;
+    const hw_token **place;
+} watch;
+
+static bool watches(hw_unit *unit, const hw_token *token, const hw_frame *frame, const void *data) {
+    const watch *w = data;
+    if (!frame && token->kind == HW_IDENTIFIER && hw_is_one_of(token + 1, "= += ++"))
+        return false;
+    hw_access access = hw_access_at(unit, token);
+    if (access.kind != HW_WATCHES || !access.address.first)
+        return false;
+    while (frame && frame->caller)
+        frame = frame->caller;
+    const hw_token *open = frame ? hw_arguments_of(frame->call) : NULL;
+    *w->place = hw_place_of(unit, access.address, frame);
+    return *w->place &&
+           hw_stands_still(unit, w->loop, open ? hw_inside(open) : access.address, true);
+}
+
+void hw_port_flag(hw_lockstep *l, hw_range loop) {
+    hw_unit *unit = &l->unit;
+    const hw_token *place, *t;
+    if (loop.last - loop.first > LONGEST_WAIT || hw_is_bounded(loop) ||
+        !hw_is_device_code(unit, loop.first))
+        return;
+    for (hw_range rest = loop;
+         (t = hw_find_through_calls(unit, rest, watches, &(watch){loop, &place}));
+         rest.first = t + 1)
+        if (hw_decides_end(loop, t)) {
+            if (!hw_find_write(unit, loop, place) && !hw_find_company(unit, loop, HW_WITH_BLOCK))
+                hw_port_wait(l, loop, t, place);
+            return;
+        }
+}

@@ -1,0 +1,91 @@
+#include "hipify/lockstep/lockstep.h"
+
+#include "hipify/lockstep/waits.h"
+
+enum { LONG_FUNCTION = 8192 }; // in tokens
+
+#define SWAPS                                                                                      \
+    "atomicCAS atomicExch atomicOr atomicCAS_block atomicExch_block atomicCAS_system "             \
+    "atomicExch_system exchange test_and_set fetch_or compare_exchange_weak "                      \
+    "compare_exchange_strong atomicAdd atomicSub asm __asm__"
+
+// Charges the unit for reading the code around the token.
+static bool is_to_check(hw_lockstep *l, const hw_token *token) {
+    if (token->flags & (HW_NATIVE | HW_DEAD | HW_NVIDIA) || hw_is_exhausted(&l->unit))
+        return false;
+    const hw_token *outermost = token;
+    while (outermost->parent)
+        outermost = hw_parent(outermost);
+    size_t length = outermost->partner > 0 ? (size_t)outermost->partner : LONG_FUNCTION / 8;
+    l->unit.work += length * (1 + length / LONG_FUNCTION);
+    return true;
+}
+
+// A sum takes a semaphore only if its result is compared, and most PTX swaps nothing.
+static bool may_try(hw_unit *unit, const hw_token *token) {
+    if (hw_is_one_of(token, "asm __asm__"))
+        return hw_access_at(unit, token).kind == HW_TRIES;
+    return !hw_is_one_of(token, "atomicAdd atomicSub") ||
+           hw_is_one_of(hw_next(token + 1), "< <= > >= == !=");
+}
+
+static void port_locks(hw_lockstep *l, hw_source *source) {
+    HW_EACH_OF (token, source, SWAPS)
+        if (may_try(&l->unit, token) && is_to_check(l, token))
+            hw_port_lock(l, token);
+}
+
+// A `for` that waits has no step, or no condition.
+static bool may_wait(const hw_token *keyword) {
+    if (hw_is(keyword, "do"))
+        return !hw_is_one_of(hw_next(keyword + 1) + 2, "0 false");
+    if (hw_is(keyword, "for"))
+        return keyword[1].partner &&
+               (hw_is(hw_partner(keyword + 1) - 1, ";") || hw_is(keyword + 2, ";"));
+    const hw_token *body = hw_is(keyword - 1, "}") ? hw_partner(keyword - 1) : NULL;
+    return !(body && hw_is(body - 1, "do"));
+}
+
+static void port_flags(hw_lockstep *l, hw_source *source) {
+    if (!(source->libraries & HW_LIBRARY_DEVICE))
+        return;
+    HW_EACH_OF (token, source, "while do for")
+        if (may_wait(token) && is_to_check(l, token))
+            hw_port_flag(l, hw_statement_at(token));
+}
+
+static void port_meetings(hw_lockstep *l, hw_source *source) {
+    if (source->unit_libraries & HW_LIBRARY_CG)
+        HW_EACH_OF (token, source, "shfl shfl_up shfl_down shfl_xor any all ballot sync")
+            if (is_to_check(l, token) && hw_company_at(&l->unit, token, NULL) == HW_WITH_WARP)
+                hw_port_meeting(l, token);
+    if (!(source->libraries & HW_LIBRARY_WARP_CALLS))
+        return;
+    HW_EACH_NAMED (token, source)
+        if (hw_names[token->name].support == HW_SUPPORT_WARP && hw_is(token + 1, "(") &&
+            strstr(hw_names[token->name].cuda, "sync") && is_to_check(l, token))
+            hw_port_meeting(l, token);
+}
+
+void hw_port_lockstep(GPtrArray *sources) {
+    static void (*const rules[])(hw_lockstep *, hw_source *) = {port_locks, port_flags,
+                                                                port_meetings};
+    g_autoptr(GArray) regions = g_array_new(false, false, sizeof(hw_region));
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    hw_lockstep l = {.regions = regions, .done = done, .seen = seen};
+    for (size_t k = 0; k < G_N_ELEMENTS(rules); k++)
+        for (guint i = 0; i < sources->len; i++) {
+            hw_source *source = sources->pdata[i];
+            if (!source->tokens || !(source->unit_libraries & HW_LIBRARY_DEVICE))
+                continue;
+            l.unit = hw_unit_of(source);
+            rules[k](&l, source);
+            if (k == 0 && hw_is_exhausted(&l.unit))
+                hw_refuse_lock(&l, source->tokens,
+                               "this file has too many atomic swaps to check for locks");
+            hw_unit_clear(&l.unit);
+        }
+    hw_write_regions(&l);
+    hw_unit_clear(&l.unit);
+}

@@ -1,0 +1,30 @@
+// Loops that wait for another thread, and calls that wait for the warp.
+#ifndef HW_HIPIFY_LOCKSTEP_WAITS_H
+#define HW_HIPIFY_LOCKSTEP_WAITS_H
+
+#include "hipify/lockstep/regions.h"
+
+enum { HW_DEEPEST_CALLER = 5 };
+
+// Whether the result of the read or call at `site` decides when the loop ends.
+bool hw_decides_end(hw_range loop, const hw_token *site);
+// Whether the loop counts its rounds towards an end.
+bool hw_is_bounded(hw_range loop);
+// Whether an expression is the same in every round. With `is_address`, the loop may compute it.
+bool hw_stands_still(hw_unit *unit, hw_range loop, hw_range expression, bool is_address);
+
+// The lock that an atomic swap may be trying to take.
+void hw_port_lock(hw_lockstep *l, const hw_token *attempt);
+// The turns that a lock needs, which is taken at `site` in the first statement of `held`, and
+// released in the last. `spacing` is that of the lanes that take it, in the functions called there.
+bool hw_port_held_lock(hw_lockstep *l, hw_range held, const hw_token *site, int spacing);
+
+// A loop that may be waiting for a flag.
+void hw_port_flag(hw_lockstep *l, hw_range loop);
+// One that waits for `place` to change, which it reads at `site`.
+void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_token *place);
+
+// A call of a warp function, which other lanes may reach by another branch.
+void hw_port_meeting(hw_lockstep *l, const hw_token *call);
+
+#endif
