@@ -70,6 +70,19 @@ static void include_thrust_header(hw_source *source, const hw_token *name) {
         hw_need_support(source, name, HW_SUPPORT_THRUST);
 }
 
+// In CUDA, Thrust and CUB each include much of the other.
+static void include_what_comes_along(hw_source *source) {
+    HW_EACH_OF (token, source, "thrust cub") {
+        bool is_thrust = hw_is(token, "thrust");
+        if (!token->name || token->flags & (HW_NATIVE | HW_OWN) || !hw_is(token + 1, "::"))
+            continue;
+        if (!(source->unit_libraries & (is_thrust ? HW_LIBRARY_THRUST : HW_LIBRARY_CUB)))
+            hw_need_support(source, token, is_thrust ? HW_SUPPORT_THRUST : HW_SUPPORT_CUB);
+        else if (is_thrust)
+            include_thrust_header(source, token + 2);
+    }
+}
+
 // HIP's threadIdx and blockIdx have the members of a uint3, but are none.
 static bool is_whole_index(const hw_token *token) {
     return hw_is_char(token + 1, ";,)}") &&
@@ -106,10 +119,8 @@ static void port_device_language(hw_source *source) {
 
 void hw_port_language(hw_source *source) {
     port_attributes(source);
-    if (source->unit_libraries & HW_LIBRARY_THRUST)
-        HW_EACH_OF (token, source, "thrust")
-            if (token->name && !(token->flags & HW_NATIVE) && hw_is(token + 1, "::"))
-                include_thrust_header(source, token + 2);
+    if (source->unit_libraries & (HW_LIBRARY_THRUST | HW_LIBRARY_CUB))
+        include_what_comes_along(source);
     if (source->unit_libraries & HW_LIBRARY_DEVICE && !hw_has_suffix(source->name, "c"))
         port_device_language(source);
     if (source->unit_libraries & HW_LIBRARY_NVCC && needs_implicit_header(source))
