@@ -2,6 +2,8 @@
 // bfloat16. hw_converted leaves any other value as it is, so a wrong guess does no harm.
 #include "hipify/rules/rules.h"
 
+#include "hipify/rules/vectors.h"
+
 #define SIZES "dim3 uint3"
 #define HALVES "half __half"
 #define BFLOATS "nv_bfloat16 __nv_bfloat16"
@@ -63,7 +65,14 @@ static void add_declared(hw_variables *variables, const hw_token *type) {
     }
 }
 
-static void port_value(hw_source *source, const hw_variables *variables, const hw_token *name) {
+// A cast from one of a template's types to another.
+static bool is_generic_cast(GHashTable *parameters, const hw_token *given, const hw_token *target) {
+    return g_hash_table_contains(parameters, given) && g_hash_table_contains(parameters, target) &&
+           !hw_same(given, target);
+}
+
+static void port_value(hw_source *source, const hw_variables *variables, GHashTable *parameters,
+                       const hw_token *name) {
     hw_range value = {name - (hw_is(name - 1, "*") && hw_is_char(name - 2, "=({")),
                       after_subscripts(name) - 1};
     if (hw_is_one_of(value.last + 1, ". -> (") || name->flags & HW_NATIVE)
@@ -77,7 +86,8 @@ static void port_value(hw_source *source, const hw_variables *variables, const h
         is_variable = false;
     }
     const hw_token *given = wanted ? type_at(variables, name) : NULL;
-    if (!given || !(are_strangers(given, wanted) || are_strangers(wanted, given)))
+    if (!given || !(are_strangers(given, wanted) || are_strangers(wanted, given) ||
+                    is_generic_cast(parameters, given, target)))
         return;
     const char *hip = hw_names[target->name].hip;
     g_autofree char *spelled = hw_spelling(target);
@@ -90,14 +100,21 @@ static void port_value(hw_source *source, const hw_variables *variables, const h
 
 void hw_port_conversions(hw_source *source) {
     if (!(source->unit_libraries & HW_LIBRARY_DEVICE) || hw_has_suffix(source->name, "c") ||
-        !hw_has_one_of(source, "uint3 " BFLOATS))
+        !(source->unit_libraries & HW_LIBRARY_BF16 || hw_has_one_of(source, "uint3 " BFLOATS)))
         return;
     g_autoptr(hw_variables) variables = hw_variables_new();
     HW_EACH_OF (type, source, SIZES " " HALVES " " BFLOATS)
         if (!(type->flags & (HW_NATIVE | HW_OWN)))
             add_declared(variables, type);
+    g_autoptr(GHashTable) parameters = g_hash_table_new(hw_token_hash, hw_token_equal);
+    if (source->unit_libraries & HW_LIBRARY_BF16)
+        hw_add_template_parameters(source, parameters);
+    if (g_hash_table_size(parameters) > 1)
+        HW_EACH_TOKEN (type, source)
+            if (type->kind == HW_IDENTIFIER && g_hash_table_contains(parameters, type))
+                add_declared(variables, type);
     HW_EACH_TOKEN (token, source)
         if (token->kind == HW_IDENTIFIER &&
             (hw_has_variable(variables, token) || hw_is_one_of(token, "blockDim gridDim")))
-            port_value(source, variables, token);
+            port_value(source, variables, parameters, token);
 }

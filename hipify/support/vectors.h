@@ -92,24 +92,30 @@ template <class Type> struct element<Type, Type> {
     typedef Type type;
 };
 
-template <class Wanted, class Given, class = typename std::enable_if<is_size<Wanted>::value>::type>
-constexpr auto convert(const Given &given, int) -> decltype(Wanted(given.x, given.y, given.z)) {
+template <class Wanted, class Given,
+          class = typename std::enable_if<
+              is_size<Wanted>::value &&
+              !std::is_same<Wanted, typename std::decay<Given>::type>::value>::type>
+constexpr auto convert(Given &&given, int) -> decltype(Wanted(given.x, given.y, given.z)) {
     return Wanted(given.x, given.y, given.z);
 }
-template <class Wanted, class Given>
-constexpr typename std::enable_if<is_narrow<Wanted>::value && is_narrow<Given>::value, Wanted>::type
-convert(const Given &given, int) {
+template <class Wanted, class Given, class Plain = typename std::decay<Given>::type>
+constexpr typename std::enable_if<is_narrow<Wanted>::value && is_narrow<Plain>::value &&
+                                      !std::is_same<Wanted, Plain>::value,
+                                  Wanted>::type
+convert(Given &&given, int) {
     return Wanted(float(given));
 }
-template <class Wanted, class Given> constexpr const Given &convert(const Given &given, long) {
-    return given;
+template <class Wanted, class Given> constexpr Given &&convert(Given &&given, long) {
+    return static_cast<Given &&>(given);
 }
 } // namespace hw
 
 // A dim3 as a uint3, a half as a bfloat16, or the other way round.
 template <class Target, class Given, class Wanted = typename hw::element<Target>::type>
-constexpr auto hw_converted(const Given &given) -> decltype(hw::convert<Wanted>(given, 0)) {
-    return hw::convert<Wanted>(given, 0);
+constexpr auto hw_converted(Given &&given)
+    -> decltype(hw::convert<Wanted>(static_cast<Given &&>(given), 0)) {
+    return hw::convert<Wanted>(static_cast<Given &&>(given), 0);
 }
 
 #ifdef __HIP__

@@ -103,6 +103,8 @@ struct Bfloats {
 };
 __device__ void Halves::fill(__half value) { data = value; }
 
+template <class To, class From> __device__ To cast(const From *from) { return static_cast<To>(from[0]); }
+
 __global__ void on_device(int *failures) {
     initializers(failures);
     CHECK(spheres[1].radius == 4 && spheres[2].centre.y == 6 && single.x == 87);
@@ -118,6 +120,7 @@ __global__ void on_device(int *failures) {
     __half pair[2];
     pair[1] = static_cast<__half>(wide);
     CHECK(float(halves.data) == 1025 && float(pair[1]) == 1.5f);
+    CHECK(float(cast<__half>(&wide)) == 1.5f && cast<int>(&single.x) == 87);
     CHECK(__sad(-2000000000 - *failures, 2000000000, 1) == 4000000001u);
 }
 
