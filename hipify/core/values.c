@@ -165,6 +165,10 @@ hw_threads hw_threads_at(hw_unit *unit, const hw_token *token) {
     return threads_at(unit, token, NULL, false, 0);
 }
 
+hw_threads hw_threads_from(hw_unit *unit, const hw_token *token, const hw_token *from) {
+    return threads_at(unit, token, from, false, 0);
+}
+
 int hw_spacing_at(hw_unit *unit, const hw_token *token, const hw_token *from) {
     hw_threads threads = threads_at(unit, token, from, true, 0);
     int spacing = LANES;

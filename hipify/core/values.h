@@ -35,6 +35,9 @@ typedef struct {
 // The threads that may get to a token, by the conditions around it and around its function's calls.
 hw_threads hw_threads_at(hw_unit *unit, const hw_token *token);
 
+// The same by the conditions from `from` on.
+hw_threads hw_threads_from(hw_unit *unit, const hw_token *token, const hw_token *from);
+
 // The largest power of two, up to 64, such that at most one of so many neighbours gets to a token.
 // Only the conditions from `from` on count, or all if that is NULL.
 int hw_spacing_at(hw_unit *unit, const hw_token *token, const hw_token *from);

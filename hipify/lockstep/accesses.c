@@ -21,6 +21,10 @@ static hw_range operand_before(const hw_token *last) {
     return (hw_range){t + 1, last};
 }
 
+hw_range hw_object_of(const hw_token *member) {
+    return operand_before(member - 2);
+}
+
 static bool is_used(const hw_token *first, const hw_token *open) {
     return !hw_is(hw_next(open), ";") || (first->parent && hw_is(hw_parent(first), "(")) ||
            !(hw_is_one_of(first - 1, "; { } ) else"));
@@ -46,12 +50,13 @@ static hw_access atomic_function(const hw_token *name) {
 }
 
 static hw_access atomic_member(const hw_token *name) {
-    hw_access access = {.address = operand_before(name - 2)};
+    hw_access access = {.address = hw_object_of(name)};
     if (starts_with(name, "compare_exchange_"))
         access.expected = hw_argument_at(name, 0);
     if (access.expected.first || hw_is_one_of(name, "exchange test_and_set fetch_or"))
         access.kind = is_used(access.address.first, name + 1) ? HW_TRIES : HW_WRITES;
-    else if (hw_is_one_of(name, "store clear") || starts_with(name, "fetch_"))
+    else if (hw_is_one_of(name, "store clear arrive arrive_and_wait arrive_and_drop") ||
+             starts_with(name, "fetch_"))
         access.kind = HW_WRITES;
     else if (hw_is(name, "load"))
         access.kind = HW_WATCHES;

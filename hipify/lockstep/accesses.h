@@ -20,6 +20,9 @@ typedef struct {
 // The token is an atomic function or member, an `asm`, an assignment's operator or a variable.
 hw_access hw_access_at(hw_unit *unit, const hw_token *token);
 
+// What stands before the `.` or `->` of a member.
+hw_range hw_object_of(const hw_token *member);
+
 // The variable, array or member that an address is in, past local pointers and the parameters of
 // `frame`, or NULL. Places that are spelled alike are taken to be one.
 const hw_token *hw_place_of(hw_unit *unit, hw_range address, const hw_frame *frame);

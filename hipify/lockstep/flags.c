@@ -2,13 +2,14 @@
 // code between the wait and the write, and comes back when the others have been through.
 #include "hipify/lockstep/waits.h"
 
-enum { LONGEST_WAIT = 100 }; // in tokens
+enum { LONGEST_WAIT = 160 }; // in tokens
 
 typedef struct {
     hw_range loop;
     hw_spread spread; // of what it waits for
     hw_threads threads;
     bool is_guarded; // by a condition that differs in a wavefront, within the statement at hand
+    bool is_barrier; // whose later arrivals are for another phase
     bool meets_warp; // on the way to the write
 } wait;
 
@@ -254,7 +255,7 @@ static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token 
         if (hw_holds(w.loop, levels[i].statement.first) && levels[i].statement.first > w.loop.first)
             continue;
         if (check_other_branch(l, &w, levels[i].statement, site, place) ||
-            check_later(l, &w, &levels[i], site, place) ||
+            (!w.is_barrier && check_later(l, &w, &levels[i], site, place)) ||
             check_earlier(l, &w, &levels[i], site, place))
             return;
     }
@@ -287,11 +288,28 @@ void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_
     hw_range read = hw_access_at(unit, site).address;
     if (!read.first && hw_arguments_of(site))
         read = hw_inside(hw_arguments_of(site));
-    wait w = {loop, hw_spread_of(unit, parts.condition, true), hw_threads_at(unit, site), false,
-              hw_find_company(unit, loop, HW_WITH_WARP)};
+    wait w = {.loop = loop,
+              .spread = hw_spread_of(unit, parts.condition, true),
+              .threads = hw_threads_at(unit, site),
+              .meets_warp = hw_find_company(unit, loop, HW_WITH_WARP)};
     if (read.first && !hw_holds(parts.condition, site) && !w.meets_warp)
         w.spread = MAX(w.spread, hw_spread_of(unit, hw_expression_at(read.first), false));
     follow(l, w, site, place, 0);
+}
+
+void hw_port_waiting_call(hw_lockstep *l, const hw_token *member) {
+    hw_unit *unit = &l->unit;
+    hw_range object = hw_object_of(member), call = {object.first, hw_partner(member + 1)};
+    const hw_token *place = hw_place_of(unit, object, NULL);
+    if (!place || !hw_is_device_code(unit, member) || !has_setter(unit, member, place, 0))
+        return;
+    const hw_token *declared = hw_declaration_of(unit, place);
+    wait w = {.loop = call,
+              .spread = hw_spread_of(unit, (hw_range){member + 1, call.last}, false),
+              .threads = hw_threads_at(unit, member),
+              .is_barrier = !declared || !hw_is_declared_with(declared, "atomic atomic_ref")};
+    w.spread = MAX(w.spread, hw_spread_of(unit, object, false));
+    follow(l, w, member, place, 0);
 }
 
 typedef struct {
@@ -301,7 +319,10 @@ typedef struct {
 
 static bool watches(hw_unit *unit, const hw_token *token, const hw_frame *frame, const void *data) {
     const watch *w = data;
-    if (!frame && token->kind == HW_IDENTIFIER && hw_is_one_of(token + 1, "= += ++"))
+    if (!frame && token->kind == HW_IDENTIFIER && !hw_is(token + 1, "(") &&
+        !hw_stands_still(unit, w->loop,
+                         (hw_range){token, hw_is(token + 1, "[") ? hw_next(token + 1) - 1 : token},
+                         hw_is(token + 1, "[")))
         return false;
     hw_access access = hw_access_at(unit, token);
     if (access.kind != HW_WATCHES || !access.address.first)
@@ -314,18 +335,63 @@ static bool watches(hw_unit *unit, const hw_token *token, const hw_frame *frame,
            hw_stands_still(unit, w->loop, open ? hw_inside(open) : access.address, true);
 }
 
+// A loop that gives up after so many rounds is a wait too, if it does little else.
+static bool may_wait(hw_range loop) {
+    ptrdiff_t length = loop.last - loop.first;
+    if (length > LONGEST_WAIT || !hw_is_bounded(loop))
+        return length <= LONGEST_WAIT;
+    int changes = 0;
+    HW_EACH_IN (t, loop)
+        changes += hw_is_one_of(t, "++ --")                         ? 1
+                   : hw_is_one_of(t, "= += -= *= /= >>= <<= |= &=") ? 2
+                                                                    : 0;
+    return changes == 1 && length <= LONGEST_WAIT / 4;
+}
+
+// Whether the loop is short enough to be idle, or could read past the compiler's caching.
+static bool may_watch(hw_unit *unit, hw_range loop) {
+    if (loop.last - loop.first <= LONGEST_WAIT / 6 ||
+        unit->source->unit_libraries & HW_LIBRARY_LIBCUDACXX)
+        return true;
+    HW_EACH_IN (t, loop)
+        if (hw_is_one_of(t, "atomicAdd atomicOr atomicCAS __ldcv __ldcg __threadfence __nanosleep"))
+            return true;
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len; i++)
+        if (hw_has_one_of(files->pdata[i], "volatile"))
+            return true;
+    return false;
+}
+
+// `for (;;) if (*turn == mine) { work(); *turn = next; break; }` ends, so long as the compiler
+// leaves the work in the loop.
+static void keep_in_loop(hw_lockstep *l, hw_range loop, const hw_token *site,
+                         const hw_token *place) {
+    hw_range body = hw_parts_of(loop.first).body;
+    const hw_token *write;
+    if (hw_holds(body, site) && !hw_is(body.first + 1, "HW_STAY_IN_LOOP") &&
+        !hw_is_in_turns(l, site) &&
+        hw_find_release(&l->unit, (hw_range){site + 1, body.last}, place, &write) &&
+        hw_access_at(&l->unit, write).kind == HW_WRITES)
+        hw_prepend(l, body, "HW_STAY_IN_LOOP");
+}
+
 void hw_port_flag(hw_lockstep *l, hw_range loop) {
     hw_unit *unit = &l->unit;
     const hw_token *place, *t;
-    if (loop.last - loop.first > LONGEST_WAIT || hw_is_bounded(loop) ||
-        !hw_is_device_code(unit, loop.first))
+    if (!may_wait(loop) || !may_watch(unit, loop) || !hw_is_device_code(unit, loop.first))
         return;
     for (hw_range rest = loop;
          (t = hw_find_through_calls(unit, rest, watches, &(watch){loop, &place}));
-         rest.first = t + 1)
-        if (hw_decides_end(loop, t)) {
-            if (!hw_find_write(unit, loop, place) && !hw_find_company(unit, loop, HW_WITH_BLOCK))
-                hw_port_wait(l, loop, t, place);
+         rest.first = t + 1) {
+        if (!hw_decides_end(loop, t))
+            continue;
+        if (hw_find_company(unit, loop, HW_WITH_BLOCK))
             return;
-        }
+        if (hw_find_write(unit, loop, place))
+            keep_in_loop(l, loop, t, place);
+        else
+            hw_port_wait(l, loop, t, place);
+        return;
+    }
 }

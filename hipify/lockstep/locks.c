@@ -46,7 +46,9 @@ static void leave(hw_lockstep *l, const lock *k) {
 }
 
 static void settle(hw_lockstep *l, const lock *k, hw_range held, const hw_token *site) {
-    if (hw_is_in_turns(l, held.first) && hw_is_in_turns(l, held.last) && k->spacing >= WARP)
+    // A function that picks a lane of each warp is made for warps that contend.
+    if (k->spacing == WARP && ((hw_is_in_turns(l, held.first) && hw_is_in_turns(l, held.last)) ||
+                               hw_port_held_lock(l, held, site, k->spacing)))
         return;
     bool alone = is_alone(&l->unit, site, k->spacing);
     if (alone && !has_rows(hw_function_at(site).body))

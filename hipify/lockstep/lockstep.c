@@ -47,6 +47,11 @@ static bool may_wait(const hw_token *keyword) {
 }
 
 static void port_flags(hw_lockstep *l, hw_source *source) {
+    if (source->unit_libraries & HW_LIBRARY_LIBCUDACXX)
+        HW_EACH_OF (token, source, "wait wait_parity arrive_and_wait")
+            if (hw_is_member_access(token) && hw_is(token + 1, "(") && token[1].partner &&
+                is_to_check(l, token))
+                hw_port_waiting_call(l, token);
     if (!(source->libraries & HW_LIBRARY_DEVICE))
         return;
     HW_EACH_OF (token, source, "while do for")

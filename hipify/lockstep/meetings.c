@@ -31,8 +31,11 @@ static const hw_token *find_like(hw_unit *unit, hw_range range, const hw_token *
     return hw_find_through_calls(unit, range, is_like, call);
 }
 
-static bool are_apart(hw_unit *unit, const hw_token *a, const hw_token *b) {
-    hw_threads first = hw_threads_at(unit, a), second = hw_threads_at(unit, b);
+// Whether a condition surely parts the lanes, so that none gets from `from` to both tokens.
+static bool are_apart(hw_unit *unit, const hw_token *from, const hw_token *a, const hw_token *b) {
+    if (hw_spread_of(unit, hw_parts_of(from).condition, true) != HW_DIFFERS)
+        return false;
+    hw_threads first = hw_threads_from(unit, a, from), second = hw_threads_from(unit, b, from);
     uint64_t common = 0;
     for (int i = 0; i < HW_WAVEFRONTS; i++)
         common |= first.lanes[i] & second.lanes[i];
@@ -69,7 +72,7 @@ static split split_of_if(hw_lockstep *l, const hw_level *level, const hw_token *
         const hw_token *other =
             leaves || may_be_opposite(parts.condition, each) ? find_like(unit, each, call) : NULL;
         if (other)
-            return leaves || are_apart(unit, site, other)
+            return leaves || are_apart(unit, statement.first, site, other)
                        ? (split){{statement.first, each.last}, parts.condition, false}
                        : (split){0};
     }

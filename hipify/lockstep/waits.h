@@ -24,6 +24,9 @@ void hw_port_flag(hw_lockstep *l, hw_range loop);
 // One that waits for `place` to change, which it reads at `site`.
 void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_token *place);
 
+// A member of libcu++'s atomics or barriers that waits.
+void hw_port_waiting_call(hw_lockstep *l, const hw_token *member);
+
 // A call of a warp function, which other lanes may reach by another branch.
 void hw_port_meeting(hw_lockstep *l, const hw_token *call);
 

@@ -113,3 +113,11 @@ void too_much(unsigned *p) {
     cudaFuncSetAttribute(addressed, cudaFuncAttributeMaxDynamicSharedMemorySize, 80 * 1024);
     addressed<<<1, 32, 80 * 1024>>>(p);
 }
+__global__ void with_patience(volatile int *f, int *c) { int spins = 0; if (threadIdx.x < 32) { while (!*f && spins < 1000000) spins++; c[0] = 1; } else *f = 1; }
+__global__ void passing_on(volatile int *f, int *c) { for (;;) if (*f == threadIdx.x) { *c *= 2; *f = threadIdx.x + 1; break; } }
+__global__ void by_notice(cuda::atomic<int> *f, int *c) { if (threadIdx.x < 32) { f->wait(0); c[1] = *c; } else { *c = 1; f->store(1); f->notify_all(); } }
+typedef cuda::barrier<cuda::thread_scope_block> block_barrier;
+__global__ void arrivals(block_barrier *b, int *c) { if (threadIdx.x < 32) { b->arrive_and_wait(); c[1] = *c; } else { *c = 1; (void)b->arrive(); } }
+__global__ void two_waits(block_barrier *b, int *c) { if (threadIdx.x < 32) { b->arrive_and_wait(); c[1] = *c; } else { *c = 1; b->arrive_and_wait(); } }
+__global__ void two_wavefronts(block_barrier *b, int *c) { if (threadIdx.x < 64) { b->arrive_and_wait(); c[1] = *c; } else { *c = 1; b->arrive_and_wait(); } }
+__global__ void two_phases(block_barrier *b, int *c) { b->arrive_and_wait(); c[threadIdx.x]++; b->wait(b->arrive()); }

@@ -148,6 +148,11 @@ __global__ void flags(volatile int *f, volatile int *out) {
         ready[t] = above - 1;
     __syncthreads();
     out[14] = ready[0];
+    for (;;)
+        if (out[16] == n - 1 - t) {
+            out[16] = n - t;
+            break;
+        }
 }
 
 __global__ void meetings(const int *data, int *out) {
@@ -174,7 +179,7 @@ __global__ void meetings(const int *data, int *out) {
 
 int main() {
     struct state {
-        int mutexes[3], flags[3], data[2], out[16];
+        int mutexes[3], flags[3], data[2], out[17];
         queue tickets;
     } *s;
     cudaMallocManaged(&s, sizeof *s);
@@ -192,9 +197,9 @@ int main() {
         sum += t % 4 ? first(t) + (t % 2 ? 0 : first(t + 1)) : 0;
     }
     const int pairs = n * (n - 1) / 2;
-    const int expected[] = {n, pairs, pairs, n, n, n, n, n, 2 * n, 6, 32 * (n + 1), n, sum, 24 * 29, -3, n};
+    const int expected[] = {n, pairs, pairs, n, n, n, n, n, 2 * n, 6, 32 * (n + 1), n, sum, 24 * 29, -3, n, n};
     bool ok = true;
-    for (int i = 0; i < 16; i++)
+    for (int i = 0; i < 17; i++)
         if (s->out[i] != expected[i]) {
             printf("%d is %d, not %d\n", i, s->out[i], expected[i]);
             ok = false;
