@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from ports import ALL_WARNINGS, messages_of
+from ports import ALL_WARNINGS, cuda_root, messages_of
 from toolchain import ROOT, needs_rocm_headers, rocm_5, rocm_include, run
 
 CASES = Path(__file__).parent / "cases"
@@ -106,3 +106,40 @@ def test_structures_with_addresses_are_laid_out_as_hips(tmp_path, old):
     include = rocm_5() / "include" if old else rocm_include()
     command = ["gcc", "-xc", "-", "-fsyntax-only", "-D__HIP_PLATFORM_AMD__", f"-I{include}"]
     run(command, input="\n".join(lines))
+
+
+def recorded(name):
+    return (CASES / f"{name}.expected").read_text()
+
+
+@pytest.mark.slow
+def test_a_seed_gives_curands_numbers_in_kernels(hipwright, tmp_path):
+    hipwright("translate", CASES / "random_device.cu", "-o", "out")
+    port = tmp_path / "out/random_device.cu"
+    needs_rocm_headers(port)
+    assert hipwright("run", "--device", "wave64", "--hip", port).stdout == recorded("random_device")
+
+
+@pytest.mark.slow
+def test_the_record_of_kernels_is_what_nvidias_header_draws(hipwright):
+    if not (cuda_root() / "include/curand_kernel.h").exists():
+        pytest.skip("this toolkit has no cuRAND")
+    assert hipwright("run", CASES / "random_device.cu").stdout == recorded("random_device")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["a.c", "a.cu"])
+def test_a_seed_gives_curands_numbers_on_the_host(hipwright, tmp_path, name):
+    """The record is what the program prints with libcurand 10.4, whose host generators need no GPU.
+
+    A device's generator has a kernel in the .cu file, and none in the .c file.
+    """
+    (tmp_path / name).write_text(f"#define ON_DEVICE\n{(CASES / 'random_host.c').read_text()}")
+    needs_rocm_headers(ported(hipwright, tmp_path, "random_host.c"))
+    assert hipwright("run", "--device", "wave64", name).stdout == recorded("random_host")
+
+
+def test_a_host_generator_needs_no_device(hipwright, tmp_path):
+    port = ported(hipwright, tmp_path, "random_host.c")
+    without_rocm = ["-fno-pie", "-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-static"]
+    assert output_on_host("gcc", port, *without_rocm) == recorded("random_host")
