@@ -164,6 +164,8 @@ static void apply_rules(void *source, void *tree) {
         port_syntax(s);
         if (s->has_names || s->unit_libraries & HW_LIBRARY_DEVICE)
             hw_port_variables(s);
+        if (s->unit_libraries & HW_LIBRARY_RENUMBERED)
+            hw_port_enumerations(s);
         if (s->unit_libraries & HW_LIBRARY_HIP_PROPERTIES)
             hw_port_properties(s);
         if (s->has_names)

@@ -27,12 +27,16 @@ typedef struct hw_name {
     const char *hip;    // NULL when there is no counterpart
     const char *header; // the ROCm header that declares `hip`, or NULL
     const char *note;   // with no counterpart, the advice; with one, a caveat or NULL
-    const char *value;  // of a guard; "arch" stands for --cuda-arch
+    const char *value;  // of a guard, where "arch" stands for --cuda-arch; or see `enumeration`
     const hw_call_form *calls;
     uint64_t library;
     uint64_t support; // the support header that defines `hip`, or 0
     uint16_t since;   // the first ROCm that has `hip`: 602 is 6.2
     hw_name_kind kind;
+    // Of a type or constant: HIP's type, if HIP numbers it differently. `value` is then CUDA's
+    // number for the constant, or NULL if HIP's is the same.
+    const char *enumeration;
+    const char *const *parameters;   // of a function: "POSITION:TYPE" for each of those; or NULL
     const struct hw_name *for_rocm5; // NULL where this row serves ROCm 5 too
 } hw_name;
 

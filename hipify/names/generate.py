@@ -26,6 +26,7 @@ FACTS = [
     "edge_data",  # names cudaGraphEdgeData, or passes a null pointer for it
     "bytes",  # names an 8-bit integer data type
     "math_mode",  # sets cuBLAS's math mode
+    "renumbered",  # names something of numbers.tsv or parameters.tsv
     "short",  # has `short` or a vector of it
     "long_long",  # has a signed `long long`
     "open_cub",  # opens or aliases namespace cub
@@ -101,6 +102,12 @@ def name_rows() -> list[str]:
     for cells in table.cells("calls"):
         forms[cells[0]].append(call_form(cells))
     rows, rocm5 = {"": "{0}"}, rocm5_rows()
+    numbers = {cuda: (hip, *number, None)[:2] for cuda, hip, *number in table.cells("numbers")}
+    parameters = {
+        name: f"(const char *const[]){{{', '.join(map(string, [*taken.split(), None]))}}}"
+        for taken, names in table.cells("parameters")
+        for name in names.split()
+    }
     for library in table.LIBRARIES:
         notes: dict[str, str] = {}
         for row in table.read(library):
@@ -110,17 +117,20 @@ def name_rows() -> list[str]:
             support = row.header.removeprefix(table.SUPPORT)
             is_support = support != row.header
             calls = "".join(f"{form}, " for form in forms.pop(row.cuda, []))
+            enumeration, number = numbers.get(row.cuda, (None, None))
             fields = [
                 string(row.cuda),
                 string("" if row.hip == "-" else row.hip) if row.ported else "NULL",
                 string(None if is_support or row.header in ("", "-") else row.header),
                 string(caveats.pop(row.cuda, None) if row.ported else notes[row.hip]),
-                "NULL",
+                string(number),
                 f"(const hw_call_form[]){{{calls}{{0}}}}" if calls else "NULL",
                 bit("LIBRARY", library),
                 bits("SUPPORT", [support] if is_support else []),
                 str(table.version(row.since)),
                 f"HW_{row.kind.upper()}",
+                string(enumeration),
+                parameters.get(row.cuda, "NULL"),
                 "NULL",
             ]
             if row.cuda in rocm5:

@@ -46,6 +46,8 @@ static uint64_t fact_of_name(const hw_token *token) {
         return HW_LIBRARY_BYTES;
     if (hw_is(token, "cublasSetMathMode"))
         return HW_LIBRARY_MATH_MODE;
+    if (hw_names[token->name].enumeration || hw_names[token->name].parameters)
+        return HW_LIBRARY_RENUMBERED;
     if (hw_is(token, "CUctxCreateParams"))
         return HW_LIBRARY_CONTEXT_PARAMETERS;
     if (hw_is_vector_itself(token))

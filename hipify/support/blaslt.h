@@ -43,6 +43,20 @@ inline hipblasStatus_t hw_lt_matmul_init(hw_lt_matmul::address target, hipblasCo
     return hipblasLtMatmulDescCreate(target.emptied(), hw_compute_type(compute), scale);
 }
 
+// A transposition may come in an integer, which has CUDA's number for it.
+template <class Attribute>
+hipblasStatus_t hw_lt_set_attribute(hipblasLtMatmulDesc_t descriptor, Attribute attribute,
+                                    const void *value, size_t size) {
+    int32_t turn = 0;
+    if (value && size == sizeof turn &&
+        (+attribute == HIPBLASLT_MATMUL_DESC_TRANSA ||
+         +attribute == HIPBLASLT_MATMUL_DESC_TRANSB)) {
+        __builtin_memcpy(&turn, value, size);
+        turn += turn < HIPBLAS_OP_N ? HIPBLAS_OP_N : 0;
+    }
+    return hipblasLtMatmulDescSetAttribute(descriptor, attribute, turn ? &turn : value, size);
+}
+
 // Settings that permit less accuracy, or steer the choice among NVIDIA's kernels.
 enum hw_lt_hint { HW_LT_HINT };
 inline hipblasStatus_t hipblasLtMatmulDescSetAttribute(hipblasLtMatmulDesc_t, hw_lt_hint,

@@ -1,10 +1,15 @@
 """What library and runtime calls mean in a port, where ROCm's counterparts differ."""
 
+import re
+import sys
 from pathlib import Path
 
 import pytest
 from ports import ALL_WARNINGS, cuda_root, messages_of
 from toolchain import ROOT, needs_rocm_headers, rocm_5, rocm_include, run
+
+sys.path.insert(0, str(ROOT / "hipify/names"))
+import table  # noqa: E402
 
 CASES = Path(__file__).parent / "cases"
 HOST_COMPILERS = pytest.mark.parametrize("compiler", ["gcc -xc", "g++ -xc++"])
@@ -143,3 +148,41 @@ def test_a_host_generator_needs_no_device(hipwright, tmp_path):
     port = ported(hipwright, tmp_path, "random_host.c")
     without_rocm = ["-fno-pie", "-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-static"]
     assert output_on_host("gcc", port, *without_rocm) == recorded("random_host")
+
+
+@pytest.mark.parametrize("name", ["numbers.c", "numbers.cpp"])
+def test_enumerators_keep_cudas_numbers(hipwright, tmp_path, name):
+    """The program holds its expectations against CUDA's headers too."""
+    compiler, text = "gcc" if name.endswith(".c") else "g++", (CASES / "numbers.c").read_text()
+    (tmp_path / name).write_text(text)
+    assert hipwright("translate", "-q", name, "-o", "out").stderr == ""
+    port = tmp_path / "out" / name
+    needs_rocm_headers(port)
+    assert output_on_host(compiler, port) == "PASS\n"
+    assert hipwright("translate", port).stdout == port.read_text()
+    if (cuda_root() / "include/cublas_v2.h").exists():
+        run([compiler, f"-I{cuda_root()}/include", name, "-o", "original"], cwd=tmp_path)
+        assert run([tmp_path / "original"]) == "PASS\n"
+
+
+def test_the_lists_of_numbers_are_those_of_the_table():
+    hip = {row.cuda: row.hip for library in table.LIBRARIES for row in table.read(library)}
+    rows = (row for row in table.cells("numbers") if row[2:] and "Status" not in row[1])
+    text = (ROOT / "hipify/support/numbers.h").read_text().replace("\\\n", "")
+    text = text.replace("#define HW_NEWER_ATTRIBUTES", "#define HW_NUMBERS_hipDeviceAttribute_t")
+    listed = {
+        (enumeration, *pair)
+        for enumeration, pairs in re.findall(r"#define HW_NUMBERS_(\w+) (.*)", text)
+        for pair in re.findall(r"(-?\d+),\s+(\w+)", pairs)
+    }
+    assert listed == {(enumeration, number, hip[cuda]) for cuda, enumeration, number in rows}
+
+
+def test_the_table_has_cudas_numbers():
+    headers = ["cuda.h", "cuda_runtime_api.h", "cublasLt.h", "curand.h", "cusolverDn.h", "cudnn.h"]
+    headers.append("cusparse.h")
+    if not all((cuda_root() / "include" / header).exists() for header in headers):
+        pytest.skip("this toolkit lacks a library")
+    lines = [f"#include <{header}>" for header in headers]
+    lines += [f'_Static_assert({r[0]} == {r[2]}, "");' for r in table.cells("numbers") if r[2:]]
+    run(["gcc", "-xc", "-", "-fsyntax-only", f"-I{cuda_root()}/include"], input="\n".join(lines))
