@@ -1,6 +1,7 @@
 // ROCm numbers many enumerators differently: CUBLAS_OP_N is 0 and HIPBLAS_OP_N 111. A value of such
 // an enumeration has HIP's number in the port and an integer has CUDA's, so the port converts
 // wherever one becomes the other. Types come from declarations.
+#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 
 enum { MOST_STEPS = 8, MOST_FILES = 64 };
@@ -23,7 +24,7 @@ typedef struct {
 
 typedef struct {
     hw_source *source;
-    GPtrArray *files;    // the source, and what it includes
+    hw_unit *unit;
     GHashTable *outer;   // a name → its declaration outside any function, or NULL
     GHashTable *wrapped; // the first tokens of expressions that have been converted
     GHashTable *cast;    // the enumerations that the file makes from numbers, or numbers of
@@ -60,18 +61,16 @@ static const hw_token *outer_declaration(context *c, const hw_token *name) {
     if (g_hash_table_lookup_extended(c->outer, name, NULL, (void **)&found))
         return found;
     g_hash_table_insert(c->outer, (void *)name, NULL);
-    g_autofree char *word = hw_spelling(name);
-    for (guint i = 0; i < c->files->len; i++)
-        HW_EACH_OF (t, (hw_source *)c->files->pdata[i], word) {
-            if (!is_outer_declaration(t))
-                continue;
-            found = found ? found : t;
-            type first = declared_type(c, found, MOST_STEPS),
-                 other = declared_type(c, t, MOST_STEPS);
-            if (first.is_integer != other.is_integer ||
-                g_strcmp0(first.enumeration, other.enumeration) != 0)
-                return NULL;
-        }
+    HW_EACH (hw_token *, use, hw_uses_of(c->unit, name)) {
+        const hw_token *t = *use;
+        if (!is_outer_declaration(t))
+            continue;
+        found = found ? found : t;
+        type first = declared_type(c, found, MOST_STEPS), other = declared_type(c, t, MOST_STEPS);
+        if (first.is_integer != other.is_integer ||
+            g_strcmp0(first.enumeration, other.enumeration) != 0)
+            return NULL;
+    }
     g_hash_table_insert(c->outer, (void *)name, (void *)found);
     return found;
 }
@@ -92,9 +91,8 @@ static const hw_token *declaration_of(context *c, const hw_token *use) {
         return NULL;
     if (hw_is_member_access(use))
         return outer_declaration(c, use);
-    const hw_token *nearest = hw_nearest_declaration(use);
-    nearest = nearest ? nearest : template_constant(use);
-    return nearest ? nearest : outer_declaration(c, use);
+    const hw_token *constant = template_constant(use);
+    return constant ? constant : hw_declaration_of(c->unit, use);
 }
 
 // The type that a word names. A container stands for its elements.
@@ -653,7 +651,8 @@ void hw_port_enumerations(hw_source *source) {
     g_autoptr(GPtrArray) uses = g_ptr_array_new();
     g_autoptr(GHashTable) takers = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GArray) doubts = g_array_new(false, false, sizeof(doubt));
-    context c = {source, files, outer, wrapped, cast, takers, doubts};
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    context c = {source, &unit, outer, wrapped, cast, takers, doubts};
     add_file(files, source);
     for (guint i = files->len; i-- > 0;)
         add_holders(&c, files->pdata[i], holders);
