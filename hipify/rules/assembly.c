@@ -57,12 +57,22 @@ static void read_statement(statement *s) {
             s->is_plain = false;
 }
 
+static bool uses_operand(const char *code, int number) {
+    g_autofree char *name = g_strdup_printf("hw_%d", number);
+    for (const char *use = code; (use = strstr(use, name)); use++)
+        if (!g_ascii_isdigit(use[strlen(name)]))
+            return true;
+    return false;
+}
+
 static void rewrite(hw_source *source, const statement *s, const char *opening, const char *code) {
     const hw_token *from = s->keyword;
     g_autoptr(GString) text = g_string_new(opening);
     for (int i = 0; i < s->count; i++) {
         const hw_token *constraint = s->constraints[i];
         bool is_output = strchr("=+", constraint->text[1]);
+        if (!uses_operand(code, i))
+            g_string_append(text, "__attribute__((unused)) ");
         g_string_append_printf(text, "auto %shw_%d = ", is_output ? "&&" : "", i);
         hw_edit(source, from, from == s->keyword ? from->text : hw_end(from), constraint[1].text,
                 text->str);

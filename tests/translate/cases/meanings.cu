@@ -25,3 +25,4 @@ int host(CUdeviceptr base, int device) {
     if (cudaDeviceSynchronize() != cudaSuccess) return 1;
     return cudaGetLastError();
 }
+__device__ void wait_for_copies() { asm volatile("cp.async.wait_group %0;" ::"n"(1)); }
