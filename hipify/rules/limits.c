@@ -2,7 +2,8 @@
 #include "hipify/rules/rules.h"
 
 static bool is_host_call(const hw_name *name) {
-    return g_str_has_prefix(name->hip, "hip") || name->support == HW_SUPPORT_QUERIES ||
+    return g_str_has_prefix(name->hip, "hip") ||
+           name->support & (HW_SUPPORT_QUERIES | HW_SUPPORT_ARRAYS | HW_SUPPORT_IMAGES) ||
            g_str_has_suffix(name->cuda, "Limit");
 }
 

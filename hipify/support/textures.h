@@ -31,7 +31,8 @@ HW_DEVICE sampler moved(hipTextureObject_t object, int dimensions, int layer, fl
 // clang-format off
 #define HW_LIST(...) __VA_ARGS__
 
-// With a result, with a pointer to one, and for the texture references of CUDA 11.
+// With a result, with a pointer to one, and for the texture references of CUDA 11. A port has no
+// sparse arrays, so every texel is resident.
 #define HW_FETCH(name, parameters, arguments, texel, ...)                                          \
     template <class Value>                                                                         \
     HW_DEVICE Value hw_##name(hipTextureObject_t object, HW_LIST parameters __VA_ARGS__) {         \
@@ -42,6 +43,17 @@ HW_DEVICE sampler moved(hipTextureObject_t object, int dimensions, int layer, fl
     HW_DEVICE void hw_##name(Value *value, hipTextureObject_t object,                              \
                              HW_LIST parameters __VA_ARGS__) {                                     \
         *value = hw_##name<Value>(object, HW_LIST arguments);                                      \
+    }                                                                                              \
+    template <class Value>                                                                         \
+    HW_DEVICE void hw_##name(Value *value, hipTextureObject_t object, HW_LIST parameters,          \
+                             bool *is_resident) {                                                  \
+        *value = hw_##name<Value>(object, HW_LIST arguments);                                      \
+        *is_resident = true;                                                                       \
+    }                                                                                              \
+    template <class Value>                                                                         \
+    HW_DEVICE Value hw_##name(hipTextureObject_t object, HW_LIST parameters, bool *is_resident) {  \
+        *is_resident = true;                                                                       \
+        return hw_##name<Value>(object, HW_LIST arguments);                                        \
     }                                                                                              \
     template <class... Given, class Reference,                                                     \
               class = typename std::enable_if<__is_base_of(textureReference, Reference)>::type>    \
@@ -65,6 +77,14 @@ HW_DEVICE sampler moved(hipTextureObject_t object, int dimensions, int layer, fl
 HW_FETCH(tex1Dfetch, (int x), (x), hw::fetch(object, x), )
 HW_FETCH(tex2Dgather, (float x, float y, int component), (x, y, component),
          hw::flat(object, 2, 0, x, y, 0).gather(component), = 0)
+template <class Value>
+HW_DEVICE Value hw_tex2Dgather(hipTextureObject_t object, float x, float y, bool *is_resident, int component = 0) {
+    return hw_tex2Dgather<Value>(object, x, y, component, is_resident);
+}
+template <class Value>
+HW_DEVICE void hw_tex2Dgather(Value *value, hipTextureObject_t object, float x, float y, bool *is_resident, int component = 0) {
+    hw_tex2Dgather(value, object, x, y, component, is_resident);
+}
 HW_SHAPE(tex1D, float, (float x), (x), moved, 1, 0, x, 0, 0)
 HW_SHAPE(tex2D, float2, (float x, float y), (x, y), moved, 2, 0, x, y, 0)
 HW_SHAPE(tex3D, float4, (float x, float y, float z), (x, y, z), moved, 3, 0, x, y, z)
