@@ -103,7 +103,7 @@ void hw_tree_scan(hw_tree *tree) {
     for (guint i = tree->scanned; i < tree->sources->len; i++)
         total += ((hw_source *)tree->sources->pdata[i])->size;
     size_t size =
-        CLAMP(total / MAX(tree->options.jobs, 1) + 1, HW_BATCH_SIZE / 4, 2 * HW_BATCH_SIZE);
+        CLAMP(total / MAX(tree->options.jobs, 1) + 1, HW_BATCH_SIZE / 4, (size_t)2 * HW_BATCH_SIZE);
     g_autoptr(GPtrArray) batches =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (; tree->scanned < tree->sources->len; tree->scanned++) {

@@ -23,16 +23,6 @@ static const hw_token *body_after(const hw_token *keyword) {
     return hw_is(t, "{") && t->partner && !hw_is(keyword - 1, "enum") ? t : NULL;
 }
 
-void hw_find_aggregates(hw_source *source) {
-    HW_EACH_OF (keyword, source, "struct union class") {
-        const hw_token *open = body_after(keyword);
-        if (open && !(keyword->flags & (HW_DEAD | HW_IN_DIRECTIVE)) &&
-            (!hw_is(keyword, "class") || hw_is(open + 1, "public")) &&
-            !hw_has_directive_inside(source, open))
-            g_ptr_array_add(source->aggregates, (void *)open);
-    }
-}
-
 static const hw_token *keyword_of(const hw_token *open) {
     const hw_token *t = hw_statement_start(open);
     while (t < open && !(hw_is_one_of(t, "struct union class") && body_after(t) == open))
@@ -128,33 +118,45 @@ GArray *hw_members_of(const hw_token *open) {
     return g_steal_pointer(&members);
 }
 
+void hw_find_aggregates(hw_source *source) {
+    HW_EACH_OF (keyword, source, "struct union class") {
+        const hw_token *open = body_after(keyword);
+        if (!open || keyword->flags & (HW_DEAD | HW_IN_DIRECTIVE) ||
+            (hw_is(keyword, "class") && !hw_is(open + 1, "public")))
+            continue;
+        g_autoptr(GArray) members = hw_members_of(open);
+        if ((members && !members->len) || hw_has_directive_inside(source, open))
+            continue;
+        const hw_token *alias = after_attributes(hw_next(open));
+        bool has_alias = alias->kind == HW_IDENTIFIER && hw_is(hw_statement_start(open), "typedef");
+        hw_aggregate found = {open, name_of(open), has_alias ? alias : NULL, hw_in_body(open)};
+        g_array_append_val(source->aggregates, found);
+    }
+}
+
 struct hw_aggregates {
-    GHashTable *by_name; // a list of opening braces for each
+    GHashTable *by_name; // a list of hw_aggregate pointers for each
 };
 
-static void add_name(hw_aggregates *aggregates, const hw_token *name, const hw_token *open) {
+static void add_name(hw_aggregates *aggregates, hw_aggregate *aggregate, const hw_token *name) {
     GPtrArray *list = g_hash_table_lookup(aggregates->by_name, name);
     if (!list)
         g_hash_table_insert(aggregates->by_name, (void *)name, list = g_ptr_array_new());
-    if (!list->len || list->pdata[list->len - 1] != open)
-        g_ptr_array_add(list, (void *)open);
+    if (!list->len || list->pdata[list->len - 1] != aggregate)
+        g_ptr_array_add(list, aggregate);
 }
 
 hw_aggregates *hw_visible_aggregates(const hw_source *source) {
     hw_aggregates *aggregates = g_new(hw_aggregates, 1);
     aggregates->by_name = g_hash_table_new_full(hw_token_hash, hw_token_equal, NULL,
                                                 (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < source->related->len; i++) {
-        const GPtrArray *braces = ((hw_source *)source->related->pdata[i])->aggregates;
-        for (guint k = 0; k < braces->len; k++) {
-            const hw_token *open = braces->pdata[k], *name = name_of(open);
-            const hw_token *alias = after_attributes(hw_next(open));
-            if (name)
-                add_name(aggregates, name, open);
-            if (alias->kind == HW_IDENTIFIER && hw_is(hw_statement_start(open), "typedef"))
-                add_name(aggregates, alias, open);
+    for (guint i = 0; i < source->related->len; i++)
+        HW_EACH (hw_aggregate, each, ((hw_source *)source->related->pdata[i])->aggregates) {
+            if (each->name)
+                add_name(aggregates, each, each->name);
+            if (each->alias)
+                add_name(aggregates, each, each->alias);
         }
-    }
     return aggregates;
 }
 
@@ -184,11 +186,12 @@ const hw_token *hw_aggregate_at(const hw_aggregates *aggregates, const hw_token 
     const hw_token *nearest = NULL, *other = NULL, *qualifier = hw_qualifier(type);
     int others = 0;
     for (guint i = 0; list && i < list->len; i++) {
-        const hw_token *open = list->pdata[i], *scope = hw_parent(open);
-        const hw_token *scope_name = scope && qualifier ? hw_scope_name(scope) : NULL;
+        const hw_aggregate *each = list->pdata[i];
+        const hw_token *open = each->open, *scope = hw_parent(open);
+        const hw_token *scope_name = scope && qualifier && others < 2 ? hw_scope_name(scope) : NULL;
         if (scope && !qualifier && is_inside(type, scope) && open < type) {
             nearest = open;
-        } else if (!hw_in_body(open) && (!scope_name || hw_same(scope_name, qualifier))) {
+        } else if (!each->is_local && (!scope_name || hw_same(scope_name, qualifier))) {
             other = open;
             others++;
         }

@@ -11,7 +11,13 @@ typedef struct {
     const hw_token *bounds; // the first [ of an array, or NULL
 } hw_member;
 
-// Lists the opening braces of the file's structures and unions in source->aggregates.
+typedef struct {
+    const hw_token *open;         // its brace
+    const hw_token *name, *alias; // either may be NULL
+    bool is_local;
+} hw_aggregate;
+
+// Lists the file's structures and unions, if they have data, in source->aggregates.
 void hw_find_aggregates(hw_source *source);
 
 // Their members in order, as an array of hw_member. A pointer's or a function pointer's `type` is

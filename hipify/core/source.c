@@ -1,5 +1,6 @@
 #include "hipify/core/source.h"
 
+#include "hipify/core/aggregates.h"
 #include "hipify/core/declarations.h"
 #include "hipify/core/edits.h"
 
@@ -28,7 +29,7 @@ hw_source *hw_source_new(const char *name, char *text, size_t size, const hw_opt
         .pasters = g_ptr_array_new(),
         .vector_aliases = g_ptr_array_new(),
         .classes = g_ptr_array_new(),
-        .aggregates = g_ptr_array_new(),
+        .aggregates = g_array_new(false, false, sizeof(hw_aggregate)),
         .heads = g_ptr_array_new(),
         .includers = g_ptr_array_new(),
         .related = g_ptr_array_new(),
@@ -51,7 +52,8 @@ void hw_source_shrink(hw_source *source, bool keep_text) {
     g_clear_pointer(&source->pasters, g_ptr_array_unref);
     g_clear_pointer(&source->vector_aliases, g_ptr_array_unref);
     g_clear_pointer(&source->classes, g_ptr_array_unref);
-    g_clear_pointer(&source->aggregates, g_ptr_array_unref);
+    g_clear_pointer(&source->aggregates, g_array_unref);
+    g_clear_pointer(&source->concordance, g_hash_table_unref);
     g_clear_pointer(&source->heads, g_ptr_array_unref);
     g_clear_pointer(&source->related, g_ptr_array_unref);
     g_clear_pointer(&source->edits, g_array_unref);

@@ -79,13 +79,14 @@ struct hw_source {
     GPtrArray *pasters;        // macros that use ##
     GPtrArray *vector_aliases; // float4 and its like, where the file gives them another name
     GPtrArray *classes;        // their opening braces, in a file with device code
-    GPtrArray *aggregates;     // the opening braces of its structures
+    GArray *aggregates;        // hw_aggregate
     GPtrArray *heads;   // the names of its function templates and of its operators' prototypes
     uint64_t libraries; // those that the file includes itself
     uint64_t namesakes; // a bit for each of hw_rocm_names that the program has for itself
 
     // After indexing:
     GPtrArray *includers;
+    GHashTable *concordance; // made by unit.c when it is needed
     GPtrArray *related;      // files with any of those six that share a unit with this one
     uint64_t unit_libraries; // those included by any translation unit that has this file
 

@@ -2,10 +2,13 @@
 
 #include "hipify/core/declarations.h"
 
-enum { DEEPEST_CALL = 6, MOST_CALLS = 400, LONGEST_HEAD = 64 };
+enum { DEEPEST_CALL = 6, MOST_CALLS = 400, LONGEST_HEAD = 64, FEW_FILES = 32 };
+
+// What that costs, as compared with looking at one token.
+enum { READING_OF_CALL = 32 };
 
 typedef struct {
-    GArray *uses, *definitions;
+    GArray *uses, *definitions, *calls;
 } entry;
 
 static void free_entry(void *data) {
@@ -13,6 +16,8 @@ static void free_entry(void *data) {
     g_array_unref(e->uses);
     if (e->definitions)
         g_array_unref(e->definitions);
+    if (e->calls)
+        g_array_unref(e->calls);
     g_free(e);
 }
 
@@ -53,6 +58,42 @@ hw_source *hw_file_with(hw_unit *unit, const hw_token *token) {
     return unit->source;
 }
 
+// An identifier → a GPtrArray of the file's tokens that are spelled so. Threads share it.
+static GHashTable *concordance_of(hw_source *file) {
+    if (g_once_init_enter(&file->concordance)) {
+        GHashTable *table = g_hash_table_new_full(hw_token_hash, hw_token_equal, NULL,
+                                                  (GDestroyNotify)g_ptr_array_unref);
+        HW_EACH_TOKEN (token, file) {
+            if (token->kind != HW_IDENTIFIER)
+                continue;
+            GPtrArray *same = g_hash_table_lookup(table, token);
+            if (!same)
+                g_hash_table_insert(table, token, same = g_ptr_array_new());
+            g_ptr_array_add(same, token);
+        }
+        g_once_init_leave(&file->concordance, table);
+    }
+    return file->concordance;
+}
+
+static void add_use(GArray *uses, const hw_token *use) {
+    if (!(use->flags & (HW_DEAD | HW_NVIDIA)))
+        g_array_append_val(uses, use);
+}
+
+// In a large library the same files are searched for each of the others.
+static void add_uses(GArray *uses, hw_source *file, const hw_token *name, bool is_library) {
+    if (is_library) {
+        const GPtrArray *same = g_hash_table_lookup(concordance_of(file), name);
+        for (guint i = 0; same && i < same->len; i++)
+            add_use(uses, same->pdata[i]);
+        return;
+    }
+    g_autofree char *word = hw_spelling(name);
+    HW_EACH_OF (use, file, word)
+        add_use(uses, use);
+}
+
 static entry *entry_of(hw_unit *unit, const hw_token *name) {
     if (!unit->entries)
         unit->entries = g_hash_table_new_full(hw_token_hash, hw_token_equal, NULL, free_entry);
@@ -62,12 +103,11 @@ static entry *entry_of(hw_unit *unit, const hw_token *name) {
     e = g_new0(entry, 1);
     e->uses = g_array_new(false, false, sizeof(hw_token *));
     g_hash_table_insert(unit->entries, (void *)name, e);
-    g_autofree char *word = hw_spelling(name);
     const GPtrArray *files = hw_files_of(unit);
+    unit->work += files->len;
     for (guint i = 0; i < files->len && name->kind == HW_IDENTIFIER; i++)
-        HW_EACH_OF (use, files->pdata[i], word)
-            if (!(use->flags & (HW_DEAD | HW_NVIDIA)))
-                g_array_append_val(e->uses, use);
+        if (hw_may_have(files->pdata[i], name))
+            add_uses(e->uses, files->pdata[i], name, files->len > FEW_FILES);
     return e;
 }
 
@@ -164,6 +204,7 @@ const GArray *hw_definitions_of(hw_unit *unit, const hw_token *name) {
     if (e->definitions)
         return e->definitions;
     e->definitions = g_array_new(false, false, sizeof(hw_function));
+    unit->work += (size_t)READING_OF_CALL * e->uses->len;
     HW_EACH (hw_token *, use, e->uses) {
         const hw_token *open = body_after(*use);
         hw_function function = hw_is(*use - 1, "define") ? macro_named(*use)
@@ -208,16 +249,30 @@ const hw_token *hw_arguments_of(const hw_token *call) {
     return hw_is_char(t, "({") && t->partner ? t : NULL;
 }
 
+static const GArray *calls_named(hw_unit *unit, const hw_token *name) {
+    entry *e = entry_of(unit, name);
+    if (e->calls)
+        return e->calls;
+    e->calls = g_array_new(false, false, sizeof(hw_token *));
+    unit->work += (size_t)READING_OF_CALL * e->uses->len;
+    HW_EACH (hw_token *, use, e->uses)
+        if ((hw_arguments_of(*use) || ((*use)[1].kind == HW_IDENTIFIER && hw_is(*use + 2, ";"))) &&
+            hw_function_at(*use).body.first)
+            g_array_append_val(e->calls, *use);
+    return e->calls;
+}
+
 GArray *hw_calls_of(hw_unit *unit, const hw_function *function) {
     GArray *calls = g_array_new(false, false, sizeof(hw_token *));
     if (!function->name)
         return calls;
-    HW_EACH (hw_token *, use, hw_uses_of(unit, function->name)) {
-        bool is_call = hw_arguments_of(*use) || (function->is_macro && !function->parameters) ||
-                       ((*use)[1].kind == HW_IDENTIFIER && hw_is(*use + 2, ";"));
-        if (is_call && !hw_holds(function->body, *use) && hw_function_at(*use).body.first)
+    bool is_word = function->is_macro && !function->parameters;
+    const GArray *uses =
+        is_word ? hw_uses_of(unit, function->name) : calls_named(unit, function->name);
+    unit->work += uses->len;
+    HW_EACH (hw_token *, use, uses)
+        if (!hw_holds(function->body, *use) && (!is_word || hw_function_at(*use).body.first))
             g_array_append_val(calls, *use);
-    }
     return calls;
 }
 

@@ -20,7 +20,7 @@ static inline hw_unit hw_unit_of(hw_source *source) {
 void hw_unit_clear(hw_unit *unit);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_unit, hw_unit_clear)
 
-// A rule that could take quadratic time stops asking when this is true. No real program gets there.
+// A rule that could take quadratic time stops asking when this is true.
 static inline bool hw_is_exhausted(const hw_unit *unit) {
     return unit->work > 10 << 20;
 }

@@ -78,7 +78,7 @@ static bool block_of_launch(hw_unit *unit, const hw_token *kernel, int64_t size[
 static bool find_block(hw_unit *unit, const hw_token *token, int64_t block[3], int depth) {
     hw_function function = hw_function_at(token);
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
-    if (!calls->len || calls->len > MOST_CALLS || depth == DEEPEST_CALL)
+    if (!calls->len || calls->len > MOST_CALLS || hw_is_exhausted(unit) || depth == DEEPEST_CALL)
         return false;
     HW_EACH (hw_token *, call, calls) {
         int64_t size[3] = {0};
@@ -145,7 +145,8 @@ static hw_threads threads_at(hw_unit *unit, const hw_token *token, const hw_toke
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
     hw_threads threads = {0};
     unit->work += THREADS + (function.body.first ? token - function.body.first : 0);
-    if (from || function.is_kernel || !calls->len || calls->len > MOST_CALLS || depth == 2)
+    if (from || function.is_kernel || !calls->len || calls->len > MOST_CALLS ||
+        hw_is_exhausted(unit) || depth == 2)
         memset(&threads, 0xff, sizeof threads);
     else
         HW_EACH (hw_token *, call, calls) {

@@ -243,6 +243,8 @@ static bool check_earlier(hw_lockstep *l, const wait *w, const hw_level *level,
 }
 
 static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token *place, int depth) {
+    if (hw_is_exhausted(&l->unit))
+        return;
     hw_function function = hw_function_at(site);
     hw_level levels[HW_MAX_LEVELS];
     int count = place && !hw_is_in_turns(l, site) ? hw_levels_at(function.body, site, levels) : 0;
@@ -274,7 +276,7 @@ static bool has_setter(hw_unit *unit, const hw_token *site, const hw_token *plac
         return place;
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
     HW_EACH (hw_token *, call, calls)
-        if (!function.is_kernel && depth < HW_DEEPEST_CALLER &&
+        if (!function.is_kernel && depth < HW_DEEPEST_CALLER && !hw_is_exhausted(unit) &&
             has_setter(unit, *call, hw_place_at_call(unit, &function, place, *call), depth + 1))
             return true;
     return false;

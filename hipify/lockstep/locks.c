@@ -265,7 +265,7 @@ static void follow(hw_lockstep *l, lock k, const hw_token *site, const hw_token 
     if (k.spacing < WARP)
         k.spacing = MAX(k.spacing, hw_spacing_at(unit, site, function.body.first));
     HW_EACH (hw_token *, call, calls)
-        if (!((*call)->flags & HW_NATIVE))
+        if (!((*call)->flags & HW_NATIVE) && !hw_is_exhausted(unit))
             follow(l, k, *call, hw_place_at_call(unit, &function, place, *call), depth + 1);
 }
 

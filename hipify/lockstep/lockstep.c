@@ -14,8 +14,10 @@ static bool is_to_check(hw_lockstep *l, const hw_token *token) {
     if (token->flags & (HW_NATIVE | HW_DEAD | HW_NVIDIA) || hw_is_exhausted(&l->unit))
         return false;
     const hw_token *outermost = token;
-    while (outermost->parent)
-        outermost = hw_parent(outermost);
+    for (const hw_token *t = token; t; t = hw_parent(t))
+        if (!hw_is(t, "{") ||
+            !(hw_brace_kind(t) == HW_NAMESPACE_BRACE || hw_brace_kind(t) == HW_CLASS_BRACE))
+            outermost = t;
     size_t length = outermost->partner > 0 ? (size_t)outermost->partner : LONG_FUNCTION / 8;
     l->unit.work += length * (1 + length / LONG_FUNCTION);
     return true;
@@ -89,6 +91,11 @@ void hw_port_lockstep(GPtrArray *sources) {
             if (k == 0 && hw_is_exhausted(&l.unit))
                 hw_refuse_lock(&l, source->tokens,
                                "this file has too many atomic swaps to check for locks");
+            else if (hw_is_exhausted(&l.unit))
+                hw_report(source, source->tokens, HW_WARNING, k == 1 ? HW_SPIN_LOCK : HW_SPLIT_WARP,
+                          "run it under 'hipwright verify'",
+                          "not all %s in this file were checked, since that would take too long",
+                          k == 1 ? "waits" : "warp functions");
             hw_unit_clear(&l.unit);
         }
     hw_write_regions(&l);

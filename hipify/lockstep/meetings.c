@@ -243,7 +243,7 @@ static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call) {
         return;
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
     HW_EACH (hw_token *, each, calls)
-        if (!((*each)->flags & HW_NATIVE))
+        if (!((*each)->flags & HW_NATIVE) && !hw_is_exhausted(unit))
             follow(l, *each, call);
 }
 

@@ -177,8 +177,8 @@ void hw_port_vector_braces(hw_source *source) {
         has_any = true;
     }
     // `struct { ... } name = {...}`
-    for (guint i = 0; i < source->aggregates->len; i++) {
-        const hw_token *open = source->aggregates->pdata[i];
+    HW_EACH (hw_aggregate, each, source->aggregates) {
+        const hw_token *open = each->open;
         if (hw_next(open)->kind != HW_IDENTIFIER || open->flags & HW_NATIVE ||
             !hw_holds_vector(&context, open))
             continue;
