@@ -4,7 +4,7 @@
 #if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && __has_include(<hipblas/hipblas.h>)
 
 // In ROCm 6 these select hipDataType, hipblasComputeType_t, hipComplex and __half. ROCm 7 has no
-// others but for __half. They must come before the first include of hipBLAS.
+// others except __half. They must come before the first include of hipBLAS.
 #ifndef HIPBLAS_V2
 #define HIPBLAS_V2
 #endif

@@ -4,7 +4,7 @@
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime_api.h>
 
-// CUdeviceptr is an integer, where HIP's is a pointer. These structures are HIP's but for that.
+// CUdeviceptr is an integer, where HIP's is a pointer. Otherwise these structures are HIP's.
 typedef unsigned long long hw_deviceptr;
 
 typedef struct hw_memcpy_2d {
