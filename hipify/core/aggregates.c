@@ -110,7 +110,7 @@ GArray *hw_members_of(const hw_token *open) {
     const hw_token *close = hw_partner(open), *name = name_of(open);
     add_bases(members, open);
     for (const hw_token *t = open + 1, *end; t < close; t = end + 1) {
-        t += 2 * hw_is(t, "public");
+        t += hw_is(t, "public") ? 2 : 0;
         end = end_of_member(t, close);
         if (!add_declared(members, (hw_range){t, end}, name))
             return NULL;

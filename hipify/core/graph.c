@@ -45,12 +45,13 @@ static void relate(hw_source *declarer, unsigned *seen) {
 }
 
 void hw_spread_libraries(GPtrArray *sources) {
-    g_autofree uint64_t *libraries = g_new0(uint64_t, sources->len);
-    for (guint i = 0; i < sources->len; i++)
+    guint count = sources->len;
+    g_autofree uint64_t *libraries = g_new0(uint64_t, count);
+    for (guint i = 0; i < count; i++)
         libraries[i] = ((hw_source *)sources->pdata[i])->libraries;
     spread(sources, libraries, true);
     spread(sources, libraries, false);
-    for (guint i = 0; i < sources->len; i++)
+    for (guint i = 0; i < count; i++)
         ((hw_source *)sources->pdata[i])->unit_libraries = libraries[i];
 }
 

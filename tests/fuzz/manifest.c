@@ -38,7 +38,8 @@ static void furnish(int top, const uint8_t *data, size_t size) {
 static void check_round_trip(hw_manifest *manifest, const char *folder) {
     int root = open(folder, O_PATH | O_DIRECTORY);
     g_autoptr(GHashTable) again = hw_manifest_new();
-    g_assert_true(hw_manifest_save(manifest, root, NULL) && hw_manifest_load(again, root, NULL));
+    g_assert_true(hw_manifest_save(manifest, root, NULL, NULL) &&
+                  hw_manifest_load(again, root, NULL));
     close(root);
     g_autoptr(GPtrArray) paths = hw_manifest_paths(manifest);
     g_assert_cmpuint(paths->len, ==, g_hash_table_size(again));
