@@ -66,10 +66,17 @@ int hw_split_arguments(const hw_token *open, hw_range *arguments, bool of_macro)
     return first == close + 1 ? count : -1;
 }
 
+// The brace in `T a = {1}, b` or `T a{1}, b`.
+static bool ends_declarator(const hw_token *close) {
+    const hw_token *open = hw_is(close, "}") && hw_is(close + 1, ",") ? hw_partner(close) : NULL;
+    return open && (hw_is_char(open - 1, "=]") ||
+                    (open[-1].kind == HW_IDENTIFIER && !hw_is(open - 2, ":")));
+}
+
 const hw_token *hw_statement_start(const hw_token *token) {
     for (int steps = 0; steps < REACH; steps++) {
         const hw_token *before = token - 1;
-        if (before->kind == HW_END || hw_is_char(before, ";{}(["))
+        if (before->kind == HW_END || (hw_is_char(before, ";{}([") && !ends_declarator(before)))
             break;
         if (hw_is(before, ":") && hw_is_one_of(before - 1, "public private protected"))
             break;

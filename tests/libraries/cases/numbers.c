@@ -38,8 +38,7 @@ static void from_numbers(int one) {
 
 static void as_numbers(int one) {
     struct job job = {CUBLAS_OP_T, 0}, *p = &job;
-    cublasOperation_t all[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
-    cublasOperation_t last = all[2];
+    cublasOperation_t all[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C}, last = all[2];
     int stored = one ? CUBLAS_OP_C : CUBLAS_OP_N, codes[] = {CUBLAS_SIDE_RIGHT, CUBLAS_DIAG_UNIT};
     char text[8];
     job.code = p->turn;
