@@ -212,7 +212,9 @@ bool hw_spot_write(hw_spot *spot, const hw_content *content, GError **error) {
 static bool replace_path(int root, const char *path, const hw_content *content,
                          const GPtrArray *pieces, GError **error) {
     g_auto(hw_spot) spot = hw_spot_of(root, path);
-    spot.withheld = hw_withheld_at(folder_of(&spot, content), last_part(path));
+    if (folder_of(&spot, content) < 0)
+        return hw_fail(error, "write", path);
+    spot.withheld = hw_withheld_at(spot.folder, last_part(path));
     return replace(&spot, content, pieces, error);
 }
 

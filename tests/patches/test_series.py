@@ -230,7 +230,9 @@ def test_links_do_not_lead_out(patched, patch):
 
 @pytest.mark.slow
 def test_the_fuzz_target_on_its_seeds_and_findings(tmp_path):
-    flags = run(["pkg-config", "--cflags", "--libs", "glib-2.0", "libgit2", "zlib"]).split()
+    packages = ["glib-2.0", "jansson", "libxxhash", "libgit2", "zlib"]
+    flags = [ROOT / f"build/lib/lib{name}.a" for name in ("cleaner", "base")]
+    flags += run(["pkg-config", "--cflags", "--libs", *packages]).split()
     sources = [ROOT / "tests/fuzz/patch_series.c", *ROOT.glob("patches/*.c")]
     sanitizers = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
     (tmp_path / "empty.c").write_text("int LLVMFuzzerTestOneInput(void) { return 0; }")
