@@ -12,6 +12,14 @@ static inline const hw_token *hw_next(const hw_token *token) {
     return token + MAX(token->partner, 0) + 1;
 }
 
+// The token after `name[i][j]`, or after the name if it has no subscript.
+static inline const hw_token *hw_after_subscripts(const hw_token *name) {
+    const hw_token *t = name + 1;
+    while (hw_is(t, "[") && t->partner)
+        t = hw_next(t);
+    return t;
+}
+
 // The > or >> that closes the template arguments opened by `less`, or NULL if it is no such <.
 const hw_token *hw_template_close(const hw_token *less);
 // The < that `greater`, a > or >>, closes, or NULL.

@@ -30,13 +30,6 @@ static void port_returns(const typed *v, const hw_token *body) {
             port_braces(v, NULL, t + 1);
 }
 
-static const hw_token *after_subscripts(const hw_token *name) {
-    const hw_token *t = name + 1;
-    while (hw_is(t, "[") && t->partner)
-        t = hw_next(t);
-    return t;
-}
-
 // The end of `Name<int>`, or the name itself.
 static const hw_token *after_arguments(const hw_token *type) {
     const hw_token *close = hw_template_close(type + 1);
@@ -53,7 +46,7 @@ static void port_declarators(const typed *v) {
         if (name->kind != HW_IDENTIFIER)
             return;
         hw_variables_add(v->context->variables, name, v->type);
-        t = after_subscripts(name);
+        t = hw_after_subscripts(name);
         const hw_token *open = hw_is(t, "=") ? t + 1 : t;
         if (hw_is(name - 1, "*"))
             return;
@@ -72,9 +65,9 @@ static void port_declarators(const typed *v) {
 
 // The braces in `name = {...}` or `name[i].member = {...}`, or NULL.
 static const hw_token *assigned_braces(const hw_token *name) {
-    const hw_token *t = after_subscripts(name);
+    const hw_token *t = hw_after_subscripts(name);
     while (hw_is_one_of(t, ". ->") && t[1].kind == HW_IDENTIFIER)
-        t = after_subscripts(t + 1);
+        t = hw_after_subscripts(t + 1);
     bool is_statement = hw_is_char(name - 1, ";{})") || hw_is(name - 1, "else") ||
                         (hw_is(name - 1, "*") && hw_is_char(name - 2, ";{})"));
     return is_statement && hw_is(t, "=") && hw_is(t + 1, "{") ? t + 1 : NULL;
@@ -84,7 +77,7 @@ static const hw_token *assigned_braces(const hw_token *name) {
 static const hw_token *braces_of_temporary(const hw_token *type) {
     bool is_cast = hw_is(type - 1, "(") && hw_is(type + 1, ")") && !hw_is(type - 3, "operator") &&
                    (hw_is_char(type - 2, "=,({?:") || hw_is(type - 2, "return"));
-    const hw_token *open = hw_is(type - 1, "new") ? after_subscripts(after_arguments(type))
+    const hw_token *open = hw_is(type - 1, "new") ? hw_after_subscripts(after_arguments(type))
                                                   : after_arguments(type) + 1 + is_cast;
     if (!hw_is(open, "{") || hw_is(type - 1, "->"))
         return NULL;
@@ -106,8 +99,8 @@ static const hw_token *member_braces(const hw_token *name) {
 // The type of `name.a[i].b`, given that of `name`; NULL if it is not known.
 static const hw_token *type_of_path(const hw_initializers *context, const hw_token *name,
                                     const hw_token *type) {
-    for (const hw_token *t = after_subscripts(name); type && hw_is_one_of(t, ". ->");
-         t = after_subscripts(t + 1)) {
+    for (const hw_token *t = hw_after_subscripts(name); type && hw_is_one_of(t, ". ->");
+         t = hw_after_subscripts(t + 1)) {
         const hw_token *open = hw_aggregate_at(context->aggregates, type);
         g_autoptr(GArray) members = open ? hw_members_of(open) : NULL;
         type = NULL;

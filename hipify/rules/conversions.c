@@ -13,13 +13,6 @@ static bool are_strangers(const hw_token *a, const hw_token *b) {
            (hw_is_one_of(a, HALVES) && hw_is_one_of(b, BFLOATS));
 }
 
-static const hw_token *after_subscripts(const hw_token *name) {
-    const hw_token *t = name + 1;
-    while (hw_is(t, "[") && t->partner)
-        t = hw_next(t);
-    return t;
-}
-
 static const hw_token *type_at(const hw_variables *variables, const hw_token *use) {
     static const hw_token size = {"dim3", .length = sizeof "dim3" - 1};
     if (hw_is_member_access(use) || hw_qualifier(use))
@@ -74,7 +67,7 @@ static bool is_generic_cast(GHashTable *parameters, const hw_token *given, const
 static void port_value(hw_source *source, const hw_variables *variables, GHashTable *parameters,
                        const hw_token *name) {
     hw_range value = {name - (hw_is(name - 1, "*") && hw_is_char(name - 2, "=({")),
-                      after_subscripts(name) - 1};
+                      hw_after_subscripts(name) - 1};
     if (hw_is_one_of(value.last + 1, ". -> (") || name->flags & HW_NATIVE)
         return;
     const hw_token *target = target_of(value);

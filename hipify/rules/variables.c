@@ -13,16 +13,9 @@ static void add_declared(hw_variables *variables, const hw_token *type, const ch
     }
 }
 
-static const hw_token *after_subscripts(const hw_token *name) {
-    const hw_token *t = name + 1;
-    while (hw_is(t, "[") && t->partner)
-        t = hw_next(t);
-    return t;
-}
-
 // Before ROCm 6, the x and y of a __half2 are raw bits.
 static void port_half_member(hw_source *source, const hw_token *name) {
-    const hw_token *after = after_subscripts(name);
+    const hw_token *after = hw_after_subscripts(name);
     if (!hw_is_one_of(after, ". ->") || !hw_is_char(after + 1, "xy") ||
         !hw_is_rocm5(source->options->rocm))
         return;
@@ -52,7 +45,7 @@ static bool has_pairs_anywhere(const hw_source *source) {
 }
 
 static bool may_be_pair(const hw_source *source, const hw_token *name) {
-    return has_pairs_anywhere(source) && hw_is_one_of(after_subscripts(name), ". ->") &&
+    return has_pairs_anywhere(source) && hw_is_one_of(hw_after_subscripts(name), ". ->") &&
            !hw_is_one_of(name, "threadIdx blockIdx blockDim gridDim") &&
            hw_function_space(name) != HW_HOST_ONLY;
 }
