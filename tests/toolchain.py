@@ -56,6 +56,19 @@ def needs_rocm_headers(source):
             pytest.skip(f"this ROCm has no {header}")
 
 
+def torch_python():
+    """A Python that has PyTorch: HIPWRIGHT_TORCH_PYTHON, or what `./bootstrap test` installed.
+
+    Mark the test as slow, since `./bootstrap quick` installs none.
+    """
+    if named := ENVIRONMENT.get("HIPWRIGHT_TORCH_PYTHON"):
+        found = shutil.which(named) or pytest.fail(f"HIPWRIGHT_TORCH_PYTHON: there is no {named}")
+        return Path(found).absolute()
+    if not (ROOT / "build/torch/environment.txt").exists():
+        pytest.skip("no PyTorch: set HIPWRIGHT_TORCH_PYTHON, or install micromamba for ./bootstrap")
+    return ROOT / "build/torch/bin/python"
+
+
 def run(command, **options):
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -92,7 +92,7 @@ def mutations(device):
 
 def copy_tree(copy):
     """With its times, so that only what a mutation touches is built again."""
-    left_out = shutil.ignore_patterns(".*", "venv", "cache", "asan", "tsan")
+    left_out = shutil.ignore_patterns(".*", "venv", "torch", "cache", "asan", "tsan")
     shutil.copytree(ROOT, copy, ignore=left_out, dirs_exist_ok=True)
     for name in ("build/.ninja_log", "build/.ninja_deps"):
         shutil.copy2(ROOT / name, copy / name)
