@@ -50,7 +50,7 @@ static void explain_name(hw_log *log, const hw_name *name) {
         hw_result(log, "  header: <%s>\n", name->header);
     if (name->support)
         hw_result(log, "  header: " HW_SUPPORT_FOLDER "/%s, which hipwright writes\n",
-                  hw_support_headers[__builtin_ctzll(name->support)].name);
+                  hw_support_name(name->support));
     if (name->since)
         hw_result(log, "  from ROCm %d.%d\n", name->since / 100, name->since % 100);
     for (const hw_call_form *form = name->calls; form && form->arguments; form++) {

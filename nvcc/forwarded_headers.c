@@ -40,7 +40,7 @@ static void append_layouts(GString *out) {
     g_string_append(out, "#endif\n");
 }
 
-static void append_support(GString *out, const char *way, uint64_t support) {
+static void append_support(GString *out, const char *way, hw_bits support) {
     for (size_t i = 0; i < hw_support_header_count; i++)
         if (support >> i & 1)
             g_string_append_printf(out, "#include \"%s" HW_SUPPORT_FOLDER "/%s\"\n", way,
@@ -102,7 +102,7 @@ static void append_name(GString *out, const hw_name *name) {
 }
 
 static void append_names(GString *out, uint64_t library, int rocm) {
-    uint64_t support = 0;
+    hw_bits support = 0;
     g_autoptr(GString) macros = g_string_new(NULL);
     for (size_t i = 1; i < hw_name_count; i++) {
         const hw_name *name = hw_name_for(&hw_names[i], rocm);

@@ -66,7 +66,7 @@ static void enrol(replay *r, const char *path, hw_input *input) {
     g_hash_table_insert(r->members, g_strdup(path), input);
 }
 
-static void enrol_support(replay *r, uint64_t support) {
+static void enrol_support(replay *r, hw_bits support) {
     for (size_t i = 0; i < hw_support_header_count; i++) {
         if (!(support >> i & 1))
             continue;
@@ -248,7 +248,7 @@ static void update_inputs(const replay *r) {
             make_absent(member->data);
 }
 
-static void note_deleted_support(const replay *r, uint64_t support) {
+static void note_deleted_support(const replay *r, hw_bits support) {
     for (size_t i = 0; i < hw_support_header_count; i++) {
         g_autofree char *path = hw_support_path(i);
         if (support >> i & 1 && !hw_files_find(r->files, path))
@@ -274,7 +274,7 @@ static void replay_stage(hw_inputs *inputs, hw_queue *queue, hw_stage stage) {
     g_autoptr(hw_files) files = hw_files_new((hw_host){&r, load, base, is_left_out, resolve});
     r.files = files;
     bool has_support = stage == HW_PORT_STAGE && inputs->request->destination != HW_TO_STDOUT;
-    uint64_t support = has_support ? hw_support_needed(inputs) : 0;
+    hw_bits support = has_support ? hw_support_needed(inputs) : 0;
     gather(&r);
     enrol_support(&r, support);
     for (guint i = 0; i < queue->patches->len; i++)

@@ -30,7 +30,7 @@ char *hw_support_path(size_t header) {
     return g_strconcat(HW_SUPPORT_FOLDER "/", hw_support_headers[header].name, NULL);
 }
 
-static char **support_paths(uint64_t support) {
+static char **support_paths(hw_bits support) {
     GPtrArray *paths = g_ptr_array_new();
     for (size_t i = 0; i < hw_support_header_count; i++)
         if (support >> i & 1)
@@ -201,8 +201,8 @@ static bool is_replaced_support(const hw_input *input, char **fresh) {
            input->source->text && strstr(input->source->text, "#ifndef HW_SUPPORT_");
 }
 
-uint64_t hw_support_needed(const hw_inputs *inputs) {
-    uint64_t support = 0;
+hw_bits hw_support_needed(const hw_inputs *inputs) {
+    hw_bits support = 0;
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
         support |= input->is_wanted && input->source ? input->source->support : 0;
@@ -210,8 +210,8 @@ uint64_t hw_support_needed(const hw_inputs *inputs) {
     return hw_support_closure(support);
 }
 
-static uint64_t support_needed_here(const writer *w) {
-    uint64_t support = 0;
+static hw_bits support_needed_here(const writer *w) {
+    hw_bits support = 0;
     for (guint i = 0; i < w->inputs->all->len; i++) {
         const hw_input *input = w->inputs->all->pdata[i];
         if (input->is_wanted && !hw_is_written(w->inputs, input, w->target->real))
@@ -222,7 +222,7 @@ static uint64_t support_needed_here(const writer *w) {
     return hw_support_closure(support);
 }
 
-static void plan(writer *w, uint64_t support) {
+static void plan(writer *w, hw_bits support) {
     g_auto(GStrv) fresh = support_paths(support);
     for (guint i = 0; i < w->inputs->all->len; i++) {
         const hw_input *input = w->inputs->all->pdata[i];
@@ -258,7 +258,7 @@ static const hw_input *patched_support(const writer *w, const char *path) {
     return g_hash_table_lookup(w->inputs->by_real, real);
 }
 
-static void write_support(const writer *w, uint64_t support) {
+static void write_support(const writer *w, hw_bits support) {
     for (size_t i = 0; i < hw_support_header_count; i++) {
         if (!(support >> i & 1))
             continue;
@@ -302,7 +302,7 @@ void hw_write_outputs(hw_inputs *inputs, const hw_target *target, hw_outcomes *o
     hw_claim claim = {inputs, target->real, target->in_place, pristine,
                       pristine ? hw_run_key(inputs) : (hw_hash){""}};
     writer w = {inputs, target, jobs, by_place, pristine, claim, outcomes};
-    uint64_t support = support_needed_here(&w);
+    hw_bits support = support_needed_here(&w);
     plan(&w, support);
     remove_stale(&w);
     write_support(&w, support);

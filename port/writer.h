@@ -19,7 +19,7 @@ void hw_write_outputs(hw_inputs *inputs, const hw_target *target, hw_outcomes *o
 GBytes *hw_output_bytes(const hw_input *input, GError **error);
 
 // The support headers that the wanted inputs need, and the place of one in an output.
-uint64_t hw_support_needed(const hw_inputs *inputs);
+hw_bits hw_support_needed(const hw_inputs *inputs);
 char *hw_support_path(size_t header);
 
 #endif

@@ -2,7 +2,7 @@
 
 // Adds each file's bits to those of its includers, or of the files that it includes, until
 // nothing changes. A file is visited again only when it gains a bit.
-static void spread(GPtrArray *sources, uint64_t *bits, bool upwards) {
+static void spread(GPtrArray *sources, hw_bits *bits, bool upwards) {
     g_autoptr(GPtrArray) pending = g_ptr_array_copy(sources, NULL, NULL);
     g_ptr_array_set_free_func(pending, NULL);
     while (pending->len) {
@@ -46,7 +46,7 @@ static void relate(hw_source *declarer, unsigned *seen) {
 
 void hw_spread_libraries(GPtrArray *sources) {
     guint count = sources->len;
-    g_autofree uint64_t *libraries = g_new0(uint64_t, count);
+    g_autofree hw_bits *libraries = g_new0(hw_bits, count);
     for (guint i = 0; i < count; i++)
         libraries[i] = ((hw_source *)sources->pdata[i])->libraries;
     spread(sources, libraries, true);
@@ -82,7 +82,7 @@ static bool is_nested(const hw_include *include) {
 }
 
 void hw_hoist_support(GPtrArray *sources) {
-    g_autofree uint64_t *support = g_new0(uint64_t, sources->len);
+    g_autofree hw_bits *support = g_new0(hw_bits, sources->len);
     for (guint i = 0; i < sources->len; i++)
         support[i] = ((hw_source *)sources->pdata[i])->support;
     spread(sources, support, true);
@@ -97,7 +97,7 @@ void hw_hoist_support(GPtrArray *sources) {
 }
 
 void hw_hoist_namesakes(GPtrArray *sources) {
-    g_autofree uint64_t *namesakes = g_new0(uint64_t, sources->len);
+    g_autofree hw_bits *namesakes = g_new0(hw_bits, sources->len);
     for (guint i = 0; i < sources->len; i++)
         namesakes[i] = ((hw_source *)sources->pdata[i])->namesakes;
     spread(sources, namesakes, true);

@@ -72,10 +72,10 @@ const hw_header *hw_header_for(const hw_header *header, int rocm) {
     return header->for_rocm5 && hw_is_rocm5(rocm) ? header->for_rocm5 : header;
 }
 
-uint64_t hw_support_for(uint64_t support, int rocm) {
+hw_bits hw_support_for(hw_bits support, int rocm) {
     if (!hw_is_rocm5(rocm))
         return support;
-    uint64_t included = 0;
+    hw_bits included = 0;
     for (size_t i = hw_support_header_count; i-- > 0;) {
         included |= support >> i & 1 ? hw_support_headers[i].needs : 0;
         support |= included >> i & 1 ? hw_support_headers[i].for_rocm5 : 0;
@@ -106,4 +106,11 @@ const hw_header *hw_header_of(const char *cuda) {
                                                          added_headers->len, cuda, false)
                                            : NULL;
     return added ? added : hw_stock_header_of(cuda);
+}
+
+const char *hw_support_name(hw_bits support) {
+    size_t first = 0;
+    while (!(support >> first & 1))
+        first++;
+    return hw_support_headers[first].name;
 }

@@ -8,6 +8,10 @@
 #include <glib.h>
 #include <stddef.h>
 
+// A set of support headers, or any other set of up to 128 things.
+typedef unsigned __int128 hw_bits;
+#define HW_BIT(i) ((hw_bits)1 << (i))
+
 typedef enum { HW_FUNCTION, HW_TYPE, HW_CONSTANT, HW_MACRO, HW_NAMESPACE, HW_GUARD } hw_name_kind;
 
 // The library of a macro that every build of the port defines, and no build with nvcc does.
@@ -19,7 +23,7 @@ typedef struct {
     uint64_t when; // a library that the unit must have, or 0
     const char *function;
     const char *const *templates; // one per HIP argument, with $N for CUDA's; ends in NULL
-    uint64_t support;
+    hw_bits support;
 } hw_call_form;
 
 typedef struct hw_name {
@@ -30,8 +34,8 @@ typedef struct hw_name {
     const char *value;  // of a guard, where "arch" stands for --cuda-arch; or see `enumeration`
     const hw_call_form *calls;
     uint64_t library;
-    uint64_t support; // the support header that defines `hip`, or 0
-    uint16_t since;   // the first ROCm that has `hip`: 602 is 6.2
+    hw_bits support; // the support header that defines `hip`, or 0
+    uint16_t since;  // the first ROCm that has `hip`: 602 is 6.2
     hw_name_kind kind;
     // Of a type or constant: HIP's type, if HIP numbers it differently. `value` is then CUDA's
     // number for the constant, or NULL if HIP's is the same.
@@ -45,7 +49,7 @@ typedef struct hw_header {
     const char *hip;  // NULL when there is no counterpart
     const char *advice;
     uint64_t libraries;                // whose names the CUDA header itself declares
-    uint64_t support;                  // needed wherever the header is included
+    hw_bits support;                   // needed wherever the header is included
     const struct hw_header *for_rocm5; // NULL where this row serves ROCm 5 too
 } hw_header;
 
@@ -54,12 +58,12 @@ typedef struct {
     const char *key, *types, *code;
 } hw_ptx_row;
 
-// Support header number i has the bit 1 << i, and comes after those that it includes.
+// Support header number i has HW_BIT(i), and comes after those that it includes.
 typedef struct {
     const char *name;
     const char *text;
-    uint64_t needs;     // itself and all that it includes
-    uint64_t for_rocm5; // the header that must come with it there, or 0
+    hw_bits needs;     // itself and all that it includes
+    hw_bits for_rocm5; // the header that must come with it there, or 0
 } hw_support_header;
 
 // Row 0 is empty, so that a token's name of 0 means none.
@@ -83,6 +87,9 @@ enum { HW_MAX_NAME_ROWS = UINT16_MAX };
 // be in use across the call.
 void hw_use_tables(const GArray *names, const GArray *headers);
 
+// The file name of the first support header of a set that is not empty.
+const char *hw_support_name(hw_bits support);
+
 // The row of a CUDA name, or 0. These may be called from any thread.
 uint16_t hw_name_of_token(const hw_token *token);
 uint16_t hw_name_of(const char *cuda);
@@ -94,7 +101,7 @@ static inline bool hw_is_rocm5(int rocm) {
 }
 const hw_name *hw_name_for(const hw_name *name, int rocm);
 const hw_header *hw_header_for(const hw_header *header, int rocm);
-uint64_t hw_support_for(uint64_t support, int rocm);
+hw_bits hw_support_for(hw_bits support, int rocm);
 
 // For each hw_rough_hash, whether some name has it.
 const bool *hw_rough_hashes_of_names(void);

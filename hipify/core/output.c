@@ -3,8 +3,8 @@
 #include "hipify/core/edits.h"
 #include "hipify/core/namesakes.h"
 
-uint64_t hw_support_closure(uint64_t support) {
-    uint64_t all = 0;
+hw_bits hw_support_closure(hw_bits support) {
+    hw_bits all = 0;
     for (size_t i = 0; i < hw_support_header_count; i++)
         if (support >> i & 1)
             all |= hw_support_headers[i].needs;
@@ -20,12 +20,12 @@ static void embed(GString *out, const char *text, const char *newline) {
         }
 }
 
-static void append_support(GString *out, const hw_source *source, uint64_t support,
+static void append_support(GString *out, const hw_source *source, hw_bits support,
                            const char *newline) {
-    uint64_t all = hw_support_closure(support), indirect = 0;
+    hw_bits all = hw_support_closure(support), indirect = 0;
     for (size_t i = 0; i < hw_support_header_count; i++)
         if (all >> i & 1)
-            indirect |= hw_support_headers[i].needs & ~(UINT64_C(1) << i);
+            indirect |= hw_support_headers[i].needs & ~HW_BIT(i);
     for (size_t i = 0; i < hw_support_header_count; i++) {
         if (!source->way_to_root && all >> i & 1)
             embed(out, hw_support_headers[i].text, newline);

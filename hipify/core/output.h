@@ -10,7 +10,7 @@
 #define HW_SUPPORT_FOLDER "hipwright_support"
 
 // The given support headers with all that they include.
-uint64_t hw_support_closure(uint64_t support);
+hw_bits hw_support_closure(hw_bits support);
 
 // Sets the source's port, and puts its findings in order.
 void hw_write_port(hw_source *source);

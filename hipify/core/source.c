@@ -105,7 +105,7 @@ const char *hw_source_start(const hw_source *source) {
     return g_str_has_prefix(source->text, "\xEF\xBB\xBF") ? source->text + 3 : source->text;
 }
 
-void hw_need_support(hw_source *source, const hw_token *at, uint64_t support) {
+void hw_need_support(hw_source *source, const hw_token *at, hw_bits support) {
     if (!(at->flags & HW_DEAD))
         source->support |= support;
 }

@@ -93,7 +93,7 @@ struct hw_source {
     // After porting:
     GArray *edits;
     bool needs_runtime;  // HIP's runtime header is to be included first
-    uint64_t support;    // support headers to include first
+    hw_bits support;     // support headers to include first
     GArray *findings;    // hw_finding, in order of position
     GHashTable *caveats; // the names whose caveat is among them
     GString *port;       // NULL when it equals the text
@@ -119,7 +119,7 @@ bool hw_has_suffix(const char *name, const char *suffixes);
 const char *hw_source_start(const hw_source *source);
 
 // Has the port include support headers, unless `at` is never compiled.
-void hw_need_support(hw_source *source, const hw_token *at, uint64_t support);
+void hw_need_support(hw_source *source, const hw_token *at, hw_bits support);
 
 // Reports on a token. In a branch that is never compiled an error becomes a warning, and in one
 // that the project has already paired with a HIP branch nothing is reported.

@@ -174,8 +174,10 @@ def support_rows() -> list[str]:
 
 def c_header() -> str:
     lines = ["#pragma once", "#include <stdint.h>"]
-    for prefix, names in (("LIBRARY", LIBRARY_BITS), ("SUPPORT", list(support_includes()))):
-        lines += [f"#define {bit(prefix, n)} (UINT64_C(1) << {i})" for i, n in enumerate(names)]
+    for i, name in enumerate(LIBRARY_BITS):
+        lines.append(f"#define {bit('LIBRARY', name)} (UINT64_C(1) << {i})")
+    for i, name in enumerate(support_includes()):
+        lines.append(f"#define {bit('SUPPORT', name)} HW_BIT({i})")
     lines.append(f"#define HW_FACTS ({bits('LIBRARY', FACTS)})")
     return "\n".join(lines) + "\n"
 

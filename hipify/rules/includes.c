@@ -146,7 +146,7 @@ static void port_toolkit_include(hw_source *source, const hw_include *include) {
 }
 
 void hw_drop_present_support(hw_source *source) {
-    uint64_t present = 0;
+    hw_bits present = 0;
     HW_EACH (hw_include, include, source->includes) {
         const char *folder = g_strrstr(include->spelling, HW_SUPPORT_FOLDER "/");
         for (size_t i = 0; folder && i < hw_support_header_count; i++)
@@ -158,7 +158,7 @@ void hw_drop_present_support(hw_source *source) {
     for (size_t i = 0; has_embedded && i < hw_support_header_count; i++) {
         const char *text = hw_support_headers[i].text;
         if (memmem(source->text, source->size, text, strcspn(text, "\n")))
-            present |= UINT64_C(1) << i;
+            present |= HW_BIT(i);
     }
     source->support &= ~present;
 }

@@ -153,7 +153,7 @@ static bool spill_arrays(limits *l, const hw_token *kernel) {
 }
 
 static void wrap_launch(limits *l, const hw_token *chevrons, int count, const char *macro,
-                        uint64_t support) {
+                        hw_bits support) {
     hw_range parts[4];
     hw_source *file = hw_file_with(&l->unit, chevrons);
     if (hw_launch_configuration(chevrons, parts) < count ||

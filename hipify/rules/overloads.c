@@ -36,7 +36,7 @@ static bool hip_has_alike(const hw_name *name) {
 }
 
 // The support header with those overloads of a HIP function that the unit may need, or 0.
-static uint64_t lacking_overloads(const hw_source *source, const char *function) {
+static hw_bits lacking_overloads(const hw_source *source, const char *function) {
     uint64_t has = source->unit_libraries;
     if (!function || (!g_str_has_prefix(function, "atomic") && !g_str_equal(function, "__ldg")))
         return 0;
