@@ -12,6 +12,8 @@ static int status_of(int wait_status) {
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
+static void let_pass(G_GNUC_UNUSED int signal) {}
+
 int hw_process_run(const GPtrArray *command, hw_launch launch, GError **error) {
     g_autoptr(GPtrArray) line = hw_texts_new();
     hw_add_all(line, command);
@@ -23,9 +25,18 @@ int hw_process_run(const GPtrArray *command, hw_launch launch, GError **error) {
         flags |= G_SPAWN_STDOUT_TO_DEV_NULL;
     if (launch.is_silent && !launch.messages)
         flags |= G_SPAWN_STDERR_TO_DEV_NULL;
+    // A child inherits that a signal is ignored, but not a handler.
+    struct sigaction before, passing = {.sa_handler = let_pass, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, NULL, &before);
+    bool catches = launch.takes_interrupts && before.sa_handler == SIG_DFL;
+    if (catches)
+        sigaction(SIGINT, &passing, NULL);
     int status;
-    if (!g_spawn_sync(launch.folder, (char **)line->pdata, (char **)launch.environment, flags, NULL,
-                      NULL, launch.output, launch.messages, &status, error))
+    bool has_run = g_spawn_sync(launch.folder, (char **)line->pdata, (char **)launch.environment,
+                                flags, NULL, NULL, launch.output, launch.messages, &status, error);
+    if (catches)
+        sigaction(SIGINT, &before, NULL);
+    if (!has_run)
         return -1;
     if (launch.signal)
         *launch.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

@@ -10,6 +10,7 @@ typedef struct {
     const char *folder;             // to run in, or NULL
     const char *const *environment; // or NULL for this process's
     bool inherits_all;              // standard input too, and descriptors such as make's jobserver
+    bool takes_interrupts;          // Ctrl-C ends it, and this process goes on
     bool is_silent;                 // what is not captured goes nowhere
     char **output, **messages;      // if set, capture standard output and error; the caller frees
     int *signal;                    // if set, gets the signal that ended it, or 0

@@ -152,6 +152,11 @@ const hw_toolchain *hw_toolchain_get(void) {
     return tools;
 }
 
+char *hw_own_file(const char *name) {
+    g_autofree char *prefix = root_of("/proc/self/exe");
+    return g_build_filename(prefix, "lib/hipwright", name, NULL);
+}
+
 static void add_gpus(GPtrArray *gpus, const char *text) {
     g_auto(GStrv) names = g_strsplit_set(text, ",; \t\r\n", 0);
     for (char **name = names; *name; name++)
@@ -204,8 +209,8 @@ const GPtrArray *hw_target_gpus(void) {
     static GPtrArray *gpus;
     if (g_once_init_enter(&gpus)) {
         GPtrArray *found = hw_texts_new();
-        if (variable("HIPWRIGHT_ARCH"))
-            add_gpus(found, variable("HIPWRIGHT_ARCH"));
+        if (variable(HW_ARCH_VARIABLE))
+            add_gpus(found, variable(HW_ARCH_VARIABLE));
         else
             hw_add_all(found, machines_gpus());
         if (!found->len)

@@ -5,6 +5,7 @@
 #include "base/paths.h"
 
 #define HW_RUNTIME_LIBRARY "libhipwright-emulator.so"
+#define HW_ARCH_VARIABLE "HIPWRIGHT_ARCH"
 
 // A toolkit root of `hipwright cc` holds the first, and the second if it links to a real toolkit.
 #define HW_TOOLKIT_MARK "hipwright-toolkit"
@@ -28,6 +29,9 @@ typedef struct {
 } hw_toolchain;
 
 const hw_toolchain *hw_toolchain_get(void);
+
+// The path of a file that is installed with the program, whether or not it is there.
+char *hw_own_file(const char *name);
 
 // The ROCm to build programs for a GPU with. It is the toolchain's, except that on a machine with
 // an AMD GPU even a distribution's ROCm 5 comes before the fetched one, since it can run them.

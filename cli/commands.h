@@ -8,6 +8,7 @@ int hw_translate_command(int argc, char **argv, hw_log *log);
 int hw_check_command(int argc, char **argv, hw_log *log);
 int hw_clean_command(int argc, char **argv, hw_log *log);
 int hw_patch_command(int argc, char **argv, hw_log *log);
+int hw_build_command(int argc, char **argv, hw_log *log);
 int hw_run_command(int argc, char **argv, hw_log *log);
 int hw_verify_command(int argc, char **argv, hw_log *log);
 int hw_explain_command(int argc, char **argv, hw_log *log);

@@ -6,7 +6,7 @@
 #include <getopt.h>
 
 static const char help[] =
-    "Usage: hipwright explain [CODE | NAME] [--map FILE]... [--layout torch|torch-v2]\n"
+    "Usage: hipwright explain [CODE | NAME] [--map FILE]... [--layout LAYOUT]\n"
     "\n"
     "Says what a diagnostic means and what to do about it, or what a CUDA name or header becomes.\n"
     "With no argument it lists the diagnostics.\n"
@@ -14,7 +14,7 @@ static const char help[] =
     "Examples:\n"
     "  hipwright explain HW1001\n"
     "  hipwright explain cudaMallocHost\n"
-    "  hipwright explain CUDAGuard --layout torch\n";
+    "  hipwright explain CUDAGuard --layout torch-v1\n";
 
 static void print_wrapped(hw_log *log, const char *text) {
     enum { WIDTH = 80 };

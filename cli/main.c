@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "compat/stand_ins.h"
 #include "nvcc/nvcc.h"
+#include "nvcc/toolkit.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -22,6 +23,7 @@ static const struct {
     {"check", hw_check_command, "report what would not port, and write nothing"},
     {"clean", hw_clean_command, "remove what was generated, or restore originals"},
     {"patch", hw_patch_command, "keep hand edits of a port as a series of patches"},
+    {"build", hw_build_command, "run a project's own build, for AMD"},
     {"cc", hw_as_nvcc, "stand in for nvcc"},
     {"run", hw_run_command, "run a CUDA program, or its port, with no GPU"},
     {"verify", hw_verify_command, "compare a program with its port, with no GPU"},
@@ -48,6 +50,7 @@ static char *usage(void) {
     g_string_append(
         text,
         "\nExamples:\n"
+        "  hipwright build -- make             build a CUDA project for AMD\n"
         "  hipwright translate src -o hip      port a folder\n"
         "  hipwright translate kernel.cu       print one file's port\n"
         "  hipwright check src --compile       see whether the port would build\n"
@@ -88,6 +91,8 @@ static int run(int argc, char **argv, hw_log *log) {
         return help(1, argv, log);
     if (strcmp(argv[1], "--version") == 0)
         return hw_result(log, "hipwright " HW_VERSION "\n");
+    if (strcmp(argv[1], HW_HOST_COMMAND) == 0)
+        return hw_as_host_compiler(argc - 1, argv + 1, log);
     return dispatch(argc - 1, argv + 1, log);
 }
 

@@ -13,7 +13,8 @@ static const char common_help[] =
     "                     (default: ROCm 6 and 7, with the names of the newest)\n"
     "  --cuda-arch N      port the branches that nvcc takes for this __CUDA_ARCH__ (default 800)\n"
     "  --warp 32|native   keep warps at 32 lanes (default), or use the hardware's width\n"
-    "  --layout LAYOUT    same (default), or for a PyTorch extension torch or torch-v2\n"
+    "  --layout LAYOUT    same (default); torch for an extension of the installed PyTorch;\n"
+    "                     torch-v1 or torch-v2 for a generation of its names\n"
     "  --map FILE         add names, or override ours\n"
     "  --patches DIR      apply the patch series in DIR\n"
     "  --report FILE      write the findings as .json, .sarif or .html too\n"
@@ -89,7 +90,7 @@ int hw_request_parse(hw_request *request, int argc, char **argv, const char *hel
 
 // The depfile comes after the reports, since it must know whether they failed.
 int hw_port_and_report(const hw_request *request, hw_log *log) {
-    if (!hw_check_reports(request, log))
+    if (!hw_check_reports(request->reports, log))
         return HW_EXIT_TROUBLE;
     g_auto(hw_port_run) run = hw_port(request, log);
     hw_write_reports(&run);

@@ -1,8 +1,8 @@
 // Stands in for hipify_torch's hipify_cli.py: its flags and config file, over PyTorch's layout.
 #include "base/paths.h"
-#include "base/process.h"
 #include "cleaner/named_files.h"
 #include "compat/stand_ins.h"
+#include "port/installed_torch.h"
 #include "port/torch_layout.h"
 #include "reports/port_reports.h"
 
@@ -242,21 +242,6 @@ static bool read_config(run *r) {
     return r->project || !hw_trouble(r->log, "%s needs \"project_directory\"", r->config);
 }
 
-// Asks the Python that hipify_cli.py would run under, without the seconds that importing torch
-// takes.
-static bool has_torch_v2(void) {
-    static const char script[] =
-        "import importlib.util as u, runpy, sys\n"
-        "sys.path = [p for p in sys.path if p]\n"
-        "top = u.find_spec('torch').submodule_search_locations[0]\n"
-        "print(runpy.run_path(top + '/utils/hipify/version.py')['__version__'])";
-    g_autofree char *version = NULL;
-    g_autoptr(GPtrArray) command = hw_texts_new();
-    hw_add(command, "python3", "-B", "-c", script);
-    return hw_process_run(command, (hw_launch){.is_silent = true, .output = &version}, NULL) == 0 &&
-           g_ascii_strtoll(version, NULL, 10) >= 2;
-}
-
 // A path of the config is relative to the output, which starts as a copy of the project.
 static char *in_project(const run *r, const char *path) {
     g_autofree char *output = g_canonicalize_filename(r->output, NULL);
@@ -291,7 +276,7 @@ static bool fill_request(run *r) {
     if (r->custom_map || g_file_test(default_map, G_FILE_TEST_EXISTS))
         hw_request_set(request, "map", r->custom_map ? r->custom_map : default_map);
     request->torch_layout = true;
-    request->torch_v2 = r->has_version ? request->torch_v2 : has_torch_v2();
+    request->torch_v2 = r->has_version ? request->torch_v2 : hw_installed_torch() == HW_TORCH_V2;
     request->peer = &r->peer;
     return true;
 }

@@ -1,7 +1,7 @@
 #include "nvcc/arguments.h"
 
 #include "base/texts.h"
-#include "hipify/core/token.h"
+#include "hipify/core/source.h"
 #include "nvcc/options.h"
 #include "nvcc/words.h"
 
@@ -73,7 +73,7 @@ const char *hw_nvcc_language_of(const char *path) {
                                                       : NULL;
 }
 
-static bool is_linked(const char *path) {
+bool hw_is_linked(const char *path) {
     const char *dot = strrchr(path, '.'), *versioned = g_strrstr(path, ".so.");
     return (dot && hw_word_in(dot, ".o .obj .lo .a .lib .so")) ||
            (versioned && !versioned[4 + strspn(versioned + 4, "0123456789.")]);
@@ -86,7 +86,7 @@ static void separate_sources(hw_nvcc_parser *p) {
     plan->link_inputs = hw_texts_new();
     bool is_linkers = false;
     HW_EACH_TEXT (word, all) {
-        bool is_source = !is_linkers && **word != '-' && !is_linked(*word);
+        bool is_source = !is_linkers && **word != '-' && !hw_is_linked(*word);
         if (is_source && !plan->language && !hw_nvcc_language_of(*word))
             hw_nvcc_fail(
                 p, "%s is neither a source, an object nor a library; -x names its language", *word);
@@ -110,6 +110,11 @@ static void forward_unknown(hw_nvcc_parser *p) {
 static void check_inputs(hw_nvcc_parser *p) {
     const hw_nvcc_plan *plan = p->plan;
     bool is_per_source = plan->goal >= HW_GOAL_COMPILE;
+    // Build scripts ask about the host compiler in this way, with a source that need not exist.
+    HW_EACH_TEXT (flag, plan->host_flags)
+        if (plan->goal < HW_GOAL_TOOLKIT &&
+            hw_word_in(*flag, "--version -dumpversion -dumpfullversion -dumpmachine"))
+            p->plan->goal = HW_GOAL_HOST_FACTS;
     if (plan->goal >= HW_GOAL_TOOLKIT)
         return;
     if (!plan->sources->len && (is_per_source || !plan->link_inputs->len))
@@ -126,11 +131,15 @@ static void check_inputs(hw_nvcc_parser *p) {
      &(plan)->host_flags,   &(plan)->gpus,         &(plan)->link_inputs,  &(plan)->archive_flags,  \
      &(plan)->run_arguments}
 
-void hw_nvcc_parse(const hw_nvcc_line *line, hw_nvcc_plan *plan) {
-    *plan = (hw_nvcc_plan){0};
+void hw_nvcc_plan_init(hw_nvcc_plan *plan) {
+    *plan = (hw_nvcc_plan){.cuda_arch = HW_USUAL_CUDA_ARCH};
     GPtrArray **lists[] = LISTS(plan);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         *lists[i] = hw_texts_new();
+}
+
+void hw_nvcc_parse(const hw_nvcc_line *line, hw_nvcc_plan *plan) {
+    hw_nvcc_plan_init(plan);
     g_autoptr(GPtrArray) unknown = hw_texts_new();
     hw_nvcc_parser p = {.line = line, .plan = plan, .unknown = unknown};
     read_text(&p, line->before, "NVCC_PREPEND_FLAGS");

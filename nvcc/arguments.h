@@ -18,6 +18,7 @@ typedef enum {
     HW_GOAL_PREPROCESS,
     HW_GOAL_DEPENDENCIES,
     HW_GOAL_TOOLKIT, // this and the rest only print
+    HW_GOAL_HOST_FACTS,
     HW_GOAL_LIST_CODE,
     HW_GOAL_LIST_ARCH,
     HW_GOAL_VERSION,
@@ -69,6 +70,9 @@ typedef struct {
     void *context;
 } hw_nvcc_line;
 
+// A plan with nothing in it.
+void hw_nvcc_plan_init(hw_nvcc_plan *plan);
+
 // Fills `plan`, which must be cleared afterwards. If its `error` is set, the rest says what was
 // understood of the line.
 void hw_nvcc_parse(const hw_nvcc_line *line, hw_nvcc_plan *plan);
@@ -77,6 +81,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_nvcc_plan, hw_nvcc_plan_clear)
 
 // cu, hip, c++ or c for the name of a source file; else NULL.
 const char *hw_nvcc_language_of(const char *path);
+
+// Whether a file's name is that of an object or a library.
+bool hw_is_linked(const char *path);
 
 // Appends nvcc's options in groups, by what becomes of them.
 void hw_nvcc_describe_options(GString *out);

@@ -4,13 +4,83 @@
 #include "base/process.h"
 #include "base/toolchain.h"
 #include "cleaner/products.h"
+#include "nvcc/host_compilers.h"
+#include "nvcc/journal.h"
+#include "port/installed_torch.h"
+
+// The command line's own options come before the project's, and those before what -arch implies.
+static int read_porting_options(hw_driver *driver) {
+    const hw_nvcc_plan *plan = driver->plan;
+    driver->settings = g_new(hw_settings, 1);
+    if (!hw_settings_for(driver->settings, plan->sources->len ? plan->sources->pdata[0] : NULL,
+                         driver->log))
+        return HW_EXIT_TROUBLE;
+    hw_request *request = &driver->settings->request;
+    request->options.cuda_arch = request->options.cuda_arch ?: plan->cuda_arch;
+    const char *const given[][2] = {
+        {"cuda-arch", plan->cuda_arch_given}, {"warp", plan->warp}, {"rocm", plan->rocm}};
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i][1] &&
+            hw_request_take(request, given[i][0], given[i][1], driver->log) != HW_PROCEED)
+            return HW_EXIT_TROUBLE;
+    driver->porting = request->options;
+    driver->porting.rocm = hw_release_to_port_for(hw_rocm_of(driver->target), driver->porting.rocm);
+    return HW_EXIT_OK;
+}
+
+static hw_torch torch_among(const GPtrArray *folders) {
+    hw_torch torch = HW_NO_TORCH;
+    HW_EACH_TEXT (folder, folders)
+        torch = torch ?: hw_torch_with_headers_in(*folder);
+    return torch;
+}
+
+int hw_driver_open(hw_driver *driver) {
+    // With it, clang and GLib would name the current folder through links.
+    g_unsetenv("PWD");
+    hw_unwrap_host_compilers();
+    if (hw_read_target(&driver->target, driver->log) || read_porting_options(driver))
+        return HW_EXIT_TROUBLE;
+    if (!hw_is_for_cuda(driver->target))
+        driver->torch =
+            torch_among(driver->plan->include_dirs) ?: torch_among(driver->plan->system_dirs);
+    g_autoptr(GError) error = NULL;
+    driver->toolkit = hw_toolkit_get(driver->target, &error);
+    return driver->toolkit ? HW_EXIT_OK : hw_trouble(driver->log, "%s", error->message);
+}
+
+void hw_driver_clear(hw_driver *driver) {
+    if (driver->settings)
+        hw_settings_clear(driver->settings);
+    g_free(driver->settings);
+    g_free(driver->toolkit);
+}
+
+int hw_driver_work(hw_driver *driver, int (*work)(const hw_driver *, const void *data),
+                   const void *data) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *scratch = hw_scratch_folder(&error);
+    if (!scratch)
+        return hw_trouble(driver->log, "%s", error->message);
+    driver->scratch = scratch;
+    int status = work(driver, data);
+    hw_remove_scratch(scratch);
+    driver->scratch = NULL;
+    return status;
+}
 
 void hw_driver_warn(const hw_driver *driver, int code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    hw_say(driver->log, "hipwright: warning: %s [HW%d]\n", text, code);
+    const GPtrArray *sources = driver->plan->sources;
+    g_autofree char *source = g_canonicalize_filename(sources->len ? sources->pdata[0] : "a", NULL);
+    g_autofree char *advice = g_strdup_printf("'hipwright explain %d' says more", code);
+    if (hw_has_journal() && !hw_is_probe(source))
+        hw_journal_notice(&(hw_notice){.message = text, .advice = advice, .code = code});
+    else
+        hw_say(driver->log, "hipwright: warning: %s [HW%d]\n", text, code);
 }
 
 // A shell, CMake and clang's response files all read this form.
@@ -38,7 +108,8 @@ static int spawn(const hw_driver *driver, const GPtrArray *command, bool is_prob
         return HW_EXIT_OK;
     g_autoptr(GError) error = NULL;
     int signal = 0;
-    hw_launch launch = {.inherits_all = !is_probe,
+    hw_launch launch = {.environment = driver->environment,
+                        .inherits_all = !is_probe,
                         .is_silent = is_probe,
                         .messages = is_probe ? NULL : driver->messages,
                         .signal = &signal};

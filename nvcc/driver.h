@@ -1,25 +1,43 @@
-// One call of `hipwright cc`: what it builds for, and how it runs other tools.
+// One call of a compiler: what it builds for, and how it runs other tools.
 #ifndef HW_NVCC_DRIVER_H
 #define HW_NVCC_DRIVER_H
 
 #include "base/cache.h"
+#include "hipify/core/torch_names.h"
 #include "nvcc/arguments.h"
+#include "nvcc/settings.h"
 #include "nvcc/toolkit.h"
-#include "port/request.h"
 
 typedef struct {
     const hw_nvcc_plan *plan;
     hw_log *log;
+    // In a call of the build's own compiler: that, and its flags without any input or output.
+    const GPtrArray *host_line;
+
+    // Set by hw_driver_open:
     hw_build_target target;
+    hw_settings *settings;
     hw_options porting;
-    const char *toolkit;
-    const char *scratch; // a folder that goes when the call ends
+    hw_torch torch; // whose headers the include folders hold
+    char *toolkit;
+
+    const char *scratch; // a folder that goes when the work ends
     char **messages;     // if set, gets what a tool says on standard error; the caller frees it
+    const char *const *environment; // of the tools, or NULL for this process's
 } hw_driver;
 
 // The functions that return an int give an exit status, and say in the log what went wrong.
 
-// Gives a warning about the command line.
+// Finds out what the environment, the project file and the plan ask for.
+int hw_driver_open(hw_driver *driver);
+void hw_driver_clear(hw_driver *driver);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_driver, hw_driver_clear)
+
+// Calls `work` with a scratch folder.
+int hw_driver_work(hw_driver *driver, int (*work)(const hw_driver *, const void *data),
+                   const void *data);
+
+// Gives a warning about the command line, or leaves it to the summary of the build.
 void hw_driver_warn(const hw_driver *driver, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 // Shows a step as nvcc does, for -v and -dryrun.

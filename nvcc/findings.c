@@ -1,6 +1,7 @@
 #include "nvcc/findings.h"
 
 #include "base/log.h"
+#include "nvcc/journal.h"
 
 #include <stdlib.h>
 
@@ -82,19 +83,33 @@ static bool is_compiled(const hw_source *source, GHashTable *lines, const char *
     return !source->tokens;
 }
 
-// Returns the number of errors.
-static unsigned show(const hw_cc_unit *unit, const hw_source *source, const char *name,
-                     live_lines *live) {
-    g_autoptr(GArray) shown = g_array_new(false, false, sizeof(hw_finding));
+// A patch that does not apply matters wherever it should have.
+static GArray *findings_that_count(const hw_cc_unit *unit, const hw_source *source,
+                                   live_lines *live) {
+    GArray *kept = g_array_new(false, false, sizeof(hw_finding));
     GHashTable *lines = live ? g_hash_table_lookup(live, source) : NULL;
+    HW_EACH (hw_finding, finding, source->findings)
+        if ((finding->severity == HW_ERROR || !unit->driver->plan->is_quiet) &&
+            (!live || finding->code == HW_PATCH_CONFLICT ||
+             (lines && is_compiled(source, lines, source->text + finding->offset))))
+            g_array_append_val(kept, *finding);
+    return kept;
+}
+
+// Returns the number of errors. Warnings that the summary of a build will have are left to it.
+static unsigned show(const hw_cc_unit *unit, const hw_source *source, const hw_input *input,
+                     const char *name, live_lines *live) {
+    g_autoptr(GArray) findings = findings_that_count(unit, source, live);
+    g_autoptr(GArray) shown = g_array_new(false, false, sizeof(hw_finding));
+    bool has_summary = input && hw_has_journal();
     unsigned errors = 0;
-    HW_EACH (hw_finding, finding, source->findings) {
-        if ((finding->severity != HW_ERROR && unit->driver->plan->is_quiet) ||
-            (live && !(lines && is_compiled(source, lines, source->text + finding->offset))))
-            continue;
-        g_array_append_val(shown, *finding);
+    HW_EACH (hw_finding, finding, findings) {
         errors += finding->severity == HW_ERROR;
+        if (finding->severity == HW_ERROR || !has_summary)
+            g_array_append_val(shown, *finding);
     }
+    if (has_summary)
+        hw_journal_source(input, findings);
     g_autoptr(GString) text = g_string_new(NULL);
     hw_findings_format(text, shown, name, source->text, source->size);
     hw_say(unit->driver->log, "%s", text->str);
@@ -114,10 +129,10 @@ int hw_report_unit(const hw_cc_unit *unit, const hw_inputs *inputs, const hw_sou
         has_findings |= input->source && input->source->findings->len;
     }
     g_autoptr(GHashTable) live = has_findings ? find_live_lines(unit, inputs) : NULL;
-    unsigned errors = show(unit, command_line, "<command line>", NULL);
+    unsigned errors = show(unit, command_line, NULL, "<command line>", NULL);
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
-        errors += input->source ? show(unit, input->source, name_of(unit, input), live) : 0;
+        errors += input->source ? show(unit, input->source, input, name_of(unit, input), live) : 0;
     }
     return errors ? HW_EXIT_FINDINGS : HW_EXIT_OK;
 }

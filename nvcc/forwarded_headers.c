@@ -24,11 +24,17 @@ static void append_layouts(GString *out) {
     } elements[] = {{"char", 1},     {"uchar", 1},     {"short", 2}, {"ushort", 2},
                     {"int", 4},      {"uint", 4},      {"long", 8},  {"ulong", 8},
                     {"longlong", 8}, {"ulonglong", 8}, {"float", 4}, {"double", 8}};
-    g_string_append(out, "#ifndef __HIP_PLATFORM_AMD__\n#define __HIP_PLATFORM_AMD__ 1\n#endif\n"
-                         "#if defined(__cplusplus) && !defined(__HIP__)\n"
-                         "struct __attribute__((aligned(4))) __half2;\n"
-                         "#elif !defined(__cplusplus)\n"
-                         "#include <hip/hip_common.h>\n#include <" HW_VECTORS_HEADER ">\n");
+    g_string_append(out,
+                    "#ifndef __HIP_PLATFORM_AMD__\n#define __HIP_PLATFORM_AMD__ 1\n#endif\n"
+                    "#if !defined(HW_CUDA_ARCH) && !defined(__HIP__)\n"
+                    "#ifdef __cplusplus\nextern \"C\"\n#else\nextern\n#endif\n"
+                    "__attribute__((weak, visibility(\"default\"))) const int hw_arch_of_kernels;\n"
+                    "#define HW_CUDA_ARCH (&hw_arch_of_kernels ? hw_arch_of_kernels : 800)\n"
+                    "#endif\n"
+                    "#if defined(__cplusplus) && !defined(__HIP__)\n"
+                    "struct __attribute__((aligned(4))) __half2;\n"
+                    "#elif !defined(__cplusplus)\n"
+                    "#include <hip/hip_common.h>\n#include <" HW_VECTORS_HEADER ">\n");
     for (size_t i = 0; i < G_N_ELEMENTS(elements); i++)
         for (int count = 2; count <= 4; count += 2) {
             g_autofree char *type = g_strdup_printf("%s%d", elements[i].name, count);

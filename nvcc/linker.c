@@ -4,15 +4,8 @@
 #include "base/log.h"
 #include "base/toolchain.h"
 
-// The library that -lNAME, or a path that ends in libNAME.so or libNAME.a, stands for.
-static const hw_cuda_library *library_of(const char *input) {
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^(?|-l([^:].*)|(?:-l:|[^-].*/|/)?lib([^/]+)\\.(?:a|so[.\\d]*))$", input, G_REGEX_RAW, 0);
-    return g_strv_length(parts) > 1 ? hw_cuda_library_named(parts[1]) : NULL;
-}
-
-static void add_library(const hw_driver *driver, GPtrArray *command, const char *input,
-                        const hw_cuda_library *library) {
+void hw_add_library(const hw_driver *driver, GPtrArray *command, const char *input,
+                    const hw_cuda_library *library) {
     bool is_needless = library->rocm && !*library->rocm;
     g_autofree char *path = library->rocm ? hw_rocm_library(library->rocm) : NULL;
     if (!driver->target.is_emulated && !is_needless && !path && library->rocm)
@@ -26,9 +19,9 @@ static void add_library(const hw_driver *driver, GPtrArray *command, const char 
 static void add_inputs(const hw_driver *driver, GPtrArray *command) {
     bool is_linkers = false;
     HW_EACH_TEXT (input, driver->plan->link_inputs) {
-        const hw_cuda_library *library = is_linkers ? NULL : library_of(*input);
+        const hw_cuda_library *library = is_linkers ? NULL : hw_cuda_library_of(*input);
         if (library)
-            add_library(driver, command, *input, library);
+            hw_add_library(driver, command, *input, library);
         else
             hw_add(command, *input);
         is_linkers = !is_linkers && g_str_equal(*input, "-Xlinker");
@@ -42,9 +35,8 @@ static void add_runtime(const hw_driver *driver, GPtrArray *command) {
         hw_add(command, "-lcudadevrt",
                g_strcmp0(driver->plan->runtime, "shared") == 0 ? "-lcudart" : "-lcudart_static");
     hw_add(command, "-lrt", "-lpthread", "-ldl");
-    g_autofree char *runtime = driver->target.is_emulated ? NULL : hw_rocm_library("amdhip64");
-    g_autofree char *folder = runtime ? g_path_get_dirname(runtime) : NULL;
-    if (folder && !g_str_has_prefix(folder, "/usr/lib"))
+    g_autofree char *folder = driver->target.is_emulated ? NULL : hw_rocm_library_folder();
+    if (folder)
         hw_add(command, "-Xlinker", "-rpath", "-Xlinker", folder);
 }
 

@@ -1,7 +1,8 @@
 #include "nvcc/nvcc.h"
 
-#include "emulator/runtime/channel.h"
+#include "nvcc/journal.h"
 #include "nvcc/linker.h"
+#include "nvcc/outputs.h"
 #include "nvcc/unit_port.h"
 
 #include <errno.h>
@@ -60,30 +61,6 @@ static int give_facts(hw_goal goal, hw_log *log) {
     return hw_exit_status(log);
 }
 
-static int read_target(hw_build_target *target, hw_log *log) {
-    const char *name = g_getenv(HW_DEVICE_VARIABLE);
-    if (!name || !*name)
-        return HW_EXIT_OK;
-    if (!hw_device_named(name, &target->device))
-        return hw_trouble(log, HW_DEVICE_VARIABLE " is cuda, wave64 or wave32, not '%s'", name);
-    target->is_emulated = true;
-    target->is_compared = g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name) == 0;
-    return HW_EXIT_OK;
-}
-
-static int read_porting_options(const hw_nvcc_plan *plan, hw_options *options, hw_log *log) {
-    g_auto(hw_request) request;
-    hw_request_init(&request);
-    request.options.cuda_arch = plan->cuda_arch;
-    const char *const given[][2] = {
-        {"cuda-arch", plan->cuda_arch_given}, {"warp", plan->warp}, {"rocm", plan->rocm}};
-    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
-        if (given[i][1] && hw_request_take(&request, given[i][0], given[i][1], log) != HW_PROCEED)
-            return HW_EXIT_TROUBLE;
-    *options = request.options;
-    return HW_EXIT_OK;
-}
-
 // CMake finds the toolkit, the link line and the default architecture in these lines.
 static void show_settings(const hw_driver *driver) {
     const char *root = driver->toolkit;
@@ -125,59 +102,6 @@ static void name_unhonoured(const hw_driver *driver) {
                        plan->rough_root ? "sqrt" : "div");
 }
 
-static char *with_suffix(const char *path, const char *suffix) {
-    const char *dot = strrchr(path, '.');
-    size_t length = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
-    return g_strdup_printf("%.*s%s", (int)length, path, suffix);
-}
-
-// Where nvcc puts what -o does not name.
-static char *usual_output(const hw_nvcc_plan *plan, const char *source, const char *suffix) {
-    g_autofree char *base = g_path_get_basename(source), *name = with_suffix(base, suffix);
-    return g_build_filename(plan->output_folder ? plan->output_folder : "", name, NULL);
-}
-
-static char *output_for(const hw_nvcc_plan *plan, const char *source, const char *suffix) {
-    return plan->output ? g_strdup(plan->output) : usual_output(plan, source, suffix);
-}
-
-static void append_for_make(GString *out, const char *path) {
-    for (const char *at = path; *at; at++)
-        g_string_append_printf(out, "%s%c", *at == '$' ? "$" : strchr(" #:", *at) ? "\\" : "", *at);
-}
-
-static GString *rule_for(const hw_nvcc_plan *plan, const char *object, const GPtrArray *files) {
-    GString *rule = g_string_new(plan->dependency_target);
-    if (!plan->dependency_target)
-        append_for_make(rule, object);
-    g_string_append(rule, " :");
-    for (guint i = 0; i < files->len; i++)
-        append_for_make(g_string_append(rule, i ? " \\\n    " : " "), files->pdata[i]);
-    g_string_append_c(rule, '\n');
-    for (guint i = 1; plan->adds_phony_targets && i < files->len; i++) {
-        append_for_make(g_string_append_c(rule, '\n'), files->pdata[i]);
-        g_string_append(rule, ":\n");
-    }
-    return rule;
-}
-
-static int write_dependencies(const hw_cc_unit *unit) {
-    const hw_nvcc_plan *plan = unit->driver->plan;
-    g_autoptr(GPtrArray) files = hw_texts_new();
-    int status = hw_unit_dependencies(unit, plan->omits_system_headers, false, files);
-    if (status != HW_EXIT_OK)
-        return status;
-    bool is_goal = plan->goal == HW_GOAL_DEPENDENCIES;
-    bool has_own_output = !is_goal && plan->sources->len == 1;
-    g_autofree char *object = (has_own_output ? output_for : usual_output)(plan, unit->path, ".o");
-    g_autoptr(GString) rule = rule_for(plan, object, files);
-    g_autofree char *beside = with_suffix(object, ".d");
-    const char *output = plan->dependency_file ? plan->dependency_file
-                         : is_goal             ? plan->output
-                                               : beside;
-    return hw_driver_write(unit->driver, output, rule->str, rule->len);
-}
-
 // Like nvcc, this shows the device's view.
 static int preprocess(const hw_cc_unit *unit) {
     g_autofree char *text = hw_driver_scratch(unit->driver, "text");
@@ -192,10 +116,10 @@ static int compile(const hw_cc_unit *unit, GPtrArray *objects) {
     if (is_code && (driver->target.is_emulated || unit->language != HW_GPU_SOURCE))
         return hw_trouble(driver->log, "-%s needs a CUDA source and a real GPU to compile for",
                           plan->code_suffix + 1);
-    g_autofree char *base = g_path_get_basename(unit->path), *name = with_suffix(base, ".o");
+    g_autofree char *base = g_path_get_basename(unit->path), *name = hw_with_suffix(base, ".o");
     char *output = plan->goal < HW_GOAL_COMPILE
                        ? hw_driver_scratch(driver, name)
-                       : output_for(plan, unit->path, is_code ? plan->code_suffix : ".o");
+                       : hw_output_for(plan, unit->path, is_code ? plan->code_suffix : ".o");
     g_ptr_array_add(objects, output);
     return hw_unit_compile(unit, is_code ? HW_DEVICE_PASS : HW_BOTH_PASSES, output);
 }
@@ -204,12 +128,12 @@ static int build_source(const hw_driver *driver, const char *path, GPtrArray *ob
     const hw_nvcc_plan *plan = driver->plan;
     const char *by_name = hw_nvcc_language_of(path);
     const char *language = plan->language ? plan->language : by_name;
-    g_autoptr(GPtrArray) port_flags = hw_texts_new();
-    hw_cc_unit unit = {driver, path,
-                       g_str_equal(language, "c")     ? HW_C_SOURCE
-                       : g_str_equal(language, "c++") ? HW_CXX_SOURCE
-                                                      : HW_GPU_SOURCE,
-                       port_flags};
+    g_auto(hw_cc_unit) unit = hw_unit_new(driver, path,
+                                          g_str_equal(language, "c")     ? HW_C_SOURCE
+                                          : g_str_equal(language, "c++") ? HW_CXX_SOURCE
+                                                                         : HW_GPU_SOURCE);
+    if (unit.language == HW_GPU_SOURCE)
+        hw_journal_unit(path);
     bool is_hip = g_strcmp0(by_name, "hip") == 0;
     bool is_for_cuda = hw_is_for_cuda(driver->target);
     if (is_hip && is_for_cuda)
@@ -218,15 +142,15 @@ static int build_source(const hw_driver *driver, const char *path, GPtrArray *ob
     int status = is_hip || is_for_cuda ? HW_EXIT_OK : hw_port_unit(&unit);
     if (status == HW_EXIT_OK && plan->goal != HW_GOAL_DEPENDENCIES)
         status = plan->goal == HW_GOAL_PREPROCESS ? preprocess(&unit) : compile(&unit, objects);
-    return status == HW_EXIT_OK && plan->lists_dependencies ? write_dependencies(&unit) : status;
+    return status == HW_EXIT_OK && plan->lists_dependencies ? hw_write_dependencies(&unit) : status;
 }
 
 static int link_and_run(const hw_driver *driver, const GPtrArray *objects) {
     const hw_nvcc_plan *plan = driver->plan;
-    g_autofree char *output = output_for(plan, "a",
-                                         plan->goal == HW_GOAL_ARCHIVE       ? ".a"
-                                         : plan->goal == HW_GOAL_DEVICE_LINK ? "_dlink.o"
-                                                                             : ".out");
+    g_autofree char *output = hw_output_for(plan, "a",
+                                            plan->goal == HW_GOAL_ARCHIVE       ? ".a"
+                                            : plan->goal == HW_GOAL_DEVICE_LINK ? "_dlink.o"
+                                                                                : ".out");
     if (plan->goal == HW_GOAL_ARCHIVE)
         return hw_link_library(driver, objects, output);
     if (plan->goal == HW_GOAL_DEVICE_LINK)
@@ -265,12 +189,7 @@ static int check_files(const hw_nvcc_plan *plan, hw_log *log) {
     return HW_EXIT_OK;
 }
 
-static int build(hw_driver *driver) {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *scratch = hw_scratch_folder(&error);
-    if (!scratch)
-        return hw_trouble(driver->log, "%s", error->message);
-    driver->scratch = scratch;
+static int build(const hw_driver *driver, const void *nothing G_GNUC_UNUSED) {
     name_unhonoured(driver);
     g_autoptr(GPtrArray) objects = hw_texts_new();
     int status = check_files(driver->plan, driver->log);
@@ -278,34 +197,32 @@ static int build(hw_driver *driver) {
         status = build_source(driver, driver->plan->sources->pdata[i], objects);
     if (status == HW_EXIT_OK && driver->plan->goal < HW_GOAL_COMPILE)
         status = link_and_run(driver, objects);
-    hw_remove_scratch(scratch);
-    driver->scratch = NULL;
     return status;
+}
+
+static int ask_host_compiler(const hw_driver *driver) {
+    g_autoptr(GPtrArray) command = hw_driver_host_compiler(driver);
+    hw_add_all(command, driver->plan->host_flags);
+    return hw_driver_run(driver, command, false);
 }
 
 int hw_as_nvcc(int argc G_GNUC_UNUSED, char **argv, hw_log *log) {
     log->command = "hipwright cc";
-    // With it, clang and GLib would name the current folder through links.
-    g_unsetenv("PWD");
     g_auto(hw_nvcc_plan) plan;
     hw_nvcc_parse(&(hw_nvcc_line){(const char *const *)argv + 1, g_getenv("NVCC_PREPEND_FLAGS"),
                                   g_getenv("NVCC_APPEND_FLAGS"), read_options_file, NULL},
                   &plan);
     if (plan.error && !plan.is_verbose)
         return hw_misuse(log, "%s", plan.error);
-    if (!plan.error && plan.goal > HW_GOAL_TOOLKIT)
+    if (!plan.error && plan.goal > HW_GOAL_HOST_FACTS)
         return give_facts(plan.goal, log);
-    hw_driver driver = {.plan = &plan, .log = log};
-    if (read_target(&driver.target, log) || read_porting_options(&plan, &driver.porting, log))
+    g_auto(hw_driver) driver = {.plan = &plan, .log = log};
+    if (hw_driver_open(&driver) != HW_EXIT_OK)
         return HW_EXIT_TROUBLE;
-    driver.porting.rocm = hw_release_to_port_for(hw_rocm_of(driver.target), driver.porting.rocm);
-    g_autoptr(GError) error = NULL;
-    g_autofree char *toolkit = hw_toolkit_get(driver.target, &error);
-    if (!toolkit)
-        return hw_trouble(log, "%s", error->message);
-    driver.toolkit = toolkit;
     show_settings(&driver);
     if (plan.error)
         return hw_misuse(log, "%s", plan.error);
-    return plan.goal == HW_GOAL_TOOLKIT ? hw_result(log, "%s\n", toolkit) : build(&driver);
+    return plan.goal == HW_GOAL_TOOLKIT      ? hw_result(log, "%s\n", driver.toolkit)
+           : plan.goal == HW_GOAL_HOST_FACTS ? ask_host_compiler(&driver)
+                                             : hw_driver_work(&driver, build, NULL);
 }

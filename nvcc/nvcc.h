@@ -7,4 +7,7 @@
 // Takes a whole command line of nvcc's, and returns the exit status.
 int hw_as_nvcc(int argc, char **argv, hw_log *log);
 
+// Takes the command line of a C or C++ compiler after argv[0], and runs it on the ports.
+int hw_as_host_compiler(int argc, char **argv, hw_log *log);
+
 #endif

@@ -1,12 +1,12 @@
 #include "nvcc/toolkit.h"
 
-#include "base/cache.h"
 #include "base/paths.h"
 #include "base/toolchain.h"
 #include "emulator/link.h"
 #include "emulator/runtime/channel.h"
 #include "hipify/core/output.h"
 #include "nvcc/forwarded_headers.h"
+#include "nvcc/listing.h"
 
 static const hw_cuda_library libraries[] = {
     {"cudart", "amdhip64"},    {"cuda", "amdhip64"},      {"cudadevrt", ""},
@@ -18,17 +18,41 @@ static const hw_cuda_library libraries[] = {
     {"nvjpeg", NULL},          {"cupti", NULL},           {"cufile", NULL},
 };
 
-// All that a root holds, as path, kind, contents, path... Its digest names the root.
-typedef GString listing;
-static const char text_kind[] = "text", program_kind[] = "program", link_kind[] = "link";
+int hw_read_target(hw_build_target *target, hw_log *log) {
+    const char *name = g_getenv(HW_DEVICE_VARIABLE);
+    if (!name || !*name)
+        return HW_EXIT_OK;
+    if (!hw_device_named(name, &target->device))
+        return hw_trouble(log, HW_DEVICE_VARIABLE " is cuda, wave64 or wave32, not '%s'", name);
+    target->is_emulated = true;
+    target->is_compared = g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name) == 0;
+    return HW_EXIT_OK;
+}
 
-const hw_cuda_library *hw_cuda_library_named(const char *name) {
+static const hw_cuda_library *library_named(const char *name) {
     for (const hw_cuda_library *l = libraries; l < libraries + G_N_ELEMENTS(libraries); l++) {
         g_autofree char *static_name = g_strconcat(l->cuda, "_static", NULL);
         if (g_str_equal(name, l->cuda) || g_str_equal(name, static_name))
             return l;
     }
     return NULL;
+}
+
+const hw_cuda_library *hw_cuda_library_of(const char *input) {
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^(?|-l([^:].*)|(?:-l:|[^-].*/|/)?lib([^/]+)\\.(?:a|so[.\\d]*))$", input, G_REGEX_RAW, 0);
+    return g_strv_length(parts) > 1 ? library_named(parts[1]) : NULL;
+}
+
+bool hw_is_toolkit_folder(const char *folder) {
+    g_autofree char *name = g_path_get_basename(folder);
+    return hw_folder_has(folder, g_str_equal(name, "cccl") ? "../cuda_runtime_api.h"
+                                                           : "cuda_runtime_api.h");
+}
+
+char *hw_rocm_library_folder(void) {
+    g_autofree char *runtime = hw_rocm_library("amdhip64");
+    return runtime && !g_str_has_prefix(runtime, "/usr/lib") ? g_path_get_dirname(runtime) : NULL;
 }
 
 char *hw_rocm_library(const char *name) {
@@ -49,47 +73,49 @@ char *hw_cuda_release(void) {
                      hw_names[hw_name_of("__CUDACC_VER_BUILD__")].value, NULL);
 }
 
-static void list(listing *files, const char *folder, const char *name, const char *kind,
-                 const char *contents) {
-    g_string_append(files, folder);
-    hw_key_add(files, name);
-    hw_key_add(files, kind);
-    hw_key_add(files, contents);
-}
-
-static void append_setting(GString *script, const char *name, const char *value) {
-    g_autofree char *quoted = g_shell_quote(value ? value : "");
-    g_string_append_printf(script, "export %s=%s\n", name, quoted);
-}
-
 // A build that is configured with this compiler goes on with it in any shell.
-static void list_programs(listing *files, hw_build_target target) {
+static void list_programs(hw_folder_plan *files, hw_build_target target) {
     const hw_toolchain *tools = hw_toolchain_get();
     const char *device = target.is_emulated ? hw_device_names[target.device] : NULL;
     g_autoptr(GString) script = g_string_new("#!/bin/sh\n");
-    append_setting(script, HW_DEVICE_VARIABLE, device);
-    append_setting(script, HW_VERIFYING_VARIABLE, target.is_compared ? device : NULL);
+    hw_script_export(script, HW_DEVICE_VARIABLE, device);
+    hw_script_export(script, HW_VERIFYING_VARIABLE, target.is_compared ? device : NULL);
     if (hw_is_for_cuda(target))
-        append_setting(script, "CUDA_PATH", tools->cuda);
+        hw_script_export(script, "CUDA_PATH", tools->cuda);
+    g_autofree char *gpus = g_shell_quote(g_getenv(HW_ARCH_VARIABLE) ?: "");
+    if (!target.is_emulated && !g_str_equal(gpus, "''"))
+        g_string_append_printf(script, "export %1$s\n[ -n \"$%1$s\" ] || %1$s=%2$s\n",
+                               HW_ARCH_VARIABLE, gpus);
     g_autofree char *program = g_shell_quote(tools->program);
-    g_string_append_printf(script, "exec %s cc \"$@\"\n", program);
-    list(files, "bin/", "nvcc", program_kind, script->str);
-    list(files, "bin/", "hipwright", link_kind, tools->program);
+    g_autofree char *nvcc = g_strdup_printf("%sexec %s cc \"$@\"\n", script->str, program);
+    g_autofree char *host =
+        g_strdup_printf("%sexec %s " HW_HOST_COMMAND " \"$@\"\n", script->str, program);
+    hw_list(files, "bin/", "nvcc", HW_LIST_PROGRAM, nvcc);
+    hw_list(files, "", HW_HOST_SCRIPT, HW_LIST_PROGRAM, host);
+    hw_list(files, "bin/", "hipwright", HW_LIST_LINK, tools->program);
+    hw_list(files, "bin/", "__nvcc_device_query", HW_LIST_PROGRAM, "#!/bin/sh\nprintf 80\n");
 }
 
 static void list_header(void *files, const char *path, const char *text) {
-    list(files, "include/", path, text_kind, text);
+    hw_list(files, "include/", path, HW_LIST_TEXT, text);
 }
 
-static void list_hip_headers(listing *files, hw_build_target target) {
+static void list_hip_headers(hw_folder_plan *files, hw_build_target target) {
     hw_forwarding_headers(hw_release_to_port_for(hw_rocm_of(target), 0), list_header, files);
     for (size_t i = 0; i < hw_support_header_count; i++)
-        list(files, "support/" HW_SUPPORT_FOLDER "/", hw_support_headers[i].name, text_kind,
-             hw_support_headers[i].text);
-    list(files, "include/", HW_SUPPORT_FOLDER, link_kind, "../support/" HW_SUPPORT_FOLDER);
-    list(files, "for-c/", HW_VECTORS_HEADER, text_kind,
-         "#pragma once\n#pragma GCC system_header\n#include_next <" HW_VECTORS_HEADER ">\n"
-         "#include <" HW_LAYOUTS_HEADER ">\n");
+        hw_list(files, "support/" HW_SUPPORT_FOLDER "/", hw_support_headers[i].name, HW_LIST_TEXT,
+                hw_support_headers[i].text);
+    hw_list(files, "include/", HW_SUPPORT_FOLDER, HW_LIST_LINK, "../support/" HW_SUPPORT_FOLDER);
+    hw_list(files, "for-c/", HW_VECTORS_HEADER, HW_LIST_TEXT,
+            "#pragma once\n#pragma GCC system_header\n#include_next <" HW_VECTORS_HEADER ">\n"
+            "#include <" HW_LAYOUTS_HEADER ">\n");
+    // Files that another compiler builds give this as the compute capability.
+    hw_list(files, "support/", HW_KERNELS_HEADER, HW_LIST_TEXT,
+            "#ifndef __HIP_DEVICE_COMPILE__\nextern \"C\" __attribute__((weak, "
+            "visibility(\"default\")))\n"
+            "const int hw_arch_of_kernels = HW_CUDA_ARCH;\n#endif\n");
+    g_autofree char *packages = hw_own_file("nvcc/installed/cmake");
+    hw_list(files, "lib64/", "cmake", HW_LIST_LINK, packages);
     // A host compiler is given no folder but ours.
     const char *include = hw_rocm_of(target)->include;
     if (!include || g_str_equal(include, "/usr/include"))
@@ -98,18 +124,21 @@ static void list_hip_headers(listing *files, hw_build_target target) {
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(include, names->pdata[i], NULL);
         if (!hw_header_of(names->pdata[i]))
-            list(files, "include/", names->pdata[i], link_kind, path);
+            hw_list(files, "include/", names->pdata[i], HW_LIST_LINK, path);
     }
 }
 
-static void list_cuda_headers(listing *files) {
+static void list_cuda_headers(hw_folder_plan *files) {
     g_autofree char *include = g_build_filename(hw_toolchain_get()->cuda, "include", NULL);
-    list(files, "", "include", link_kind, include);
-    list(files, "", HW_TOOLKIT_ORIGINAL, link_kind, hw_toolchain_get()->cuda);
+    hw_list(files, "", "include", HW_LIST_LINK, include);
+    hw_list(files, "", HW_TOOLKIT_ORIGINAL, HW_LIST_LINK, hw_toolchain_get()->cuda);
+    g_autofree char *packages = g_build_filename(hw_toolchain_get()->cuda, "lib64/cmake", NULL);
+    hw_list(files, "lib64/", "cmake", HW_LIST_LINK, packages);
 }
 
 // `emulated` is what stands for every library under the emulator, else NULL.
-static void list_library(listing *files, const hw_cuda_library *library, const char *emulated) {
+static void list_library(hw_folder_plan *files, const hw_cuda_library *library,
+                         const char *emulated) {
     g_autofree char *path = !emulated && library->rocm ? hw_rocm_library(library->rocm) : NULL;
     g_autofree char *script = emulated ? g_strdup(emulated)
                               : path   ? g_strdup_printf("INPUT(\"%s\")\n", path)
@@ -117,8 +146,8 @@ static void list_library(listing *files, const hw_cuda_library *library, const c
     bool is_static = library->rocm && !*library->rocm;
     g_autofree char *name = g_strconcat(library->cuda, is_static ? ".a" : ".so", NULL);
     g_autofree char *static_name = g_strconcat(library->cuda, "_static.a", NULL);
-    list(files, "lib64/lib", name, text_kind, script);
-    list(files, "lib64/lib", static_name, text_kind, script);
+    hw_list(files, "lib64/lib", name, HW_LIST_TEXT, script);
+    hw_list(files, "lib64/lib", static_name, HW_LIST_TEXT, script);
 }
 
 static char *emulators_script(hw_build_target target, GError **error) {
@@ -132,25 +161,6 @@ static char *emulators_script(hw_build_target target, GError **error) {
                    : NULL;
 }
 
-static bool write_entry(const char *path, const char *kind, const char *contents, GError **error) {
-    return g_str_equal(kind, link_kind)
-               ? hw_link_scratch(path, contents, error)
-               : hw_write_scratch(path, contents, strlen(contents),
-                                  g_str_equal(kind, program_kind) ? 0777 : 0666, error);
-}
-
-static bool write_root(const char *root, const void *data, GError **error) {
-    const listing *files = data;
-    for (const char *name = files->str; name < files->str + files->len;) {
-        const char *kind = strchr(name, '\0') + 1, *contents = strchr(kind, '\0') + 1;
-        g_autofree char *path = g_build_filename(root, name, NULL);
-        if (!write_entry(path, kind, contents, error))
-            return false;
-        name = strchr(contents, '\0') + 1;
-    }
-    return true;
-}
-
 char *hw_toolkit_get(hw_build_target target, GError **error) {
     g_autofree char *emulated = NULL;
     if (target.is_emulated &&
@@ -159,10 +169,10 @@ char *hw_toolkit_get(hw_build_target target, GError **error) {
     g_autoptr(GString) files = g_string_new(NULL);
     g_autofree char *release = hw_cuda_release();
     g_autofree char *version = g_strdup_printf("CUDA Version %s\n", release);
-    list(files, "", HW_TOOLKIT_MARK, text_kind, "version 1\n");
-    list(files, "", "version.txt", text_kind, version);
+    hw_list(files, "", HW_TOOLKIT_MARK, HW_LIST_TEXT, "version 1\n");
+    hw_list(files, "", "version.txt", HW_LIST_TEXT, version);
     // CMake knows a toolkit by this folder.
-    list(files, "nvvm/libdevice/", HW_TOOLKIT_MARK, text_kind, "");
+    hw_list(files, "nvvm/libdevice/", HW_TOOLKIT_MARK, HW_LIST_TEXT, "");
     list_programs(files, target);
     if (hw_is_for_cuda(target))
         list_cuda_headers(files);
@@ -170,7 +180,9 @@ char *hw_toolkit_get(hw_build_target target, GError **error) {
         list_hip_headers(files, target);
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
         list_library(files, &libraries[i], emulated);
-    list(files, "", "lib", link_kind, "lib64");
-    list(files, "lib64/", "stubs", link_kind, ".");
-    return hw_cache_make_folder(files, HW_TOOLKIT_SUFFIX, write_root, files, error);
+    hw_list(files, "", "lib", HW_LIST_LINK, "lib64");
+    hw_list(files, "targets/x86_64-linux/", "include", HW_LIST_LINK, "../../include");
+    hw_list(files, "targets/x86_64-linux/", "lib", HW_LIST_LINK, "../../lib64");
+    hw_list(files, "lib64/", "stubs", HW_LIST_LINK, ".");
+    return hw_make_listed_folder(files, error);
 }

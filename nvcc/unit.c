@@ -7,6 +7,8 @@
 #include "emulator/commands.h"
 #include "emulator/lenient_build.h"
 #include "hipify/dialect/leniency.h"
+#include "nvcc/environment.h"
+#include "nvcc/overlay.h"
 
 #include <unistd.h>
 
@@ -15,16 +17,38 @@
     "^-(O|g|pg$|-coverage|f(fast-math|unsafe-math|finite-math|associative-math|reciprocal-math|"   \
     "fp-contract|sanitize|stack-protector|cf-protection|profile|test-coverage))"
 
-// As with nvcc, the host compiler gets the files that have nothing to port.
-static bool goes_to_host_compiler(const hw_cc_unit *unit) {
-    return !unit->driver->target.is_emulated && unit->language != HW_GPU_SOURCE &&
-           !unit->port_flags->len;
+hw_cc_unit hw_unit_new(const hw_driver *driver, const char *path, hw_language language) {
+    const char *dialect = language == HW_GPU_SOURCE ? "hip" : language == HW_C_SOURCE ? "c" : "c++";
+    return (hw_cc_unit){driver, path, language, dialect, hw_texts_new(), hw_overlaid_files_new()};
 }
 
-bool hw_is_toolkit_folder(const char *folder) {
-    g_autofree char *name = g_path_get_basename(folder);
-    return hw_folder_has(folder, g_str_equal(name, "cccl") ? "../cuda_runtime_api.h"
-                                                           : "cuda_runtime_api.h");
+void hw_cc_unit_clear(hw_cc_unit *unit) {
+    g_ptr_array_unref(unit->port_flags);
+    g_ptr_array_unref(unit->ports);
+}
+
+GArray *hw_units_new(void) {
+    GArray *units = g_array_new(false, false, sizeof(hw_cc_unit));
+    g_array_set_clear_func(units, (GDestroyNotify)hw_cc_unit_clear);
+    return units;
+}
+
+// As with nvcc, the host compiler gets the files that have nothing to port.
+static bool goes_to_host_compiler(const hw_cc_unit *unit) {
+    return unit->driver->host_line || (!unit->driver->target.is_emulated &&
+                                       unit->language != HW_GPU_SOURCE && !unit->port_flags->len);
+}
+
+// What ROCm's PyTorch gives to every file of an extension.
+static void add_torch_macros(GPtrArray *flags, const hw_driver *driver) {
+    if (driver->torch)
+        hw_add(flags, "-D__HIP_PLATFORM_AMD__=1", "-DUSE_ROCM=1", "-DHIPBLAS_V2");
+}
+
+void hw_add_toolkit_headers(GPtrArray *flags, const hw_driver *driver) {
+    hw_add_printf(flags, "-isystem%s/support", driver->toolkit);
+    hw_add_printf(flags, "-isystem%s/include", driver->toolkit);
+    add_torch_macros(flags, driver);
 }
 
 static void add_folders(GPtrArray *flags, const char *option, const GPtrArray *folders) {
@@ -34,11 +58,10 @@ static void add_folders(GPtrArray *flags, const char *option, const GPtrArray *f
 }
 
 // A macro that configures CUDA's headers must be there before HIP's are read.
-static void add_macros(GPtrArray *flags, const hw_cc_unit *unit) {
+static void add_switches(GPtrArray *flags, const hw_cc_unit *unit) {
     HW_EACH_TEXT (macro, unit->driver->plan->macros) {
         g_autofree char *word = g_strndup(*macro + 2, strcspn(*macro + 2, "="));
         const hw_name *name = &hw_names[hw_name_of(word)];
-        hw_add(flags, *macro);
         if (!hw_is_for_cuda(unit->driver->target) && g_strcmp0(name->value, "switch") == 0)
             hw_add_printf(flags, "%.2s%s", *macro, name->hip);
     }
@@ -51,11 +74,18 @@ static void add_host_flag(GPtrArray *flags, const hw_cc_unit *unit, const char *
     hw_add(flags, flag);
 }
 
+static char *include_own(const char *name) {
+    g_autofree char *path = hw_own_file(name);
+    return g_strconcat("-include", path, NULL);
+}
+
 static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
     const hw_nvcc_plan *plan = unit->driver->plan;
     if (unit->language != HW_C_SOURCE)
         hw_add_printf(flags, "-std=%s", plan->standard ? plan->standard : "gnu++17");
-    add_macros(flags, unit);
+    add_torch_macros(flags, unit->driver);
+    hw_add_all(flags, plan->macros);
+    add_switches(flags, unit);
     add_folders(flags, "-I", plan->include_dirs);
     add_folders(flags, "-isystem", plan->system_dirs);
     if (!hw_is_for_cuda(unit->driver->target)) {
@@ -63,6 +93,11 @@ static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
         hw_add_printf(flags, "%s%s/support", unit->driver->target.is_emulated ? "-I" : "-isystem",
                       unit->driver->toolkit);
         hw_add_printf(flags, "-idirafter%s/include", unit->driver->toolkit);
+        hw_add_printf(flags, "-DHW_CUDA_ARCH=%d", unit->driver->porting.cuda_arch);
+        if (unit->language == HW_GPU_SOURCE)
+            hw_add(flags, "-include", HW_KERNELS_HEADER);
+        if (g_str_has_suffix(unit->path, "/CMakeCUDACompilerABI.cu"))
+            g_ptr_array_add(flags, include_own("nvcc/installed/native_probe.h"));
     }
     if (unit->language != HW_GPU_SOURCE &&
         (hw_is_for_cuda(unit->driver->target) || !unit->port_flags->len))
@@ -98,8 +133,26 @@ static void add_device_flags(GPtrArray *flags, const hw_nvcc_plan *plan) {
         hw_add(flags, "-Xarch_device", "-ffp-contract=off");
 }
 
-static const char *language_name(const hw_cc_unit *unit) {
-    return unit->language == HW_GPU_SOURCE ? "hip" : unit->language == HW_C_SOURCE ? "c" : "c++";
+// The stamp is a header with nothing in it, which the compiler lists among the dependencies.
+int hw_unit_run_host_compiler(const hw_cc_unit *unit, const GPtrArray *action, bool is_probe) {
+    hw_driver driver = *unit->driver;
+    g_autoptr(GPtrArray) command = hw_texts_new();
+    hw_add(command, driver.host_line->pdata[0]);
+    hw_add_all(command, unit->port_flags);
+    add_switches(command, unit);
+    if (unit->port_flags->len && g_getenv(HW_STAMP_VARIABLE))
+        hw_add(command, "-include", g_getenv(HW_STAMP_VARIABLE));
+    for (guint i = 1; i < driver.host_line->len; i++)
+        hw_add(command, driver.host_line->pdata[i]);
+    hw_add_toolkit_headers(command, &driver);
+    hw_add_all(command, action);
+    hw_add(command, "-x", unit->dialect, unit->path);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = hw_driver_scratch(&driver, "ports");
+    g_auto(GStrv) environment = hw_preload_overlay(unit->ports, folder, command, &error);
+    driver.environment = (const char *const *)environment;
+    return environment ? hw_driver_run(&driver, command, is_probe)
+                       : hw_trouble(driver.log, "%s", error->message);
 }
 
 static int run_host_compiler(const hw_cc_unit *unit, const GPtrArray *action, bool is_probe) {
@@ -108,7 +161,7 @@ static int run_host_compiler(const hw_cc_unit *unit, const GPtrArray *action, bo
     if (unit->driver->plan->is_quiet)
         hw_add(command, "-w");
     hw_add_all(command, action);
-    hw_add(command, "-x", language_name(unit), unit->path);
+    hw_add(command, "-x", unit->dialect, unit->path);
     return hw_driver_run(unit->driver, command, is_probe);
 }
 
@@ -135,7 +188,7 @@ static int run_hipcc(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *acti
            "-Wno-reserved-user-defined-literal", plan->is_quiet ? "-w" : NULL);
     hw_add_all(passed, action);
     if (!is_gpu)
-        hw_add(passed, "-x", language_name(unit), unit->path, "-x", "none");
+        hw_add(passed, "-x", unit->dialect, unit->path, "-x", "none");
     return hw_driver_hipcc(unit->driver, seen, passed, is_probe);
 }
 
@@ -185,9 +238,10 @@ static int build_for_emulator(const hw_cc_unit *unit, const char *output) {
 
 static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *action,
                         bool is_probe) {
-    return unit->driver->target.is_emulated ? run_emulators_clang(unit, pass, action, is_probe)
-           : goes_to_host_compiler(unit)    ? run_host_compiler(unit, action, is_probe)
-                                            : run_hipcc(unit, pass, action, is_probe);
+    return unit->driver->host_line            ? hw_unit_run_host_compiler(unit, action, is_probe)
+           : unit->driver->target.is_emulated ? run_emulators_clang(unit, pass, action, is_probe)
+           : goes_to_host_compiler(unit)      ? run_host_compiler(unit, action, is_probe)
+                                              : run_hipcc(unit, pass, action, is_probe);
 }
 
 static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action) {

@@ -8,16 +8,28 @@ typedef struct {
     const hw_driver *driver;
     const char *path;
     hw_language language;
-    GPtrArray *port_flags; // make clang read the port under the originals' names; none if unchanged
+    const char *dialect;   // what -x calls its language
+    GPtrArray *port_flags; // what a compiler needs for the port; none if nothing has changed
+    GPtrArray *ports;      // hw_overlaid: the files that the compiler reads in place of others
 } hw_cc_unit;
 
 typedef enum { HW_HOST_PASS, HW_DEVICE_PASS, HW_BOTH_PASSES } hw_pass;
 
-// Whether a folder holds CUDA's own headers, for which the toolkit root stands.
-bool hw_is_toolkit_folder(const char *folder);
+hw_cc_unit hw_unit_new(const hw_driver *driver, const char *path, hw_language language);
+void hw_cc_unit_clear(hw_cc_unit *unit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_cc_unit, hw_cc_unit_clear)
+
+// An empty array that owns its units.
+GArray *hw_units_new(void);
+
+// Adds the flags with which the build's own compiler finds CUDA's and ROCm's headers.
+void hw_add_toolkit_headers(GPtrArray *flags, const hw_driver *driver);
 
 // These return the exit status.
 int hw_unit_compile(const hw_cc_unit *unit, hw_pass pass, const char *output);
+
+// Runs the driver's host_line on the unit, with `action` for what to make of it.
+int hw_unit_run_host_compiler(const hw_cc_unit *unit, const GPtrArray *action, bool is_probe);
 
 // Runs the preprocessor of one pass with `flags`, which end with NULL. A file without device code
 // has only the host's.

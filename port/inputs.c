@@ -1,6 +1,7 @@
 #include "port/inputs.h"
 
 #include "base/paths.h"
+#include "base/texts.h"
 #include "cleaner/report_files.h"
 #include "port/maps.h"
 #include "port/peer.h"
@@ -102,10 +103,10 @@ mode_t hw_withheld_by_input(const hw_input *input, const char *path) {
                : input->withheld;
 }
 
-mode_t hw_withheld_by_sources(const hw_inputs *inputs, const char *path) {
+mode_t hw_withheld_by_sources(const GPtrArray *inputs, const char *path) {
     mode_t withheld = 0;
-    for (guint i = 0; i < inputs->all->len; i++) {
-        const hw_input *input = inputs->all->pdata[i];
+    for (guint i = 0; i < inputs->len; i++) {
+        const hw_input *input = inputs->pdata[i];
         withheld |= input->is_wanted && input->source ? hw_withheld_by_input(input, path) : 0;
     }
     return withheld;
@@ -324,11 +325,28 @@ GPtrArray *hw_root_folders(const hw_request *request) {
     return folders;
 }
 
+static void add_partial_root(hw_inputs *inputs, const char *real) {
+    g_autofree char *here = realpath(".", NULL);
+    const char *below = here ? hw_path_below(here, real) : NULL;
+    add_root(inputs, !below ? real : *below ? below : ".", real, false);
+}
+
+static const hw_root *partial_root_of(const hw_inputs *inputs, const char *path) {
+    for (guint i = 0; i < inputs->roots->len; i++) {
+        const hw_root *root = inputs->roots->pdata[i];
+        if (!root->is_whole && hw_path_below(root->real, path))
+            return root;
+    }
+    return NULL;
+}
+
 // Named files keep their positions relative to each other.
 static void add_files(hw_inputs *inputs, const GPtrArray *names) {
-    g_autofree char *common = common_folder_of(names), *here = realpath(".", NULL);
-    const char *below = here ? hw_path_below(here, common) : NULL;
-    const hw_root *root = add_root(inputs, !below ? common : *below ? below : ".", common, false);
+    g_autofree char *common = common_folder_of(names);
+    HW_EACH_TEXT (top, inputs->request->tops)
+        add_partial_root(inputs, *top);
+    if (!inputs->request->tops->len)
+        add_partial_root(inputs, common);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = place_on_disk(names->pdata[i]), *real = realpath(path, NULL);
         bool in_place = inputs->request->destination == HW_IN_PLACE;
@@ -338,8 +356,9 @@ static void add_files(hw_inputs *inputs, const GPtrArray *names) {
         }
         if (!real || g_hash_table_contains(inputs->by_real, real))
             continue;
-        hw_input *input =
-            hw_inputs_add(inputs, names->pdata[i], real, root, hw_path_below(common, path));
+        const hw_root *root = partial_root_of(inputs, path);
+        const char *place = root ? hw_path_below(root->real, path) : NULL;
+        hw_input *input = hw_inputs_add(inputs, names->pdata[i], real, root, place);
         if (input) {
             g_autofree char *folder = hw_folder_of(path);
             set_folder(input, folder);

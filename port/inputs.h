@@ -100,9 +100,9 @@ void hw_inputs_port(hw_inputs *inputs);
 void hw_inputs_consult(hw_inputs *inputs, const char *path);
 
 // The permissions that a new file at `path` may not give if it is made of `input`, or of parts of
-// all the wanted sources.
+// all the wanted sources among `inputs`.
 mode_t hw_withheld_by_input(const hw_input *input, const char *path);
-mode_t hw_withheld_by_sources(const hw_inputs *inputs, const char *path);
+mode_t hw_withheld_by_sources(const GPtrArray *inputs, const char *path);
 
 // Whether a manifest records the input as an output.
 bool hw_is_generated(const hw_inputs *inputs, const hw_input *input);
@@ -114,6 +114,12 @@ static inline hw_source *hw_scanned(const hw_input *input) {
 
 // Lets the outline of a .hip file stand as its source, so that it can have a port.
 void hw_adopt_outline(hw_input *input);
+
+// Whether ports get the file names of PyTorch's layout.
+static inline bool hw_renames_files(const hw_request *request) {
+    return request->torch_layout && request->destination != HW_TO_STDOUT &&
+           request->destination != HW_TO_COMPILER;
+}
 
 // Whether the outputs go beside their sources, which stay as they are.
 static inline bool hw_goes_beside(const hw_request *request) {

@@ -14,6 +14,8 @@ bool hw_is_generated(const hw_inputs *inputs, const hw_input *input) {
 // Whether a header that a wanted file includes is ported along with it.
 static bool comes_along(const hw_inputs *inputs, const hw_input *header) {
     const hw_request *request = inputs->request;
+    if (request->destination == HW_TO_COMPILER)
+        return header->kind == HW_FILE;
     if (header->kind != HW_FILE || request->destination == HW_TO_STDOUT ||
         hw_is_generated(inputs, header))
         return false;
@@ -144,7 +146,7 @@ void hw_settle_places(const hw_inputs *inputs, const GPtrArray *part) {
         if (input->source && request->destination != HW_TO_STDOUT)
             input->source->way_to_root = hw_relative_path(folder, "");
     }
-    if (request->destination == HW_TO_STDOUT || request->destination == HW_IN_PLACE)
+    if (request->destination != HW_TO_FOLDER && request->destination != HW_NOWHERE)
         return;
     HW_EACH (hw_connection, c, inputs->connections) {
         if (!c->header->place)

@@ -24,19 +24,20 @@ hw_inputs *hw_translate(const hw_request *request, const char *output, hw_queue 
     return inputs;
 }
 
-void hw_log_findings(const hw_inputs *inputs) {
+void hw_log_source_findings(hw_log *log, const hw_input *input) {
+    const hw_source *source = input->source;
+    if (!input->is_wanted || !source || !source->findings->len)
+        return;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < inputs->all->len; i++) {
-        const hw_input *input = inputs->all->pdata[i];
-        const hw_source *source = input->source;
-        if (!input->is_wanted || !source || !source->findings->len)
-            continue;
-        g_string_truncate(text, 0);
-        hw_findings_format(text, source->findings, input->name, source->text, source->size);
-        hw_say(inputs->log, "%s", text->str);
-        HW_EACH (hw_finding, finding, source->findings)
-            ++*(finding->severity == HW_ERROR ? &inputs->log->errors : &inputs->log->warnings);
-    }
+    hw_findings_format(text, source->findings, input->name, source->text, source->size);
+    hw_say(log, "%s", text->str);
+    HW_EACH (hw_finding, finding, source->findings)
+        ++*(finding->severity == HW_ERROR ? &log->errors : &log->warnings);
+}
+
+void hw_log_findings(const hw_inputs *inputs) {
+    for (guint i = 0; i < inputs->all->len; i++)
+        hw_log_source_findings(inputs->log, inputs->all->pdata[i]);
 }
 
 // A header that needs porting and does not get it leaves CUDA's meaning in the program.

@@ -39,7 +39,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_port_run, hw_port_run_clear)
 hw_inputs *hw_translate(const hw_request *request, const char *output, hw_queue *queue,
                         hw_log *log);
 
-// Adds the sources' findings to the log.
+// Add the findings of one source, or of all, to the log.
+void hw_log_source_findings(hw_log *log, const hw_input *input);
 void hw_log_findings(const hw_inputs *inputs);
 
 #endif

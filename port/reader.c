@@ -82,8 +82,7 @@ static void add_to_tree(void *item, void *data) {
         hw_trouble(inputs->log, "%s", r->error->message);
         g_error_free(r->error);
         leave_out(r);
-    } else if (request->torch_layout && request->destination != HW_TO_STDOUT &&
-               g_str_has_prefix(r->text, HW_HIPIFY_MARK)) {
+    } else if (hw_renames_files(request) && g_str_has_prefix(r->text, HW_HIPIFY_MARK)) {
         hw_note_left_out(inputs->log, input->name,
                          "%s is left out, because it starts with the mark of a generated file",
                          input->name);

@@ -105,8 +105,25 @@ static const hw_root *root_of(const hw_inputs *inputs, const char *real, const c
     return NULL;
 }
 
+// A compiler reads a port under its source's name, where the patches have PyTorch's for it.
+static void look_for_renamed(replay *r, const char *path) {
+    g_autoptr(GList) places = g_hash_table_get_keys(r->members);
+    for (const GList *place = places; place; place = place->next) {
+        g_autofree char *renamed = hw_torch_file(place->data);
+        if (g_str_equal(renamed, path)) {
+            g_hash_table_insert(r->files->followed, g_strdup(path), g_strdup(place->data));
+            return;
+        }
+    }
+    g_hash_table_add(r->left_out, g_strdup(path));
+}
+
 // A source that the run has not come to may yet be included, so it is patched all the same.
 static void look_for(replay *r, const char *path) {
+    const hw_request *request = r->inputs->request;
+    if (path && r->stage == HW_PORT_STAGE && request->destination == HW_TO_COMPILER &&
+        request->torch_layout && !hw_files_find(r->files, path))
+        look_for_renamed(r, path);
     g_autofree char *real = !path || hw_files_find(r->files, path) ? NULL : locate(r, path);
     if (!real)
         return;
@@ -127,7 +144,7 @@ static void look_for(replay *r, const char *path) {
 static void gather(replay *r) {
     for (guint i = 0; i < r->inputs->all->len; i++) {
         hw_input *input = r->inputs->all->pdata[i];
-        if (input->is_wanted || r->stage == HW_SOURCE_STAGE)
+        if (input->place && (input->is_wanted || r->stage == HW_SOURCE_STAGE))
             enrol(r, input->place, input);
     }
     for (guint i = 0; i < r->queue->patches->len; i++) {
@@ -290,7 +307,7 @@ static void replay_stage(hw_inputs *inputs, hw_queue *queue, hw_stage stage) {
 static void hide_queue(hw_inputs *inputs, const hw_queue *queue) {
     for (guint i = 0; i < inputs->all->len; i++) {
         hw_input *input = inputs->all->pdata[i];
-        if (hw_path_below(queue->real, input->real) &&
+        if (input->root && hw_path_below(queue->real, input->real) &&
             !hw_path_below(queue->real, input->root->real))
             make_absent(input);
     }

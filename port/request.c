@@ -1,8 +1,11 @@
 #include "port/request.h"
 
+#include "port/installed_torch.h"
+
 void hw_request_init(hw_request *request) {
     *request = (hw_request){
         .sources = g_ptr_array_new_with_free_func(g_free),
+        .tops = g_ptr_array_new_with_free_func(g_free),
         .include_dirs = g_ptr_array_new_with_free_func(g_free),
         .includes = g_ptr_array_new_with_free_func(g_free),
         .excludes = g_ptr_array_new_with_free_func(g_free),
@@ -14,6 +17,7 @@ void hw_request_init(hw_request *request) {
 
 void hw_request_clear(hw_request *request) {
     g_ptr_array_unref(request->sources);
+    g_ptr_array_unref(request->tops);
     g_ptr_array_unref(request->include_dirs);
     g_ptr_array_unref(request->includes);
     g_ptr_array_unref(request->excludes);
@@ -81,10 +85,12 @@ const char *hw_request_set(hw_request *request, const char *name, const char *va
         return options->native_warp || g_str_equal(value, "32") ? NULL : "32 or native";
     }
     if (g_str_equal(name, "layout")) {
-        request->torch_v2 = g_str_equal(value, "torch-v2");
-        request->torch_layout = request->torch_v2 || g_str_equal(value, "torch");
-        return request->torch_layout || g_str_equal(value, "same") ? NULL
-                                                                   : "same, torch or torch-v2";
+        request->torch_layout = hw_word_in(value, "torch torch-v1 torch-v2");
+        request->torch_v2 = g_str_equal(value, "torch") ? hw_installed_torch() != HW_TORCH_V1
+                                                        : g_str_equal(value, "torch-v2");
+        return request->torch_layout || g_str_equal(value, "same")
+                   ? NULL
+                   : "same, torch, torch-v1 or torch-v2";
     }
     if (!*value)
         return "a text that is not empty";

@@ -5,10 +5,17 @@
 #include "base/log.h"
 #include "hipify/core/source.h"
 
-typedef enum { HW_TO_STDOUT, HW_TO_FOLDER, HW_IN_PLACE, HW_NOWHERE } hw_destination;
+typedef enum {
+    HW_TO_STDOUT,
+    HW_TO_FOLDER,
+    HW_IN_PLACE,
+    HW_NOWHERE,
+    HW_TO_COMPILER, // which reads each port under its source's name, so that no include changes
+} hw_destination;
 
 typedef struct {
     GPtrArray *sources;      // files and folders; all the arrays own their strings
+    GPtrArray *tops;         // folders from which the places of named files count
     GPtrArray *include_dirs; // -I
     GPtrArray *includes;     // globs
     GPtrArray *excludes;
@@ -42,7 +49,10 @@ int hw_request_take(hw_request *request, const char *name, const char *value, hw
 
 #define HW_PROJECT_FILE "hipwright.json"
 
-// Reads a project file into the request. False after a complaint.
+// Reads a project file into the request; its paths count from its folder. False after a complaint.
+bool hw_read_settings(hw_request *request, const char *path, hw_log *log);
+
+// The same for one that must say what to translate.
 bool hw_read_project(hw_request *request, const char *path, hw_log *log);
 
 #endif

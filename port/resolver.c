@@ -115,7 +115,7 @@ static void resolve_includes(hw_resolver *r, hw_inputs *inputs, hw_input *includ
     HW_EACH (hw_include, include, hw_scanned(includer)->includes) {
         hw_how_found how;
         hw_input *header = hw_find_header(r, includer, include, &how);
-        if (!header || (inputs->request->torch_layout && hw_is_generated(inputs, header)))
+        if (!header || (hw_renames_files(inputs->request) && hw_is_generated(inputs, header)))
             continue;
         include->is_own = true;
         if (header->source && !hw_tree_has(inputs->tree, header->source)) {

@@ -226,7 +226,7 @@ void hw_lay_out(hw_inputs *inputs) {
     const hw_request *request = inputs->request;
     if (request->peer)
         hw_soften_findings(inputs);
-    if (!request->torch_layout || request->destination == HW_TO_STDOUT)
+    if (!hw_renames_files(request))
         return;
     g_autoptr(GHashTable) renamed = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) added = g_ptr_array_new();

@@ -4,9 +4,9 @@
 #include "cleaner/report_files.h"
 #include "reports/formats.h"
 
-bool hw_check_reports(const hw_request *request, hw_log *log) {
-    for (guint i = 0; i < request->reports->len; i++) {
-        const char *path = request->reports->pdata[i];
+bool hw_check_reports(const GPtrArray *reports, hw_log *log) {
+    for (guint i = 0; i < reports->len; i++) {
+        const char *path = reports->pdata[i];
         if (!hw_report_format_of(path))
             return !hw_trouble(log, "a report's name ends in .json, .sarif or .html, unlike '%s'",
                                path);
@@ -26,36 +26,44 @@ static void add_notice(hw_results *results, const hw_notice *n) {
                                                    n->details, .path = n->file});
 }
 
-static hw_results *gather(const hw_port_run *run, const char *here) {
+static hw_results *gather(const hw_report_subject *subject, const hw_log *log, const char *here) {
     hw_results *results = hw_results_new();
     results->version = HW_VERSION;
     results->folder = here;
-    results->sources = run->request->sources;
-    results->options = &run->request->options;
-    results->compiled = run->request->compile && !run->log->troubles;
-    for (guint i = 0; run->inputs && i < run->inputs->all->len; i++) {
-        const hw_input *input = run->inputs->all->pdata[i];
+    results->sources = subject->sources;
+    results->options = subject->options;
+    results->compiled = subject->is_compiled;
+    for (guint i = 0; subject->inputs && i < subject->inputs->len; i++) {
+        const hw_input *input = subject->inputs->pdata[i];
         results->patched |= input->patched != NULL;
         if (input->is_wanted && input->source)
             hw_results_add_source(results, input->name, input->source);
     }
-    HW_EACH (hw_notice, notice, run->log->notices)
+    HW_EACH (hw_notice, notice, log->notices)
         add_notice(results, notice);
     hw_results_finish(results);
     return results;
 }
 
-void hw_write_reports(const hw_port_run *run) {
-    if (!run->request->reports->len)
+void hw_report_on(const hw_report_subject *subject, hw_log *log) {
+    if (!subject->reports->len)
         return;
     g_autofree char *here = g_get_current_dir();
-    g_autoptr(hw_results) results = gather(run, here);
-    HW_EACH_TEXT (path, run->request->reports) {
+    g_autoptr(hw_results) results = gather(subject, log, here);
+    HW_EACH_TEXT (path, subject->reports) {
         g_autoptr(GString) text = g_string_new(NULL);
         hw_report_format_of(*path)->write(text, results);
-        mode_t withheld = run->inputs ? hw_withheld_by_sources(run->inputs, *path) : 0;
-        hw_write_report(run->log, *path, text->str, text->len, 0666 & ~withheld);
+        mode_t withheld = subject->inputs ? hw_withheld_by_sources(subject->inputs, *path) : 0;
+        hw_write_report(log, *path, text->str, text->len, 0666 & ~withheld);
     }
+}
+
+void hw_write_reports(const hw_port_run *run) {
+    const hw_request *request = run->request;
+    hw_report_subject subject = {request->reports, request->sources, &request->options,
+                                 run->inputs ? run->inputs->all : NULL,
+                                 request->compile && !run->log->troubles};
+    hw_report_on(&subject, run->log);
 }
 
 void hw_summarize(const hw_port_run *run) {

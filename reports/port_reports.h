@@ -4,8 +4,19 @@
 
 #include "port/port.h"
 
-// Before any work: checks the names of the request's reports. False after a complaint.
-bool hw_check_reports(const hw_request *request, hw_log *log);
+// Before any work: checks the names of reports. False after a complaint.
+bool hw_check_reports(const GPtrArray *reports, hw_log *log);
+
+typedef struct {
+    const GPtrArray *reports; // to write
+    const GPtrArray *sources; // as the user named them
+    const hw_options *options;
+    const GPtrArray *inputs; // hw_input, or NULL
+    bool is_compiled;
+} hw_report_subject;
+
+// Writes reports on the inputs, and on the log's findings about whole files.
+void hw_report_on(const hw_report_subject *subject, hw_log *log);
 
 // Writes each report that the request names. A run that could not start replaces the reports of
 // the last one too.

@@ -22,7 +22,13 @@ PROGRAM = [
 KERNELS = [["kernels"], ["runtime_shim"]]
 
 # These are compiled into users' programs, and are no part of hipwright's own.
-FOR_USERS = ("emulator/api/", "emulator/device/", "emulator/runtime/", "hipify/support/")
+FOR_USERS = (
+    "emulator/api/",
+    "emulator/device/",
+    "emulator/runtime/",
+    "hipify/support/",
+    "nvcc/installed/",
+)
 
 # An effect, the C that has it, and where that may stand.
 EFFECTS = [

@@ -64,6 +64,7 @@ def emulator_files() -> Iterator[str]:
     yield from [*edges, edge("$installed/libhipwright-emulator.so", "runtime_link", objects)]
     copied = files("emulator/api/*", "emulator/device/*")
     copied += ["emulator/runtime/channel.h", "emulator/runtime/host.h"]
+    copied += files("nvcc/installed/*.h", "nvcc/installed/*/*.py", "nvcc/installed/cmake/*/*")
     yield from (f"build $installed/{path}: copy {path}" for path in copied)
     yield edge("emulator-sources", "phony", (f"$installed/{path}" for path in copied))
 

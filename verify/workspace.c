@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/toolchain.h"
 #include "emulator/runtime/channel.h"
+#include "nvcc/environment.h"
 #include "nvcc/toolkit.h"
 #include "verify/project_copy.h"
 
@@ -60,35 +61,14 @@ void hw_workspace_clear(hw_workspace *workspace) {
     g_free(workspace->porting_flags);
 }
 
-static char **joined(char **environment, const char *name, const char *before, const char *after) {
-    const char *old = g_environ_getenv(environment, name);
-    g_autofree char *value =
-        g_strconcat(before, old && *old && *before ? ":" : "", old ? old : "", after, NULL);
-    return g_environ_setenv(environment, name, value, true);
-}
-
-// Every usual way in which a build finds CUDA leads to the toolkit root.
 static char **environment_for(const hw_workspace *workspace, hw_device device, const char *root) {
-    g_autofree char *bin = g_build_filename(root, "bin", NULL);
-    g_autofree char *nvcc = g_build_filename(bin, "nvcc", NULL);
-    g_autofree char *libraries = g_build_filename(root, "lib64", NULL);
-    g_autofree char *cache = g_path_get_dirname(hw_cache_folder());
-    const char *const settings[][2] = {{"CUDA_PATH", root},
-                                       {"CUDA_HOME", root},
-                                       {"CUDA_ROOT", root},
-                                       {"CUDAToolkit_ROOT", root},
-                                       {"CUDACXX", nvcc},
-                                       {"NVCC", nvcc},
-                                       {"PWD", workspace->copies[device]},
-                                       {"HIPWRIGHT_CACHE", cache},
+    const char *const settings[][2] = {{"PWD", workspace->copies[device]},
                                        {HW_DEVICE_VARIABLE, hw_device_names[device]},
                                        {HW_VERIFYING_VARIABLE, hw_device_names[device]}};
-    char **environment = g_get_environ();
+    char **environment = hw_build_environment(root);
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         environment = g_environ_setenv(environment, settings[i][0], settings[i][1], true);
-    environment = joined(environment, "PATH", bin, "");
-    environment = joined(environment, "LIBRARY_PATH", libraries, "");
-    return joined(environment, "NVCC_APPEND_FLAGS", "", workspace->porting_flags);
+    return hw_environ_add_flags(environment, workspace->porting_flags);
 }
 
 // These limit what the verdict shows.

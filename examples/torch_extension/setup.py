@@ -11,7 +11,7 @@ from torch.utils import cpp_extension, hipify
 
 def ported(folder: str, sources: list[str]) -> list[str]:
     """Ports the folder beside its sources, and returns the files to build in their stead."""
-    layout = "torch" if hipify.__version__.startswith("1.") else "torch-v2"
+    layout = "torch-v1" if hipify.__version__.startswith("1.") else "torch-v2"
     subprocess.run(["hipwright", "translate", folder, "--in-place", "--layout", layout], check=True)
     mapping = json.loads(Path(folder, "hipify_output_dict_dump.txt").read_text())
     ports = [Path(mapping[str(Path(source).resolve())]["hipified_path"]) for source in sources]

@@ -1,0 +1,88 @@
+#include "nvcc/environment.h"
+
+#include "base/cache_space.h"
+#include "base/texts.h"
+#include "nvcc/toolkit.h"
+
+// What Makefiles and scripts call the toolkit's folder.
+static const char *const names_of_root[] = {
+    "CUDA_PATH",         "CUDA_HOME",        "CUDA_ROOT",         "CUDA_DIR",
+    "CUDA_INSTALL_PATH", "CUDA_INSTALL_DIR", "CUDA_TOOLKIT_PATH", "CUDA_TOOLKIT_ROOT_DIR",
+    "CUDAToolkit_ROOT",
+};
+
+static char **joined(char **environment, const char *name, const char *first, const char *between,
+                     const char *second) {
+    bool has_both = first && *first && second && *second;
+    g_autofree char *value =
+        g_strconcat(first ? first : "", has_both ? between : "", second ? second : "", NULL);
+    return g_environ_setenv(environment, name, value, true);
+}
+
+char **hw_environ_prepend(char **environment, const char *name, const char *first) {
+    return joined(environment, name, first, ":", g_environ_getenv(environment, name));
+}
+
+char **hw_environ_add_flags(char **environment, const char *flags) {
+    return joined(environment, "NVCC_APPEND_FLAGS",
+                  g_environ_getenv(environment, "NVCC_APPEND_FLAGS"), " ", flags);
+}
+
+char **hw_environ_drop(char **environment, const char *name, gboolean (*is_dropped)(const char *)) {
+    const char *old = g_environ_getenv(environment, name);
+    if (!old || !*old)
+        return environment;
+    g_auto(GStrv) folders = g_strsplit(old, ":", 0);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (char **folder = folders; *folder; folder++)
+        if (!**folder || !is_dropped(*folder))
+            g_strv_builder_add(builder, *folder);
+    g_auto(GStrv) kept = g_strv_builder_end(builder);
+    g_autofree char *value = g_strjoinv(":", kept);
+    return *kept ? g_environ_setenv(environment, name, value, true)
+                 : g_environ_unsetenv(environment, name);
+}
+
+static gboolean holds_cudas_headers(const char *folder) {
+    return hw_is_toolkit_folder(folder);
+}
+
+// An assignment in MAKEFLAGS counts as one on make's command line, and so overrides a Makefile's.
+static char **override_in_makefiles(char **environment, const char *root) {
+    const char *old = g_environ_getenv(environment, "MAKEFLAGS");
+    g_autoptr(GString) flags = g_string_new(old), value = g_string_new(root);
+    g_string_replace(value, "\\", "\\\\", 0);
+    g_string_replace(value, " ", "\\ ", 0);
+    g_string_replace(value, "$", "$$$$", 0);
+    if (!strstr(flags->str, " -- "))
+        g_string_append(flags, " --");
+    for (size_t i = 0; i < G_N_ELEMENTS(names_of_root); i++)
+        g_string_append_printf(flags, " %s=%s", names_of_root[i], value->str);
+    return g_environ_setenv(environment, "MAKEFLAGS", flags->str, true);
+}
+
+char **hw_build_environment(const char *root) {
+    g_autofree char *bin = g_build_filename(root, "bin", NULL);
+    g_autofree char *nvcc = g_build_filename(bin, "nvcc", NULL);
+    g_autofree char *libraries = g_build_filename(root, "lib64", NULL);
+    g_autofree char *cache = g_path_get_dirname(hw_cache_folder());
+    char **environment = g_get_environ();
+    for (size_t i = 0; i < G_N_ELEMENTS(names_of_root); i++)
+        environment = g_environ_setenv(environment, names_of_root[i], root, true);
+    const char *const settings[][2] = {{"CUDACXX", nvcc},
+                                       {"NVCC", nvcc},
+                                       {"CUDA_NVCC_EXECUTABLE", nvcc},
+                                       {"CUDA_BIN_PATH", bin},
+                                       {"HIPWRIGHT_CACHE", cache}};
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        environment = g_environ_setenv(environment, settings[i][0], settings[i][1], true);
+    for (const char *const *name =
+             (const char *const[]){"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", NULL};
+         *name; name++)
+        environment = hw_environ_drop(environment, *name, holds_cudas_headers);
+    environment = hw_environ_prepend(environment, "PATH", bin);
+    environment = hw_environ_prepend(environment, "LIBRARY_PATH", libraries);
+    environment = hw_environ_prepend(environment, "CMAKE_PREFIX_PATH", root);
+    environment = override_in_makefiles(environment, root);
+    return hw_environ_add_flags(environment, "--only-hipwrights-nvcc");
+}
