@@ -33,7 +33,8 @@ typedef struct {
     size_t offset; // in bytes from the start of the file
     size_t length;
     char *message;
-    char *advice; // what to do next
+    char *advice;     // what to do next
+    bool is_deferred; // a compiler gives it as an error if it compiles that code
 } hw_finding;
 
 // An empty array of hw_finding that owns its strings.

@@ -2,6 +2,7 @@
 
 #include "cleaner/products.h"
 #include "cli/program_options.h"
+#include "emulator/gpus.h"
 #include "emulator/runtime/channel.h"
 
 #include <signal.h>
@@ -17,6 +18,8 @@ static const char help[] =
     "Options:\n"
     "  --device cuda|wave64|wave32\n"
     "                      what to run as; cuda by default\n"
+    "  --arch GPU          run the port as on this GPU, in place of --device:\n"
+    "                      " HW_EMULATED_GPUS "\n"
     "  --hip               all files are HIP already, whatever their names\n"
     "  --races             report conflicting accesses; slower, and on one processor\n"
     "  --seed N            pick another legal schedule\n"
@@ -28,10 +31,11 @@ static const char help[] =
     "Example:\n"
     "  hipwright run --device wave64 main.cu kernels.cu -I include -- 1000\n";
 
-enum { DEVICE = HW_OWN_OPTION, HIP, RACES, SEED, THREADS, SHARED };
+enum { DEVICE = HW_OWN_OPTION, ARCH, HIP, RACES, SEED, THREADS, SHARED };
 
 static const struct option options[] = {
     {"device", required_argument, NULL, DEVICE},
+    {"arch", required_argument, NULL, ARCH},
     {"hip", no_argument, NULL, HIP},
     {"races", no_argument, NULL, RACES},
     {"seed", required_argument, NULL, SEED},
@@ -45,6 +49,8 @@ typedef struct {
     hw_run_options *run;
     bool are_hip;
     char *output;
+    bool has_device;
+    hw_device of_gpu; // HW_CUDA if no GPU was named
 } settings;
 
 static const char *take(void *state, int option, const char *value) {
@@ -52,9 +58,12 @@ static const char *take(void *state, int option, const char *value) {
     guint64 number = 0;
     switch (option) {
     case DEVICE:
+        s->has_device = true;
         return hw_device_named(value, &s->program->device)
                    ? NULL
                    : "the devices are cuda, wave64 and wave32";
+    case ARCH:
+        return hw_emulate_gpu(value, &s->of_gpu);
     case SEED:
         return g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &s->run->seed, NULL)
                    ? NULL
@@ -108,9 +117,13 @@ int hw_run_command(int argc, char **argv, hw_log *log) {
     g_auto(hw_program) program;
     hw_emulation_init(&emulation, log);
     hw_program_init(&program, HW_CUDA);
-    settings s = {&program, &emulation.run, false, NULL};
+    settings s = {&program, &emulation.run, false, NULL, false, HW_CUDA};
     int status = hw_emulation_parse(&emulation, argc, argv,
                                     &(hw_emulating_command){help, options, take, &s});
+    if (status == HW_PROCEED && s.of_gpu && s.has_device && s.of_gpu != program.device)
+        status = hw_misuse(log, "that GPU is a %s, and no %s", hw_device_names[s.of_gpu],
+                           hw_device_names[program.device]);
+    program.device = s.of_gpu ?: program.device;
     if (status == HW_PROCEED && program.product != HW_EXECUTABLE && !s.output)
         status = hw_misuse(log, "--shared and -c need -o FILE");
     if (status == HW_PROCEED)

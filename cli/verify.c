@@ -2,6 +2,7 @@
 
 #include "base/texts.h"
 #include "cli/program_options.h"
+#include "emulator/gpus.h"
 #include "verify/suite.h"
 
 #include <string.h>
@@ -26,6 +27,8 @@ static const char help[] =
     "  --port FILE         a HIP file of a port made elsewhere; name each of its files\n"
     "  --device wave64|wave32\n"
     "                      compare only this one\n"
+    "  --arch GPU          the same, and as on this GPU; give one of each width at most:\n"
+    "                      " HW_EMULATED_GPUS "\n"
     "  --tolerance [TYPE=]X\n"
     "                      the relative tolerance of floating point, or of one TYPE; by default\n"
     "                      half=4e-3, bf16=3e-2, float=1e-4 and double=1e-9\n"
@@ -42,6 +45,7 @@ static const char help[] =
 enum {
     PORT = HW_OWN_OPTION,
     DEVICE,
+    ARCH,
     TOLERANCE,
     ABSOLUTE,
     INPUT,
@@ -56,6 +60,7 @@ enum {
 static const struct option options[] = {
     {"port", required_argument, NULL, PORT},
     {"device", required_argument, NULL, DEVICE},
+    {"arch", required_argument, NULL, ARCH},
     {"tolerance", required_argument, NULL, TOLERANCE},
     {"absolute", required_argument, NULL, ABSOLUTE},
     {"stdin", required_argument, NULL, INPUT},
@@ -86,6 +91,16 @@ static const char *take_device(hw_suite *s, const char *value) {
     return NULL;
 }
 
+static const char *take_gpu(hw_suite *s, const char *value) {
+    static bool has_gpu[HW_DEVICE_COUNT];
+    hw_device device;
+    const char *complaint = hw_emulate_gpu(value, &device);
+    if (complaint || has_gpu[device])
+        return complaint ?: "one run takes one GPU of each width";
+    s->chosen[device] = has_gpu[device] = true;
+    return NULL;
+}
+
 static const char *take_tolerance(hw_tolerance *tolerance, const char *value) {
     const char *equals = strchr(value, '=');
     g_autofree char *type = equals ? g_strndup(value, equals - value) : NULL;
@@ -107,6 +122,8 @@ static const char *take(void *state, int option, const char *value) {
         return hw_is_unit_name(value) ? NULL : "give a source file";
     case DEVICE:
         return take_device(s, value);
+    case ARCH:
+        return take_gpu(s, value);
     case TOLERANCE:
         return take_tolerance(&s->tolerance, value);
     case ABSOLUTE:

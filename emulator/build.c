@@ -3,6 +3,7 @@
 #include "base/toolchain.h"
 #include "emulator/commands.h"
 #include "emulator/compile_cache.h"
+#include "emulator/gpus.h"
 #include "emulator/ir/retarget.h"
 #include "emulator/link.h"
 #include "emulator/originals.h"
@@ -14,7 +15,7 @@
 
 static const char *const cuda_models[] = {"ptx_arithmetic.c", "ptx_bits.c", "ptx_matrix.c",
                                           "ptx_threads.c", NULL};
-static const char *const amd_models[] = {"amd_arithmetic.c", "amd_wave.c", NULL};
+static const char *const amd_models[] = {"amd_arithmetic.c", "amd_matrix.c", "amd_wave.c", NULL};
 
 // A round of repairs ends with the first file that clang rejects.
 enum { MOST_ROUNDS = 100 };

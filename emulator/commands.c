@@ -2,6 +2,7 @@
 
 #include "base/cache.h"
 #include "base/toolchain.h"
+#include "emulator/gpus.h"
 #include "emulator/originals.h"
 #include "emulator/runtime/channel.h"
 #include "llvm_config.h"
@@ -16,10 +17,6 @@ static GPtrArray *clang(const char *language) {
 
 static unsigned lanes_of(hw_device device) {
     return device == HW_WAVE64 ? 64 : 32;
-}
-
-hw_gpu hw_gpu_of(hw_device device) {
-    return device == HW_WAVE64 ? hw_default_gpu() : (hw_gpu){"gfx1030", 10300};
 }
 
 static void add_vendor_headers(GPtrArray *command, hw_device device) {

@@ -6,7 +6,6 @@
 #include "emulator/emulator.h"
 
 // The GPU that wave64 or wave32 stands for.
-hw_gpu hw_gpu_of(hw_device device);
 
 // A file of emulator/device to bitcode, and one of emulator/api to an object.
 GPtrArray *hw_command_for_model(const char *name);

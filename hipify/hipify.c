@@ -11,6 +11,7 @@
 #include "hipify/core/pastes.h"
 #include "hipify/core/structure.h"
 #include "hipify/lockstep/lockstep.h"
+#include "hipify/rules/absences.h"
 #include "hipify/rules/rules.h"
 
 struct hw_tree {
@@ -171,6 +172,7 @@ static void apply_rules(void *source, void *tree) {
         if (s->has_names)
             port_names(s);
         hw_port_statuses(s);
+        hw_excuse_switched_off(s);
         s->support = hw_support_for(s->support, s->options->rocm);
         hw_drop_present_support(s);
     }

@@ -35,6 +35,13 @@ static hw_torch torch_among(const GPtrArray *folders) {
     return torch;
 }
 
+static bool has_torch_headers(const GPtrArray *folders) {
+    HW_EACH_TEXT (folder, folders)
+        if (hw_folder_has(*folder, "c10/macros/Macros.h"))
+            return true;
+    return false;
+}
+
 int hw_driver_open(hw_driver *driver) {
     // With it, clang and GLib would name the current folder through links.
     g_unsetenv("PWD");
@@ -44,6 +51,8 @@ int hw_driver_open(hw_driver *driver) {
     if (!hw_is_for_cuda(driver->target))
         driver->torch =
             torch_among(driver->plan->include_dirs) ?: torch_among(driver->plan->system_dirs);
+    driver->has_torch = driver->torch || has_torch_headers(driver->plan->include_dirs) ||
+                        has_torch_headers(driver->plan->system_dirs);
     g_autoptr(GError) error = NULL;
     driver->toolkit = hw_toolkit_get(driver->target, &error);
     return driver->toolkit ? HW_EXIT_OK : hw_trouble(driver->log, "%s", error->message);

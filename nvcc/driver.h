@@ -18,7 +18,8 @@ typedef struct {
     hw_build_target target;
     hw_settings *settings;
     hw_options porting;
-    hw_torch torch; // whose headers the include folders hold
+    bool has_torch; // the include folders hold the headers of a PyTorch
+    hw_torch torch; // of one for ROCm
     char *toolkit;
 
     const char *scratch; // a folder that goes when the work ends

@@ -90,6 +90,7 @@ static GArray *findings_that_count(const hw_cc_unit *unit, const hw_source *sour
     GHashTable *lines = live ? g_hash_table_lookup(live, source) : NULL;
     HW_EACH (hw_finding, finding, source->findings)
         if ((finding->severity == HW_ERROR || !unit->driver->plan->is_quiet) &&
+            !finding->is_deferred &&
             (!live || finding->code == HW_PATCH_CONFLICT ||
              (lines && is_compiled(source, lines, source->text + finding->offset))))
             g_array_append_val(kept, *finding);
@@ -126,7 +127,8 @@ int hw_report_unit(const hw_cc_unit *unit, const hw_inputs *inputs, const hw_sou
     bool has_findings = false;
     for (guint i = 0; i < inputs->all->len; i++) {
         const hw_input *input = inputs->all->pdata[i];
-        has_findings |= input->source && input->source->findings->len;
+        for (guint j = 0; input->source && j < input->source->findings->len; j++)
+            has_findings |= !g_array_index(input->source->findings, hw_finding, j).is_deferred;
     }
     g_autoptr(GHashTable) live = has_findings ? find_live_lines(unit, inputs) : NULL;
     unsigned errors = show(unit, command_line, NULL, "<command line>", NULL);

@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/toolchain.h"
+#include "emulator/gpus.h"
 #include "emulator/link.h"
 #include "emulator/runtime/channel.h"
 #include "hipify/core/output.h"
@@ -80,6 +81,8 @@ static void list_programs(hw_folder_plan *files, hw_build_target target) {
     g_autoptr(GString) script = g_string_new("#!/bin/sh\n");
     hw_script_export(script, HW_DEVICE_VARIABLE, device);
     hw_script_export(script, HW_VERIFYING_VARIABLE, target.is_compared ? device : NULL);
+    if (target.is_emulated && target.device != HW_CUDA)
+        hw_script_export(script, HW_EMULATED_GPUS_VARIABLE, hw_gpu_of(target.device).name);
     if (hw_is_for_cuda(target))
         hw_script_export(script, "CUDA_PATH", tools->cuda);
     g_autofree char *gpus = g_shell_quote(g_getenv(HW_ARCH_VARIABLE) ?: "");

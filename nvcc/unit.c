@@ -8,6 +8,7 @@
 #include "emulator/lenient_build.h"
 #include "hipify/dialect/leniency.h"
 #include "nvcc/environment.h"
+#include "nvcc/journal.h"
 #include "nvcc/overlay.h"
 
 #include <unistd.h>
@@ -19,7 +20,8 @@
 
 hw_cc_unit hw_unit_new(const hw_driver *driver, const char *path, hw_language language) {
     const char *dialect = language == HW_GPU_SOURCE ? "hip" : language == HW_C_SOURCE ? "c" : "c++";
-    return (hw_cc_unit){driver, path, language, dialect, hw_texts_new(), hw_overlaid_files_new()};
+    return (hw_cc_unit){
+        driver, path, language, dialect, hw_texts_new(), false, hw_overlaid_files_new()};
 }
 
 void hw_cc_unit_clear(hw_cc_unit *unit) {
@@ -81,8 +83,10 @@ static char *include_own(const char *name) {
 
 static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
     const hw_nvcc_plan *plan = unit->driver->plan;
+    bool is_too_old = unit->needs_cxx17 && plan->standard &&
+                      g_regex_match_simple("\\+\\+(98|03|11|14)$", plan->standard, G_REGEX_RAW, 0);
     if (unit->language != HW_C_SOURCE)
-        hw_add_printf(flags, "-std=%s", plan->standard ? plan->standard : "gnu++17");
+        hw_add_printf(flags, "-std=%s", plan->standard && !is_too_old ? plan->standard : "gnu++17");
     add_torch_macros(flags, unit->driver);
     hw_add_all(flags, plan->macros);
     add_switches(flags, unit);
@@ -244,6 +248,28 @@ static int run_compiler(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *a
                                               : run_hipcc(unit, pass, action, is_probe);
 }
 
+// A stopper's message is ours, inside the compiler's words for it.
+static void unwrap_stoppers(char **messages) {
+    g_autoptr(GRegex) stop = g_regex_new("^(?:\\e\\[\\d*m)*(.*?:\\d+):\\d+: .*?(call to "
+                                         "'?hw_not_ported_.*? attribute: )(.*) \\[HW(\\d+)\\]",
+                                         G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GString) text = g_string_new(*messages);
+    for (g_regex_match(stop, *messages, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        g_string_replace(text, parts[2], "", 0);
+        hw_journal_notice(
+            &(hw_notice){.file = parts[1],
+                         .message = parts[3],
+                         .severity = HW_ERROR,
+                         .advice = "a kernel uses this code; 'hipwright check' says what to do",
+                         .code = g_ascii_strtoull(parts[4], NULL, 10)});
+    }
+    g_free(*messages);
+    *messages = g_string_free(g_steal_pointer(&text), false);
+}
+
 static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action) {
     g_auto(hw_attempts) attempts = {0};
     g_autofree char *messages = NULL;
@@ -259,6 +285,7 @@ static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray
         g_clear_pointer(&messages, g_free);
     g_autofree char *said =
         status == HW_EXIT_OK ? hw_leniency_warning(&attempts) : hw_failure_of(&attempts);
+    unwrap_stoppers(&said);
     hw_say(driver.log, "%s%s", status == HW_EXIT_OK && messages ? messages : "", said);
     const char *advice = status == HW_EXIT_OK ? NULL : hw_gpu_advice(attempts.last);
     if (advice)

@@ -10,6 +10,7 @@ typedef struct {
     hw_language language;
     const char *dialect;   // what -x calls its language
     GPtrArray *port_flags; // what a compiler needs for the port; none if nothing has changed
+    bool needs_cxx17;      // as hipCUB and rocThrust do, whatever the build asks for
     GPtrArray *ports;      // hw_overlaid: the files that the compiler reads in place of others
 } hw_cc_unit;
 

@@ -91,6 +91,7 @@ static void translate(porting *p) {
     }
     hw_tree_port(p->inputs->tree);
     hw_patch_ports(p->inputs, p->queue);
+    p->unit->needs_cxx17 = p->command_line->unit_libraries & (HW_LIBRARY_CUB | HW_LIBRARY_THRUST);
 }
 
 // That patches for other files were passed over is no news. Returns the exit status.
@@ -235,8 +236,8 @@ static int port(porting *p) {
     hw_add_all(p->request.maps, project->maps);
     p->request.patches = g_strdup(project->patches);
     p->request.destination = HW_TO_COMPILER;
-    p->request.torch_layout = driver->torch;
-    p->request.torch_v2 = driver->torch == HW_TORCH_V2;
+    p->request.torch_layout = driver->has_torch;
+    p->request.torch_v2 = driver->torch != HW_TORCH_V1;
     p->request.options = driver->porting;
     p->request.quiet = true;
     const GPtrArray *lists[] = {plan->include_dirs, plan->system_dirs};

@@ -116,6 +116,22 @@ static hw_ptx_operand_kind read_number(parser *p, hw_ptx_operand *number) {
     return digits ? HW_PTX_INTEGER : HW_PTX_UNREAD;
 }
 
+enum { SELECTOR_LENGTH = 3 };
+
+// The end of a register that starts at `from`, before any selector of a byte or a half.
+static const char *end_of_register(const parser *p, const char *from, hw_ptx_operand *operand) {
+    const char *end = end_of_word(p, from), *dot = end - SELECTOR_LENGTH;
+    int width = end - from < SELECTOR_LENGTH || *dot != '.' ? 0
+                : dot[1] == 'b'                             ? 8
+                : dot[1] == 'h'                             ? 16
+                                                            : 0;
+    if (!width || !g_ascii_isdigit(dot[2]) || (dot[2] - '0') * width >= 32)
+        return end;
+    operand->part_width = width;
+    operand->part_start = (dot[2] - '0') * width;
+    return dot;
+}
+
 static bool read_argument(parser *p, hw_ptx_operand *argument) {
     bool is_braced = p->at[0] == '$' && p->at[1] == '{';
     if (*p->at != (char)p->spelling || !g_ascii_isdigit(p->at[1 + is_braced]))
@@ -123,9 +139,9 @@ static bool read_argument(parser *p, hw_ptx_operand *argument) {
     char *end;
     argument->integer = g_ascii_strtoull(p->at + 1 + is_braced, &end, 10);
     end = is_braced ? strchr(end, '}') : end;
-    if (!end || end_of_word(p, end) != end)
+    if (!end || end_of_register(p, end + is_braced, argument) != end + is_braced)
         return false;
-    move_to(p, end + is_braced);
+    move_to(p, end_of_word(p, end + is_braced));
     return true;
 }
 
@@ -133,6 +149,7 @@ static hw_ptx_operand_kind read_name(parser *p, hw_ptx_operand *name) {
     char *end = (char *)end_of_word(p, p->at);
     if (end == p->at)
         return HW_PTX_UNREAD;
+    end_of_register(p, p->at, name);
     move_to(p, end);
     if (!accept(p, '<'))
         return HW_PTX_NAME;
@@ -171,6 +188,8 @@ static hw_ptx_operand *term(parser *p, int depth) {
         it->kind = read_argument(p, it) ? HW_PTX_ARGUMENT : read_name(p, it);
     }
     it->text = without_blanks(start, p->at);
+    if (it->part_width && it->kind != HW_PTX_RANGE && it->kind != HW_PTX_UNREAD)
+        it->text[strlen(it->text) - SELECTOR_LENGTH] = '\0';
     p->is_whole &= it->kind != HW_PTX_UNREAD;
     return it;
 }

@@ -29,11 +29,12 @@ typedef enum {
 
 typedef struct {
     hw_ptx_operand_kind kind;
-    char *text; // without blanks and comments; may be empty
+    char *text; // without blanks, comments and selector; may be empty
     uint64_t integer;
     double real;
-    int width;        // 32 for 0f... and 64 for 0d..., whose bits are in `integer`; else 0
-    GPtrArray *parts; // of hw_ptx_operand; at least one from HW_PTX_NOT on
+    int width; // 32 for 0f... and 64 for 0d..., whose bits are in `integer`; else 0
+    int part_width, part_start; // in bits, of a register with a selector such as .h1; else 0
+    GPtrArray *parts;           // of hw_ptx_operand; at least one from HW_PTX_NOT on
 } hw_ptx_operand;
 
 typedef enum {

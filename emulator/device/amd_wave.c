@@ -37,6 +37,10 @@ void *AMDGCN(dispatch_ptr)(void) {
 void *AMDGCN(implicitarg_ptr)(void) {
     return &hw_fixed_workspace()->implicit;
 }
+// Launches run one after the other, and none can be told from the last.
+u64 AMDGCN(dispatch_id)(void) {
+    return 0;
+}
 u32 AMDGCN(wavefrontsize)(void) {
     return hw_lane_count;
 }

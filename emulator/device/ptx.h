@@ -49,6 +49,11 @@ HW_INLINE u64 saturated(u32 type, __int128 x) {
 HW_INLINE float single(u64 form, u32 type, u64 bits) {
     if (type == PTX_BF16)
         return from_bfloat(bits);
+    if (type == PTX_E5M2)
+        return from_half(bits << 8);
+    if (type == PTX_E4M3)
+        return (bits & 0x7f) == 0x7f ? __builtin_nanf("")
+                                     : from_half((bits & 0x80) << 8 | (bits & 0x7f) << 7) * 256;
     if (type == PTX_F16)
         return from_half((form & PTX_FTZ) && !(bits & 0x7c00) ? bits & 0x8000 : bits);
     return form & PTX_FTZ ? flushed(as_float(bits)) : as_float(bits);
@@ -70,6 +75,14 @@ HW_INLINE u64 from_real(u64 form, u32 type, double x) {
     if (type == PTX_F32) {
         float rounded = mode == ROUND_NEAREST ? (float)x : as_float(narrow(mode, x, 8, 23));
         return float_bits(form & PTX_FTZ ? flushed(rounded) : rounded);
+    }
+    // These always saturate. e4m3 has the numbers of a format with one more bit of exponent,
+    // scaled.
+    if (PTX_BITS(type) == 8) {
+        double most = type == PTX_E4M3 ? 448 : 57344,
+               size = __builtin_fabs(x) > most ? most : __builtin_fabs(x);
+        u64 code = type == PTX_E4M3 ? narrow(mode, size / 256, 5, 3) : narrow(mode, size, 5, 2);
+        return x != x ? 0x7f : code | double_bits(x) >> 63 << 7;
     }
     u64 bits = type == PTX_F16 ? narrow(mode, x, 5, 10) : narrow(mode, x, 8, 7);
     if ((form & PTX_SATFINITE) && (bits & 0x7fff) == (type == PTX_F16 ? 0x7c00 : 0x7f80))

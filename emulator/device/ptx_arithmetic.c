@@ -301,8 +301,16 @@ HW_INLINE u64 real_to_real(u64 form, u32 type, u64 a) {
 }
 
 INSTRUCTION(cvt) {
+    u32 bits = PTX_BITS(TYPE);
+    if (form & PTX_PACK)
+        return (c << bits | low_bits(saturated(TYPE, exact(SOURCE, a)), bits)) << bits |
+               low_bits(saturated(TYPE, exact(SOURCE, b)), bits);
+    if (SOURCE & PTX_PAIR) {
+        b = a, a >>= PTX_BITS(SOURCE);
+        form &= ~PTX_WITH_SOURCE(PTX_PAIR);
+    }
     if (TYPE & PTX_PAIR)
-        return real_to_real(form, TYPE & ~PTX_PAIR, a) << 16 |
+        return real_to_real(form, TYPE & ~PTX_PAIR, a) << bits |
                real_to_real(form, TYPE & ~PTX_PAIR, b);
     if (TYPE == PTX_TF32)
         return to_tensor_float(form, a);

@@ -162,14 +162,28 @@ HW_INLINE u64 video_merge(u64 form, i64 result, u64 c) {
     return video_element(form, operation, result, (i64)extended(TYPE, c));
 }
 
+// A scalar one ends with that, or else replaces a part of c: its width and start, a byte each.
+HW_INLINE u64 video_finish(u64 form, i64 result, u64 c, u64 part) {
+    u32 width = part ? part >> 8 : 32;
+    if (form & PTX_SAT)
+        result = (i64)saturated(PTX_KIND(TYPE) + width, result);
+    return hw_ptx_bfi(PTX_U32, video_merge(form, result, c), c, part & 31, width);
+}
+
 HW_INLINE u32 third_type(u64 form) {
     return form & PTX_THIRD_SIGNED ? PTX_SIGNED : PTX_UNSIGNED;
 }
 
-HW_INLINE u64 video(u64 form, video_operation operation, u32 width, u64 a, u64 b, u64 c) {
+HW_INLINE u64 video(u64 form, video_operation operation, u32 width, u64 a, u64 b, u64 c, u64 part) {
     // A test names no result type.
     u32 a_type = operation == TEST ? TYPE : PTX_SOURCE(form);
     u32 b_type = operation == TEST ? PTX_SOURCE(form) : third_type(form);
+    form &= operation == TEST ? ~(u64)PTX_SIGNED : UINT64_MAX;
+    if (width == 32)
+        return video_finish(
+            form,
+            video_element(form, operation, element(a_type, 32, a, 0), element(b_type, 32, b, 0)), c,
+            part);
     u64 packed = 0;
     i64 sum = 0;
 #pragma unroll
@@ -188,13 +202,13 @@ HW_INLINE u64 video(u64 form, video_operation operation, u32 width, u64 a, u64 b
 
 #define VIDEO(name, operation)                                                                     \
     INSTRUCTION(name) {                                                                            \
-        return video(form, operation, 32, a, b, c);                                                \
+        return video(form, operation, 32, a, b, c, d);                                             \
     }                                                                                              \
     INSTRUCTION(name##2) {                                                                         \
-        return video(form, operation, 16, a, b, c);                                                \
+        return video(form, operation, 16, a, b, c, 0);                                             \
     }                                                                                              \
     INSTRUCTION(name##4) {                                                                         \
-        return video(form, operation, 8, a, b, c);                                                 \
+        return video(form, operation, 8, a, b, c, 0);                                              \
     }
 
 VIDEO(vadd, SUM)
@@ -205,14 +219,21 @@ VIDEO(vmin, SMALLER)
 VIDEO(vmax, LARGER)
 VIDEO(vset, TEST)
 
-HW_INLINE u64 video_shift(u64 form, __int128 shifted, u64 c) {
-    return video_merge(form, (i64)(form & PTX_SAT ? saturated(TYPE, shifted) : (u64)shifted), c);
-}
-
+// The result has 34 bits before it saturates.
 INSTRUCTION(vshl) {
-    return video_shift(form, exact(PTX_SOURCE(form), a) * ((i64)1 << shift_count(form, b)), c);
+    u64 shifted = extended(PTX_SOURCE(form), a) << shift_count(form, b);
+    return video_finish(form, (i64)extended(PTX_SIGNED + 34, shifted), c, d);
 }
 
 INSTRUCTION(vshr) {
-    return video_shift(form, exact(PTX_SOURCE(form), a) >> shift_count(form, b), c);
+    return video_finish(form, (i64)extended(PTX_SOURCE(form), a) >> shift_count(form, b), c, d);
+}
+
+// The factors, and not the first type, say whether the sum is signed.
+INSTRUCTION(vmad) {
+    u32 type = (is_signed(PTX_SOURCE(form)) ? PTX_SIGNED : third_type(form)) + 32;
+    __int128 sum = exact(PTX_SOURCE(form), a) * exact(third_type(form) + 32, b) + exact(type, c) +
+                   !!(form & PTX_PLUS_ONE);
+    sum >>= (form & PTX_SHIFT_7 ? 7 : 0) + (form & PTX_SHIFT_8 ? 8 : 0);
+    return form & PTX_SAT ? saturated(type, sum) : (u64)sum;
 }

@@ -4,19 +4,22 @@
 
 #include <stdint.h>
 
-// A type is its width in bits plus one of these, plus PTX_PAIR for two packed 16-bit values.
+// A type is its width in bits plus one of these, plus PTX_PAIR for two packed values.
 enum {
     PTX_UNSIGNED = 0 << 7,
     PTX_SIGNED = 1 << 7,
     PTX_IEEE = 2 << 7,
     PTX_BRAIN = 3 << 7,
     PTX_TENSOR = 4 << 7,
+    PTX_SHORT_RANGE = 5 << 7, // e4m3, whose sibling e5m2 is an IEEE type of 8 bits
     PTX_PAIR = 1 << 10,
     PTX_U32 = PTX_UNSIGNED + 32,
     PTX_F16 = PTX_IEEE + 16,
     PTX_F32 = PTX_IEEE + 32,
     PTX_F64 = PTX_IEEE + 64,
     PTX_BF16 = PTX_BRAIN + 16,
+    PTX_E4M3 = PTX_SHORT_RANGE + 8,
+    PTX_E5M2 = PTX_IEEE + 8,
     PTX_TF32 = PTX_TENSOR + 32,
 };
 
@@ -98,5 +101,9 @@ typedef enum { PTX_GENERIC, PTX_GLOBAL, PTX_SHARED, PTX_LOCAL, PTX_CONST } ptx_s
 #define PTX_SAME_SITE PTX_FLAG(20) // the barrier of __syncthreads
 #define PTX_VOLATILE PTX_FLAG(21)
 #define PTX_COLUMNS PTX_FLAG(22)
+#define PTX_PACK PTX_FLAG(23)
+#define PTX_PLUS_ONE PTX_FLAG(24)
+#define PTX_SHIFT_7 PTX_FLAG(25)
+#define PTX_SHIFT_8 PTX_FLAG(26) // together with the last, 15
 
 #endif

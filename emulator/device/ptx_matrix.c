@@ -30,6 +30,27 @@ void hw_ptx_ldmatrix(u64 form, u64 count, const u64 *operands, u64 *results) {
     finish_sharing();
 }
 
+// stmatrix: `operands` holds the address, and then the registers.
+void hw_ptx_stmatrix(u64 form, u64 count, const u64 *operands) {
+    hw_wait(&hw_here, HW_WAIT_MASKED, ALL_LANES, operands[0]);
+    u32 lane = hw_lane_number();
+    for (u32 i = 0; i < 2 * count; i++) {
+        u32 row = lane / 4, column = lane % 4 * 2 + i % 2;
+        u16 *line = (u16 *)hw_value(i / 2 * 8 + (form & PTX_TRANSPOSE ? column : row));
+        line[form & PTX_TRANSPOSE ? row : column] = operands[1 + i / 2] >> i % 2 * 16;
+    }
+    finish_sharing();
+}
+
+INSTRUCTION(movmatrix) {
+    hw_wait(&hw_here, HW_WAIT_MASKED, ALL_LANES, a);
+    u32 row = hw_lane_number() / 4, column = hw_lane_number() % 4 * 2;
+    u64 result = 0;
+    for (u32 i = 0; i < 2; i++)
+        result |= (u64)(u16)(hw_value((column + i) * 4 + row / 2) >> row % 2 * 16) << 16 * i;
+    return result;
+}
+
 HW_INLINE u32 per_register(u32 type) {
     return type == PTX_F64 ? 1 : 32 / PTX_BITS(type);
 }
@@ -54,14 +75,16 @@ static void pack(u64 form, u64 *results, u32 index, double value) {
 
 // The sum over k of A[row][k] * B[k][column], from the fragments of mma's layouts. Each register
 // holds neighbours along k; four lanes hold a row's share of one slice of k.
-static double dot(u32 a_type, u32 b_type, u32 rows, u32 depth, u32 row, u32 column) {
-    u32 each = per_register(a_type), a_registers = rows * depth / 32 / each;
+static double dot(u64 form, u32 b_type, u32 rows, u32 depth, u32 row, u32 column) {
+    u32 a_type = PTX_SOURCE(form), each = per_register(a_type),
+        a_registers = rows * depth / 32 / each;
     double sum = 0;
     for (u32 k = 0; k < depth; k++) {
         u32 slice = k / (4 * each), holder = k / each % 4;
         u64 a = operand_of(row % 8 * 4 + holder, slice * (rows / 8) + row / 8);
         u64 b = operand_of(column * 4 + holder, a_registers + slice);
-        sum += unpacked(a_type, a, k) * unpacked(b_type, b, k);
+        double x = unpacked(a_type, a, k), y = unpacked(b_type, b, k);
+        sum += PTX_VARIANT(form) == PTX_XOR ? x != y : x * y;
     }
     return sum;
 }
@@ -73,8 +96,31 @@ void hw_ptx_mma(u64 form, u64 b_type, u64 c_type, u64 rows, u64 depth, const u64
     const u64 *addends = operands + (rows + 8) * depth / 32 / per_register(a_type);
     share(operands);
     for (u32 i = 0; i < rows / 4; i++) {
-        double sum = dot(a_type, b_type, rows, depth, lane / 4 + i / 2 * 8, lane % 4 * 2 + i % 2);
+        double sum = dot(form, b_type, rows, depth, lane / 4 + i / 2 * 8, lane % 4 * 2 + i % 2);
         pack(form, results, i, sum + unpacked(c_type, addends[i / per_register(c_type)], i));
+    }
+    finish_sharing();
+}
+
+// In the m8n8k4 product of halves, each four lanes and those 16 above make a product of their own.
+// A lane's four elements run along k, or else across it.
+static double element_of_quads(u32 first_register, int runs_along, u32 line, u32 k) {
+    u32 lane = hw_lane_number() % 16 / 4 * 4 + (line < 4 ? 0 : 16) + (runs_along ? line % 4 : k);
+    u32 index = runs_along ? k : line % 4;
+    return unpacked(PTX_F16, operand_of(lane, first_register + index / 2), index);
+}
+
+void hw_ptx_mma_of_quads(u64 form, u64 layouts, const u64 *operands, u64 *results) {
+    u32 type = PTX_TYPE(form), lane = hw_lane_number();
+    share(operands);
+    for (u32 i = 0; i < 8; i++) {
+        u32 row = (type == PTX_F16 ? lane % 4 : (lane & 1) + (i & 2)) + (lane < 16 ? 0 : 4);
+        u32 column = type == PTX_F16 ? i : (i & 4) + (lane & 2) + (i & 1);
+        double sum = unpacked(type, operands[4 + i / per_register(type)], i);
+        for (u32 k = 0; k < 4; k++)
+            sum += element_of_quads(0, !(layouts & 2), row, k) *
+                   element_of_quads(2, (int)layouts & 1, column, k);
+        pack(form, results, i, sum);
     }
     finish_sharing();
 }

@@ -219,6 +219,12 @@ STATEMENT(nanosleep) {}
 STATEMENT(prefetch) {}
 STATEMENT(prefetchu) {}
 STATEMENT(pmevent) {}
+STATEMENT(applypriority) {}
+STATEMENT(discard) {}
+STATEMENT(griddepcontrol) {}
+INSTRUCTION(createpolicy) {
+    return 0;
+}
 
 // cp.async: the copy is made at once, so there is never anything to wait for.
 STATEMENT(cp) {

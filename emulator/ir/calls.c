@@ -232,8 +232,13 @@ static void lower_call(hw_ir *ir, LLVMValueRef call, GHashTable *registers) {
     bool portable = g_str_has_prefix(name, "llvm.") && !is_gpu_intrinsic(name);
     if (portable || !LLVMIsDeclaration(callee))
         return;
+    static const char stops[] = "dontcall-error";
+    LLVMAttributeRef stop =
+        LLVMGetStringAttributeAtIndex(callee, LLVMAttributeFunctionIndex, stops, sizeof stops - 1);
     g_autofree char *what =
-        g_str_has_prefix(name, "llvm.")
+        stop ? g_strdup_printf("code that would stop hipcc (%s)",
+                               LLVMGetStringAttributeValue(stop, &(unsigned){0}))
+        : g_str_has_prefix(name, "llvm.")
             ? g_strdup_printf("the instruction '%s'", name)
             : g_strdup_printf("the device function '%s', which this file does not define,", name);
     hw_ir_unmodelled(ir, call, what);

@@ -23,6 +23,8 @@ typedef struct {
     uint32_t types[4], type_count;
     uint32_t rows, columns, depth; // m16n8k16
     uint32_t fetch;                // of a texture: its hw_fetch bits and dimensions
+    uint32_t layouts;              // a bit for each .col, none for .row; the last is the lowest
+    bool has_policy;               // as its last operand
     char role;                     // of a matrix: 'a' to 'd'
     enum { HW_PTX_NO_STEP, HW_PTX_LOAD, HW_PTX_STORE, HW_PTX_MULTIPLY, HW_PTX_AWAIT } step;
 } hw_ptx_name;

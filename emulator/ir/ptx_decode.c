@@ -23,6 +23,9 @@ static const row types[] = {
     {"s64", PTX_SIGNED + 64}, {"s16x2", PTX_PAIR + PTX_SIGNED + 16},
     {"f16", PTX_F16}, {"f16x2", PTX_PAIR + PTX_F16}, {"f32", PTX_F32}, {"f64", PTX_F64},
     {"bf16", PTX_BF16}, {"bf16x2", PTX_PAIR + PTX_BF16}, {"tf32", PTX_TF32},
+    {"e4m3", PTX_E4M3}, {"e5m2", PTX_E5M2}, {"e4m3x2", PTX_PAIR + PTX_E4M3},
+    {"e5m2x2", PTX_PAIR + PTX_E5M2}, {"b1", 1}, {"u2", 2}, {"u4", 4}, {"s2", PTX_SIGNED + 2},
+    {"s4", PTX_SIGNED + 4},
 };
 
 static const row modifiers[] = {
@@ -52,7 +55,8 @@ static const row modifiers[] = {
     {"trans", PTX_TRANSPOSE}, {"red", PTX_REDUCE}, {"col", PTX_COLUMNS},
     {"relaxed", PTX_STRONG}, {"acquire", PTX_STRONG}, {"cv", PTX_STRONG},
     {"release", PTX_STRONG | PTX_RELEASE}, {"acq_rel", PTX_STRONG | PTX_RELEASE},
-    {"volatile", PTX_VOLATILE},
+    {"volatile", PTX_VOLATILE}, {"pack", PTX_PACK}, {"po", PTX_PLUS_ONE}, {"shr7", PTX_SHIFT_7},
+    {"shr15", PTX_SHIFT_7 | PTX_SHIFT_8},
     {"syncthreads", PTX_SAME_SITE}, // not PTX: marks the barrier of __syncthreads
 };
 
@@ -60,7 +64,8 @@ static const row modifiers[] = {
 static const char *const without_effect[] = {
     "r", "wrap", "full", "noftz", "aligned", "row", "to", "async", "weak", "sc",
     "cta", "gl", "gpu", "sys", "ca", "cg", "cs", "lu", "nc", "wb", "wt", "L1", "L2",
-    "v2", "v4", "x1", "x2", "x4", "m8n8", NULL,
+    "v2", "v4", "x1", "x2", "x4", "m8n8", "fractional", "range", "cvt", "wait", "launch_dependents",
+    NULL,
 };
 
 static const row geometries[] = {
@@ -94,6 +99,11 @@ static bool decode_shape(const char *text, hw_ptx_name *name) {
 
 static bool decode_modifier(const char *text, hw_ptx_name *name) {
     const row *found;
+    name->has_policy |= strcmp(text, "L2::cache_hint") == 0;
+    if (strcmp(text, "row") == 0 || strcmp(text, "col") == 0)
+        name->layouts = name->layouts << 1 | (text[0] == 'c');
+    if (strcmp(text, "popc") == 0 && strcmp(name->opcode, "mma") == 0)
+        return true;
     if ((found = FIND(types, text)) && name->type_count < G_N_ELEMENTS(name->types))
         name->types[name->type_count++] = found->bits;
     else if ((found = FIND(modifiers, text)))

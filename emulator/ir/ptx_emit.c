@@ -277,11 +277,17 @@ static bool emit_ldmatrix(const instruction *in) {
            CALL_WITH_ARRAYS(in, "hw_ptx_ldmatrix", true, in->form, leaves_of(in, 0, 1).count);
 }
 
+static bool emit_stmatrix(const instruction *in) {
+    return in->count == 2 &&
+           CALL_WITH_ARRAYS(in, "hw_ptx_stmatrix", false, in->form, leaves_of(in, 1, 2).count);
+}
+
 static bool emit_mma(const instruction *in) {
     const hw_ptx_name *n = in->name;
-    // The m8n8k4 product of halves is four separate ones.
+    if (in->count == 4 && n->rows == 8 && n->types[1] == PTX_F16)
+        return n->types[0] == n->types[3] &&
+               CALL_WITH_ARRAYS(in, "hw_ptx_mma_of_quads", true, in->form, n->layouts);
     return in->count == 4 && n->type_count == 4 && n->columns == 8 &&
-           !(n->rows == 8 && n->types[1] == PTX_F16) &&
            CALL_WITH_ARRAYS(in, "hw_ptx_mma", true, in->form, n->types[2], n->types[3], n->rows,
                             n->depth);
 }
@@ -335,19 +341,50 @@ static bool emit_model(const instruction *in) {
     return true;
 }
 
+static LLVMValueRef selected(const instruction *in, unsigned index) {
+    const hw_ptx_operand *operand = in->operands[index];
+    uint32_t type = in->name->types[index - (in->name->type_count == 2)];
+    return hw_ir_call(in->ir, in->ir->i64, "hw_ptx_bfe", word(in, type), source(in, index),
+                      word(in, operand->part_start), word(in, operand->part_width ?: 32),
+                      word(in, 0));
+}
+
+// A scalar video instruction with selectors. Its model's last operand is the destination's.
+static bool emit_on_parts(const instruction *in) {
+    const char *opcode = in->name->opcode;
+    g_autofree char *model = g_strconcat("hw_ptx_", opcode, NULL);
+    if (!g_regex_match_simple("^v(add|sub|absdiff|min|max|shl|shr|set|mad)$", opcode, 0, 0) ||
+        in->count < 3)
+        return false;
+    const hw_ptx_operand *to = in->operands[0];
+    hw_ir_ptx_write(in->compiler, to,
+                    hw_ir_call(in->ir, in->ir->i64, model, word(in, in->form), selected(in, 1),
+                               selected(in, 2), source(in, 3),
+                               word(in, to->part_width << 8 | to->part_start)));
+    return true;
+}
+
 bool hw_ir_ptx_emit(hw_ir *ir, hw_ptx_compiler *c, const hw_ptx_name *name, GPtrArray *operands) {
     static const struct {
         const char *opcode;
         bool (*emit)(const instruction *in);
     } special[] = {
-        {"mov", emit_move},          {"ld", emit_load},     {"ldu", emit_load},
-        {"st", emit_store},          {"atom", emit_atomic}, {"red", emit_atomic},
-        {"bar", emit_barrier},       {"cp", emit_copy},     {"tex", emit_texture},
-        {"barrier", emit_barrier},   {"mma", emit_mma},     {"wmma", emit_wmma},
-        {"ldmatrix", emit_ldmatrix},
+        {"mov", emit_move},          {"ld", emit_load},           {"ldu", emit_load},
+        {"st", emit_store},          {"atom", emit_atomic},       {"red", emit_atomic},
+        {"bar", emit_barrier},       {"cp", emit_copy},           {"tex", emit_texture},
+        {"barrier", emit_barrier},   {"mma", emit_mma},           {"wmma", emit_wmma},
+        {"ldmatrix", emit_ldmatrix}, {"stmatrix", emit_stmatrix},
     };
-    instruction in = {
-        ir, c, name, name->form, PTX_TYPE(name->form), (void *)operands->pdata, operands->len};
+    instruction in = {ir,
+                      c,
+                      name,
+                      name->form,
+                      PTX_TYPE(name->form),
+                      (void *)operands->pdata,
+                      operands->len - (name->has_policy && operands->len)};
+    for (unsigned i = 0; i < in.count; i++)
+        if (in.operands[i]->part_width)
+            return emit_on_parts(&in);
     for (size_t i = 0; i < G_N_ELEMENTS(special); i++)
         if (strcmp(special[i].opcode, name->opcode) == 0)
             return special[i].emit(&in);

@@ -1,7 +1,5 @@
 #include "hipify/core/branches.h"
 
-#include "hipify/core/expression.h"
-
 // The four compilations that a branch may be part of.
 enum { NVCC_HOST = 1, NVCC_DEVICE = 2, PORT_HOST = 4, PORT_DEVICE = 8 };
 enum { NVCC = NVCC_HOST | NVCC_DEVICE, PORT = PORT_HOST | PORT_DEVICE };
@@ -83,6 +81,10 @@ static hw_value look_up(const hw_token *macro, const void *context) {
     if (hw_is_one_of(macro, "__HIP_PLATFORM_NVIDIA__ __HIP_PLATFORM_NVCC__"))
         return env->pass & PORT ? undefined : unknown;
     return env->pass & NVCC && is_projects_hip_macro(macro) ? undefined : unknown;
+}
+
+hw_value hw_value_in_port(const hw_source *source, const hw_token *macro) {
+    return look_up(macro, &(environment){source, PORT_DEVICE, HW_NO_HIP_TEST});
 }
 
 // HIP's headers define these.

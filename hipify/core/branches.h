@@ -2,6 +2,7 @@
 #ifndef HW_HIPIFY_CORE_BRANCHES_H
 #define HW_HIPIFY_CORE_BRANCHES_H
 
+#include "hipify/core/expression.h"
 #include "hipify/core/source.h"
 
 // Sets HW_CONDITIONAL, HW_DEAD, HW_NATIVE and HW_NVIDIA on every token. In a chain that tests
@@ -19,6 +20,9 @@ static inline hw_directive *hw_next_branch(const hw_source *source, const hw_dir
     for (const hw_directive *token##_branch = (first); token##_branch;                             \
          token##_branch = hw_next_branch(source, token##_branch))                                  \
         for (hw_token *token = token##_branch->hash; token->kind != HW_END; token++)
+
+// What one of CUDA's or the compiler's macros stands for in the port's device code.
+hw_value hw_value_in_port(const hw_source *source, const hw_token *macro);
 
 // A switch is a macro of the project's, such as USE_HIP, which a build of the port may leave off.
 typedef enum { HW_NO_HIP_TEST, HW_TESTS_SWITCH, HW_TESTS_COMPILER } hw_hip_test;

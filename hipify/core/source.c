@@ -113,7 +113,7 @@ void hw_need_support(hw_source *source, const hw_token *at, hw_bits support) {
 void hw_report_at(hw_source *source, const char *at, size_t length, hw_severity severity,
                   hw_code code, const char *advice, const char *message) {
     hw_finding finding = {
-        code, severity, at - source->text, length, g_strdup(message), g_strdup(advice),
+        code, severity, at - source->text, length, g_strdup(message), g_strdup(advice), false,
     };
     g_array_append_val(source->findings, finding);
 }

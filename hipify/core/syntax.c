@@ -148,16 +148,31 @@ hw_space hw_function_space(const hw_token *token) {
     return !on_device ? HW_HOST_ONLY : on_host ? HW_HOST_AND_DEVICE : HW_DEVICE_ONLY;
 }
 
-bool hw_has_directive_inside(const hw_source *source, const hw_token *open) {
-    const hw_token *close = hw_partner(open);
+const hw_directive *hw_directive_after(const hw_source *source, const hw_token *token) {
     const hw_directive *all = (const hw_directive *)source->directives->data;
     guint low = 0;
     for (guint high = source->directives->len, middle; low < high;)
-        if (all[middle = (low + high) / 2].code > open)
+        if (all[middle = (low + high) / 2].code > token)
             high = middle;
         else
             low = middle + 1;
-    return low < source->directives->len && all[low].code <= close;
+    return all + low;
+}
+
+bool hw_has_whole_chains(const hw_source *source, const hw_token *after, const hw_token *before) {
+    const hw_directive *end = hw_directive_after(source, before);
+    int depth = 0;
+    for (const hw_directive *d = hw_directive_after(source, after); d < end; d++) {
+        if (!depth && d->kind >= HW_ELIF && d->kind <= HW_ENDIF)
+            return false;
+        depth += (d->kind == HW_IF) - (d->kind == HW_ENDIF);
+    }
+    return !depth;
+}
+
+bool hw_has_directive_inside(const hw_source *source, const hw_token *open) {
+    return open->partner > 0 &&
+           hw_directive_after(source, open) != hw_directive_after(source, hw_partner(open));
 }
 
 bool hw_is_member_access(const hw_token *token) {

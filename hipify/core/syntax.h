@@ -53,6 +53,12 @@ const hw_token *hw_function_body(const hw_token *token);
 typedef enum { HW_HOST_ONLY, HW_HOST_AND_DEVICE, HW_DEVICE_ONLY, HW_KERNEL } hw_space;
 hw_space hw_function_space(const hw_token *token);
 
+// The first directive that follows a token of code, or the end of the directives.
+const hw_directive *hw_directive_after(const hw_source *source, const hw_token *token);
+
+// Whether each #if between two tokens of code ends there, and each #else and #endif starts there.
+bool hw_has_whole_chains(const hw_source *source, const hw_token *after, const hw_token *before);
+
 // Whether a directive stands between the bracket and its partner.
 bool hw_has_directive_inside(const hw_source *source, const hw_token *open);
 

@@ -8,12 +8,14 @@ enum { DEEPEST_CALL = 6, MOST_CALLS = 400, LONGEST_HEAD = 64, FEW_FILES = 32 };
 enum { READING_OF_CALL = 32 };
 
 typedef struct {
-    GArray *uses, *definitions, *calls;
+    GArray *all_uses, *uses, *definitions, *calls;
 } entry;
 
 static void free_entry(void *data) {
     entry *e = data;
     g_array_unref(e->uses);
+    if (e->all_uses)
+        g_array_unref(e->all_uses);
     if (e->definitions)
         g_array_unref(e->definitions);
     if (e->calls)
@@ -76,22 +78,33 @@ static GHashTable *concordance_of(hw_source *file) {
     return file->concordance;
 }
 
-static void add_use(GArray *uses, const hw_token *use) {
-    if (!(use->flags & (HW_DEAD | HW_NVIDIA)))
+static void add_use(GArray *uses, const hw_token *use, uint8_t left_out) {
+    if (!(use->flags & left_out))
         g_array_append_val(uses, use);
 }
 
 // In a large library the same files are searched for each of the others.
-static void add_uses(GArray *uses, hw_source *file, const hw_token *name, bool is_library) {
+static void add_uses(GArray *uses, hw_source *file, const hw_token *name, bool is_library,
+                     uint8_t left_out) {
     if (is_library) {
         const GPtrArray *same = g_hash_table_lookup(concordance_of(file), name);
         for (guint i = 0; same && i < same->len; i++)
-            add_use(uses, same->pdata[i]);
+            add_use(uses, same->pdata[i], left_out);
         return;
     }
     g_autofree char *word = hw_spelling(name);
     HW_EACH_OF (use, file, word)
-        add_use(uses, use);
+        add_use(uses, use, left_out);
+}
+
+static GArray *find_uses(hw_unit *unit, const hw_token *name, uint8_t left_out) {
+    GArray *uses = g_array_new(false, false, sizeof(hw_token *));
+    const GPtrArray *files = hw_files_of(unit);
+    unit->work += files->len;
+    for (guint i = 0; i < files->len && name->kind == HW_IDENTIFIER; i++)
+        if (hw_may_have(files->pdata[i], name))
+            add_uses(uses, files->pdata[i], name, files->len > FEW_FILES, left_out);
+    return uses;
 }
 
 static entry *entry_of(hw_unit *unit, const hw_token *name) {
@@ -101,13 +114,8 @@ static entry *entry_of(hw_unit *unit, const hw_token *name) {
     if (e)
         return e;
     e = g_new0(entry, 1);
-    e->uses = g_array_new(false, false, sizeof(hw_token *));
+    e->uses = find_uses(unit, name, HW_DEAD | HW_NVIDIA);
     g_hash_table_insert(unit->entries, (void *)name, e);
-    const GPtrArray *files = hw_files_of(unit);
-    unit->work += files->len;
-    for (guint i = 0; i < files->len && name->kind == HW_IDENTIFIER; i++)
-        if (hw_may_have(files->pdata[i], name))
-            add_uses(e->uses, files->pdata[i], name, files->len > FEW_FILES);
     return e;
 }
 
@@ -115,6 +123,13 @@ const GArray *hw_uses_of(hw_unit *unit, const hw_token *name) {
     const GArray *uses = entry_of(unit, name)->uses;
     unit->work += uses->len;
     return uses;
+}
+
+const GArray *hw_all_uses_of(hw_unit *unit, const hw_token *name) {
+    entry *e = entry_of(unit, name);
+    e->all_uses = e->all_uses ?: find_uses(unit, name, 0);
+    unit->work += e->all_uses->len;
+    return e->all_uses;
 }
 
 static hw_function macro_named(const hw_token *name) {

@@ -46,6 +46,8 @@ bool hw_is_device_code(hw_unit *unit, const hw_token *token);
 
 // All tokens (hw_token *) that are spelled like `name`, file by file in the order of the text.
 const GArray *hw_uses_of(hw_unit *unit, const hw_token *name);
+// The same with those in code that is never compiled.
+const GArray *hw_all_uses_of(hw_unit *unit, const hw_token *name);
 // The definitions (hw_function) of that name.
 const GArray *hw_definitions_of(hw_unit *unit, const hw_token *name);
 // The tokens (hw_token *) that call, launch or expand a function, or declare an object of its

@@ -67,6 +67,7 @@ def support_includes() -> dict[str, list[str]]:
     for name in direct:
         if ROCM5 + name in direct and name not in direct[ROCM5 + name]:
             order.add(name, ROCM5 + name)
+    order.add("memory.h", "spilled_addresses.h")
     return {name: direct[name] for name in order.static_order()}
 
 

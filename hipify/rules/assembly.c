@@ -1,60 +1,58 @@
 // An asm statement with PTX becomes a block that binds its operands, which stay where they are,
 // and then does in C++ what the PTX did.
-#include "hipify/core/unit.h"
+#include "base/texts.h"
+#include "hipify/core/literals.h"
+#include "hipify/rules/absences.h"
 #include "hipify/rules/ptx.h"
+#include "hipify/rules/ptx_forms.h"
 #include "hipify/rules/rules.h"
 
 enum { LONGEST_TEXT = 128 << 10 };
 
-typedef struct {
-    const hw_token *keyword, *open;
-    bool is_volatile;
-    const hw_token *constraints[HW_MAX_ARGUMENTS]; // each followed by its operand in parentheses
-    int count;
-    GString *text;
-    bool is_plain; // the text is string literals alone, and every operand was understood
-    bool is_too_long;
-} statement;
+#define ADVICE                                                                                     \
+    "write it in C++, under #ifdef __HIP_PLATFORM_AMD__ if NVIDIA builds should keep the PTX"
+
+typedef hw_asm statement;
 
 typedef struct {
     hw_source *source;
+    hw_unit unit;
     const hw_token *carry_home; // the last function body that has a carry flag declared
     const hw_token *setter;     // a statement that sets the flag whenever its block is run
-    bool has_warned;
+    bool has_warned, has_warned_of_barriers;
 } context;
 
-static void append_literal(GString *text, const hw_token *literal) {
-    g_autofree char *spelling = hw_spelling(literal);
-    size_t length = strlen(spelling);
-    if (spelling[0] == 'R' && strchr(spelling, '(')) {
-        size_t frame = strchr(spelling, '(') + 1 - spelling;
-        g_string_append_len(text, spelling + frame, MAX((gssize)(length - 2 * frame + 1), 0));
-        return;
-    }
-    g_autofree char *inside = g_strndup(spelling + 1, length > 1 ? length - 2 : 0);
-    g_autofree char *plain = g_strcompress(inside);
-    g_string_append(text, plain);
+// A macro may stand for a constraint, but not for whole operands.
+static bool is_constraint(context *c, const hw_token *token) {
+    if (token->kind != HW_IDENTIFIER)
+        return hw_is_string(token);
+    hw_function macro = hw_function_at(token);
+    const GArray *definitions = hw_definitions_of(&c->unit, token);
+    return (macro.is_macro && hw_parameter_at(&c->unit, &macro, token) >= 0) ||
+           (definitions->len && !g_array_index(definitions, hw_function, 0).parameters);
 }
 
-static bool is_string(const hw_token *token) {
-    return token->kind == HW_LITERAL && hw_end(token)[-1] == '"';
-}
-
-static void read_statement(statement *s) {
+static void read_statement(context *c, statement *s) {
     const hw_token *t = s->open + 1, *close = hw_partner(s->open);
     for (; t < close && !hw_is_one_of(t, ": ::"); t = hw_next(t))
-        if (is_string(t))
-            append_literal(s->text, t);
-        else
-            s->is_plain = false;
-    s->is_too_long = s->text->len > LONGEST_TEXT;
-    g_string_truncate(s->text, LONGEST_TEXT);
-    g_string_replace(s->text, "%%", "%", 0);
-    for (; t < close; t = hw_next(t))
-        if (is_string(t) && hw_is(t + 1, "(") && s->count < HW_MAX_ARGUMENTS)
-            s->constraints[s->count++] = t++;
-        else if (!is_string(t) && !hw_is_one_of(t, ": :: ,"))
-            s->is_plain = false;
+        s->is_literal &= hw_is_string(t);
+    s->text = (hw_range){s->open + 1, t - 1};
+    if (hw_has_directive_inside(c->source, s->open)) {
+        s->is_literal = false;
+        s->is_understood =
+            hw_directive_after(c->source, t) == hw_directive_after(c->source, close) &&
+            hw_has_whole_chains(c->source, s->open, close);
+    }
+    for (int section = 0; t < close; t = hw_next(t)) {
+        section += hw_is_one_of(t, ": ::") ? t->length : 0;
+        if (hw_is(t, "(") && s->count < HW_MAX_ARGUMENTS) {
+            s->operands[s->count++] = t;
+            s->outputs += section == 1;
+        } else if (!hw_is_one_of(t, ": :: ,")) {
+            s->is_understood &=
+                section > 2 || (is_constraint(c, t) && !hw_is_one_of(t + 1, ": :: , )"));
+        }
+    }
 }
 
 static bool uses_operand(const char *code, int number) {
@@ -65,23 +63,31 @@ static bool uses_operand(const char *code, int number) {
     return false;
 }
 
+// A text that the preprocessor puts together stays, for the code to tell which form it has.
 static void rewrite(hw_source *source, const statement *s, const char *opening, const char *code) {
     const hw_token *from = s->keyword;
     g_autoptr(GString) text = g_string_new(opening);
+    if (!s->is_literal) {
+        g_string_append(text, "__attribute__((unused)) constexpr const char *hw_text = ");
+        hw_edit(source, from, from->text, s->open->text, text->str);
+        from = s->text.last + 1;
+        g_string_assign(text, "); ");
+    }
+    const char *start = from->text;
     for (int i = 0; i < s->count; i++) {
-        const hw_token *constraint = s->constraints[i];
-        bool is_output = strchr("=+", constraint->text[1]);
         if (!uses_operand(code, i))
             g_string_append(text, "__attribute__((unused)) ");
-        g_string_append_printf(text, "auto %shw_%d = ", is_output ? "&&" : "", i);
-        hw_edit(source, from, from == s->keyword ? from->text : hw_end(from), constraint[1].text,
-                text->str);
-        from = hw_partner(constraint + 1);
+        const char *type = i < s->outputs                       ? "auto &&"
+                           : hw_is(s->operands[i] - 1, "\"C\"") ? "constexpr const char *"
+                                                                : "auto ";
+        g_string_append_printf(text, "%shw_%d = ", type, i);
+        hw_edit(source, from, start, s->operands[i]->text, text->str);
+        from = hw_partner(s->operands[i]);
+        start = hw_end(from);
         g_string_assign(text, "; ");
     }
     g_string_append_printf(text, "%s } while (0)", code);
-    hw_edit(source, from, from == s->keyword ? from->text : hw_end(from),
-            hw_end(hw_partner(s->open)), text->str);
+    hw_edit(source, from, start, hw_end(hw_partner(s->open)), text->str);
 }
 
 static const hw_token *home_of(const statement *s) {
@@ -107,50 +113,136 @@ static const char *provide_carry(context *c, const statement *s, const hw_ptx_po
     return body ? "do { " : "do { bool hw_carry; ";
 }
 
-static void refuse(hw_source *source, const statement *s, const char *problem) {
-    hw_report(
-        source, s->keyword, HW_ERROR, HW_PTX_NOT_PORTED,
-        "write it in C++, under #ifdef __HIP_PLATFORM_AMD__ if NVIDIA builds should keep the PTX",
-        "%s", problem);
+static void refuse(context *c, const statement *s, const char *problem) {
+    if (!hw_may_go_unused(&c->unit, s->keyword)) {
+        hw_report(c->source, s->keyword, HW_ERROR, HW_PTX_NOT_PORTED, ADVICE, "%s", problem);
+        return;
+    }
+    g_autofree char *stopper = hw_stopper(c->source, s->keyword, HW_PTX_NOT_PORTED, problem);
+    g_autofree char *code = g_strconcat(stopper, ";", NULL);
+    if (s->is_understood) {
+        rewrite(c->source, s, "do { ", code);
+    } else {
+        g_autofree char *start = g_strconcat(stopper, " HW_DROPPED", NULL);
+        hw_edit(c->source, s->keyword, s->keyword->text, s->open->text, start);
+    }
+    hw_report_stopper(c->source, s->keyword, HW_PTX_NOT_PORTED, ADVICE, problem);
 }
 
-static void port_ptx(context *c, const statement *s, const GArray *statements) {
+static void warn_of_port(context *c, const statement *s, const hw_ptx_port *port) {
+    if (port->uses_named_barriers && !c->has_warned_of_barriers)
+        hw_report(c->source, s->keyword, HW_WARNING, HW_SLOW_PORT,
+                  "for speed, let the whole block meet in __syncthreads()",
+                  "AMD GPUs have one barrier for a block, so warps wait at this one by spinning");
+    c->has_warned_of_barriers |= port->uses_named_barriers && !(s->keyword->flags & HW_DEAD);
+}
+
+// Appends the code for each form that can be ported, under its condition. Forms that come to the
+// same code share a branch. Returns the first problem, or NULL.
+static char *port_forms(const GArray *forms, hw_ptx_port *all) {
+    g_autoptr(GPtrArray) codes = hw_texts_new(), conditions = hw_texts_new();
+    char *problem = NULL;
+    HW_EACH (hw_ptx_form, form, forms) {
+        g_autoptr(GArray) statements = hw_ptx_parse(form->ptx, HW_PTX_OF_SOURCE);
+        g_autoptr(GString) code = g_string_new(NULL);
+        hw_ptx_port port = *all;
+        port.code = code;
+        port.sets_carry = false;
+        hw_port_ptx(&port, statements);
+        guint known;
+        if (port.problem) {
+            problem = problem ?: g_strdup(port.problem);
+            g_free(port.problem);
+            continue;
+        }
+        port.code = all->code;
+        port.sets_carry |= all->sets_carry;
+        *all = port;
+        if (g_ptr_array_find_with_equal_func(codes, code->str, g_str_equal, &known)) {
+            g_autofree char *before = conditions->pdata[known];
+            conditions->pdata[known] = g_strdup_printf("%s) || (%s", before, form->condition);
+        } else {
+            hw_add(codes, code->str);
+            hw_add(conditions, form->condition);
+        }
+    }
+    for (guint i = 0; i < codes->len; i++)
+        if (*(char *)conditions->pdata[i])
+            g_string_append_printf(all->code, "if (bool((%s))) %s else ",
+                                   (char *)conditions->pdata[i], (char *)codes->pdata[i]);
+        else
+            g_string_append(all->code, codes->pdata[i]);
+    return problem;
+}
+
+static bool is_too_long(const GArray *forms) {
+    HW_EACH (hw_ptx_form, form, forms)
+        if (strlen(form->ptx) > LONGEST_TEXT)
+            return true;
+    return false;
+}
+
+static void port_ptx(context *c, const statement *s, const GArray *forms) {
+    if (!s->is_understood || !forms) {
+        refuse(c, s,
+               forms ? "PTX whose operands macros or #if put together is not ported"
+                     : "PTX that can be put together in so many ways is not ported");
+        return;
+    }
+    if (is_too_long(forms)) {
+        refuse(c, s, "more than 128 KiB of PTX in one statement is not ported");
+        return;
+    }
     g_autoptr(GString) code = g_string_new(NULL);
     hw_ptx_port port = {.operand_count = s->count, .is_volatile = s->is_volatile, .code = code};
-    hw_port_ptx(&port, statements);
-    g_autofree char *problem = port.problem;
-    if (s->is_too_long) {
-        refuse(c->source, s, "more than 128 KiB of PTX in one statement is not ported");
-    } else if (!s->is_plain || hw_has_directive_inside(c->source, s->open)) {
-        refuse(c->source, s, "PTX that macros or #if put together is not ported");
-    } else if (problem) {
-        refuse(c->source, s, problem);
-    } else {
-        rewrite(c->source, s, provide_carry(c, s, &port), code->str);
-        hw_need_support(c->source, s->keyword, HW_SUPPORT_PTX);
-        if (port.uses_matrices)
-            hw_report(c->source, s->keyword, HW_WARNING, HW_SLOW_PORT, "use rocWMMA for speed",
-                      "this matrix instruction is done with shuffles, not on matrix cores");
+    g_autofree char *problem = port_forms(forms, &port);
+    const char *otherwise =
+        problem ?: "PTX whose text cannot be worked out from the sources is not ported";
+    if (!code->len) {
+        refuse(c, s, otherwise);
+        return;
     }
+    if (g_str_has_suffix(code->str, " else ")) {
+        g_autofree char *stopper =
+            hw_stopper(c->source, s->keyword, HW_PTX_NOT_PORTED,
+                       "this build puts the PTX together in a form that is not ported");
+        g_string_append_printf(code, "%s;", stopper);
+    }
+    rewrite(c->source, s, provide_carry(c, s, &port), code->str);
+    hw_need_support(c->source, s->keyword, port.support);
+    warn_of_port(c, s, &port);
 }
 
 // An empty statement only hides its operands from the optimiser. "v" is any vector register.
 static void port_constraints(hw_source *source, const statement *s) {
     for (int i = 0; i < s->count; i++) {
-        g_autofree char *text = hw_spelling(s->constraints[i]);
-        if (strpbrk(text, "hrlfd"))
-            hw_replace(source, s->constraints[i], g_strdelimit(text, "hrlfd", 'v'));
+        g_autofree char *text = hw_spelling(s->operands[i] - 1);
+        if (hw_is_string(s->operands[i] - 1) && strpbrk(text, "hrlfd"))
+            hw_replace(source, s->operands[i] - 1, g_strdelimit(text, "hrlfd", 'v'));
     }
 }
 
+// Where no form is known, the literals among the pieces tell the language.
+static GArray *sample_of(const statement *s, const GArray *forms) {
+    g_autoptr(GString) text =
+        g_string_new(forms && forms->len ? g_array_index(forms, hw_ptx_form, 0).ptx : NULL);
+    if (!text->len)
+        HW_EACH_IN (t, s->text)
+            if (hw_is_string(t))
+                hw_append_literal(text, t);
+    g_string_truncate(text, LONGEST_TEXT);
+    return hw_ptx_parse(text->str, HW_PTX_OF_SOURCE);
+}
+
 static void port_statement(context *c, const statement *s) {
-    g_autoptr(GArray) statements = hw_ptx_parse(s->text->str, HW_PTX_OF_SOURCE);
+    g_autoptr(GArray) forms = hw_ptx_forms_of(&c->unit, s);
+    g_autoptr(GArray) statements = sample_of(s, forms);
     bool on_device = hw_function_space(s->keyword) >= HW_DEVICE_ONLY;
-    if (!statements->len && s->is_plain && !s->is_too_long) {
+    if (!statements->len && s->is_literal && forms && !is_too_long(forms)) {
         if (on_device)
             port_constraints(c->source, s);
-    } else if (on_device || hw_is_ptx(statements)) {
-        port_ptx(c, s, statements);
+    } else if ((on_device || hw_is_ptx(statements)) && !hw_is_amd_assembly(statements)) {
+        port_ptx(c, s, forms);
     }
 }
 
@@ -168,7 +260,7 @@ static bool is_run_with_its_block(const hw_token *keyword) {
 
 static bool sets_carry_elsewhere(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
                                  const hw_frame *frame, const void *data G_GNUC_UNUSED) {
-    return frame && is_string(token) && memmem(token->text, token->length, ".cc", strlen(".cc"));
+    return frame && hw_is_string(token) && memmem(token->text, token->length, ".cc", strlen(".cc"));
 }
 
 // Whether a function that is called on the way from the setter to `reader` sets the flag afresh.
@@ -183,35 +275,41 @@ static bool is_set_by_call(const context *c, const hw_token *reader) {
 
 // Each instruction that sets or reads the flag has "c." in it, as add.cc.u32 and addc.u32 do.
 static void note_carry(context *c, const statement *s) {
-    if (!strstr(s->text->str, "c.") || s->keyword->flags & HW_DEAD)
+    bool may_carry = !s->is_literal;
+    HW_EACH_IN (t, s->text)
+        may_carry |= memchr(t->text, 'c', t->length) != NULL;
+    g_autoptr(GArray) forms =
+        may_carry && !(s->keyword->flags & HW_DEAD) ? hw_ptx_forms_of(&c->unit, s) : NULL;
+    for (guint i = forms ? forms->len : 0; i--;)
+        if (!strstr(g_array_index(forms, hw_ptx_form, i).ptx, "c."))
+            g_array_remove_index(forms, i);
+    if (!forms || !forms->len || is_too_long(forms))
         return;
-    g_autoptr(GArray) statements = hw_ptx_parse(s->text->str, HW_PTX_OF_SOURCE);
     g_autoptr(GString) code = g_string_new(NULL);
     hw_ptx_port port = {.operand_count = s->count, .code = code};
-    hw_port_ptx(&port, statements);
-    g_free(port.problem);
+    g_free(port_forms(forms, &port));
     if (port.needs_carry && (!comes_before(c->setter, s->keyword) || is_set_by_call(c, s->keyword)))
         c->source->libraries |= HW_LIBRARY_LASTING_CARRY;
     if (comes_before(c->setter, s->keyword) && hw_parent(c->setter) != hw_parent(s->keyword))
         return;
-    if (port.sets_carry && home_of(s) && is_run_with_its_block(s->keyword))
+    if (port.sets_carry && s->is_literal && home_of(s) && is_run_with_its_block(s->keyword))
         c->setter = s->keyword;
 }
 
 static void each_statement(hw_source *source, void (*visit)(context *, const statement *)) {
-    context c = {.source = source};
+    context c = {.source = source, .unit = hw_unit_of(source)};
     HW_EACH_OF (token, source, HW_ASM_KEYWORDS) {
         if (token->flags & (HW_NATIVE | HW_NVIDIA))
             continue;
         bool is_volatile = hw_is_one_of(token + 1, "volatile __volatile __volatile__");
         const hw_token *open = token + 1 + is_volatile;
-        g_autoptr(GString) text = g_string_new(NULL);
-        statement s = {token, open, is_volatile, .text = text, .is_plain = true};
-        if (hw_is(open, "(") && open->partner) {
-            read_statement(&s);
+        statement s = {token, open, is_volatile, .is_literal = true, .is_understood = true};
+        if (hw_is(open, "(") && open->partner > 1) {
+            read_statement(&c, &s);
             visit(&c, &s);
         }
     }
+    hw_unit_clear(&c.unit);
 }
 
 void hw_note_carries(hw_source *source) {

@@ -69,7 +69,7 @@ static bool is_static_shared(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
     return hw_is(token, "__shared__") && !is_dynamic(token);
 }
 
-// Such an address has 32 bits, and cannot lead to global memory.
+// Such an address has 32 bits. If it may lead to global memory, every use of one is slower.
 static bool takes_shared_address(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
                                  const hw_frame *frame G_GNUC_UNUSED,
                                  const void *data G_GNUC_UNUSED) {
@@ -163,13 +163,17 @@ static void wrap_launch(limits *l, const hw_token *chevrons, int count, const ch
     hw_need_support(file, chevrons, support);
 }
 
-static bool spill(limits *l, hw_token *call, const hw_token *kernel) {
+static bool spill(limits *l, hw_token *call, const hw_token *kernel, bool is_certain) {
     hw_unit *unit = &l->unit;
     g_autoptr(GPtrArray) launches = large_launches(unit, &kernel);
     if (!launches->len || !(unit->source->unit_libraries & HW_LIBRARY_NVCC) ||
-        reaches(unit, NULL, is_out_of_sight, kernel) ||
-        reaches(unit, kernel, takes_shared_address, NULL) || !spill_arrays(l, kernel))
+        reaches(unit, NULL, is_out_of_sight, kernel))
         return false;
+    bool takes_addresses = reaches(unit, is_certain ? NULL : kernel, takes_shared_address, NULL);
+    if ((takes_addresses && !is_certain) || !spill_arrays(l, kernel))
+        return false;
+    if (takes_addresses)
+        hw_need_support(unit->source, call, HW_SUPPORT_SPILLED_ADDRESSES);
     for (guint i = 0; i < launches->len; i++)
         wrap_launch(l, launches->pdata[i], 3, "HW_SPILLING(", HW_SUPPORT_SPILLS);
     call->flags |= HW_OWN;
@@ -193,15 +197,14 @@ static void port_allowance(limits *l, hw_token *call) {
     if ((is_known && bytes > MOST_IN_CUDA) ||
         (is_known && bytes <= MOST_SHARED &&
          (bytes <= ALWAYS_FITS || !reaches(unit, kernel, is_static_shared, NULL))) ||
-        spill(l, call, kernel))
+        spill(l, call, kernel, is_known && bytes > MOST_SHARED))
         return;
     if (!is_known) {
         hw_wrap(unit->source, size, "hw_required_shared(", ")");
         hw_need_support(unit->source, call, HW_SUPPORT_LAUNCHES);
     } else if (bytes > MOST_SHARED) {
         hw_report(unit->source, size.first, HW_ERROR, HW_LAUNCH_LIMIT,
-                  "use at most 64 KiB, or launch the kernel with <<< >>> and give it no PTX for "
-                  "shared memory",
+                  "use at most 64 KiB, or launch the kernel with <<< >>> where it is defined",
                   "an AMD GPU has no room for %" G_GINT64_FORMAT
                   " bytes of shared memory, and they cannot be kept elsewhere",
                   bytes);

@@ -1,3 +1,4 @@
+#include "hipify/rules/absences.h"
 #include "hipify/rules/rules.h"
 
 // Libraries whose names HIP spells the same, so that in HIP code they already mean HIP's.
@@ -126,10 +127,12 @@ static void port_status_switch(hw_source *source, const hw_token *open) {
         hw_insert_before(source, hw_partner(open), ")");
 }
 
-// HIP never returns a status that it lacks, so its case is simply never taken. The label becomes
-// a number that no status has.
+// HIP never returns a status that it lacks, so its case is never taken, and nothing equals it. It
+// becomes a number that no status has.
 static bool port_status_label(hw_source *source, const hw_token *token, const hw_name *name) {
-    if (!is_status_label(token) || !is_never_taken(token))
+    bool is_compared = !name->hip && is_status(name) &&
+                       (hw_is_one_of(token - 1, "== !=") || hw_is_one_of(token + 1, "== !="));
+    if (!is_compared && (!is_status_label(token) || !is_never_taken(token)))
         return false;
     g_autofree char *text = g_strdup_printf("0x%x /* %s: not returned by HIP */",
                                             0x40000000 | g_str_hash(name->cuda) >> 2, name->cuda);
@@ -146,8 +149,31 @@ static const hw_name *tagged(const hw_token *token, const hw_name *name) {
     return hw_name_of(both) ? &hw_names[hw_name_of(both)] : name;
 }
 
-static void port_name(hw_source *source, const hw_token *token, const hw_name *name) {
-    if (port_status_label(source, token, name) || !hw_use_name(source, token, name))
+// A stopper can stand for a function that is called, and for a constant that is passed or assigned.
+static bool defer(hw_unit *unit, const hw_token *token, const hw_name *name) {
+    bool is_value = name->kind == HW_FUNCTION
+                        ? hw_is(token + 1, "(") &&
+                              (!hw_is_word(token - 1) || hw_is_one_of(token - 1, "return else"))
+                        : name->kind == HW_CONSTANT && hw_is_one_of(token - 1, "( , = return") &&
+                              hw_is_char(token + 1, "),;");
+    if (name->hip || !is_value || token->flags & (HW_NATIVE | HW_NVIDIA | HW_DECLARED) ||
+        hw_is(token - 1, "::") || !hw_function_at(token).body.first ||
+        !hw_may_go_unused(unit, token))
+        return false;
+    g_autofree char *message = g_strdup_printf("'%s' has no counterpart in ROCm", name->cuda);
+    g_autofree char *stopper = hw_stopper(unit->source, token, HW_NO_COUNTERPART, message);
+    hw_replace(unit->source, token, stopper);
+    hw_report_stopper(unit->source, token, HW_NO_COUNTERPART, name->note, message);
+    return true;
+}
+
+static void port_name(hw_unit *unit, const hw_token *token, const hw_name *name) {
+    hw_source *source = unit->source;
+    // Where a macro hides the scope, the name can only be meant for the program's own function.
+    if (!name->hip && name->kind == HW_FUNCTION && hw_definitions_of(unit, token)->len)
+        return;
+    if (port_status_label(source, token, name) || defer(unit, token, name) ||
+        !hw_use_name(source, token, name))
         return;
     if (name->support == HW_SUPPORT_BLASLT && name->kind == HW_FUNCTION && hw_is(token + 1, "(") &&
         !hw_is(token + 2, "&") && !(token->flags & HW_DECLARED))
@@ -163,6 +189,7 @@ static void port_name(hw_source *source, const hw_token *token, const hw_name *n
 void hw_port_names(hw_source *source) {
     HW_EACH_OF (token, source, "switch")
         port_status_switch(source, token + 1);
+    g_auto(hw_unit) unit = hw_unit_of(source);
     const hw_token *done = source->tokens - 1;
     HW_EACH_NAMED (token, source) {
         const hw_name *name = hw_name_for(&hw_names[token->name], source->options->rocm);
@@ -175,6 +202,6 @@ void hw_port_names(hw_source *source) {
         else if (name->kind == HW_GUARD)
             hw_port_guard(source, token);
         else
-            port_name(source, token, tagged(token, name));
+            port_name(&unit, token, tagged(token, name));
     }
 }

@@ -37,6 +37,10 @@ const hw_token *hw_port_namespace(hw_source *source, const hw_token *token) {
     if (!is_namespace_use(token) || (token->flags & HW_NATIVE && outer->support) ||
         (is_doubtful && !(source->unit_libraries & (HW_LIBRARY_LIBCUDACXX | HW_LIBRARY_CUB))))
         return token;
+    // Renamed, `namespace cub = hipcub;` would define that namespace a second time.
+    if (hw_is(token - 1, "namespace") && hw_is(token + 1, "=") && outer->hip &&
+        hw_is(token + 2 + hw_is(token + 2, "::"), outer->hip))
+        return token;
     const hw_token *last;
     const hw_name *row = longest_row(token, &last);
     // With --warp native, hipCUB's own width is what was asked for.

@@ -8,7 +8,10 @@
 //   $c $C      the carry flag, to set and to read
 //   $q $m $? $l $s   the predicate after |; a vote's mask; cp.async's source size; a label;
 //              whether the state space is shared memory
-//   $Z         nothing, but the operands must name the barrier of the whole block
+//   $n1 $f1    operand 1 as u64, and as a list of two doubles; $k1 is type 1 as a matrix's kind
+//   $e1 $z3 $E of a video instruction: the selected part of an operand, one that may be left out,
+//              and what is done with the result
+//   $Z         the call for a barrier; $A is nothing, but the barrier must be the whole block's
 #include "hipify/rules/ptx.h"
 
 #include "base/texts.h"
@@ -24,7 +27,8 @@ typedef struct {
     hw_ptx_instruction in;
     const hw_ptx_operand *const *operands;
     int count;
-    bool used_second; // the predicate after | was dealt with
+    const hw_ptx_operand *selected; // the one whose selector is being dealt with
+    bool used_second;               // the predicate after | was dealt with
 } writer;
 
 static void refuse(writer *w, const char *format, const char *what) {
@@ -52,6 +56,7 @@ static bool write_special_register(writer *w, const char *name) {
         {"%lanemask_ge", "hw_lanemask_ge()"},
         {"%clock", "(unsigned)clock64()"},
         {"%clock64", "clock64()"},
+        {"%globaltimer", "wall_clock64() * 10"},
         {"%smid", "__smid()"},
         {"WARP_SZ", "32"},
         {"%nwarpid", "32"},
@@ -101,7 +106,10 @@ static bool is_decimal(const hw_ptx_operand *operand) {
 // A register or a number, as it is.
 static void write_plain(writer *w, const hw_ptx_operand *operand) {
     const char *text = operand->text;
-    if (operand->kind == HW_PTX_ARGUMENT && operand->integer < (uint64_t)w->port->operand_count)
+    if (operand->part_width && operand != w->selected)
+        refuse(w, "a selector in the PTX instruction '%s' is not ported", w->in.key);
+    else if (operand->kind == HW_PTX_ARGUMENT &&
+             operand->integer < (uint64_t)w->port->operand_count)
         g_string_append_printf(w->out, "hw_%d", (int)operand->integer);
     else if (g_hash_table_contains(w->names, text))
         write_name(w, text);
@@ -180,6 +188,10 @@ static char *type_for(const hw_ptx_instruction *in, char letter) {
         return g_strdup_printf("px::%c%ld", last[0], 2 * strtol(last + 1, NULL, 10));
     case 'u':
         return g_strdup("px::u32");
+    case 'n':
+        return g_strdup("px::u64");
+    case 'f':
+        return g_strdup("px::vec<px::f64, 2>");
     case 'p':
         return g_strdup("bool");
     default:
@@ -188,11 +200,40 @@ static char *type_for(const hw_ptx_instruction *in, char letter) {
     }
 }
 
+// A comparison names no type for its result.
+static void write_selected(writer *w, const hw_ptx_operand *operand, int index) {
+    g_autofree char *type = g_strconcat("px::", w->in.types[index - (w->in.type_count == 2)], NULL);
+    g_string_append(w->out, "px::part(");
+    write_value(w, w->selected = operand, type);
+    g_string_append_printf(w->out, ", %d, %d)", operand->part_width ?: 32, operand->part_start);
+}
+
+static void write_finish(writer *w) {
+    const hw_ptx_operand *result = w->operands[0];
+    if (result->part_width && !strstr(w->in.row->code, "px::video("))
+        refuse(w, "a selector in the PTX instruction '%s' is not ported", w->in.key);
+    g_string_append_printf(w->out, "px::finish{%s, %s%c%s, %d, %d}",
+                           w->in.saturates ? "true" : "false", w->in.second ? "'" : "",
+                           w->in.second ?: '0', w->in.second ? "'" : "", result->part_width ?: 32,
+                           result->part_start);
+}
+
 static void write_operand(writer *w, char letter, int index) {
+    if (letter == 'k') {
+        g_string_append_printf(w->out, "hw::matrix::%s", w->in.types[index]);
+        return;
+    }
+    if (letter == 'z' && index >= w->count) {
+        g_string_append_printf(w->out, "px::%s()", w->in.types[0]);
+        return;
+    }
     const hw_ptx_operand *operand = operand_at(w, index);
     if (!operand)
         return;
-    if (letter == 'a' || letter == 'g') {
+    letter = letter == 'z' ? 'd' : letter;
+    if (letter == 'e') {
+        write_selected(w, operand, index);
+    } else if (letter == 'a' || letter == 'g') {
         write_address(w, operand, letter == 'a' && w->in.is_shared);
     } else if (letter == 'v') {
         g_string_append(w->out, "px::words(");
@@ -233,15 +274,25 @@ static const char *fixed_text(writer *w, char letter) {
     case 'C':
         w->port->needs_carry |= !w->port->sets_carry;
         return "hw_carry";
-    case 'Z':
-        if (w->count != 1 || !g_str_equal(w->operands[0]->text, "0"))
-            refuse(w, "AMD GPUs have one barrier per block, so this '%s' is not ported", w->in.key);
+    case 'A':
+        if (w->count != 3)
+            refuse(w, "a '%s' of only some of a block's threads is not ported", w->in.key);
         return "";
     case 'm':
         return w->count > 2 ? NULL : "~0u";
     default:
         return NULL;
     }
+}
+
+// Without a count of threads it is for the whole block, whatever its number.
+static void write_barrier(writer *w) {
+    g_string_append(w->out, w->count < 2 ? "__syncthreads(" : "hw::barrier_sync(");
+    for (int i = 0; w->count >= 2 && i < 2; i++) {
+        g_string_append(w->out, i ? ", " : "");
+        write_operand(w, 'u', i);
+    }
+    g_string_append_c(w->out, ')');
 }
 
 // Returns the position after the placeholder, whose $ is just before `p`.
@@ -253,6 +304,10 @@ static const char *write_placeholder(writer *w, const char *p) {
         write_operand(w, 'T', *p - '0');
     } else if (*p == 'm' || *p == '?') {
         write_operand(w, 'u', *p == 'm' ? 2 : MAX(w->count - 1, 2));
+    } else if (*p == 'E') {
+        write_finish(w);
+    } else if (*p == 'Z') {
+        write_barrier(w);
     } else if (*p == 'q') {
         write_second_result(w);
     } else if (*p == 'l') {
@@ -278,6 +333,7 @@ static void write_effect(writer *w) {
     bool is_list = result && result->kind == HW_PTX_VECTOR;
     g_string_append(w->out, is_list ? "px::unpack(" : has_result ? "px::put(" : "");
     if (has_result && !is_list) {
+        w->selected = strstr(code, "$E") ? result : NULL;
         write_plain(w, result);
         g_string_append(w->out, w->in.flushes ? ", px::flushed(" : ", ");
     }
@@ -297,13 +353,11 @@ static void write_effect(writer *w) {
 
 static void write_instruction(writer *w, const hw_ptx_statement *statement) {
     w->used_second = false;
-    if (!w->in.row ||
-        (g_str_equal(w->in.key, "cp.async") && strstr(statement->name, "cache_hint"))) {
+    w->count -= w->in.has_policy && w->count;
+    if (!w->in.row) {
         refuse(w, "the PTX instruction '%s' is not ported", statement->name);
         return;
     }
-    w->port->uses_matrices |=
-        g_str_has_prefix(w->in.key, "mma") || g_str_has_prefix(w->in.key, "ldmatrix");
     bool orders = !g_str_equal(w->in.key, "fence");
     if (statement->guard) {
         g_string_append(w->out, "if (");
@@ -319,6 +373,8 @@ static void write_instruction(writer *w, const hw_ptx_statement *statement) {
 }
 
 static void write_registers(writer *w, const hw_ptx_statement *statement) {
+    if (statement->kind == HW_PTX_PRAGMA)
+        return;
     if (!g_str_equal(w->in.key, ".reg") || w->in.type_count != 1 || w->in.lanes) {
         refuse(w, "the PTX directive '%s' is not ported", statement->name);
         return;
@@ -346,6 +402,20 @@ static void write_statement(writer *w, const hw_ptx_statement *statement) {
     }
 }
 
+static hw_bits support_for(const char *code) {
+    static const struct {
+        const char *mark;
+        hw_bits support;
+    } marks[] = {{"hw::matrix::", HW_SUPPORT_MMA},
+                 {"px::finish", HW_SUPPORT_VIDEO},
+                 {"hw::barrier_", HW_SUPPORT_NAMED_BARRIERS},
+                 {"fp8x2", HW_SUPPORT_FP8}};
+    hw_bits support = HW_SUPPORT_PTX;
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        support |= strstr(code, marks[i].mark) ? marks[i].support : 0;
+    return support;
+}
+
 void hw_port_ptx(hw_ptx_port *port, const GArray *statements) {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) body = g_string_new(NULL);
@@ -365,6 +435,8 @@ void hw_port_ptx(hw_ptx_port *port, const GArray *statements) {
     w.out = body;
     HW_EACH (hw_ptx_statement, statement, statements)
         write_statement(&w, statement);
+    port->support |= support_for(body->str);
+    port->uses_named_barriers |= strstr(body->str, "hw::barrier_sync") != NULL;
     g_string_append_printf(port->code, "namespace px = hw::ptx; %s%s}",
                            strstr(body->str, "hw_unused") ? "bool hw_unused; " : "", body->str);
 }
@@ -381,5 +453,14 @@ bool hw_is_ptx(const GArray *statements) {
             (in.type_count && (in.row || statement->name[0] != 'v')))
             return true;
     }
+    return false;
+}
+
+bool hw_is_amd_assembly(const GArray *statements) {
+    HW_EACH (hw_ptx_statement, statement, statements)
+        if (statement->name && statement->kind == HW_PTX_INSTRUCTION &&
+            g_regex_match_simple("^(v|s|ds|t?buffer|global|flat|scratch|image)_", statement->name,
+                                 G_REGEX_RAW, 0))
+            return true;
     return false;
 }

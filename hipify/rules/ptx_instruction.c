@@ -5,9 +5,9 @@
 static const char integers[] = "s8 u8 s16 u16 s32 u32 s64 u64";
 
 static bool take_type(hw_ptx_instruction *in, const char *word) {
-    bool is_untyped = hw_word_in(word, "b8 b16 b32 b64");
+    bool is_untyped = hw_word_in(word, "b1 b8 b16 b32 b64");
     if (!(is_untyped || hw_word_in(word, integers) ||
-          hw_word_in(word, "f16 f16x2 bf16 bf16x2 tf32 f32 f64 pred")) ||
+          hw_word_in(word, "f16 f16x2 bf16 bf16x2 tf32 f32 f64 pred e4m3 e5m2 s4 u4 s2 u2")) ||
         in->type_count == HW_PTX_MAX_TYPES)
         return false;
     char *type = in->types[in->type_count++];
@@ -37,7 +37,8 @@ static bool take_comparison(hw_ptx_instruction *in, const char *word) {
         {"eq equ", "=="},    {"ne neu", "!="},   {"lt lo ltu", "<"},
         {"le ls leu", "<="}, {"gt hi gtu", ">"}, {"ge hs geu", ">="},
     };
-    for (size_t i = 0; hw_word_in(in->key, "set setp vset4") && i < G_N_ELEMENTS(comparisons); i++)
+    for (size_t i = 0;
+         hw_word_in(in->key, "set setp vset vset2 vset4") && i < G_N_ELEMENTS(comparisons); i++)
         if (hw_word_in(word, comparisons[i][0])) {
             in->comparison = comparisons[i][1];
             add_to_key(in, word[2] ? "$compareu" : "$compare");
@@ -48,6 +49,7 @@ static bool take_comparison(hw_ptx_instruction *in, const char *word) {
 
 // Modifiers about memory. Cache policies other than coherence change no result.
 static bool take_memory(hw_ptx_instruction *in, const char *word) {
+    in->has_policy |= g_str_equal(word, "L2::cache_hint");
     in->is_shared |= hw_word_in(word, "shared shared::cta");
     in->acquires |= hw_word_in(word, "acquire acq_rel");
     in->releases |= hw_word_in(word, "release acq_rel");
@@ -59,6 +61,17 @@ static bool take_memory(hw_ptx_instruction *in, const char *word) {
     return g_str_has_prefix(word, "L1") || g_str_has_prefix(word, "L2") ||
            hw_word_in(word, "shared shared::cta global acquire release acq_rel sc volatile relaxed "
                             "weak cg cv wt ca cs lu wb nc cta gl gpu sys v2 v4");
+}
+
+static bool take_video(hw_ptx_instruction *in, const char *word) {
+    if (in->key[0] != 'v' || g_str_has_prefix(in->key, "vote") ||
+        !hw_word_in(word, "sat add min max"))
+        return false;
+    if (g_str_equal(word, "sat"))
+        in->saturates = true;
+    else
+        in->second = g_str_equal(word, "add") ? '+' : g_str_equal(word, "min") ? '<' : '>';
+    return true;
 }
 
 static bool type_fits(const char *type, const char *pattern) {
@@ -91,15 +104,15 @@ hw_ptx_instruction hw_ptx_match(const char *opcode) {
     if (!words[0])
         return in;
     g_strlcpy(in.key, words[0], sizeof in.key);
-    // ldmatrix is written with its modifiers in several orders.
-    if (g_str_equal(in.key, "ldmatrix"))
+    // These are written with their modifiers in several orders.
+    if (hw_word_in(in.key, "ldmatrix stmatrix movmatrix"))
         qsort(words + 1, g_strv_length(words) - 1, sizeof *words, compare_words);
     for (char **word = words + 1; *word; word++) {
         in.flushes |= g_str_equal(*word, "ftz");
         bool is_ignored = hw_word_in(*word, "sync aligned ftz noftz") ||
                           (g_str_equal(*word, "uni") && g_str_equal(in.key, "bra"));
         if (!is_ignored && !take_type(&in, *word) && !take_rounding(&in, *word) &&
-            !take_comparison(&in, *word) && !take_memory(&in, *word))
+            !take_comparison(&in, *word) && !take_memory(&in, *word) && !take_video(&in, *word))
             add_to_key(&in, *word);
     }
     for (size_t i = 0; !in.row && i < hw_ptx_row_count; i++)

@@ -16,6 +16,9 @@ typedef struct {
     const char *rounding;   // a hw::rounding
     const char *comparison; // a C++ operator
     const char *fence;      // the call that orders memory at its scope
+    char second;            // of a video instruction: '+', '<', '>' or 0
+    bool saturates;         // likewise
+    bool has_policy;        // as its last operand
     bool is_shared, is_coherent, acquires, releases, flushes;
     const hw_ptx_row *row; // NULL if there is none
 } hw_ptx_instruction;

@@ -189,6 +189,10 @@ HW_METHOD void atomic_thread_fence(std::memory_order how,
 #endif
 }
 
+typedef atomic<bool> atomic_bool;
+typedef atomic<int> atomic_int;
+typedef atomic<unsigned> atomic_uint;
+
 } // namespace hw_cuda
 #undef HW_METHOD
 #undef HW_SCOPED

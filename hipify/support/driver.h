@@ -1,6 +1,7 @@
 // The driver API, where HIP's differs. Written by hipwright; MIT licence.
 #ifndef HW_SUPPORT_DRIVER_H
 #define HW_SUPPORT_DRIVER_H
+#include "launches.h"
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime_api.h>
 
@@ -78,6 +79,42 @@ typedef struct hw_driver_resource {
     } res;
     unsigned flags;
 } hw_driver_resource;
+
+// All addresses are of one space, so a copy finds its own way between devices.
+static inline hipError_t hw_copy(hw_deviceptr to, hw_deviceptr from, size_t size) {
+    return hipMemcpy((void *)to, (const void *)from, size, hipMemcpyDefault);
+}
+static inline hipError_t hw_copy_async(hw_deviceptr to, hw_deviceptr from, size_t size,
+                                       hipStream_t stream) {
+    return hipMemcpyAsync((void *)to, (const void *)from, size, hipMemcpyDefault, stream);
+}
+static inline hipError_t hw_copy_peer(hw_deviceptr to, hipCtx_t to_context, hw_deviceptr from,
+                                      hipCtx_t from_context, size_t size) {
+    (void)to_context, (void)from_context;
+    return hw_copy(to, from, size);
+}
+static inline hipError_t hw_copy_peer_async(hw_deviceptr to, hipCtx_t to_context, hw_deviceptr from,
+                                            hipCtx_t from_context, size_t size,
+                                            hipStream_t stream) {
+    (void)to_context, (void)from_context;
+    return hw_copy_async(to, from, size, stream);
+}
+
+// A kernel may use all shared memory without asking, and the cache is apart from that.
+static inline hipError_t hw_function_set_attribute(hipFunction_t kernel,
+                                                   hipFunction_attribute attribute, int value) {
+    if (attribute == HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+        return kernel && value >= 0 && hw_required_shared(value) <= HW_MOST_SHARED_IN_CUDA
+                   ? hipSuccess
+                   : hipErrorInvalidValue;
+    return kernel && attribute == HIP_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+               ? hipSuccess
+               : hipErrorInvalidValue;
+}
+static inline hipError_t hw_function_hint(hipFunction_t kernel, int hint) {
+    (void)hint;
+    return kernel ? hipSuccess : hipErrorInvalidValue;
+}
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

@@ -116,6 +116,18 @@ HW_FP8 __half2_raw hw_cvt_fp8x2_to_halfraw2(unsigned short codes, hw::fp8::forma
     return hw::fp8::cast<__half2_raw>(low | high << 16);
 }
 
+// e8m0 is the exponent of a bfloat16 alone, but for its least and its NaN.
+HW_FP8 __hip_bfloat16_raw hw_cvt_e8m0_to_bf16raw(unsigned char code) {
+    return hw::fp8::cast<__hip_bfloat16_raw>((unsigned short)(code == 0xff ? 0x7fff
+                                                              : code       ? code << 7
+                                                                           : 0x40));
+}
+HW_FP8 __hip_bfloat162_raw hw_cvt_e8m0x2_to_bf162raw(unsigned short codes) {
+    unsigned low = hw::fp8::cast<unsigned short>(hw_cvt_e8m0_to_bf16raw(codes & 0xff));
+    unsigned high = hw::fp8::cast<unsigned short>(hw_cvt_e8m0_to_bf16raw(codes >> 8));
+    return hw::fp8::cast<__hip_bfloat162_raw>(low | high << 16);
+}
+
 namespace hw {
 namespace fp8 {
 

@@ -65,6 +65,10 @@ HW_FALLBACK HW_DEVICE ushort4 __ldg(const ushort4 *from) {
 }
 
 HW_DEVICE unsigned hw_isShared(const void *p) {
+#ifdef HW_SUPPORT_SPILLED_ADDRESSES_H
+    if (hw::is_spilled(p))
+        return true;
+#endif
     return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void *)p);
 }
 HW_DEVICE unsigned hw_isLocal(const void *p) {
@@ -80,9 +84,17 @@ HW_DEVICE void *hw_cvta_global_to_generic(size_t address) {
     return (void *)address;
 }
 HW_DEVICE size_t hw_cvta_generic_to_shared(const void *p) {
+#ifdef HW_SUPPORT_SPILLED_ADDRESSES_H
+    if (hw::is_spilled(p))
+        return hw::first_spilled_address + ((const char *)p - hw::spill_of_block());
+#endif
     return (unsigned)(size_t)(const hw::shared_byte *)p;
 }
 HW_DEVICE void *hw_cvta_shared_to_generic(size_t offset) {
+#ifdef HW_SUPPORT_SPILLED_ADDRESSES_H
+    if ((unsigned)offset - hw::first_spilled_address < hw::device_spill.stride)
+        return hw::spill_of_block() + ((unsigned)offset - hw::first_spilled_address);
+#endif
     return (char *)(hw::shared_byte *)(size_t)(unsigned)offset;
 }
 

@@ -3,6 +3,7 @@
 #define HW_SUPPORT_OPERATORS_H
 #include "convertible.h"
 #include "preferred.h"
+#include "sides.h"
 #ifdef __cplusplus
 extern "C++" {
 #include <type_traits>
@@ -19,6 +20,11 @@ template <class Signature> struct operands;
 template <class Left, class Right> struct operands<void(Left, Right)> {
     typedef Left left;
     typedef Right right;
+};
+
+// Result, which need not be complete until a template is used.
+template <class, class Result> struct later {
+    typedef Result type;
 };
 
 template <class Type> using plain = typename std::decay<Type>::type;
@@ -51,12 +57,6 @@ using converted = typename std::enable_if<
 } // namespace hw
 }
 
-#ifdef __HIP__
-#define HW_ON_BOTH_SIDES __attribute__((host, device))
-#else
-#define HW_ON_BOTH_SIDES
-#endif
-
 // HIP's `vector * scalar` takes any scalar as it is, and so would beat an operator of the program's
 // that has to convert it. These are more specialized than HIP's, and call the program's. Among
 // themselves, the one with more attributes wins.
@@ -67,7 +67,8 @@ using converted = typename std::enable_if<
     template <class HwGiven, hw::converted<HwGiven, Scalar, Vector, rank> * = nullptr,             \
               class HwWanted = hw::converted<HwGiven, Scalar, Vector, rank>>                       \
     HW_ON_BOTH_SIDES attributes constexpr auto operator op parameters                              \
-        -> decltype(operator op(std::declval<HW_LEFT types>(), std::declval<HW_RIGHT types>())) {  \
+        -> typename hw::later<HwGiven, decltype(operator op(std::declval<HW_LEFT types>(),         \
+                                                            std::declval<HW_RIGHT types>()))>::type { \
         return operator op arguments;                                                              \
     }
 #define HW_TAKE_RANKS(op, types, ...)                                                              \

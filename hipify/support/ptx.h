@@ -166,52 +166,46 @@ HW_DEVICE u32 shfl(shuffle_mode mode, u32 value, u32 operand, u32 limits, bool &
     return shuffle(value, in_range ? from : lane, 32);
 }
 
-// Lanes 8m to 8m + 7 give the rows of matrix m. Each lane gets two elements of each matrix.
-template <int Count> HW_DEVICE vec<u32, Count> ldmatrix(char *row, bool transposed) {
-    vec<u32, Count> result;
-    u32 lane = hw_lane_id();
-    hw_syncwarp();
-    for (int m = 0; m < Count; m++) {
-        u16 pair[2];
-        for (int i = 0; i < 2; i++) {
-            u32 along = lane % 4 * 2 + i, across = lane / 4;
-            const u16 *from = (const u16 *)shuffle(row, 8 * m + (transposed ? along : across), 32);
-            pair[i] = from[transposed ? across : along];
-        }
-        result.at[m] = bits<u32>(pair);
-    }
-    hw_syncwarp();
-    return result;
-}
-
 typedef __hip_bfloat16 bf16;
 typedef __hip_bfloat162 bf16x2;
-struct tf32 {
-    u32 raw;
-    HW_DEVICE operator f32() const { return bits<f32>(raw & ~0x1fffu); }
-};
+typedef u32 tf32;
 
-// The m16n8 shapes. With the lanes in groups of four, a lane holds rows `group` and `group + 8` of
-// A and of the sums, and column `group` of B; each register of B is one step along k.
-template <class Sum, class Left, class Right, int Steps, class Result>
-HW_DEVICE Result mma(vec<u32, 2 * Steps> a, vec<u32, Steps> b, Result c) {
-    typedef typename std::conditional<std::is_integral<Sum>::value, s32, f32>::type Wide;
-    constexpr int per_word = 4 / sizeof(Left);
-    auto sums = bits<vec<Sum, 4>>(c);
-    u32 lane = hw_lane_id();
-    for (int i = 0; i < 4; i++) {
-        Wide sum = (Wide)sums.at[i];
-        for (int step = 0; step < Steps; step++)
-            for (u32 peer = 0; peer < 4; peer++) {
-                auto left = bits<vec<Left, per_word>>(shuffle(a.at[2 * step + i / 2], peer, 4));
-                u32 holder = (lane % 4 * 2 + i % 2) * 4 + peer;
-                auto right = bits<vec<Right, per_word>>(shuffle(b.at[step], holder, 32));
-                for (int k = 0; k < per_word; k++)
-                    sum += (Wide)left.at[k] * (Wide)right.at[k];
-            }
-        sums.at[i] = (Sum)sum;
-    }
-    return bits<Result>(sums);
+// cvt.relu and cvt.satfinite, on the float that is about to be rounded to a narrower type.
+HW_DEVICE f32 rectified(f32 a) {
+    return a <= 0 ? 0 : a;
+}
+HW_DEVICE f32 bounded(f32 a, f32 most) {
+    return a > most ? most : a < -most ? -most : a;
+}
+template <class Narrow, rounding Mode>
+HW_DEVICE Narrow narrowed(f32 a, bool is_relu, bool is_finite) {
+    f32 most = std::is_same<Narrow, f16>::value ? 65504 : bits<f32>(0x7f7f0000);
+    a = is_relu ? rectified(a) : a;
+    return narrow<Narrow, Mode>(is_finite ? bounded(a, most) : a);
+}
+
+// abs and neg, whose NaN has no sign.
+template <class Narrow> HW_DEVICE Narrow with_sign(Narrow a, bool negates) {
+    u16 raw = bits<u16>(a);
+    return bits<Narrow>((u16)(widen(a) != widen(a) ? 0x7fff
+                              : negates            ? raw ^ 0x8000
+                                                   : raw & 0x7fff));
+}
+template <class Narrow> HW_DEVICE u32 with_signs(u32 pair, bool negates) {
+    auto both = bits<halves<Narrow>>(pair);
+    return bits<u32>(halves<Narrow>{with_sign(both.x, negates), with_sign(both.y, negates)});
+}
+
+// cvt.pack: two numbers, cut to `Width` bits, below what is left of `rest`.
+template <int Width, bool Signed> HW_DEVICE u32 packed(s32 high, s32 low, u32 rest) {
+    constexpr s32 most = (1 << (Width - Signed)) - 1, least = Signed ? ~most : 0,
+                  mask = (1 << Width) - 1;
+    return (u64)rest << 2 * Width | (u32)(greater(lesser(high, most), least) & mask) << Width |
+           (greater(lesser(low, most), least) & mask);
+}
+
+HW_DEVICE u32 field_width(u32 count, bool clamps) {
+    return clamps ? lesser(count, 32u) : count & 31;
 }
 
 } // namespace ptx

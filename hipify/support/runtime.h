@@ -19,6 +19,19 @@ static inline hipError_t hw_mem_prefetch_to(const void *pointer, size_t size,
     return hipMemPrefetchAsync(pointer, size, hw_device_at(location), stream);
 }
 
+// Each location holds from its first range up to the next one's.
+static inline hipError_t hw_mem_prefetch_batch(void **pointers, size_t *sizes, size_t count,
+                                               hipMemLocation *locations, size_t *firsts,
+                                               size_t location_count, unsigned long long flags,
+                                               hipStream_t stream) {
+    hipError_t error = flags || !location_count || firsts[0] ? hipErrorInvalidValue : hipSuccess;
+    for (size_t i = 0, at = 0; i < count && error == hipSuccess; i++) {
+        at += at + 1 < location_count && firsts[at + 1] == i;
+        error = hw_mem_prefetch_to(pointers[i], sizes[i], locations[at], 0, stream);
+    }
+    return error;
+}
+
 typedef struct hw_graph_exec_update_info {
     hipGraphExecUpdateResult result;
     hipGraphNode_t errorNode;

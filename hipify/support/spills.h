@@ -28,6 +28,11 @@ struct spill_copy {
 };
 static spill_copy own_spill_copy(&device_spill);
 
+static HW_DEVICE char *spill_of_block() {
+    size_t block = ((size_t)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    return (char *)((size_t)device_spill.start + block * device_spill.stride);
+}
+
 // One launch. A spilled one has the device to itself, and has ended when the statement does.
 struct spilling {
     struct state {
@@ -89,9 +94,7 @@ hipError_t hw_allow_shared(Kernel *kernel, hipFuncAttribute attribute, int bytes
 
 // An `extern __shared__` array, wherever it is. Anything else of its name stays as it is.
 template <class Element> static HW_DEVICE auto hw_spilled(Element (&array)[]) -> Element (&)[] {
-    hw::spill spill = hw::device_spill;
-    size_t block = ((size_t)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-    return *(Element(*)[])(spill.start ? spill.start + block * spill.stride : (char *)array);
+    return *(Element(*)[])(hw::device_spill.start ? hw::spill_of_block() : (char *)array);
 }
 template <class Other> HW_ANYWHERE Other &hw_spilled(Other &other) {
     return other;

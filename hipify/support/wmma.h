@@ -1,9 +1,8 @@
-// CUDA's wmma, correct but with no matrix cores: use rocWMMA for speed. Written by hipwright; MIT
-// licence.
+// CUDA's wmma, on matrix cores. Written by hipwright; MIT licence.
 #ifndef HW_SUPPORT_WMMA_H
 #define HW_SUPPORT_WMMA_H
 #include "bfloat16.h"
-#include "warp.h"
+#include "matrix_cores.h"
 #ifdef __HIP__
 
 namespace hw_nvcuda {
@@ -19,27 +18,208 @@ namespace precision {
 struct tf32;
 }
 
-// CUDA leaves the layout of a fragment open. Here lane l holds row l % Rows of A, column
-// l % Columns of B, and elements l, l + 32, ... of an accumulator in row-major order.
+} // namespace wmma
+} // namespace hw_nvcuda
+
+namespace hw {
+namespace matrix {
+
+template <class Element> constexpr HW_ANYWHERE kind kind_of() {
+    return std::is_same<Element, __half>::value ? f16
+           : sizeof(Element) == 2               ? bf16
+           : sizeof(Element) > 2                ? tf32
+           : std::is_signed<Element>::value     ? s8
+                                                : u8;
+}
+
+struct position {
+    unsigned line, k; // a row of A or a column of B, and the place along it
+};
+
+// CUDA leaves the layout of a fragment open, so these are the ones that need no exchange between
+// lanes. In all of them a lane has 8 sums of one column, and the lanes of a group of `Columns` have
+// the same rows.
+template <int Columns> struct sums_in_columns {
+    enum { sum_count = 8 };
+    static HW_DEVICE position of_sum(unsigned lane, int i) {
+        return {lane / Columns * 8 + i, lane % Columns};
+    }
+};
+
+// For MFMA's 4x4x4 products, the only ones that stay within half a wavefront. A lane has its whole
+// column of B. Each quad of a group has a run of four rows of A, and gives it to all in its turn.
+template <kind Kind, int Columns, int Depth> struct in_quads : sums_in_columns<Columns> {
+    enum {
+        a_count = 8 * Depth / Columns,
+        b_count = Depth,
+        a_run = a_count,
+        b_run = b_count,
+        a_words = a_count * bits_of(Kind) / 32,
+        b_words = b_count * bits_of(Kind) / 32,
+    };
+    typedef vector<sum_of<Kind>, 8> sums;
+    static HW_DEVICE position of_a(unsigned lane, int i) {
+        unsigned start = lane % Columns / 4 * a_count;
+        return {lane / Columns * 8 + start / Depth * 4 + lane % 4, start % Depth + i};
+    }
+    static HW_DEVICE position of_b(unsigned lane, int i) { return {lane % Columns, (unsigned)i}; }
+
+    static HW_DEVICE sums by_shuffles(vector<unsigned, 8> a, vector<unsigned, 8> b, sums c) {
+#pragma unroll
+        for (int n = 0; n < 8 * b_words; n++) {
+            int row = n / b_words, slot = row / 4 * b_words + n % b_words;
+            c[row] = dot<Kind, Kind>(
+                shuffle<unsigned>(a[slot % a_words], slot / a_words * 4 + row % 4, Columns),
+                b[n % b_words], c[row]);
+        }
+        return c;
+    }
+
+#if HW_MATRIX_CORES == 9
+    static __device__ __attribute__((noinline, cold)) sums alone(vector<unsigned, 8> a,
+                                                                 vector<unsigned, 8> b, sums c) {
+        return by_shuffles(a, b, c);
+    }
+
+    // clang-format off
+#define HW_TURN(product, quad)                                                                     \
+    case quad: part = __builtin_amdgcn_##product(x, y, part, Columns / 16 + 1, quad % (Columns / 4), 0); break;
+#define HW_QUADS(Native, Part, product)                                                            \
+    template <class Sums>                                                                          \
+    HW_DEVICE Sums operator()(of_kind<Native>, registers<a_words> a, registers<b_words> b, Sums c) const { \
+        auto upper = c.lo, lower = c.hi;                                                           \
+        _Pragma("unroll") for (int n = 0; n < 2 * b_words * 4 / (int)sizeof(Part); n++) {                \
+            int word = n / 2 * sizeof(Part) / 4, slot = n % 2 * b_words + word;                    \
+            auto &part = n % 2 ? lower : upper;                                                    \
+            Part x = a.template part<Part>(slot % a_words), y = b.template part<Part>(word);       \
+            switch (slot / a_words) {                                                              \
+                HW_TURN(product, 0) HW_TURN(product, 1) HW_TURN(product, 2) HW_TURN(product, 3)    \
+                HW_TURN(product, 4) HW_TURN(product, 5) HW_TURN(product, 6) HW_TURN(product, 7)    \
+            }                                                                                      \
+        }                                                                                          \
+        return __builtin_shufflevector(upper, lower, 0, 1, 2, 3, 4, 5, 6, 7);                      \
+    }
+    HW_QUADS(f16, square::halves, mfma_f32_4x4x4f16)
+    HW_QUADS(bf16, square::shorts, mfma_f32_4x4x4bf16_1k)
+    HW_QUADS(tf32, float, mfma_f32_4x4x1f32)
+    HW_QUADS(s8, int, mfma_i32_4x4x4i8)
+#undef HW_QUADS
+#undef HW_TURN
+    // clang-format on
+#endif
+
+    static HW_DEVICE sums multiply(registers<a_words> a, registers<b_words> b, sums c) {
+        typedef vector<unsigned, 8> whole;
+#if HW_MATRIX_CORES == 9
+        return may_use_cores() ? natively<Kind, Kind>::run(in_quads(), a, b, c)
+                               : alone(bits<whole>(a), bits<whole>(b), c);
+#else
+        return by_shuffles(bits<whole>(a), bits<whole>(b), c);
+#endif
+    }
+};
+
+// For WMMA. A shape that is not square takes two squares, with a second set of A or of B.
+template <kind Kind, int Columns> struct in_squares : sums_in_columns<Columns> {
+    enum {
+        run = HW_MATRIX_CORES == 11 ? 16 : 8,
+        a_run = run,
+        b_run = run,
+        words = run * bits_of(Kind) / 32,
+        a_count = Columns == 8 ? 2 * run : run,
+        b_count = Columns == 32 ? 2 * run : run,
+        a_words = a_count / run * words,
+        b_words = b_count / run * words,
+    };
+    typedef vector<sum_of<Kind>, 8> sums;
+    static HW_DEVICE unsigned k_of(unsigned lane, int i) { return lane / 16 * run % 16 + i % run; }
+    static HW_DEVICE position of_a(unsigned lane, int i) {
+        unsigned part = square::part_with(lane % 16);
+        unsigned group = Columns == 8 ? 2 * part + i / run : Columns == 16 ? part : 0;
+        return {8 * group + square::register_with(lane % 16), k_of(lane, i)};
+    }
+    static HW_DEVICE position of_b(unsigned lane, int i) {
+        return {lane % 16 % Columns + i / run * 16, k_of(lane, i)};
+    }
+    static HW_DEVICE sums one(registers<a_words> a, registers<b_words> b, sums c, int set) {
+        return natively<Kind, Kind>::run(
+            square(), a.template part<registers<words>>(set * words % a_words),
+            b.template part<registers<words>>(set * words % b_words), c);
+    }
+    static HW_DEVICE sums multiply(registers<a_words> a, registers<b_words> b, sums c) {
+        sums first = one(a, b, c, 0), second = Columns == 16 ? first : one(a, b, c, 1);
+        return hw_lane_id() & (Columns == 8 ? 8 : 16) ? second : first;
+    }
+};
+
+struct of_doubles {
+    enum {
+        a_count = 1,
+        b_count = 1,
+        a_run = 1,
+        b_run = 1,
+        a_words = 2,
+        b_words = 2,
+        sum_count = 2
+    };
+    typedef vector<double, 2> sums;
+    static HW_DEVICE position of_a(unsigned lane, int) { return {lane / 4, lane % 4}; }
+    static HW_DEVICE position of_b(unsigned lane, int) { return {lane / 4, lane % 4}; }
+    static HW_DEVICE position of_sum(unsigned lane, int i) { return {lane / 4, lane % 4 * 2 + i}; }
+    static HW_DEVICE sums multiply(registers<2> a, registers<2> b, sums c) {
+        return product_of_doubles(bits<double>(a), bits<double>(b), c);
+    }
+};
+
+template <class Element, int Columns, int Depth>
+using layout_for = typename std::conditional<
+    sizeof(Element) == 8, of_doubles,
+    typename std::conditional<(HW_MATRIX_CORES > 9 && sizeof(Element) < 4),
+                              in_squares<kind_of<Element>(), Columns>,
+                              in_quads<kind_of<Element>(), Columns, Depth>>::type>::type;
+
+template <class Sum, class Element> HW_DEVICE Sum as_sum(Element a) {
+    return a;
+}
+template <class Sum> HW_DEVICE Sum as_sum(__half a) {
+    return __half2float(a);
+}
+template <class Element, class Sum> HW_DEVICE void set_sum(Element &to, Sum sum) {
+    to = sum;
+}
+HW_DEVICE void set_sum(__half &to, float sum) {
+    to = __float2half(sum);
+}
+
+} // namespace matrix
+} // namespace hw
+
+namespace hw_nvcuda {
+namespace wmma {
+
 template <class Use, int Rows, int Columns, int Depth, class Element, class Layout = void>
 struct fragment {
     typedef typename std::conditional<std::is_same<Element, precision::tf32>::value, float,
                                       Element>::type element_type;
     typedef element_type storage_element_type;
+    typedef hw::matrix::layout_for<element_type, Columns, Depth> hw_layout;
+    static constexpr bool hw_is_a = std::is_same<Use, matrix_a>::value,
+                          hw_is_b = std::is_same<Use, matrix_b>::value;
     enum {
-        num_elements = std::is_same<Use, accumulator>::value ? Rows * Columns / 32 : Depth,
+        num_elements = hw_is_a   ? (int)hw_layout::a_count
+                       : hw_is_b ? (int)hw_layout::b_count
+                                 : (int)hw_layout::sum_count,
         num_storage_elements = num_elements
     };
     element_type x[num_elements];
 
     // Where element `i` of this lane is in memory.
-    static HW_DEVICE size_t offset(int i, unsigned stride, bool by_rows) {
-        unsigned lane = hw_lane_id(), row = i, column = lane % Columns;
-        if (std::is_same<Use, matrix_a>::value)
-            row = lane % Rows, column = i;
-        else if (std::is_same<Use, accumulator>::value)
-            row = (lane + 32 * i) / Columns;
-        return by_rows ? (size_t)row * stride + column : (size_t)column * stride + row;
+    static HW_DEVICE unsigned hw_offset(int i, unsigned stride, bool by_rows) {
+        unsigned lane = hw_lane_id();
+        hw::matrix::position at = hw_is_a   ? hw_layout::of_a(lane, i)
+                                  : hw_is_b ? hw_layout::of_b(lane, i)
+                                            : hw_layout::of_sum(lane, i);
+        return by_rows != hw_is_b ? at.line * stride + at.k : at.k * stride + at.line;
     }
 };
 
@@ -53,15 +233,28 @@ HW_DEVICE void fill_fragment(HW_FRAGMENT &to, typename HW_FRAGMENT::element_type
         element = value;
 }
 
+// Where k runs along memory, a lane reads runs of it. CUDA asks for lines that start at multiples
+// of 16 bytes.
 HW_ANY_FRAGMENT
 HW_DEVICE void load_matrix_sync(HW_FRAGMENT &to, const typename HW_FRAGMENT::element_type *from,
                                 unsigned stride,
                                 layout_t layout = std::is_same<Layout, col_major>::value
                                                       ? mem_col_major
                                                       : mem_row_major) {
+    typedef HW_FRAGMENT given;
+    constexpr int run =
+        given::hw_is_a && std::is_same<Layout, row_major>::value   ? (int)given::hw_layout::a_run
+        : given::hw_is_b && std::is_same<Layout, col_major>::value ? (int)given::hw_layout::b_run
+                                                                   : 1;
+    constexpr size_t bytes = run * sizeof *from;
     hw_syncwarp();
-    for (int i = 0; i < to.num_elements; i++)
-        to.x[i] = from[to.offset(i, stride, layout == mem_row_major)];
+#pragma unroll
+    for (int i = 0; i < to.num_elements; i += run)
+        __builtin_memcpy(
+            (void *)&to.x[i],
+            __builtin_assume_aligned(from + to.hw_offset(i, stride, layout == mem_row_major),
+                                     bytes < 16 ? bytes : 16),
+            bytes);
     hw_syncwarp();
 }
 
@@ -69,8 +262,9 @@ HW_ANY_FRAGMENT
 HW_DEVICE void store_matrix_sync(typename HW_FRAGMENT::element_type *to, const HW_FRAGMENT &from,
                                  unsigned stride, layout_t layout) {
     hw_syncwarp();
+#pragma unroll
     for (int i = 0; i < from.num_elements; i++)
-        to[from.offset(i, stride, layout == mem_row_major)] = from.x[i];
+        to[from.hw_offset(i, stride, layout == mem_row_major)] = from.x[i];
     hw_syncwarp();
 }
 #undef HW_FRAGMENT
@@ -81,28 +275,24 @@ HW_DEVICE float __float_to_tf32(float a) {
     return hw::finite(a) ? hw::bits<float>((hw::bits<unsigned>(a) + 0x1000) & ~0x1fffu) : a;
 }
 
-// Tensor cores ignore the bits of a float that tf32 lacks.
-HW_DEVICE float factor(float a) {
-    return hw::bits<float>(hw::bits<unsigned>(a) & ~0x1fffu);
-}
-template <class Element> HW_DEVICE Element factor(Element a) {
-    return a;
-}
-
 template <int Rows, int Columns, int Depth, class Result, class Left, class Right, class Addend>
 HW_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Result> &d, const Left &a,
                         const Right &b, const Addend &c, bool saturate = false) {
-    typedef typename std::conditional<
-        std::is_integral<Result>::value, long long,
-        typename std::conditional<sizeof(Result) == 8, double, float>::type>::type Sum;
+    using namespace hw::matrix;
+    typedef typename Left::hw_layout layout;
+    typename layout::sums sums;
+    typedef typename std::remove_reference<decltype(+sums[0])>::type Sum;
+    saturate &= std::is_integral<Sum>::value;
+#pragma unroll
+    for (int i = 0; i < d.num_elements; i++)
+        sums[i] = saturate ? 0 : as_sum<Sum>(c.x[i]);
+    sums = layout::multiply(hw::bits<registers<layout::a_words>>(a.x),
+                            hw::bits<registers<layout::b_words>>(b.x), sums);
+#pragma unroll
     for (int i = 0; i < d.num_elements; i++) {
-        unsigned row = (hw_lane_id() + 32 * i) / Columns;
-        Sum sum = (Sum)c.x[i];
-        for (int k = 0; k < Depth; k++)
-            sum += (Sum)factor(hw::shuffle(a.x[k], row, 32)) * (Sum)factor(b.x[k]);
-        if (saturate && std::is_integral<Result>::value)
-            sum = hw::lesser<Sum>(hw::greater<Sum>(sum, -0x7fffffff - 1), 0x7fffffff);
-        d.x[i] = (Result)sum;
+        long long exact = (long long)sums[i] + (long long)as_sum<Sum>(c.x[i]);
+        set_sum(d.x[i], saturate ? (Sum)hw::lesser(hw::greater(exact, -0x80000000ll), 0x7fffffffll)
+                                 : (Sum)sums[i]);
     }
 }
 

@@ -280,3 +280,15 @@ def test_an_extension_that_is_loaded(hipwright, tmp_path):
     make(tmp_path, {"job.py": LOAD, "host.cpp": "int host;\n", "k.cu": KERNEL, "api.h": HEADER})
     assert "1 file with kernels" in hipwright("build", torch_python(), "job.py").stderr
     assert "amdhip64" in needed(Path(tmp_path, "jit.so"))
+
+
+def test_only_code_that_is_used_stops_a_build(hipwright, tmp_path):
+    header = """template <int N> __device__ void fence() {
+        asm volatile("wgmma.fence.sync.aligned;");
+    }"""
+    kernel = '#include "a.cuh"\ntemplate <int N> __global__ void k() { if (N) fence<N>(); }\n'
+    make(tmp_path, {"a.cuh": header, "a.cu": kernel + "template __global__ void k<USED>();\n"})
+    assert "warning" not in hipwright("build", "nvcc", "-c", "-DUSED=0", "a.cu").stderr
+    said = hipwright("build", "nvcc", "-c", "-DUSED=1", "a.cu", status=1).stderr
+    assert re.search(r"a.cuh:2:\d+: error: the PTX instruction 'wgmma.* \[HW1009\]", said)
+    assert "; 1 error" in said

@@ -235,3 +235,43 @@ def test_a_carry_flag_that_a_callee_sets_afresh_is_shared_with_it(hipwright, tmp
     for callee, count in [("g", 3), ("h", 0)]:
         make(tmp_path, {"a.cu": text.replace("CALL", callee)})
         assert hipwright("translate", "a.cu").stdout.count("= hw::ptx::lasting_carry()") == count
+
+
+FEATURES = """#if __CUDA_ARCH__ >= 900
+#define NEW
+#endif
+#ifdef __HIP_PLATFORM_AMD__
+#define GCN
+#endif
+#if defined(NEW) || 0
+#define NEWER 1
+#else
+#define NEWER 0
+#endif
+#define OLD 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "status"),
+    [
+        ("defined(NEW)", 0),
+        ("NEWER", 0),
+        ("!OLD", 0),
+        ("OLD", 1),
+        ("UNKNOWN", 1),
+        ("defined NEWER", 1),
+    ],
+)
+def test_branches_that_feature_macros_switch_off(hipwright, tmp_path, condition, status):
+    source = f"""#include "features.h"
+        #if {condition}
+        #include <nvml.h>
+        #endif
+        #ifdef GCN
+        __global__ void k(float *p) {{ asm("v_add_f32 %0, %0, %0" : "+v"(*p)); }}
+        #endif
+    """
+    make(tmp_path, {"features.h": FEATURES, "a.cu": source})
+    said = hipwright("check", "a.cu", status=status).stderr
+    assert "nvml.h" in said and "PTX" not in said

@@ -12,7 +12,7 @@ __global__ void parent(int *mutex, int old) {
     if (threadIdx.x == 0) { while (atomicCAS(mutex, 0, 1) != 0) {} }
     while (atomicCAS(mutex, old, old + 1) != old) old = *mutex;
     child<<<1, 1>>>();
-    asm volatile("bar.sync 1, 64;");
+    asm volatile("{ .reg .pred p; bar.red.and.pred p, 1, 64, p; }");
     asm volatile("wgmma.fence.sync.aligned;");
     asm("mov.u32 %0, %%pm0;" : "=r"(old));
 }

@@ -111,7 +111,7 @@ void launch(int *p, size_t n) { by_breaking<<<(n + 255) / 256, 256>>>(p, p); by_
 __global__ void addressed(unsigned *p) { extern __shared__ char room[]; *p = __cvta_generic_to_shared(room); }
 void too_much(unsigned *p) {
     cudaFuncSetAttribute(addressed, cudaFuncAttributeMaxDynamicSharedMemorySize, 80 * 1024);
-    addressed<<<1, 32, 80 * 1024>>>(p);
+    cudaLaunchKernel(addressed, 1, 32, (void **)&p, 80 * 1024);
 }
 __global__ void with_patience(volatile int *f, int *c) { int spins = 0; if (threadIdx.x < 32) { while (!*f && spins < 1000000) spins++; c[0] = 1; } else *f = 1; }
 __global__ void passing_on(volatile int *f, int *c) { for (;;) if (*f == threadIdx.x) { *c *= 2; *f = threadIdx.x + 1; break; } }

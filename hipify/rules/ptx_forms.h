@@ -1,0 +1,26 @@
+// The PTX that an asm statement can stand for. Macros and #if may put its text together, and
+// constant operands may be pieces of an instruction's name.
+#ifndef HW_HIPIFY_RULES_PTX_FORMS_H
+#define HW_HIPIFY_RULES_PTX_FORMS_H
+
+#include "hipify/core/unit.h"
+
+typedef struct {
+    const hw_token *keyword, *open;
+    bool is_volatile;
+    hw_range text;                              // before the first colon
+    const hw_token *operands[HW_MAX_ARGUMENTS]; // the opening parenthesis of each
+    int count, outputs;
+    bool is_literal; // the text is string literals alone
+    bool is_understood;
+} hw_asm;
+
+typedef struct {
+    char *ptx;
+    char *condition; // in C++, on hw_text and the operands; "" if it always holds
+} hw_ptx_form;
+
+// An array of hw_ptx_form that owns their strings; NULL if there are too many.
+GArray *hw_ptx_forms_of(hw_unit *unit, const hw_asm *statement);
+
+#endif
