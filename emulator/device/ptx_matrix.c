@@ -129,7 +129,8 @@ void hw_ptx_mma_of_quads(u64 form, u64 layouts, const u64 *operands, u64 *result
 // elements in row-major order, repeated if the fragment is longer than the lane's share.
 
 static u64 load_element(const char *matrix, u32 bits, u64 index) {
-    return bits == 8    ? ((const u8 *)matrix)[index]
+    return bits < 8     ? low_bits(((const u8 *)matrix)[index * bits / 8] >> index * bits % 8, bits)
+           : bits == 8  ? ((const u8 *)matrix)[index]
            : bits == 16 ? ((const u16 *)matrix)[index]
            : bits == 32 ? ((const u32 *)matrix)[index]
                         : ((const u64 *)matrix)[index];
@@ -191,10 +192,12 @@ void hw_ptx_wmma_mma(u64 form, u64 c_type, u64 shape, u64 a_registers, u64 b_reg
     for (u32 i = 0; i < count; i++) {
         u32 element = hw_lane_number() * count + i, row = element / columns;
         double sum = unpacked(c_type, addends[i / per_register(c_type)], i);
-        for (u32 k = 0; k < depth; k++)
-            sum += fragment_element(type, 0, rows * depth, row * depth + k) *
-                   fragment_element(type, a_registers, depth * columns,
-                                    k * columns + element % columns);
+        for (u32 k = 0; k < depth; k++) {
+            double x = fragment_element(type, 0, rows * depth, row * depth + k);
+            double y = fragment_element(type, a_registers, depth * columns,
+                                        k * columns + element % columns);
+            sum += PTX_VARIANT(form) == PTX_XOR ? x != y : x * y;
+        }
         pack(form, results, i, sum);
     }
     finish_sharing();

@@ -102,7 +102,7 @@ static bool decode_modifier(const char *text, hw_ptx_name *name) {
     name->has_policy |= strcmp(text, "L2::cache_hint") == 0;
     if (strcmp(text, "row") == 0 || strcmp(text, "col") == 0)
         name->layouts = name->layouts << 1 | (text[0] == 'c');
-    if (strcmp(text, "popc") == 0 && strcmp(name->opcode, "mma") == 0)
+    if (strcmp(text, "popc") == 0 && g_str_has_suffix(name->opcode, "mma"))
         return true;
     if ((found = FIND(types, text)) && name->type_count < G_N_ELEMENTS(name->types))
         name->types[name->type_count++] = found->bits;

@@ -300,7 +300,8 @@ static unsigned fragment_registers(uint32_t type, unsigned elements) {
 static bool emit_wmma_product(const instruction *in) {
     const hw_ptx_name *n = in->name;
     uint32_t factor = n->type_count == 2 ? PTX_F16 : n->types[1];
-    uint64_t form = (in->form & PTX_SATFINITE) | in->type | PTX_WITH_SOURCE(factor);
+    uint64_t form = (in->form & PTX_SATFINITE) | PTX_WITH_VARIANT(PTX_VARIANT(in->form)) |
+                    in->type | PTX_WITH_SOURCE(factor);
     return n->type_count >= 2 &&
            CALL_WITH_ARRAYS(in, "hw_ptx_wmma_mma", true, form, n->types[n->type_count - 1],
                             n->rows << 16 | n->columns << 8 | n->depth,

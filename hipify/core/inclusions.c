@@ -1,5 +1,7 @@
 #include "hipify/core/inclusions.h"
 
+#include "hipify/core/syntax.h"
+
 #include <limits.h>
 
 // Adds the header name that starts at `open`, if there is one, and returns it.
@@ -37,11 +39,26 @@ static void add_include(hw_source *source, hw_token *at, const hw_token *code, b
         t->name = 0;
 }
 
-// For `#define NAME <header>`, where the file has `#include NAME`.
+static bool names_toolkit_header(const hw_token *body) {
+    if (!hw_is(body, "<"))
+        return false;
+    const hw_token *last = body;
+    while (last[1].kind != HW_END)
+        last++;
+    g_autofree char *spelling = g_strndup(body->text + 1, MAX(last->text - body->text, 1) - 1);
+    return hw_is(last, ">") && hw_header_of(spelling);
+}
+
+// For `#define NAME <header>`, where the file has `#include NAME`, and for any macro whose whole
+// body names a header of the toolkit, such as `#define STD(name) <cuda/std/name>`.
 static void find_named_includes(hw_source *source, GHashTable *names) {
-    HW_EACH (hw_directive, directive, source->directives)
-        if (directive->kind == HW_DEFINE && g_hash_table_contains(names, directive->hash + 2))
-            add_include(source, directive->hash + 3, directive->code, false);
+    HW_EACH (hw_directive, directive, source->directives) {
+        if (directive->kind != HW_DEFINE || directive->hash[2].kind == HW_END)
+            continue;
+        hw_token *body = (hw_token *)hw_macro_body(directive);
+        if (g_hash_table_contains(names, directive->hash + 2) || names_toolkit_header(body))
+            add_include(source, body, directive->code, false);
+    }
 }
 
 void hw_find_includes(hw_source *source) {
@@ -60,8 +77,7 @@ void hw_find_includes(hw_source *source) {
             else if (hw_is(token, "__has_include") && hw_is(token + 1, "("))
                 add_include(source, token + 2, directive->code, true);
     }
-    if (g_hash_table_size(names))
-        find_named_includes(source, names);
+    find_named_includes(source, names);
 }
 
 // The end of the line, were `p` in a directive: comments and splices carry it on.

@@ -12,6 +12,8 @@
 
 // Chevrons that are split by spaces, comments or line breaks, and sizes in braces between them.
 void hw_port_launch_syntax(hw_source *source);
+// `#define NAME #pragma ...`, which works because nvcc preprocesses twice.
+void hw_port_pragma_macros(hw_source *source);
 // The keyword `template` before a member of a type that is seen to be dependent; with `in_doubt`,
 // before that of any class template, in macros too.
 void hw_mark_member_templates(hw_source *source, bool in_doubt);

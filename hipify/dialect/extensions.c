@@ -62,7 +62,23 @@ static bool has_what_only_clang_rejects(const hw_source *source) {
     return false;
 }
 
+void hw_port_pragma_macros(hw_source *source) {
+    HW_EACH (hw_directive, directive, source->directives) {
+        const hw_token *hash = directive->hash + 3, *last = hash + 1;
+        if (directive->kind != HW_DEFINE || !hw_is(hash, "#") || !hw_is(last, "pragma"))
+            continue;
+        g_autoptr(GString) words = g_string_new("");
+        while (last[1].kind != HW_END) {
+            g_autofree char *word = hw_spelling(++last), *escaped = g_strescape(word, NULL);
+            g_string_append_printf(words, "%s%s", words->len ? " " : "", escaped);
+        }
+        g_autofree char *text = g_strdup_printf("_Pragma(\"%s\")", words->str);
+        hw_edit(source, hash, hash->text, hw_end(last), text);
+    }
+}
+
 void hw_port_extensions(hw_source *source) {
+    hw_port_pragma_macros(source);
     HW_EACH_OF (token, source, "register")
         if (!(token->flags & HW_NATIVE))
             drop_register(source, token);

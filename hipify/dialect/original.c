@@ -50,6 +50,7 @@ bool hw_adapt_original(GString *text, GPtrArray *headers) {
         if (headers && !include->only_tested)
             g_ptr_array_add(headers, g_strndup(include->at->text + 1, include->length - 2));
     hw_port_launch_syntax(source);
+    hw_port_pragma_macros(source);
     hw_mark_member_templates(source, true);
     hw_double_percent_signs(source);
     make_room_for_barriers(source);

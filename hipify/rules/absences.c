@@ -68,6 +68,19 @@ bool hw_may_go_unused(hw_unit *unit, const hw_token *token) {
            !is_certainly_compiled(unit, token, 0);
 }
 
+bool hw_type_may_go_unused(hw_unit *unit, const hw_token *token) {
+    if (token->flags & HW_IN_DIRECTIVE || hw_function_body(token))
+        return hw_may_go_unused(unit, token);
+    if (token->flags & HW_DEAD || hw_has_suffix(unit->source->name, "c"))
+        return false;
+    const hw_token *outer = token;
+    while (hw_parent(outer) && !hw_is(hw_parent(outer), "{"))
+        outer = hw_parent(outer);
+    hw_range head = {hw_statement_start(outer), outer};
+    return has_any(head, "typedef using template") || is_in_class(outer) ||
+           needs_caller(unit, head);
+}
+
 char *hw_stopper(hw_source *source, const hw_token *at, hw_code code, const char *message) {
     g_autofree char *text = g_strescape(message, NULL);
     hw_need_support(source, at, HW_SUPPORT_ABSENT);

@@ -7,6 +7,8 @@
 
 // Whether the port can be built although the token is in it, as far as the tokens tell.
 bool hw_may_go_unused(hw_unit *unit, const hw_token *token);
+// The same for a type's name, which may also stand in an alias, a class or a function's head.
+bool hw_type_may_go_unused(hw_unit *unit, const hw_token *token);
 
 // The expression that stops the compiler with this message. Notes the support that it needs.
 char *hw_stopper(hw_source *source, const hw_token *at, hw_code code, const char *message);

@@ -22,45 +22,50 @@ typedef struct {
     bool has_warned, has_warned_of_barriers;
 } context;
 
-// A macro may stand for a constraint, but not for whole operands.
-static bool is_constraint(context *c, const hw_token *token) {
-    if (token->kind != HW_IDENTIFIER)
-        return hw_is_string(token);
-    hw_function macro = hw_function_at(token);
-    const GArray *definitions = hw_definitions_of(&c->unit, token);
-    return (macro.is_macro && hw_parameter_at(&c->unit, &macro, token) >= 0) ||
-           (definitions->len && !g_array_index(definitions, hw_function, 0).parameters);
-}
-
-static void read_statement(context *c, statement *s) {
-    const hw_token *t = s->open + 1, *close = hw_partner(s->open);
-    for (; t < close && !hw_is_one_of(t, ": ::"); t = hw_next(t))
-        s->is_literal &= hw_is_string(t);
-    s->text = (hw_range){s->open + 1, t - 1};
-    if (hw_has_directive_inside(c->source, s->open)) {
-        s->is_literal = false;
-        s->is_understood =
-            hw_directive_after(c->source, t) == hw_directive_after(c->source, close) &&
-            hw_has_whole_chains(c->source, s->open, close);
-    }
-    for (int section = 0; t < close; t = hw_next(t)) {
-        section += hw_is_one_of(t, ": ::") ? t->length : 0;
-        if (hw_is(t, "(") && s->count < HW_MAX_ARGUMENTS) {
-            s->operands[s->count++] = t;
-            s->outputs += section == 1;
-        } else if (!hw_is_one_of(t, ": :: ,")) {
-            s->is_understood &=
-                section > 2 || (is_constraint(c, t) && !hw_is_one_of(t + 1, ": :: , )"));
-        }
-    }
-}
-
 static bool uses_operand(const char *code, int number) {
     g_autofree char *name = g_strdup_printf("hw_%d", number);
     for (const char *use = code; (use = strstr(use, name)); use++)
         if (!g_ascii_isdigit(use[strlen(name)]))
             return true;
     return false;
+}
+
+static void append_binding(GString *text, const statement *s, int number, const char *code) {
+    const char *type = number < s->outputs                       ? "auto &&"
+                       : hw_is(s->operands[number] - 1, "\"C\"") ? "constexpr const char *"
+                                                                 : "auto ";
+    g_string_append_printf(
+        text, "%s%shw_%d = ", uses_operand(code, number) ? "" : "__attribute__((unused)) ", type,
+        number);
+}
+
+static int number_of(const statement *s, const hw_token *open) {
+    for (int i = 0; i < s->other_count; i++)
+        if (s->others[i].open == open)
+            return s->others[i].number;
+    int number = 0;
+    while (s->operands[number] != open)
+        number++;
+    return number;
+}
+
+// Token by token, which leaves the directives between them.
+static void rewrite_split_operands(hw_source *source, const statement *s, const char *code) {
+    const hw_range *text = s->texts, *end = text + s->text_count;
+    for (const hw_token *t = s->open + 1; t < hw_partner(s->open); t = hw_next(t)) {
+        if (text < end && t >= text->first) {
+            t = text++->last + 1;
+            hw_replace(source, t, "); ");
+        } else if (hw_is(t, "(")) {
+            g_autoptr(GString) binding = g_string_new(NULL);
+            append_binding(binding, s, number_of(s, t), code);
+            hw_wrap(source, (hw_range){t, hw_partner(t)}, binding->str, ";");
+        } else {
+            hw_replace(source, t, "");
+        }
+    }
+    g_autofree char *rest = g_strconcat(" ", code, " } while (0)", NULL);
+    hw_replace(source, hw_partner(s->open), rest);
 }
 
 // A text that the preprocessor puts together stays, for the code to tell which form it has.
@@ -70,17 +75,16 @@ static void rewrite(hw_source *source, const statement *s, const char *opening, 
     if (!s->is_literal) {
         g_string_append(text, "__attribute__((unused)) constexpr const char *hw_text = ");
         hw_edit(source, from, from->text, s->open->text, text->str);
-        from = s->text.last + 1;
+        from = s->texts[0].last + 1;
         g_string_assign(text, "); ");
+    }
+    if (s->is_split) {
+        rewrite_split_operands(source, s, code);
+        return;
     }
     const char *start = from->text;
     for (int i = 0; i < s->count; i++) {
-        if (!uses_operand(code, i))
-            g_string_append(text, "__attribute__((unused)) ");
-        const char *type = i < s->outputs                       ? "auto &&"
-                           : hw_is(s->operands[i] - 1, "\"C\"") ? "constexpr const char *"
-                                                                : "auto ";
-        g_string_append_printf(text, "%shw_%d = ", type, i);
+        append_binding(text, s, i, code);
         hw_edit(source, from, start, s->operands[i]->text, text->str);
         from = hw_partner(s->operands[i]);
         start = hw_end(from);
@@ -227,7 +231,7 @@ static GArray *sample_of(const statement *s, const GArray *forms) {
     g_autoptr(GString) text =
         g_string_new(forms && forms->len ? g_array_index(forms, hw_ptx_form, 0).ptx : NULL);
     if (!text->len)
-        HW_EACH_IN (t, s->text)
+        HW_EACH_IN (t, s->texts[0])
             if (hw_is_string(t))
                 hw_append_literal(text, t);
     g_string_truncate(text, LONGEST_TEXT);
@@ -276,7 +280,7 @@ static bool is_set_by_call(const context *c, const hw_token *reader) {
 // Each instruction that sets or reads the flag has "c." in it, as add.cc.u32 and addc.u32 do.
 static void note_carry(context *c, const statement *s) {
     bool may_carry = !s->is_literal;
-    HW_EACH_IN (t, s->text)
+    HW_EACH_IN (t, s->texts[0])
         may_carry |= memchr(t->text, 'c', t->length) != NULL;
     g_autoptr(GArray) forms =
         may_carry && !(s->keyword->flags & HW_DEAD) ? hw_ptx_forms_of(&c->unit, s) : NULL;
@@ -301,13 +305,9 @@ static void each_statement(hw_source *source, void (*visit)(context *, const sta
     HW_EACH_OF (token, source, HW_ASM_KEYWORDS) {
         if (token->flags & (HW_NATIVE | HW_NVIDIA))
             continue;
-        bool is_volatile = hw_is_one_of(token + 1, "volatile __volatile __volatile__");
-        const hw_token *open = token + 1 + is_volatile;
-        statement s = {token, open, is_volatile, .is_literal = true, .is_understood = true};
-        if (hw_is(open, "(") && open->partner > 1) {
-            read_statement(&c, &s);
+        statement s;
+        if (hw_read_asm(&c.unit, token, &s))
             visit(&c, &s);
-        }
     }
     hw_unit_clear(&c.unit);
 }

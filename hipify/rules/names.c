@@ -167,13 +167,27 @@ static bool defer(hw_unit *unit, const hw_token *token, const hw_name *name) {
     return true;
 }
 
+static bool defer_type(hw_unit *unit, const hw_token *token, const hw_name *name) {
+    if (name->hip || name->kind != HW_TYPE || token->flags & (HW_NATIVE | HW_NVIDIA) ||
+        hw_is_one_of(token - 1, ":: struct enum") || hw_is_declaration(token) ||
+        !hw_type_may_go_unused(unit, token))
+        return false;
+    g_autofree char *message = g_strdup_printf("'%s' has no counterpart in ROCm", name->cuda);
+    g_autofree char *type =
+        g_strdup_printf("hw::absent_type<%uU /* %s */>", g_str_hash(name->cuda), name->cuda);
+    hw_replace(unit->source, token, type);
+    hw_need_support(unit->source, token, HW_SUPPORT_ABSENT);
+    hw_report_stopper(unit->source, token, HW_NO_COUNTERPART, name->note, message);
+    return true;
+}
+
 static void port_name(hw_unit *unit, const hw_token *token, const hw_name *name) {
     hw_source *source = unit->source;
     // Where a macro hides the scope, the name can only be meant for the program's own function.
     if (!name->hip && name->kind == HW_FUNCTION && hw_definitions_of(unit, token)->len)
         return;
     if (port_status_label(source, token, name) || defer(unit, token, name) ||
-        !hw_use_name(source, token, name))
+        defer_type(unit, token, name) || !hw_use_name(source, token, name))
         return;
     if (name->support == HW_SUPPORT_BLASLT && name->kind == HW_FUNCTION && hw_is(token + 1, "(") &&
         !hw_is(token + 2, "&") && !(token->flags & HW_DECLARED))

@@ -67,14 +67,20 @@ static GArray *with_operand(GArray *forms, const hw_source *source, int number, 
 }
 
 static GPtrArray *texts_of(hw_unit *unit, const hw_asm *s) {
-    if (!s->is_literal)
-        return hw_possible_texts(unit, s->text);
-    GString *text = g_string_new(NULL);
-    HW_EACH_IN (literal, s->text)
-        hw_append_literal(text, literal);
-    GPtrArray *texts = hw_texts_new();
-    g_ptr_array_add(texts, g_string_free(text, false));
-    return texts;
+    g_autoptr(GPtrArray) texts = hw_texts_new();
+    if (s->is_literal) {
+        GString *text = g_string_new(NULL);
+        HW_EACH_IN (literal, s->texts[0])
+            hw_append_literal(text, literal);
+        g_ptr_array_add(texts, g_string_free(text, false));
+    }
+    for (int i = 0; !s->is_literal && i < s->text_count; i++) {
+        GPtrArray *more = hw_possible_texts(unit, s->texts[i]);
+        if (!more)
+            return NULL;
+        g_ptr_array_extend_and_steal(texts, more);
+    }
+    return g_steal_pointer(&texts);
 }
 
 GArray *hw_ptx_forms_of(hw_unit *unit, const hw_asm *s) {

@@ -3,17 +3,7 @@
 #ifndef HW_HIPIFY_RULES_PTX_FORMS_H
 #define HW_HIPIFY_RULES_PTX_FORMS_H
 
-#include "hipify/core/unit.h"
-
-typedef struct {
-    const hw_token *keyword, *open;
-    bool is_volatile;
-    hw_range text;                              // before the first colon
-    const hw_token *operands[HW_MAX_ARGUMENTS]; // the opening parenthesis of each
-    int count, outputs;
-    bool is_literal; // the text is string literals alone
-    bool is_understood;
-} hw_asm;
+#include "hipify/rules/asm_statement.h"
 
 typedef struct {
     char *ptx;

@@ -18,6 +18,18 @@ struct absent {
     template <class Any> HW_ON_BOTH_SIDES bool operator!=(const Any &) const { return true; }
 };
 
+#define HW_STOPS __attribute__((error("a CUDA type with no counterpart in ROCm is used [HW1001]")))
+
+// Stands for a type, of which no object can be made. `Number` tells the types apart.
+template <unsigned Number> struct alignas(64) absent_type {
+    HW_ON_BOTH_SIDES HW_STOPS absent_type();
+    HW_ON_BOTH_SIDES HW_STOPS absent_type(int);
+    HW_ON_BOTH_SIDES HW_STOPS operator int() const;
+    char bytes[128];
+};
+
+#undef HW_STOPS
+
 } // namespace hw
 }
 

@@ -165,7 +165,8 @@ template <format Format> struct four {
     unsigned __x;
     four() = default;
     explicit HW_FP8 four(float4 a) : __x(join(make_float2(a.x, a.y), make_float2(a.z, a.w))) {}
-    explicit HW_FP8 four(double4 a) : __x(join(make_double2(a.x, a.y), make_double2(a.z, a.w))) {}
+    template <class Doubles, class = typename std::enable_if<sizeof(Doubles::w) == sizeof(double)>::type>
+    explicit HW_FP8 four(Doubles a) : __x(join(make_double2(a.x, a.y), make_double2(a.z, a.w))) {}
     explicit HW_FP8 four(__half2 low, __half2 high) : __x(join(low, high)) {}
     explicit HW_FP8 four(__hip_bfloat162 low, __hip_bfloat162 high) : __x(join(low, high)) {}
 

@@ -2,7 +2,7 @@
 #ifndef HW_SUPPORT_WMMA_H
 #define HW_SUPPORT_WMMA_H
 #include "bfloat16.h"
-#include "matrix_cores.h"
+#include "mma.h"
 #ifdef __HIP__
 
 namespace hw_nvcuda {
@@ -17,6 +17,15 @@ enum layout_t { mem_row_major, mem_col_major };
 namespace precision {
 struct tf32;
 }
+namespace experimental {
+namespace precision {
+struct u4;
+struct s4;
+struct b1;
+} // namespace precision
+enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND };
+enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
+} // namespace experimental
 
 } // namespace wmma
 } // namespace hw_nvcuda
@@ -152,7 +161,9 @@ template <kind Kind, int Columns> struct in_squares : sums_in_columns<Columns> {
     }
 };
 
-struct of_doubles {
+// The shapes of 8 x 8, which are those of doubles and of integers smaller than a byte, have the
+// layout of PTX's mma.
+struct in_pairs {
     enum {
         a_count = 1,
         b_count = 1,
@@ -171,9 +182,9 @@ struct of_doubles {
     }
 };
 
-template <class Element, int Columns, int Depth>
+template <class Element, int Rows, int Columns, int Depth>
 using layout_for = typename std::conditional<
-    sizeof(Element) == 8, of_doubles,
+    Rows == 8 && Columns == 8, in_pairs,
     typename std::conditional<(HW_MATRIX_CORES > 9 && sizeof(Element) < 4),
                               in_squares<kind_of<Element>(), Columns>,
                               in_quads<kind_of<Element>(), Columns, Depth>>::type>::type;
@@ -202,7 +213,7 @@ struct fragment {
     typedef typename std::conditional<std::is_same<Element, precision::tf32>::value, float,
                                       Element>::type element_type;
     typedef element_type storage_element_type;
-    typedef hw::matrix::layout_for<element_type, Columns, Depth> hw_layout;
+    typedef hw::matrix::layout_for<element_type, Rows, Columns, Depth> hw_layout;
     static constexpr bool hw_is_a = std::is_same<Use, matrix_a>::value,
                           hw_is_b = std::is_same<Use, matrix_b>::value;
     enum {
@@ -269,6 +280,61 @@ HW_DEVICE void store_matrix_sync(typename HW_FRAGMENT::element_type *to, const H
 }
 #undef HW_FRAGMENT
 #undef HW_ANY_FRAGMENT
+
+// A factor of integers smaller than a byte: one word of a row of A, or of a column of B.
+template <hw::matrix::kind Kind, class Element, class Word> struct hw_packed {
+    typedef Element element_type;
+    typedef Word storage_element_type;
+    enum { num_elements = 32 / hw::matrix::bits_of(Kind), num_storage_elements = 1 };
+    Word x[1];
+
+    template <hw::matrix::kind As = Kind, class Sums>
+    HW_DEVICE void hw_multiply(const hw_packed &b, const Sums &c, Sums &d, bool saturate) const {
+        typedef hw::ptx::vec<unsigned, 1> word;
+        d = hw::bits<Sums>(hw::matrix::mma<8, int, As, As, int>(hw::bits<word>(x),
+                                                                hw::bits<word>(b.x), c, saturate));
+    }
+};
+#define HW_PACKED(name, Depth, Word)                                                               \
+    template <class Use, class Layout>                                                             \
+    struct fragment<Use, 8, 8, Depth, experimental::precision::name, Layout>                       \
+        : hw_packed<hw::matrix::name, experimental::precision::name, Word> {};
+HW_PACKED(u4, 32, unsigned)
+HW_PACKED(s4, 32, int)
+HW_PACKED(b1, 128, unsigned)
+#undef HW_PACKED
+
+template <hw::matrix::kind Kind, class Element, class Word>
+HW_DEVICE void fill_fragment(hw_packed<Kind, Element, Word> &to, unsigned value) {
+    constexpr unsigned ones = (1 << hw::matrix::bits_of(Kind)) - 1;
+    to.x[0] = (value & ones) * (~0u / ones);
+}
+
+template <hw::matrix::kind Kind, class Element, class Word>
+HW_DEVICE void load_matrix_sync(hw_packed<Kind, Element, Word> &to, const void *from,
+                                unsigned stride) {
+    unsigned lane = hw_lane_id();
+    hw_syncwarp();
+    __builtin_memcpy(to.x, (const Word *)from + lane / 4 * (stride / to.num_elements) + lane % 4,
+                     4);
+    hw_syncwarp();
+}
+
+template <class Left, class Right>
+HW_DEVICE void mma_sync(fragment<accumulator, 8, 8, 32, int> &d, const Left &a, const Right &b,
+                        const fragment<accumulator, 8, 8, 32, int> &c, bool saturate = false) {
+    a.hw_multiply(b, c, d, saturate);
+}
+
+template <class Left, class Right, class Sums>
+HW_DEVICE void bmma_sync(Sums &d, const Left &a, const Right &b, const Sums &c,
+                         experimental::bmmaBitOp operation = experimental::bmmaBitOpXOR,
+                         experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC) {
+    if (operation == experimental::bmmaBitOpXOR)
+        a.template hw_multiply<hw::matrix::b1_xor>(b, c, d, false);
+    else
+        a.hw_multiply(b, c, d, false);
+}
 
 // Rounds to 10 bits of fraction, with ties away from zero.
 HW_DEVICE float __float_to_tf32(float a) {

@@ -52,6 +52,28 @@ __device__ void tile(Probe &probe, int t, u64 seed) {
     __syncthreads();
 }
 
+template <int K, class Kind, class Multiply> __device__ void packed_tile(Probe &probe, int t, u64 seed, Multiply multiply) {
+    u32 *words = (u32 *)room(0, t);
+    int *d = (int *)room(2, t);
+    for (int i = t % 32; i < 128; i += 32) words[i] = mix(seed + i), d[i] = i;
+    __syncthreads();
+    if (TAKES_PART) {
+        wmma::fragment<wmma::matrix_a, 8, 8, K, Kind, wmma::row_major> left;
+        wmma::fragment<wmma::matrix_b, 8, 8, K, Kind, wmma::col_major> right;
+        wmma::fragment<wmma::accumulator, 8, 8, K, int> sum;
+        wmma::load_matrix_sync(left, words, 2 * K);
+        wmma::load_matrix_sync(right, words + 64, K);
+        wmma::load_matrix_sync(sum, d, 8, wmma::mem_col_major);
+        multiply(sum, left, right);
+        wmma::fill_fragment(right, 13);
+        multiply(sum, left, right);
+        wmma::store_matrix_sync(d, sum, 8, wmma::mem_row_major);
+    }
+    __syncthreads();
+    T(mix(d[t % 32]) + d[t % 32 + 32])
+    __syncthreads();
+}
+
 #define NEXT } T(sum_up(f, h, n)) if (TAKES_PART) {
 __device__ u64 sum_up(const float *f, const u32 *h, const int *n) {
     u64 all = 0;
@@ -64,6 +86,12 @@ __device__ u64 sum_up(const float *f, const u32 *h, const int *n) {
 
 __global__ void run(Probe probe) {
     INPUTS;
+    namespace small = wmma::experimental;
+    auto nibbles = [](auto &d, auto &a, auto &b) { wmma::mma_sync(d, a, b, d); };
+    packed_tile<32, small::precision::s4>(probe, t, warp_r, nibbles);
+    packed_tile<32, small::precision::u4>(probe, t, warp_r, nibbles);
+    packed_tile<128, small::precision::b1>(probe, t, warp_r, [](auto &d, auto &a, auto &b) { wmma::bmma_sync(d, a, b, d); });
+    packed_tile<128, small::precision::b1>(probe, t, warp_r, [](auto &d, auto &a, auto &b) { wmma::bmma_sync(d, a, b, d, small::bmmaBitOpAND); });
     tile<16, 16, 16, half, half, float, wmma::row_major, wmma::row_major>(probe, t, warp_r);
     tile<16, 16, 16, half, half, half, wmma::col_major, wmma::col_major>(probe, t, warp_r);
     tile<16, 16, 16, __nv_bfloat16, __nv_bfloat16, float, wmma::row_major, wmma::col_major>(probe, t, warp_r);

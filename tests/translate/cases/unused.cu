@@ -1,4 +1,4 @@
-#include <cuda_runtime.h>
+#include <cuda.h>
 #define DEVICE __device__ __forceinline__
 #if __CUDA_ARCH__ >= 900
 #define HAS_CLUSTERS 1
@@ -15,3 +15,5 @@ __global__ void switched() {
     asm volatile("barrier.cluster.arrive;");
 #endif
 }
+using Descriptor = CUtensorMap;
+inline CUtensorMapSwizzle swizzle() { return CU_TENSOR_MAP_SWIZZLE_32B; }

@@ -51,6 +51,18 @@ __global__ void k(const int *in, int *out) {
                  "add.s32 %0, %0, 1;"
 #endif
                  : "=r"(out[5]) : "r"(in[1]));
+    asm volatile(
+#if AMOUNT == 1
+        "add.s32 %0, %1, %2;" : "=r"(out[8]) : "r"(1),
+#else
+        "sub.s32 %0, %1, %2;" : "=r"(out[8]) : "r"(in[1]),
+#endif
+#ifdef AMOUNT
+        "n"(AMOUNT)
+#else
+        "n"(0)
+#endif
+        : "memory");
     out[6] = second_word<2>(in);
     out[7] = 10 * whole<true>(in[1] / 2.0f) + whole<false>(in[1] / 2.0f);
 }
@@ -61,7 +73,7 @@ int main() {
     p[0] = -4, p[1] = 5;
     k<<<1, 1>>>(p, p + 2);
     cudaDeviceSynchronize();
-    int expected[] = {-4, 5, 20, -4, 8, 15, 5, 32}, ok = 1;
-    for (int i = 0; i < 8; i++) ok &= p[2 + i] == expected[i];
+    int expected[] = {-4, 5, 20, -4, 8, 15, 5, 32, 2}, ok = 1;
+    for (int i = 0; i < 9; i++) ok &= p[2 + i] == expected[i];
     puts(ok ? "PASS" : "FAIL");
 }

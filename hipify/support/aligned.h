@@ -1,0 +1,28 @@
+// The vectors that name their alignment, as types of their own. Written by hipwright; MIT licence.
+#ifndef HW_SUPPORT_ALIGNED_H
+#define HW_SUPPORT_ALIGNED_H
+#include "sides.h"
+
+#define HW_ALIGNED_VECTOR(name, Component, alignment)                                              \
+    typedef struct __attribute__((aligned(alignment))) hw_##name {                                 \
+        Component x, y, z, w;                                                                      \
+    } hw_##name;                                                                                   \
+    static inline HW_ON_BOTH_SIDES hw_##name hw_make_##name(Component x, Component y, Component z, \
+                                                            Component w) {                         \
+        hw_##name made = {x, y, z, w};                                                             \
+        return made;                                                                               \
+    }
+
+HW_ALIGNED_VECTOR(double4_16a, double, 16)
+HW_ALIGNED_VECTOR(double4_32a, double, 32)
+HW_ALIGNED_VECTOR(long4_16a, long, 16)
+HW_ALIGNED_VECTOR(long4_32a, long, 32)
+HW_ALIGNED_VECTOR(ulong4_16a, unsigned long, 16)
+HW_ALIGNED_VECTOR(ulong4_32a, unsigned long, 32)
+HW_ALIGNED_VECTOR(longlong4_16a, long long, 16)
+HW_ALIGNED_VECTOR(longlong4_32a, long long, 32)
+HW_ALIGNED_VECTOR(ulonglong4_16a, unsigned long long, 16)
+HW_ALIGNED_VECTOR(ulonglong4_32a, unsigned long long, 32)
+
+#undef HW_ALIGNED_VECTOR
+#endif
