@@ -1,7 +1,7 @@
 #include "cli/program_options.h"
 
 #include "base/texts.h"
-#include "nvcc/arguments.h"
+#include "flags/arguments.h"
 
 #include <math.h>
 

@@ -40,12 +40,15 @@ static hw_source *enlist(hw_tree *tree, hw_source *source) {
     return source;
 }
 
+hw_source *hw_tree_keep(hw_tree *tree, const char *name, char *text, size_t size) {
+    return enlist(tree, tree->whole ? hw_tree_keep(tree->whole, name, text, size)
+                                    : hw_source_new(name, text, size, &tree->options));
+}
+
 hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size) {
-    if (tree->whole)
-        return enlist(tree, hw_tree_add(tree->whole, name, text, size));
-    hw_source *source = hw_source_new(name, text, size, &tree->options);
+    hw_source *source = hw_tree_keep(tree, name, text, size);
     hw_overlay_text(source);
-    return enlist(tree, source);
+    return source;
 }
 
 hw_tree *hw_tree_part(hw_tree *whole, const GPtrArray *sources, int jobs) {

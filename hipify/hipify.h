@@ -24,6 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hw_tree, hw_tree_free)
 // HW_MAX_SOURCE_SIZE is only refused, so its text may be left empty.
 hw_source *hw_tree_add(hw_tree *tree, const char *name, char *text, size_t size);
 
+// The same for a text that no map may change.
+hw_source *hw_tree_keep(hw_tree *tree, const char *name, char *text, size_t size);
+
 // Tokenizes the sources added since the last call, and lists their includes.
 void hw_tree_scan(hw_tree *tree);
 

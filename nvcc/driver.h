@@ -3,8 +3,8 @@
 #define HW_NVCC_DRIVER_H
 
 #include "base/cache.h"
+#include "flags/arguments.h"
 #include "hipify/core/torch_names.h"
-#include "nvcc/arguments.h"
 #include "nvcc/settings.h"
 #include "nvcc/toolkit.h"
 

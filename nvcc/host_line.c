@@ -2,9 +2,9 @@
 
 #include "base/texts.h"
 #include "cleaner/named_files.h"
+#include "flags/words.h"
 #include "hipify/core/token.h"
 #include "nvcc/toolkit.h"
-#include "nvcc/words.h"
 
 // These take the next word, unless their value is joined to them.
 static const char *const with_value[] = {

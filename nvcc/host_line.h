@@ -2,7 +2,7 @@
 #ifndef HW_NVCC_HOST_LINE_H
 #define HW_NVCC_HOST_LINE_H
 
-#include "nvcc/arguments.h"
+#include "flags/arguments.h"
 
 typedef enum {
     HW_HOST_FLAG,    // or the value of one

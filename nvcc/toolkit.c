@@ -9,16 +9,6 @@
 #include "nvcc/forwarded_headers.h"
 #include "nvcc/listing.h"
 
-static const hw_cuda_library libraries[] = {
-    {"cudart", "amdhip64"},    {"cuda", "amdhip64"},      {"cudadevrt", ""},
-    {"culibos", ""},           {"nvrtc", "hiprtc"},       {"nvrtc-builtins", ""},
-    {"cublas", "hipblas"},     {"cublasLt", "hipblaslt"}, {"curand", "hiprand"},
-    {"cufft", "hipfft"},       {"cufftw", "hipfftw"},     {"cusparse", "hipsparse"},
-    {"cusolver", "hipsolver"}, {"cudnn", "MIOpen"},       {"nccl", "rccl"},
-    {"nvToolsExt", "roctx64"}, {"nvidia-ml", NULL},       {"nvJitLink", NULL},
-    {"nvjpeg", NULL},          {"cupti", NULL},           {"cufile", NULL},
-};
-
 int hw_read_target(hw_build_target *target, hw_log *log) {
     const char *name = g_getenv(HW_DEVICE_VARIABLE);
     if (!name || !*name)
@@ -28,21 +18,6 @@ int hw_read_target(hw_build_target *target, hw_log *log) {
     target->is_emulated = true;
     target->is_compared = g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name) == 0;
     return HW_EXIT_OK;
-}
-
-static const hw_cuda_library *library_named(const char *name) {
-    for (const hw_cuda_library *l = libraries; l < libraries + G_N_ELEMENTS(libraries); l++) {
-        g_autofree char *static_name = g_strconcat(l->cuda, "_static", NULL);
-        if (g_str_equal(name, l->cuda) || g_str_equal(name, static_name))
-            return l;
-    }
-    return NULL;
-}
-
-const hw_cuda_library *hw_cuda_library_of(const char *input) {
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^(?|-l([^:].*)|(?:-l:|[^-].*/|/)?lib([^/]+)\\.(?:a|so[.\\d]*))$", input, G_REGEX_RAW, 0);
-    return g_strv_length(parts) > 1 ? library_named(parts[1]) : NULL;
 }
 
 bool hw_is_toolkit_folder(const char *folder) {
@@ -181,8 +156,8 @@ char *hw_toolkit_get(hw_build_target target, GError **error) {
         list_cuda_headers(files);
     else
         list_hip_headers(files, target);
-    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
-        list_library(files, &libraries[i], emulated);
+    for (size_t i = 0; i < hw_cuda_library_count; i++)
+        list_library(files, &hw_cuda_libraries[i], emulated);
     hw_list(files, "", "lib", HW_LIST_LINK, "lib64");
     hw_list(files, "targets/x86_64-linux/", "include", HW_LIST_LINK, "../../include");
     hw_list(files, "targets/x86_64-linux/", "lib", HW_LIST_LINK, "../../lib64");

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/toolchain.h"
 #include "emulator/emulator.h"
+#include "flags/libraries.h"
 
 #define HW_DEVICE_VARIABLE "HIPWRIGHT_DEVICE"
 
@@ -44,14 +45,6 @@ static inline const hw_rocm *hw_rocm_of(hw_build_target target) {
 //     for-c/         what comes before ROCm's headers in a C file's port
 //     lib64/         CUDA's libraries, as linker scripts, and CCCL's packages for CMake
 char *hw_toolkit_get(hw_build_target target, GError **error);
-
-// CUDA's library behind -lNAME or the file libNAME.so, or NULL.
-typedef struct {
-    const char *cuda;
-    const char *rocm; // "" if nothing is needed, NULL if ROCm has none
-} hw_cuda_library;
-
-const hw_cuda_library *hw_cuda_library_of(const char *input);
 
 // Whether a folder holds CUDA's own headers, for which the toolkit root stands.
 bool hw_is_toolkit_folder(const char *folder);

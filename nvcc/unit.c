@@ -6,17 +6,13 @@
 #include "base/toolchain.h"
 #include "emulator/commands.h"
 #include "emulator/lenient_build.h"
+#include "flags/for_clang.h"
 #include "hipify/dialect/leniency.h"
 #include "nvcc/environment.h"
 #include "nvcc/journal.h"
 #include "nvcc/overlay.h"
 
 #include <unistd.h>
-
-// nvcc keeps the host compiler's flags from device code, where these would do harm.
-#define HOST_ONLY_FLAG                                                                             \
-    "^-(O|g|pg$|-coverage|f(fast-math|unsafe-math|finite-math|associative-math|reciprocal-math|"   \
-    "fp-contract|sanitize|stack-protector|cf-protection|profile|test-coverage))"
 
 hw_cc_unit hw_unit_new(const hw_driver *driver, const char *path, hw_language language) {
     const char *dialect = language == HW_GPU_SOURCE ? "hip" : language == HW_C_SOURCE ? "c" : "c++";
@@ -70,8 +66,7 @@ static void add_switches(GPtrArray *flags, const hw_cc_unit *unit) {
 }
 
 static void add_host_flag(GPtrArray *flags, const hw_cc_unit *unit, const char *flag) {
-    bool is_host_only = g_regex_match_simple(HOST_ONLY_FLAG, flag, G_REGEX_RAW, 0);
-    if (is_host_only && unit->language == HW_GPU_SOURCE)
+    if (hw_is_host_only(flag) && unit->language == HW_GPU_SOURCE)
         hw_add(flags, "-Xarch_host");
     hw_add(flags, flag);
 }
@@ -83,8 +78,7 @@ static char *include_own(const char *name) {
 
 static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
     const hw_nvcc_plan *plan = unit->driver->plan;
-    bool is_too_old = unit->needs_cxx17 && plan->standard &&
-                      g_regex_match_simple("\\+\\+(98|03|11|14)$", plan->standard, G_REGEX_RAW, 0);
+    bool is_too_old = unit->needs_cxx17 && plan->standard && hw_is_before_cxx17(plan->standard);
     if (unit->language != HW_C_SOURCE)
         hw_add_printf(flags, "-std=%s", plan->standard && !is_too_old ? plan->standard : "gnu++17");
     add_torch_macros(flags, unit->driver);
@@ -116,25 +110,6 @@ static void add_source_flags(GPtrArray *flags, const hw_cc_unit *unit) {
     }
     HW_EACH_TEXT (flag, plan->host_flags)
         add_host_flag(flags, unit, *flag);
-}
-
-static void add_device_flags(GPtrArray *flags, const hw_nvcc_plan *plan) {
-    hw_add_all(flags, plan->gpu_flags);
-    if (plan->debugs_device)
-        hw_add(flags, "-g");
-    if (plan->is_relocatable)
-        hw_add(flags, "-fgpu-rdc");
-    if (plan->per_thread_stream)
-        hw_add(flags, "-fgpu-default-stream=per-thread");
-    if (plan->fast_math)
-        hw_add(flags, "-fcuda-approx-transcendentals");
-    if (plan->flushes_denormals)
-        hw_add(flags, "-fgpu-flush-denormals-to-zero");
-    // One flag covers both, so it needs leave for both.
-    if (plan->rough_division && plan->rough_root)
-        hw_add(flags, "-fno-hip-fp32-correctly-rounded-divide-sqrt");
-    if (plan->never_fuses)
-        hw_add(flags, "-Xarch_device", "-ffp-contract=off");
 }
 
 // The stamp is a header with nothing in it, which the compiler lists among the dependencies.
@@ -184,7 +159,7 @@ static int run_hipcc(const hw_cc_unit *unit, hw_pass pass, const GPtrArray *acti
     }
     add_source_flags(passed, unit);
     if (is_gpu)
-        add_device_flags(passed, plan);
+        hw_add_device_flags(passed, plan);
     if (is_gpu && pass != HW_BOTH_PASSES)
         hw_add(passed, pass == HW_HOST_PASS ? "--cuda-host-only" : "--cuda-device-only");
     hw_add(passed, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/scratch.h"
 #include "cleaner/named_files.h"
+#include "port/build_files.h"
 #include "port/compiler.h"
 #include "port/depfile.h"
 #include "port/replay.h"
@@ -20,6 +21,7 @@ hw_inputs *hw_translate(const hw_request *request, const char *output, hw_queue 
     hw_patch_sources(inputs, queue);
     hw_inputs_port(inputs);
     hw_lay_out(inputs);
+    hw_port_build_files(inputs, queue);
     hw_patch_ports(inputs, queue);
     return inputs;
 }

@@ -2,6 +2,7 @@
 #include "port/resolver.h"
 
 #include "base/parallel.h"
+#include "buildfiles/buildfiles.h"
 #include "cleaner/new_source.h"
 #include "cleaner/output.h"
 #include "port/peer.h"
@@ -89,6 +90,8 @@ static void add_to_tree(void *item, void *data) {
         leave_out(r);
     } else if (hw_has_suffix(input->name, "hip") && !(request->peer && request->peer->ports_hip)) {
         input->outline = hw_tree_add(inputs->outlines, input->name, r->text, r->size);
+    } else if (hw_is_build_file(input->name)) {
+        input->source = hw_tree_keep(inputs->tree, input->name, r->text, r->size);
     } else {
         input->source = hw_tree_add(inputs->tree, input->name, r->text, r->size);
     }

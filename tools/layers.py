@@ -14,6 +14,8 @@ PROGRAM = [
     ["nvcc", "compat"],
     ["reports"],
     ["port", "emulator"],
+    ["buildfiles"],
+    ["flags"],
     ["hipify", "patches"],
     ["cleaner"],
     ["ptx"],

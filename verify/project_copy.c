@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "base/texts.h"
 #include "base/toolchain.h"
+#include "port/build_files.h"
 
 #include <ar.h>
 #include <elf.h>
@@ -54,7 +55,17 @@ static bool copy_link(const char *project, const char *root, const char *from, c
     return hw_link_scratch(to, inside ? in_copy : target, error);
 }
 
-static bool copy_folder(const char *project, const char *root, const char *place, GError **error) {
+// The copy is built with the stand-in for nvcc, so a ported build file gives way to its original.
+static bool copy_file(hw_generated *generated, const char *from, const char *to,
+                      struct stat *status, GError **error) {
+    g_autofree char *original = hw_original_of_build_file(generated, from);
+    if (original)
+        stat(original, status);
+    return hw_copy_scratch(to, original ?: from, status, error);
+}
+
+static bool copy_folder(hw_generated *generated, const char *project, const char *root,
+                        const char *place, GError **error) {
     g_autofree char *folder = g_build_filename(project, place, NULL);
     g_autofree char *copy = g_build_filename(root, place, NULL);
     g_autoptr(GPtrArray) names = hw_list_folder(folder, error);
@@ -68,8 +79,8 @@ static bool copy_folder(const char *project, const char *root, const char *place
         if (lstat(from, &status) != 0 || hw_is_version_control(*name) ||
             is_of_earlier_build(from, *name, status.st_mode) || is_the_cache(&status))
             continue;
-        if ((S_ISDIR(status.st_mode) && !copy_folder(project, root, inner, error)) ||
-            (S_ISREG(status.st_mode) && !hw_copy_scratch(to, from, &status, error)) ||
+        if ((S_ISDIR(status.st_mode) && !copy_folder(generated, project, root, inner, error)) ||
+            (S_ISREG(status.st_mode) && !copy_file(generated, from, to, &status, error)) ||
             (S_ISLNK(status.st_mode) && !copy_link(project, root, from, to, error)))
             return false;
     }
@@ -77,5 +88,6 @@ static bool copy_folder(const char *project, const char *root, const char *place
 }
 
 bool hw_copy_project(const char *project, const char *copy, GError **error) {
-    return copy_folder(project, copy, "", error);
+    g_autoptr(GHashTable) generated = hw_generated_new();
+    return copy_folder(generated, project, copy, "", error);
 }

@@ -67,8 +67,11 @@ static int compare_findings(const void *first, const void *second) {
 }
 
 void hw_write_port(hw_source *source) {
+    hw_write_edited(source, source->needs_runtime || source->support);
+}
+
+void hw_write_edited(hw_source *source, bool has_prologue) {
     g_array_sort(source->findings, compare_findings);
-    bool has_prologue = source->needs_runtime || source->support;
     if (!has_prologue && !source->edits->len)
         return;
     source->port = g_string_sized_new(source->size + source->size / 16);

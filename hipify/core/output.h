@@ -14,5 +14,7 @@ hw_bits hw_support_closure(hw_bits support);
 
 // Sets the source's port, and puts its findings in order.
 void hw_write_port(hw_source *source);
+// The same, where the caller says whether the includes come first.
+void hw_write_edited(hw_source *source, bool has_prologue);
 
 #endif

@@ -48,7 +48,7 @@ def string(text: str | None) -> str:
 
 
 def bit(prefix: str, name: str) -> str:
-    return f"HW_{prefix}_{name.removesuffix('.h').upper()}"
+    return f"HW_{prefix}_{name.removesuffix('.h').replace('.', '_').upper()}"
 
 
 def bits(prefix: str, names: list[str]) -> str:
@@ -59,7 +59,7 @@ def support_includes() -> dict[str, list[str]]:
     """Each support header with those that it includes, the included ones first."""
     direct = {
         path.name: re.findall(r'^#include "(.*)"', path.read_text(), re.M)
-        for path in sorted(SUPPORT_FOLDER.glob("*.h"))
+        for path in sorted(SUPPORT_FOLDER.iterdir())
     }
     order = TopologicalSorter(direct)
     for name in sorted(direct.keys() - {FIRST_SUPPORT}):

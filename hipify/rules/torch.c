@@ -240,6 +240,9 @@ void hw_port_torch(hw_source *source) {
     if (source->unit_libraries & HW_TORCH_HELPERS_IN_HIP &&
         source->unit_libraries & HW_TORCH_WARP_HELPERS)
         source->unit_libraries |= HW_LIBRARY_NATIVE_WIDTH;
+    HW_EACH_OF (token, source, "__ldg")
+        if (source->unit_libraries & HW_TORCH_INCLUDED && !(token->flags & (HW_OWN | HW_NATIVE)))
+            hw_need_support(source, token, HW_SUPPORT_TORCH_WARP);
     if (source->unit_libraries & HW_TORCH_NORMALIZATION && !source->options->native_warp)
         port_plane_sums(source);
     progress p = {0};

@@ -3,13 +3,10 @@
 #ifndef HW_SUPPORT_BFLOAT16_H
 #define HW_SUPPORT_BFLOAT16_H
 #include "half.h"
+#include "host_bfloat16.h"
 #if defined(__HIP_PLATFORM_AMD__) && defined(__cplusplus) && !defined(HW_OWN_BFLOAT16)
-// ROCm 7's header needs the type __bf16, which gcc has from release 13.
-#include <hip/hip_version.h>
-#if defined(__clang__) || __GNUC__ >= 13 || HIP_VERSION_MAJOR < 7
 #include <hip/hip_bf16.h>
 #define HW_HAS_HIP_BFLOAT16
-#endif
 #endif
 #ifdef __HIP__
 

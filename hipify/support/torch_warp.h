@@ -16,6 +16,13 @@ HW_SHUFFLE(hw_torch_shfl_down, unsigned, shuffle_down)
 HW_SHUFFLE(hw_torch_shfl_xor, int, shuffle_xor)
 #undef HW_SHUFFLE
 
+// PyTorch has this for its own 16-bit types only with CUDA. Any other overload wins.
+template <class Value, class... None>
+HW_DEVICE typename std::enable_if<std::is_class<Value>::value && sizeof(Value) == 2, Value>::type
+__ldg(const Value *from, None...) {
+    return *from;
+}
+
 HW_DEVICE unsigned hw_torch_ballot(int vote, unsigned mask = ~0u) {
     return hw_ballot_sync(mask, vote);
 }

@@ -170,7 +170,7 @@ def test_under_the_name_nvcc(tmp_path):
 def test_every_option_of_nvcc_is_in_the_table():
     nvcc = shutil.which("nvcc") or pytest.skip("no nvcc")
     listed = re.findall(r"^--([\w-]+)( [^ (])?.*\(-([\w-]+)\)", run([nvcc, "--help"]), re.M)
-    table = (ROOT / "nvcc/options.def").read_text()
+    table = (ROOT / "flags/options.def").read_text()
     rows = re.findall(r'^OPTION\("(.*?)", "(.*?)", (\w+)', table, re.M)
     ours = {(name, short, form != "NOTHING") for name, short, form in rows}
     # nvcc's help shows no value for these, but they take one.

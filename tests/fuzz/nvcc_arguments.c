@@ -1,6 +1,6 @@
 // A libFuzzer target for nvcc's command line. Form feeds cut the input into the arguments, one to a
 // line, the two variables that add flags, and options files, which a path picks by its first byte.
-#include "nvcc/arguments.h"
+#include "flags/arguments.h"
 
 #include <stdint.h>
 #include <stdlib.h>

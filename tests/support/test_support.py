@@ -184,7 +184,7 @@ def all_headers(tmp_path, left_out):
 
 def test_the_headers_build_together_as_cxx11_with_no_warning(tmp_path):
     """hipCUB and rocThrust need a later standard."""
-    source = all_headers(tmp_path, ["cub", "sort", "thrust"])
+    source = all_headers(tmp_path, ["cub", "dispatch", "sort", "thrust"])
     command = [hipcc(), f"--offload-arch={default_gpu()}", "-std=c++11", *ALL_WARNINGS]
     assert messages_of([*command, "-c", "-o", tmp_path / "all.o", source]) == ""
 
@@ -198,8 +198,33 @@ def test_a_host_compiler_takes_the_headers_with_no_warning(tmp_path, compiler):
     assert messages_of([*command, "-fsyntax-only", source]) == ""
 
 
+def test_the_headers_build_under_pytorchs_flags(tmp_path):
+    switches = [f"-D__HIP_NO_HALF_{name}__=1" for name in ("OPERATORS", "CONVERSIONS")]
+    compile_hip(all_headers(tmp_path, []), "-std=c++17", "-DHIPBLAS_V2", *switches)
+
+
+def test_gcc_has_bfloat16_and_fp8(hipwright, tmp_path):
+    """The values are those that CUDA's headers give with g++."""
+    if rocm_release() < 603:
+        pytest.skip("this ROCm has no fp8 types")
+    hipwright("translate", PROBES / "host_numbers.cpp", "-o", "out")
+    command = ["g++", "-D__HIP_PLATFORM_AMD__", f"-isystem{rocm_include()}", *ALL_WARNINGS]
+    assert messages_of([*command, tmp_path / "out/host_numbers.cpp", "-o", tmp_path / "a"]) == ""
+    said = subprocess.check_output([tmp_path / "a"], text=True)
+    assert said == "0x1.c8p-2 0x1.02p+0 inf 4020 1.5 0.34375\n"
+
+
+@pytest.mark.parametrize("gpu", ["gfx90a", "gfx950", "gfx1100", "gfx1201"])
+def test_matrix_cores_of_other_gpus(hipwright, tmp_path, gpu):
+    if default_gpu() != "gfx942":
+        pytest.skip("this ROCm is too old for these GPUs")
+    source = PROBES / "matrices.cu"
+    command = ["run", "--arch", gpu, source, "-DPORTED"]
+    assert hipwright(*command).stdout.splitlines() == recorded(source)
+
+
 def test_the_headers_build_together_with_rocm_5(tmp_path):
-    compile_hip(all_headers(tmp_path, ["opengl"]), "-std=c++11", rocm=rocm_5())
+    compile_hip(all_headers(tmp_path, ["dispatch", "opengl"]), "-std=c++11", rocm=rocm_5())
 
 
 def test_blas_takes_cudas_types():

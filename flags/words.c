@@ -1,4 +1,4 @@
-#include "nvcc/words.h"
+#include "flags/words.h"
 
 #include <stdbool.h>
 #include <string.h>

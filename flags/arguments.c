@@ -1,9 +1,9 @@
-#include "nvcc/arguments.h"
+#include "flags/arguments.h"
 
 #include "base/texts.h"
+#include "flags/options.h"
+#include "flags/words.h"
 #include "hipify/core/source.h"
-#include "nvcc/options.h"
-#include "nvcc/words.h"
 
 #include <string.h>
 

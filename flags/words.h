@@ -1,6 +1,6 @@
 // The ways in which nvcc cuts a text into pieces. Each result is a new array that owns its strings.
-#ifndef HW_NVCC_WORDS_H
-#define HW_NVCC_WORDS_H
+#ifndef HW_FLAGS_WORDS_H
+#define HW_FLAGS_WORDS_H
 
 #include <glib.h>
 

@@ -1,8 +1,8 @@
 // nvcc's options, one by one: what arguments.c and options.c share.
-#ifndef HW_NVCC_OPTIONS_H
-#define HW_NVCC_OPTIONS_H
+#ifndef HW_FLAGS_OPTIONS_H
+#define HW_FLAGS_OPTIONS_H
 
-#include "nvcc/arguments.h"
+#include "flags/arguments.h"
 
 typedef struct {
     const hw_nvcc_line *line;

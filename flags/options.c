@@ -1,8 +1,8 @@
-#include "nvcc/options.h"
+#include "flags/options.h"
 
 #include "base/texts.h"
+#include "flags/words.h"
 #include "hipify/core/token.h"
-#include "nvcc/words.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -182,7 +182,7 @@ static void take_options_file(hw_nvcc_parser *p, const option *o G_GNUC_UNUSED, 
 #define OPTION(name, short_name, ...) {name, short_name, __VA_ARGS__},
 
 static const option options[] = {
-#include "nvcc/options.def"
+#include "flags/options.def"
 };
 
 // Sets `value` if the word holds one: after =, or right after the letter of -I and its like.
@@ -243,6 +243,14 @@ static void take_option(hw_nvcc_parser *p, const option *o, const char *word, co
         take_list(p, o, value);
     else
         o->take(p, o, value);
+}
+
+bool hw_nvcc_look_up(const char *word, hw_nvcc_option *found) {
+    const char *value = NULL;
+    const option *o = word[0] == '-' && word[1] ? find_option(word, &value) : NULL;
+    if (o && o->short_name)
+        *found = (hw_nvcc_option){o->short_name, value, o->form != NOTHING && !value};
+    return o && o->short_name;
 }
 
 size_t hw_nvcc_take_option(hw_nvcc_parser *p, const char *const *words, size_t count) {

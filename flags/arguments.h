@@ -1,6 +1,6 @@
 // nvcc's command line, read into a plan. Nothing here touches a file or the environment.
-#ifndef HW_NVCC_ARGUMENTS_H
-#define HW_NVCC_ARGUMENTS_H
+#ifndef HW_FLAGS_ARGUMENTS_H
+#define HW_FLAGS_ARGUMENTS_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -78,6 +78,15 @@ void hw_nvcc_plan_init(hw_nvcc_plan *plan);
 void hw_nvcc_parse(const hw_nvcc_line *line, hw_nvcc_plan *plan);
 void hw_nvcc_plan_clear(hw_nvcc_plan *plan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_nvcc_plan, hw_nvcc_plan_clear)
+
+typedef struct {
+    const char *name;  // the short one, without its dash
+    const char *value; // within the word, or NULL
+    bool takes_next;   // the word after it is its value
+} hw_nvcc_option;
+
+// Whether the word is one of nvcc's options.
+bool hw_nvcc_look_up(const char *word, hw_nvcc_option *option);
 
 // cu, hip, c++ or c for the name of a source file; else NULL.
 const char *hw_nvcc_language_of(const char *path);
