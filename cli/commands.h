@@ -11,6 +11,8 @@ int hw_patch_command(int argc, char **argv, hw_log *log);
 int hw_build_command(int argc, char **argv, hw_log *log);
 int hw_run_command(int argc, char **argv, hw_log *log);
 int hw_verify_command(int argc, char **argv, hw_log *log);
+int hw_record_command(int argc, char **argv, hw_log *log);
+int hw_compare_command(int argc, char **argv, hw_log *log);
 int hw_explain_command(int argc, char **argv, hw_log *log);
 int hw_doctor_command(int argc, char **argv, hw_log *log);
 

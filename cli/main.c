@@ -27,6 +27,8 @@ static const struct {
     {"cc", hw_as_nvcc, "stand in for nvcc"},
     {"run", hw_run_command, "run a CUDA program, or its port, with no GPU"},
     {"verify", hw_verify_command, "compare a program with its port, with no GPU"},
+    {"record", hw_record_command, "trace a program's launches and results, on a GPU or with none"},
+    {"compare", hw_compare_command, "name the first launch at which two traces differ"},
     {"explain", hw_explain_command, "say what a diagnostic means, or what a CUDA name becomes"},
     {"doctor", hw_doctor_command, "show which compilers and libraries this machine has"},
     {"help", help, "show this text, or the options of a command"},

@@ -124,6 +124,8 @@ int hw_run_command(int argc, char **argv, hw_log *log) {
         status = hw_misuse(log, "that GPU is a %s, and no %s", hw_device_names[s.of_gpu],
                            hw_device_names[program.device]);
     program.device = s.of_gpu ?: program.device;
+    if (g_getenv(HW_CHANNEL_VARIABLE))
+        program.observed = program.same_clock = true;
     if (status == HW_PROCEED && program.product != HW_EXECUTABLE && !s.output)
         status = hw_misuse(log, "--shared and -c need -o FILE");
     if (status == HW_PROCEED)

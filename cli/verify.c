@@ -12,8 +12,8 @@ static const char help[] =
     "       hipwright verify DIR... [--build COMMAND] [--run COMMAND]... [OPTION...]\n"
     "\n"
     "Runs a CUDA program and its port, as wave64 and as wave32, with no GPU, and compares device\n"
-    "memory after every launch and copy to the host, and the exit status. Exits with 0 if the\n"
-    "port agrees, and with 1 if it differs or could not be verified.\n"
+    "memory after every launch and copy to the host, what they print and write, and the exit\n"
+    "status. Exits with 0 if the port agrees, and with 1 if it differs or could not be verified.\n"
     "\n"
     "A folder is copied for each device and built there, with 'hipwright cc' as its nvcc.\n"
     "\n"
@@ -30,8 +30,8 @@ static const char help[] =
     "  --arch GPU          the same, and as on this GPU; give one of each width at most:\n"
     "                      " HW_EMULATED_GPUS "\n"
     "  --tolerance [TYPE=]X\n"
-    "                      the relative tolerance of floating point, or of one TYPE; by default\n"
-    "                      half=4e-3, bf16=3e-2, float=1e-4 and double=1e-9\n"
+    "                      let floating-point values, or those of one TYPE, differ by this share;\n"
+    "                      by default each has the tolerance of its own computation\n"
     "  --absolute X        values this close also agree\n"
     "  --stdin FILE        what each run reads; nothing by default\n"
     "  --show-output       let the programs print, to standard error\n"
@@ -73,6 +73,28 @@ static const struct option options[] = {
     {0},
 };
 
+static const char compare_help[] =
+    "Usage: hipwright compare ORIGINAL PORT [OPTION...]\n"
+    "\n"
+    "Compares two traces of 'hipwright record', and names the first launch that differs. Exits "
+    "with 0\n"
+    "if they agree, and with 1 if they differ or could not be compared.\n"
+    "\n"
+    "Options:\n"
+    "  --tolerance [TYPE=]X, --absolute X, --report FILE\n"
+    "                      as for 'hipwright verify'\n"
+    "\n"
+    "Example:\n"
+    "  hipwright compare nvidia.trace amd.trace --report vendors.xml\n";
+
+static const struct option compare_options[] = {
+    {"tolerance", required_argument, NULL, TOLERANCE},
+    {"absolute", required_argument, NULL, ABSOLUTE},
+    {"report", required_argument, NULL, REPORT},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
 static const char *take_shard(hw_suite *s, const char *value) {
     g_auto(GStrv) parts = g_strsplit(value, "/", 2);
     s->each = true;
@@ -110,7 +132,7 @@ static const char *take_tolerance(hw_tolerance *tolerance, const char *value) {
     const char *complaint = "the types are half, bf16, float and double";
     for (hw_real real = 0; real < HW_REAL_COUNT; real++)
         if (!type || g_str_equal(type, hw_real_names[real]))
-            tolerance->relative[real] = amount, complaint = NULL;
+            tolerance->relative[real] = amount, tolerance->is_given[real] = true, complaint = NULL;
     return complaint;
 }
 
@@ -170,6 +192,26 @@ static const char *find_misuse(const hw_suite *s) {
         return "--build and --run need the project's folder";
     return s->ports->len && (e->folders->len || s->each) ? "--port belongs to one program's files"
                                                          : NULL;
+}
+
+int hw_compare_command(int argc, char **argv, hw_log *log) {
+    g_auto(hw_emulation) emulation;
+    g_auto(hw_suite) suite;
+    hw_emulation_init(&emulation, log);
+    hw_suite_init(&suite, &emulation);
+    optind = 0;
+    for (int c, index = 0; (c = getopt_long(argc, argv, ":h", compare_options, &index)) != -1;) {
+        if (c == '?' || c == ':')
+            return hw_bad_option(log, c, argv);
+        if (c == 'h')
+            return hw_result(log, "%s", compare_help);
+        const char *complaint = take(&suite, c, optarg);
+        if (complaint)
+            return hw_misuse(log, "--%s %s: %s", compare_options[index].name, optarg, complaint);
+    }
+    suite.traces = (const char *const *)argv + optind;
+    return argc - optind == 2 ? hw_suite_run(&suite)
+                              : hw_misuse(log, "name two traces, the original's first");
 }
 
 int hw_verify_command(int argc, char **argv, hw_log *log) {

@@ -16,7 +16,8 @@ int hw_read_target(hw_build_target *target, hw_log *log) {
     if (!hw_device_named(name, &target->device))
         return hw_trouble(log, HW_DEVICE_VARIABLE " is cuda, wave64 or wave32, not '%s'", name);
     target->is_emulated = true;
-    target->is_compared = g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name) == 0;
+    target->is_compared =
+        g_strcmp0(g_getenv(HW_VERIFYING_VARIABLE), name) == 0 || g_getenv(HW_CHANNEL_VARIABLE);
     return HW_EXIT_OK;
 }
 

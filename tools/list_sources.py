@@ -62,6 +62,9 @@ def program() -> Iterator[str]:
 def emulator_files() -> Iterator[str]:
     edges, objects = compile_all(files("emulator/runtime/*.c"), "runtime_cc")
     yield from [*edges, edge("$installed/libhipwright-emulator.so", "runtime_link", objects)]
+    edges, objects = compile_all(files("emulator/tracer/*.c"), "runtime_cc")
+    objects.append("$obj/emulator/runtime/client.o")
+    yield from [*edges, edge("$installed/libhipwright-tracer.so", "runtime_link", objects)]
     copied = files("emulator/api/*", "emulator/device/*")
     copied += ["emulator/runtime/channel.h", "emulator/runtime/host.h"]
     copied += files("nvcc/installed/*.h", "nvcc/installed/*/*.py", "nvcc/installed/cmake/*/*")

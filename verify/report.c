@@ -11,6 +11,10 @@
 static const char xml_head[] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 static const char *const verdict_names[] = {"", "agrees", "differs", "not verified"};
 
+static const char *name_of(const hw_verification *verification, hw_device device) {
+    return verification->name_of_port ?: hw_device_names[device];
+}
+
 static void append_count(GString *text, const char *before, uint64_t count, const char *after) {
     if (count)
         g_string_append_printf(text, "%s%" G_GUINT64_FORMAT " %s", before, count, after);
@@ -24,14 +28,10 @@ static void append_coverage(GString *text, const hw_port_result *port) {
                            port->launches, port->launches == 1 ? "" : "es", port->copies,
                            port->copies == 1 ? "y" : "ies", c->compared);
     append_count(text, " (", c->inexact, "within tolerance)");
-    if (c->pointers || c->unwritten || c->from_host || c->varying)
-        g_string_append(text, "; skipped");
-    append_count(text, " ", c->pointers, "of pointers,");
-    append_count(text, " ", c->unwritten, "of padding or never written,");
-    append_count(text, " ", c->from_host, "as the host left them,");
-    append_count(text, " ", c->varying, "that vary in the original,");
-    if (g_str_has_suffix(text->str, ","))
-        g_string_truncate(text, text->len - 1);
+    append_count(text, ", ", c->pointers, "of pointers");
+    append_count(text, ", ", c->varying, "in an order of the port's own");
+    append_count(text, "; skipped ", c->unwritten, "of padding or never written");
+    append_count(text, c->unwritten ? ", " : "; skipped ", c->from_host, "as the host left them");
 }
 
 static char *summary_of(const hw_port_result *port) {
@@ -50,7 +50,7 @@ char *hw_report_as_text(const hw_verification *verification) {
         g_autofree char *summary = summary_of(port);
         if (port->place)
             g_string_append_printf(text, "%s: ", port->place);
-        g_string_append_printf(text, "%s: %s: %s\n", hw_device_names[device],
+        g_string_append_printf(text, "%s: %s: %s\n", name_of(verification, device),
                                verdict_names[port->verdict], summary);
     }
     return g_string_free(text, false);
@@ -64,14 +64,14 @@ static json_t *difference_as_json(const hw_port_result *port) {
                      port->type, "original", port->expected, "port", port->found);
 }
 
-static json_t *port_as_json(hw_device device, const hw_port_result *port) {
+static json_t *port_as_json(const char *device, const hw_port_result *port) {
     const hw_coverage *c = &port->coverage;
     json_t *bytes =
         json_pack("{sI sI sI sI sI sI}", "compared", (json_int_t)c->compared, "within_tolerance",
                   (json_int_t)c->inexact, "pointers", (json_int_t)c->pointers, "unwritten",
                   (json_int_t)c->unwritten, "from_host", (json_int_t)c->from_host, "varying",
                   (json_int_t)c->varying);
-    return json_pack("{ss ss ss* so* sI sI so}", "device", hw_device_names[device], "verdict",
+    return json_pack("{ss ss ss* so* sI sI so}", "device", device, "verdict",
                      verdict_names[port->verdict], "message", port->message, "difference",
                      port->verdict == HW_DIFFERS ? difference_as_json(port) : NULL, "launches",
                      (json_int_t)port->launches, "copies", (json_int_t)port->copies, "bytes",
@@ -96,7 +96,8 @@ char *hw_report_as_json(const hw_verification *verification, const char *program
     for (guint i = 0; i < verification->notes->len; i++)
         json_array_append_new(notes, json_string(verification->notes->pdata[i]));
     EACH_DECIDED (device, verification)
-        json_array_append_new(ports, port_as_json(device, &verification->ports[device]));
+        json_array_append_new(
+            ports, port_as_json(name_of(verification, device), &verification->ports[device]));
     g_autofree char *name = g_utf8_make_valid(program, -1);
     json_t *report = json_pack("{si ss so so so}", "version", 1, "program", name, "tolerance",
                                tolerance, "ports", ports, "notes", notes);
@@ -119,12 +120,11 @@ static char *as_xml(const char *text) {
     return g_markup_escape_text(valid, -1);
 }
 
-static void append_case(GString *xml, const char *program, hw_device device,
+static void append_case(GString *xml, const char *program, const char *device,
                         const hw_port_result *port) {
-    g_autofree char *plain = summary_of(port), *summary = as_xml(plain);
+    g_autofree char *plain = summary_of(port), *summary = as_xml(plain), *name = as_xml(device);
     const char *tag = port->verdict == HW_DIFFERS ? "failure" : "error";
-    g_string_append_printf(xml, "  <testcase classname=\"%s\" name=\"%s\">\n", program,
-                           hw_device_names[device]);
+    g_string_append_printf(xml, "  <testcase classname=\"%s\" name=\"%s\">\n", program, name);
     if (port->verdict == HW_AGREES)
         g_string_append_printf(xml, "    <system-out>%s</system-out>\n", summary);
     else
@@ -144,7 +144,7 @@ char *hw_report_as_junit(const hw_verification *verification, const char *progra
         counts[HW_AGREES] + counts[HW_DIFFERS] + counts[HW_NOT_VERIFIED], counts[HW_DIFFERS],
         counts[HW_NOT_VERIFIED]);
     EACH_DECIDED (device, verification)
-        append_case(xml, name, device, &verification->ports[device]);
+        append_case(xml, name, name_of(verification, device), &verification->ports[device]);
     g_string_append(xml, "  <system-out>");
     for (guint i = 0; i < verification->notes->len; i++) {
         g_autofree char *escaped = as_xml(verification->notes->pdata[i]);

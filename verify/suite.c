@@ -23,6 +23,8 @@ void hw_suite_clear(hw_suite *s) {
 }
 
 static bool is_chosen(const hw_suite *s, hw_device device) {
+    if (s->traces)
+        return device == HW_WAVE64;
     return s->chosen[device] || !(s->chosen[HW_WAVE64] || s->chosen[HW_WAVE32]);
 }
 
@@ -51,7 +53,8 @@ int hw_suite_compare(hw_suite *s, const hw_builds *b, const char *name) {
         if (is_chosen(s, device) && b->obstacles[device])
             hw_decide(&verification.ports[device], HW_NOT_VERIFIED, "%s", b->obstacles[device]);
     g_autoptr(GError) error = NULL;
-    if (b->can_run && !hw_verify(&b->comparison, &verification, &error))
+    if (s->traces ? !hw_compare_traces(s->traces, &verification, &error)
+                  : b->can_run && !hw_verify(&b->comparison, &verification, &error))
         return hw_trouble(s->emulation->log, "%s", error->message);
     g_autofree char *text = hw_report_as_text(&verification);
     if (s->is_suite)
@@ -93,8 +96,9 @@ int hw_suite_run(hw_suite *s) {
             return HW_EXIT_TROUBLE;
     s->comparison.run = e->run;
     s->is_suite = s->shards;
-    int status = e->folders->len ? hw_verify_folders(s)
-                 : s->each       ? hw_verify_each(s, e->sources)
-                                 : hw_verify_files(s, e->sources);
+    int status = s->traces         ? hw_suite_compare(s, &(hw_builds){0}, s->traces[0])
+                 : e->folders->len ? hw_verify_folders(s)
+                 : s->each         ? hw_verify_each(s, e->sources)
+                                   : hw_verify_files(s, e->sources);
     return status == HW_EXIT_OK ? finish(s) : status;
 }

@@ -12,7 +12,8 @@ typedef struct {
     char *build, *input;          // owned, and NULL if not given
     bool chosen[HW_DEVICE_COUNT]; // none means both
     bool each;
-    guint64 shard, shards; // the second is 0 unless they are given
+    const char *const *traces; // two that are compared in the place of programs, or NULL
+    guint64 shard, shards;     // the second is 0 unless they are given
     hw_comparison comparison;
     hw_tolerance tolerance;
 

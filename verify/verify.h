@@ -8,10 +8,10 @@ typedef enum { HW_HALF, HW_BFLOAT, HW_FLOAT, HW_DOUBLE, HW_REAL_COUNT } hw_real;
 
 extern const char *const hw_real_names[HW_REAL_COUNT];
 
-// Two values agree if they differ by at most `absolute`, or by `relative` times the largest of
-// their magnitudes and the median magnitude of what they are compared with.
+// See docs/verifying.md.
 typedef struct {
     double relative[HW_REAL_COUNT];
+    bool is_given[HW_REAL_COUNT]; // by the user, and so holds however a value was computed
     double absolute;
 } hw_tolerance;
 
@@ -36,12 +36,14 @@ typedef struct {
     char *expected, *found;
     uint64_t launches, copies; // that were compared
     hw_coverage coverage;
+    char *left_out; // the first thing that could not be compared
 } hw_port_result;
 
 typedef struct {
     hw_port_result ports[HW_DEVICE_COUNT]; // that of HW_CUDA is not used
     GPtrArray *notes;                      // what a reader should know, whatever the verdict
     hw_tolerance tolerance;
+    char *name_of_port; // in the place of its device's; owned, or NULL
 } hw_verification;
 
 void hw_verification_init(hw_verification *verification);
@@ -61,10 +63,14 @@ typedef struct {
     const char *const *environments[HW_DEVICE_COUNT];
     const char *input; // the file for their standard input, or NULL for none
     bool shows_output;
+    bool is_in_foreground; // it has this process's own streams
 } hw_comparison;
 
 // Decides the ports that have an executable. False, with `error` set, if one cannot be started.
 bool hw_verify(const hw_comparison *comparison, hw_verification *verification, GError **error);
+
+// The same for two traces, of which the second stands for the port.
+bool hw_compare_traces(const char *const paths[2], hw_verification *verification, GError **error);
 
 // Reports of the ports that have been decided. The caller frees them.
 char *hw_report_as_text(const hw_verification *verification);

@@ -36,8 +36,12 @@ constexpr bool amd = EITHER(false, true);
 // One that has another name in HIP.
 #define API_AS(cuda, hip, ...) DEFINE(int, PREFIX EITHER(#cuda, #hip), api_##cuda, __VA_ARGS__)
 
+static void note_refusal(const char *function, int status);
+
 // Records the outcome of a call as the vendor does. Before HIP 7 a success clears the last error.
-static inline int finish(int status) {
+static inline int finish(int status, const char *function = __builtin_FUNCTION()) {
+    if (status && function && hw_emu_is_compared())
+        note_refusal(function, status);
     if (!amd && hw_emu_lasting_error())
         status = hw_emu_lasting_error();
     if (status || EITHER(false, HIP_VERSION_MAJOR < 7))
@@ -54,9 +58,23 @@ template <typename T, typename V> static inline int give(T *place, V value) {
 
 // The default, legacy and per-thread streams are 0, 1 and 2.
 static inline bool is_stream(const void *stream) {
-    return reinterpret_cast<uintptr_t>(stream) <= 2 || hw_emu_handle_is_live(stream);
+    return reinterpret_cast<uintptr_t>(stream) <= HW_PER_THREAD_STREAM ||
+           hw_emu_handle_is_live(stream);
 }
 
-#define IN_STREAM(stream, work) (is_stream(stream) ? (work) : finish(HW_INVALID_HANDLE))
+// The asynchronous form of a call is the plain one, made while this names its stream.
+static thread_local struct Issuing {
+    const hw_stream *stream;
+    bool is_asynchronous;
+} issuing;
+
+#define IN_STREAM(given, work)                                                                     \
+    (is_stream(given) ? ({                                                                         \
+        issuing = {static_cast<const hw_stream *>(given), true};                                   \
+        int outcome = (work);                                                                      \
+        issuing = {};                                                                              \
+        outcome;                                                                                   \
+    })                                                                                             \
+                      : finish(HW_INVALID_HANDLE))
 
 #endif

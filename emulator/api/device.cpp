@@ -1,6 +1,8 @@
 // The one device, its properties and limits, and errors.
 #include "emulator/api/api.h"
 
+#include "emulator/runtime/channel.h"
+
 #include <stdio.h>
 
 // HW_LANES is 32 or 64. The device is an A100, or the AMD GPU that HW_GPU_NAME and HW_ISA_VERSION
@@ -42,6 +44,7 @@ API(DriverGetVersion, int *version) {
 }
 
 API(DeviceSynchronize) {
+    hw_emu_complete_all();
     hw_emu_synchronized();
     return finish(HW_SUCCESS);
 }
@@ -149,6 +152,17 @@ static void describe_limits(Properties &properties) {
     SET_IF_PRESENT(maxTexture1DLinear, 1 << 28);
 }
 
+// What a program prints of these says nothing about its port.
+static void describe_as_amds(Properties &properties) {
+    properties.sharedMemPerBlock = HW_AMD_SHARED_BYTES;
+    properties.maxThreadsDim[2] = 1024;
+    properties.maxGridSize[1] = properties.maxGridSize[2] = INT32_MAX;
+    properties.texturePitchAlignment = 256;
+    properties.major = 9, properties.minor = 4;
+    SET_IF_PRESENT(sharedMemPerBlockOptin, HW_AMD_SHARED_BYTES);
+    SET_IF_PRESENT(sharedMemPerMultiprocessor, HW_AMD_SHARED_BYTES);
+}
+
 static void describe(Properties &properties) {
     memset(&properties, 0, sizeof properties);
     snprintf(properties.name, sizeof properties.name, "hipwright emulator (%s)", architecture);
@@ -174,6 +188,10 @@ static void describe(Properties &properties) {
     SET_IF_PRESENT(memoryPoolsSupported, 1);
     SET_IF_PRESENT(streamPrioritiesSupported, 1);
     describe_limits(properties);
+    if (hw_emu_is_compared())
+        strcpy(properties.name, HW_COMPARED_DEVICE_NAME);
+    if (hw_emu_is_other_machine())
+        describe_as_amds(properties);
 }
 
 // The header's macro gives the name that this release links by.
@@ -246,6 +264,11 @@ static const struct {
 API(DeviceGetAttribute, int *value, int attribute, int device) {
     if (device != 0)
         return finish(HW_INVALID_DEVICE);
+    bool is_of_shared = attribute == ATTRIBUTE(MaxSharedMemoryPerBlock) ||
+                        attribute == ATTRIBUTE(MaxSharedMemoryPerMultiprocessor) ||
+                        attribute == EITHER(cudaDevAttrMaxSharedMemoryPerBlockOptin, -1);
+    if (is_of_shared && hw_emu_is_other_machine())
+        return give(value, HW_AMD_SHARED_BYTES);
     for (auto row : attributes)
         if (row.attribute == attribute)
             return give(value, row.value);
@@ -310,4 +333,12 @@ DEFINE(const char *, PREFIX "GetErrorName", api_error_name, int number) {
 }
 DEFINE(const char *, PREFIX "GetErrorString", api_error_text, int number) {
     return error_of(number).text;
+}
+
+static void note_refusal(const char *function, int status) {
+    char call[64];
+    bool is_named = strncmp(function, "api_", 4) == 0;
+    snprintf(call, sizeof call, is_named ? "call of " PREFIX "%s" : "call of the runtime",
+             function + 4);
+    hw_emu_note_refusal(call, error_of(status).text);
 }

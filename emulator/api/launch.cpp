@@ -62,24 +62,35 @@ HOOK(int, PopCallConfiguration, dim3 *grid, dim3 *block, size_t *shared, void **
     return 0;
 }
 
-static hw_status check_shape(const hw_launch_shape &shape, const hw_kernel_limits &limits) {
+struct Refusal {
+    hw_status status;
+    const char *reason;
+};
+
+static Refusal check_shape(const hw_launch_shape &shape, const hw_kernel_limits &limits) {
     uint64_t threads = 1, blocks = 1;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t grid = shape.grid[axis], block = shape.block[axis];
-        if (!grid || !block || grid > (uint64_t)most_grid[axis] ||
-            block > (uint64_t)most_block[axis] || (amd && grid * block > UINT32_MAX))
-            return HW_INVALID_CONFIGURATION;
+        if (!grid || !block)
+            return {HW_INVALID_CONFIGURATION, "its grid or its block is empty"};
+        if (grid > (uint64_t)most_grid[axis] || block > (uint64_t)most_block[axis])
+            return {HW_INVALID_CONFIGURATION, "its grid or its block is too long"};
+        if (amd && grid * block > UINT32_MAX)
+            return {HW_INVALID_CONFIGURATION, "it has 2^32 threads or more along one axis"};
         threads *= block;
         blocks *= grid;
     }
     if (threads > HW_THREADS_PER_BLOCK)
-        return HW_INVALID_CONFIGURATION;
+        return {HW_INVALID_CONFIGURATION, "a block has more than 1024 threads"};
     if (threads > (uint64_t)limits.max_threads)
-        return amd ? HW_LAUNCH_FAILURE : HW_INVALID_VALUE;
+        return {amd ? HW_LAUNCH_FAILURE : HW_INVALID_VALUE,
+                "a block has more threads than its launch bounds allow"};
     if (shape.dynamic_shared > limits.max_dynamic_shared || limits.static_shared > block_shared)
-        return HW_INVALID_VALUE;
+        return {HW_INVALID_VALUE, "it needs more shared memory than a block can have"};
     uint64_t room = HW_MULTIPROCESSORS * hw_emu_occupancy(&limits, threads, shape.dynamic_shared);
-    return shape.cooperative && blocks > room ? HW_TOO_LARGE_TO_COOPERATE : HW_SUCCESS;
+    if (shape.cooperative && blocks > room)
+        return {HW_TOO_LARGE_TO_COOPERATE, "its blocks cannot all run at once"};
+    return {};
 }
 
 static int launch(const void *stub, Configuration how, void **arguments, bool cooperative) {
@@ -88,11 +99,15 @@ static int launch(const void *stub, Configuration how, void **arguments, bool co
                              how.shared,
                              cooperative};
     const hw_kernel_limits *limits = hw_emu_limits_of(stub);
-    int status = finish(!limits                  ? HW_INVALID_FUNCTION
-                        : !is_stream(how.stream) ? HW_INVALID_HANDLE
-                                                 : check_shape(shape, *limits));
+    Refusal refusal = !limits ? Refusal{HW_INVALID_FUNCTION, "the device has no code for it"}
+                      : !is_stream(how.stream)
+                          ? Refusal{HW_INVALID_HANDLE, "its stream does not exist"}
+                          : check_shape(shape, *limits);
+    if (refusal.status)
+        hw_emu_note_refused_launch(stub, refusal.reason);
+    int status = finish(refusal.status, nullptr);
     if (status == HW_SUCCESS)
-        hw_emu_launch(stub, &shape, arguments);
+        hw_emu_launch(static_cast<const hw_stream *>(how.stream), stub, &shape, arguments);
     return status;
 }
 

@@ -32,7 +32,7 @@ API(MallocAsync, void **address, size_t size, void *stream) {
     return IN_STREAM(stream, api_Malloc(address, size));
 }
 API(FreeAsync, void *address, void *stream) {
-    return IN_STREAM(stream, api_Free(address));
+    return IN_STREAM(stream, finish(hw_emu_memory_free_in(issuing.stream, address)));
 }
 API(HostRegister, void *address, size_t size, unsigned) {
     return finish(hw_emu_memory_register(address, size));
@@ -92,23 +92,29 @@ API(MemGetInfo, size_t *free, size_t *total) {
 }
 
 // HIP goes by the pointers alone; CUDA holds the program to the direction that it names.
-API(Memcpy2D, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-    size_t height, unsigned kind) {
+static int copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                size_t height, unsigned kind) {
     if (kind > GPU(MemcpyDefault))
-        return finish(HW_INVALID_DIRECTION);
+        return HW_INVALID_DIRECTION;
     if (!amd && hw_emu_lasting_error())
-        return finish(HW_SUCCESS);
+        return HW_SUCCESS;
     if (width > to_pitch || width > from_pitch)
-        return finish(HW_INVALID_PITCH);
+        return HW_INVALID_PITCH;
     bool within = kind == GPU(MemcpyDeviceToDevice);
     hw_rows target = {to, to_pitch, !amd && (within || kind == GPU(MemcpyHostToDevice))};
     hw_rows source = {const_cast<void *>(from), from_pitch,
                       !amd && (within || kind == GPU(MemcpyDeviceToHost))};
-    return finish(hw_emu_memory_copy(target, source, width, height));
+    return hw_emu_memory_copy(issuing.stream, issuing.is_asynchronous, target, source, width,
+                              height);
+}
+
+API(Memcpy2D, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+    size_t height, unsigned kind) {
+    return finish(copy(to, to_pitch, from, from_pitch, width, height, kind));
 }
 
 API(Memcpy, void *to, const void *from, size_t size, unsigned kind) {
-    return api_Memcpy2D(to, size, from, size, size, 1, kind);
+    return finish(copy(to, size, from, size, size, 1, kind));
 }
 
 API(MemcpyAsync, void *to, const void *from, size_t size, unsigned kind, void *stream) {
@@ -132,7 +138,7 @@ API(MemcpyPeerAsync, void *to, int to_device, const void *from, int from_device,
 
 #ifdef __HIP_PLATFORM_AMD__
 API(MemcpyWithStream, void *to, const void *from, size_t size, unsigned kind, void *stream) {
-    return api_MemcpyAsync(to, from, size, kind, stream);
+    return IN_STREAM(stream, (issuing.is_asynchronous = false, api_Memcpy(to, from, size, kind)));
 }
 
 #define DIRECTED_COPY(name)                                                                        \
@@ -172,11 +178,13 @@ FILL(MemsetD32, uint32_t)
 #endif
 
 API(Memset2D, void *to, size_t pitch, int value, size_t width, size_t height) {
-    return finish(hw_emu_memory_set({to, pitch, true}, value, width, height));
+    return finish(hw_emu_memory_set(issuing.stream, issuing.is_asynchronous, {to, pitch, true},
+                                    value, width, height));
 }
 
 API(Memset, void *to, int value, size_t size) {
-    return api_Memset2D(to, size, value, size, 1);
+    return finish(hw_emu_memory_set(issuing.stream, issuing.is_asynchronous, {to, size, true},
+                                    value, size, 1));
 }
 API(MemsetAsync, void *to, int value, size_t size, void *stream) {
     return IN_STREAM(stream, api_Memset(to, value, size));

@@ -1,18 +1,27 @@
-// Streams and events. Work is done as it is issued, so there is never anything to wait for.
+// Streams and events. To ask whether work is complete makes it so.
 #include "emulator/api/api.h"
 
+#include <stdlib.h>
 #include <time.h>
 
-struct Stream {
-    unsigned flags;
-    int priority;
-};
+using Stream = hw_stream;
 
 struct Event {
     unsigned flags;
-    bool recorded;
+    uint64_t work; // that records it, or 0
     timespec time;
 };
+
+template <typename Function> static uint64_t enqueue(Stream *stream, Function function) {
+    void *data = memcpy(malloc(sizeof function), &function, sizeof function);
+    return hw_emu_enqueue(stream, {[](void *given) { (*static_cast<Function *>(given))(); }, data});
+}
+
+static int wait_for(uint64_t work) {
+    hw_emu_complete(work);
+    hw_emu_synchronized();
+    return finish(HW_SUCCESS);
+}
 
 template <typename T> static int create(T **handle, T value) {
     if (handle)
@@ -29,8 +38,9 @@ static int check_event(const Event *event) {
 }
 
 API(StreamCreateWithPriority, Stream **stream, unsigned flags, int priority) {
-    return flags > GPU(StreamNonBlocking) ? finish(HW_INVALID_VALUE)
-                                          : create(stream, {flags, priority < 0 ? -1 : 0});
+    return flags > GPU(StreamNonBlocking)
+               ? finish(HW_INVALID_VALUE)
+               : create(stream, {hw_emu_new_stream(), !flags, priority < 0 ? -1 : 0});
 }
 
 API(StreamCreateWithFlags, Stream **stream, unsigned flags) {
@@ -43,13 +53,16 @@ API(StreamDestroy, Stream *stream) {
     return destroy(stream);
 }
 API(StreamSynchronize, Stream *stream) {
-    return IN_STREAM(stream, api_DeviceSynchronize());
+    return IN_STREAM(stream, wait_for(hw_emu_enqueue(stream, {})));
 }
 API(StreamQuery, Stream *stream) {
     return api_StreamSynchronize(stream);
 }
 API(StreamWaitEvent, Stream *stream, Event *event, unsigned) {
-    return IN_STREAM(stream, check_event(event));
+    int status = IN_STREAM(stream, check_event(event));
+    if (status == HW_SUCCESS)
+        hw_emu_enqueue(stream, {nullptr, nullptr, event->work});
+    return status;
 }
 API(StreamIsCapturing, Stream *stream, int *status) {
     return IN_STREAM(stream, give(status, 0));
@@ -59,7 +72,7 @@ API(StreamGetDevice, Stream *stream, int *device) {
 }
 
 API(StreamGetFlags, Stream *stream, unsigned *flags) {
-    return IN_STREAM(stream, give(flags, hw_emu_handle_is_live(stream) ? stream->flags : 0));
+    return IN_STREAM(stream, give(flags, hw_emu_handle_is_live(stream) && !stream->is_blocking));
 }
 
 API(StreamGetPriority, Stream *stream, int *priority) {
@@ -81,22 +94,28 @@ API(GetStreamDeviceId, Stream *) {
 #endif
 
 API(LaunchHostFunc, Stream *stream, void (*function)(void *), void *data) {
-    int status = api_StreamSynchronize(stream);
+    int status = IN_STREAM(stream, finish(HW_SUCCESS));
     if (status == HW_SUCCESS)
-        function(data);
+        enqueue(stream, [=] {
+            if (!hw_emu_is_ending() && !hw_emu_lasting_error())
+                function(data);
+        });
     return status;
 }
 
 API(StreamAddCallback, Stream *stream, void (*callback)(Stream *, int, void *), void *data,
     unsigned) {
-    int status = api_StreamSynchronize(stream);
+    int status = IN_STREAM(stream, finish(HW_SUCCESS));
     if (status != HW_INVALID_HANDLE)
-        callback(stream, status, data);
+        enqueue(stream, [=] {
+            if (!hw_emu_is_ending())
+                callback(stream, hw_emu_lasting_error(), data);
+        });
     return status;
 }
 
 API(EventCreateWithFlags, Event **event, unsigned flags) {
-    return create(event, {flags, false, {}});
+    return create(event, {flags, 0, {}});
 }
 API(EventCreate, Event **event) {
     return api_EventCreateWithFlags(event, 0);
@@ -105,7 +124,7 @@ API(EventDestroy, Event *event) {
     return destroy(event);
 }
 API(EventSynchronize, Event *event) {
-    return check_event(event) ?: api_DeviceSynchronize();
+    return check_event(event) ?: wait_for(event->work);
 }
 API(EventQuery, Event *event) {
     return api_EventSynchronize(event);
@@ -113,8 +132,14 @@ API(EventQuery, Event *event) {
 
 API(EventRecord, Event *event, Stream *stream) {
     int status = IN_STREAM(stream, check_event(event));
-    if (status == HW_SUCCESS)
-        event->recorded = clock_gettime(CLOCK_MONOTONIC, &event->time) == 0;
+    if (status != HW_SUCCESS)
+        return status;
+    // A program that is compared must read its clock in the same order whenever its work runs.
+    clock_gettime(CLOCK_MONOTONIC, &event->time);
+    event->work = enqueue(stream, [=] {
+        if (!hw_emu_is_compared())
+            clock_gettime(CLOCK_MONOTONIC, &event->time);
+    });
     return status;
 }
 
@@ -123,9 +148,11 @@ API(EventRecordWithFlags, Event *event, Stream *stream, unsigned) {
 }
 
 API(EventElapsedTime, float *milliseconds, Event *start, Event *end) {
-    if (!hw_emu_handle_is_live(start) || !hw_emu_handle_is_live(end) || !start->recorded ||
-        !end->recorded || ((start->flags | end->flags) & GPU(EventDisableTiming)))
+    if (!hw_emu_handle_is_live(start) || !hw_emu_handle_is_live(end) || !start->work ||
+        !end->work || ((start->flags | end->flags) & GPU(EventDisableTiming)))
         return finish(HW_INVALID_HANDLE);
+    hw_emu_complete(start->work);
+    hw_emu_complete(end->work);
     return give(milliseconds, (end->time.tv_sec - start->time.tv_sec) * 1e3 +
                                   (end->time.tv_nsec - start->time.tv_nsec) / 1e6);
 }

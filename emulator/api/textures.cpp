@@ -186,5 +186,6 @@ API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource
 }
 
 API(DestroyTextureObject, hw_texture *object) {
+    hw_emu_complete_all();
     return object ? destroy(object) : finish(HW_SUCCESS);
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 // Raised with any change below; the runtime refuses device code that was built for another.
-#define HW_ABI_VERSION 1
+#define HW_ABI_VERSION 2
 
 // Memory that kernels may touch starts on a granule of its own, so one table lookup gives its end.
 #define HW_GRANULE_BITS 20
@@ -61,8 +61,10 @@ typedef struct {
 // What a byte of device memory holds: HW_TAG(type, which byte of the value it is).
 typedef enum {
     HW_TYPE_UNWRITTEN,
-    HW_TYPE_HOST, // came from the host, and no kernel has stored it
-    HW_TYPE_RAW,  // stored by a kernel that only moved it
+    HW_TYPE_POISONED, // was computed from what nothing had written
+    HW_TYPE_HOST,     // came from the host, and no kernel has stored it
+    HW_TYPE_FILLED,   // by the host's memset
+    HW_TYPE_RAW,      // stored by a kernel that only moved it
     HW_TYPE_INT8,
     HW_TYPE_INT16,
     HW_TYPE_INT32,
@@ -75,10 +77,11 @@ typedef enum {
 } hw_type;
 
 #define HW_TAG(type, byte) ((uint8_t)((type) << 3 | (byte)))
-#define HW_TAG_TYPE(tag) ((hw_type)((tag) >> 3))
+#define HW_TAG_TYPE(tag) ((hw_type)((tag) >> 3 & 15))
+#define HW_TAG_OF_LIBRARY 0x80 // a library has stored it
 
 static inline unsigned hw_type_size(hw_type type) {
-    static const uint8_t sizes[] = {1, 1, 1, 1, 2, 4, 8, 8, 2, 2, 4, 8};
+    static const uint8_t sizes[] = {1, 1, 1, 1, 1, 1, 2, 4, 8, 8, 2, 2, 4, 8};
     return sizes[type];
 }
 
@@ -234,5 +237,20 @@ void hw_emu_observe_copy(hw_site *site, void *to, const void *from, uint64_t siz
 void hw_emu_observe_local(void *address, uint64_t size);
 void hw_emu_observe_fence(void);
 uint64_t hw_emu_tags_at(const void *address, uint64_t size);
+
+// How a floating-point result was made of a, b and c.
+typedef enum {
+    HW_BY_SUM,      // a + b
+    HW_BY_PRODUCT,  // a * b
+    HW_BY_QUOTIENT, // a / b
+    HW_BY_FUSION,   // a * b + c, with one rounding or with two
+    HW_BY_FUNCTION, // such as the sine
+    HW_BY_TERMS,    // a sum of terms whose magnitudes add up to a
+    HW_IN_DOUBLE = 8,
+} hw_rounding;
+
+// In a trial of other rounding this is not 0, and each result that is not exact is moved a little.
+extern uint64_t hw_emu_blurring;
+double hw_emu_blur(uint32_t how, double result, double a, double b, double c);
 
 #endif

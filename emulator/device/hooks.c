@@ -95,3 +95,25 @@ void hw_run_row(void (*thread)(void **), void **arguments, u32 first, u32 end) {
         thread(arguments);
     } while (++x < end);
 }
+
+static __attribute__((noinline, preserve_all, cold)) void blur_slowly(u32 how, double *values) {
+    values[0] = hw_emu_blur(how, values[0], values[1], values[2], values[3]);
+}
+
+#define BLURRED(Real, precision)                                                                   \
+    Real hw_blurred_##Real(u32 how, Real result, Real a, Real b, Real c) {                         \
+        if (__builtin_expect(!hw_emu_blurring, 1))                                                 \
+            return result;                                                                         \
+        double values[] = {result, a, b, c};                                                       \
+        blur_slowly(how | (precision), values);                                                    \
+        return (Real)values[0];                                                                    \
+    }                                                                                              \
+    Real hw_addend_of_##Real(u64 place, Real addend) {                                             \
+        if (__builtin_expect(!hw_emu_blurring, 1))                                                 \
+            return addend;                                                                         \
+        Real before = *(const Real *)place, sum = before + addend;                                 \
+        Real moved = hw_blurred_##Real(HW_BY_SUM, sum, before, addend, 0);                         \
+        return moved == sum || sum != sum ? addend : addend + (moved - sum);                       \
+    }
+BLURRED(float, 0)
+BLURRED(double, HW_IN_DOUBLE)

@@ -73,18 +73,39 @@ static void pack(u64 form, u64 *results, u32 index, double value) {
                               << PTX_BITS(type) * (index % count) % 64;
 }
 
+// Adds up products, and notes how large their rounding errors could be with other hardware.
+typedef struct {
+    double sum, magnitude;
+    int has_fractions;
+} total;
+
+HW_INLINE void add_term(total *t, u64 form, double x, double y) {
+    double term = PTX_VARIANT(form) == PTX_XOR ? x != y : x * y;
+    t->sum += term;
+    t->magnitude += __builtin_fabs(term);
+    t->has_fractions |= term != __builtin_rint(term);
+}
+
+static void pack_total(u64 form, u64 *results, u32 index, total t, double addend) {
+    u32 type = PTX_TYPE(form);
+    add_term(&t, 0, addend, 1);
+    if (hw_emu_blurring && PTX_IS_REAL(type) && (t.has_fractions || t.magnitude > 0x1p24))
+        t.sum = hw_emu_blur(HW_BY_TERMS | (type == PTX_F64 ? HW_IN_DOUBLE : 0), t.sum, t.magnitude,
+                            0, 0);
+    pack(form, results, index, t.sum);
+}
+
 // The sum over k of A[row][k] * B[k][column], from the fragments of mma's layouts. Each register
 // holds neighbours along k; four lanes hold a row's share of one slice of k.
-static double dot(u64 form, u32 b_type, u32 rows, u32 depth, u32 row, u32 column) {
+static total dot(u64 form, u32 b_type, u32 rows, u32 depth, u32 row, u32 column) {
     u32 a_type = PTX_SOURCE(form), each = per_register(a_type),
         a_registers = rows * depth / 32 / each;
-    double sum = 0;
+    total sum = {0};
     for (u32 k = 0; k < depth; k++) {
         u32 slice = k / (4 * each), holder = k / each % 4;
         u64 a = operand_of(row % 8 * 4 + holder, slice * (rows / 8) + row / 8);
         u64 b = operand_of(column * 4 + holder, a_registers + slice);
-        double x = unpacked(a_type, a, k), y = unpacked(b_type, b, k);
-        sum += PTX_VARIANT(form) == PTX_XOR ? x != y : x * y;
+        add_term(&sum, form, unpacked(a_type, a, k), unpacked(b_type, b, k));
     }
     return sum;
 }
@@ -96,8 +117,8 @@ void hw_ptx_mma(u64 form, u64 b_type, u64 c_type, u64 rows, u64 depth, const u64
     const u64 *addends = operands + (rows + 8) * depth / 32 / per_register(a_type);
     share(operands);
     for (u32 i = 0; i < rows / 4; i++) {
-        double sum = dot(form, b_type, rows, depth, lane / 4 + i / 2 * 8, lane % 4 * 2 + i % 2);
-        pack(form, results, i, sum + unpacked(c_type, addends[i / per_register(c_type)], i));
+        total sum = dot(form, b_type, rows, depth, lane / 4 + i / 2 * 8, lane % 4 * 2 + i % 2);
+        pack_total(form, results, i, sum, unpacked(c_type, addends[i / per_register(c_type)], i));
     }
     finish_sharing();
 }
@@ -116,11 +137,11 @@ void hw_ptx_mma_of_quads(u64 form, u64 layouts, const u64 *operands, u64 *result
     for (u32 i = 0; i < 8; i++) {
         u32 row = (type == PTX_F16 ? lane % 4 : (lane & 1) + (i & 2)) + (lane < 16 ? 0 : 4);
         u32 column = type == PTX_F16 ? i : (i & 4) + (lane & 2) + (i & 1);
-        double sum = unpacked(type, operands[4 + i / per_register(type)], i);
+        total sum = {0};
         for (u32 k = 0; k < 4; k++)
-            sum += element_of_quads(0, !(layouts & 2), row, k) *
-                   element_of_quads(2, (int)layouts & 1, column, k);
-        pack(form, results, i, sum);
+            add_term(&sum, form, element_of_quads(0, !(layouts & 2), row, k),
+                     element_of_quads(2, (int)layouts & 1, column, k));
+        pack_total(form, results, i, sum, unpacked(type, operands[4 + i / per_register(type)], i));
     }
     finish_sharing();
 }
@@ -191,14 +212,14 @@ void hw_ptx_wmma_mma(u64 form, u64 c_type, u64 shape, u64 a_registers, u64 b_reg
     share(operands);
     for (u32 i = 0; i < count; i++) {
         u32 element = hw_lane_number() * count + i, row = element / columns;
-        double sum = unpacked(c_type, addends[i / per_register(c_type)], i);
+        total sum = {0};
         for (u32 k = 0; k < depth; k++) {
             double x = fragment_element(type, 0, rows * depth, row * depth + k);
             double y = fragment_element(type, a_registers, depth * columns,
                                         k * columns + element % columns);
-            sum += PTX_VARIANT(form) == PTX_XOR ? x != y : x * y;
+            add_term(&sum, form, x, y);
         }
-        pack(form, results, i, sum);
+        pack_total(form, results, i, sum, unpacked(c_type, addends[i / per_register(c_type)], i));
     }
     finish_sharing();
 }

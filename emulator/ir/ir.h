@@ -96,6 +96,8 @@ LLVMValueRef hw_ir_new_function(hw_ir *ir, const char *name, LLVMTypeRef type);
 
 // The steps, in their order.
 
+// Before the vendor's library is linked: marks the program's own arithmetic.
+void hw_ir_note_rounding(hw_ir *ir);
 void hw_ir_find_kernels(hw_ir *ir);
 // Gives division, shifts and conversions the results that the GPU gives where C leaves them open.
 void hw_ir_fix_arithmetic(hw_ir *ir);
@@ -107,6 +109,7 @@ void hw_ir_skip_argument_copies(hw_ir *ir);
 // Adds the waits that keep lanes in step, and numbers all waits.
 void hw_ir_order_waits(hw_ir *ir, LLVMValueRef function);
 void hw_ir_check_accesses(hw_ir *ir, LLVMValueRef function);
+void hw_ir_blur_results(hw_ir *ir, LLVMValueRef function);
 void hw_ir_place_sites(hw_ir *ir);
 void hw_ir_survey_kernels(hw_ir *ir);
 void hw_ir_move_variables(hw_ir *ir);

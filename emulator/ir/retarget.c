@@ -183,9 +183,16 @@ static void make_ordinary(hw_ir *ir, LLVMValueRef function) {
         }
 }
 
+// Only an original is tried with other rounding.
+static bool is_blurred(const hw_ir *ir) {
+    return ir->job->observed && !ir->job->amd;
+}
+
 // Leaves a module for x86 that holds the program's kernels and what they reach.
 static bool adopt(hw_ir *ir, LLVMTargetMachineRef machine) {
     drop_gpu_metadata(ir);
+    if (is_blurred(ir))
+        hw_ir_note_rounding(ir);
     if (!link_in(ir, ir->job->vendor_libraries))
         return false;
     drop_gpu_metadata(ir);
@@ -236,6 +243,8 @@ static void instrument(hw_ir *ir) {
             continue;
         hw_ir_order_waits(ir, function);
         hw_ir_check_accesses(ir, function);
+        if (is_blurred(ir))
+            hw_ir_blur_results(ir, function);
     }
     hw_ir_place_sites(ir);
     hw_ir_survey_kernels(ir);

@@ -22,6 +22,20 @@ void *hw_cblas(const char *name) {
     return function;
 }
 
+// OpenBLAS's own threads could not read device memory.
+hw_blas_call hw_begin_blas(const hw_blas *handle) {
+    if (hw_emu_handle_is_live(handle))
+        hw_emu_complete(hw_emu_enqueue(handle->stream, (hw_work){0}));
+    hw_blas_call call = {hw_open_device(), ((int (*)(void))hw_cblas("openblas_get_num_threads"))()};
+    ((void (*)(int))hw_cblas("openblas_set_num_threads"))(1);
+    return call;
+}
+
+void hw_end_blas(const hw_blas_call *call) {
+    ((void (*)(int))hw_cblas("openblas_set_num_threads"))(call->threads);
+    hw_close_device(&call->device_was);
+}
+
 // hipblasDatatype_t starts at 150.
 hw_element hw_element_of(int type) {
     static const int numbers[][2] = {{2, 150}, {14, 168}, {0, 151}, {1, 152},
@@ -76,6 +90,7 @@ void hw_blas_wrote(hw_element type, void *data, size_t count) {
                                            HW_TYPE_DOUBLE, HW_TYPE_FLOAT,  HW_TYPE_DOUBLE,
                                            HW_TYPE_INT8,   HW_TYPE_INT32};
     hw_set_tags(data, count * hw_element_size(type), element_tags[type]);
+    hw_credit_library(data, count * hw_element_size(type));
     hw_note_library_write(data);
 }
 
@@ -105,7 +120,7 @@ BLAS(SetAtomicsMode, hw_blas *h) {
     return cublasSetWorkspace(h);
 }
 
-// Device memory can be read here, so the pointer mode changes nothing.
+// A call can read both kinds of memory, so the pointer mode changes nothing.
 #define SETTING(name, Type, field)                                                                 \
     BLAS(Set##name, hw_blas *h, Type value) {                                                      \
         return hw_emu_handle_is_live(h) ? (h->field = value, SUCCESS) : NOT_INITIALIZED;           \
@@ -131,7 +146,7 @@ BLAS(GetMathMode, hw_blas *h, int *mode) {
 static int copy_matrix(int rows, int columns, size_t size, void *from, int from_leading, void *to,
                        int to_leading, int failure) {
     return rows < 0 || columns < 0 ||
-                   hw_emu_memory_copy((hw_rows){to, to_leading * size, false},
+                   hw_emu_memory_copy(NULL, false, (hw_rows){to, to_leading * size, false},
                                       (hw_rows){from, from_leading * size, false}, rows * size,
                                       columns)
                ? failure

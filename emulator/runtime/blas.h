@@ -28,6 +28,16 @@ typedef struct {
 
 #pragma GCC visibility push(hidden)
 
+typedef struct {
+    int device_was, threads;
+} hw_blas_call;
+
+// A routine runs at once, after the work of its handle's stream, and to the end of the block.
+#define HW_BLAS_CALL(handle)                                                                       \
+    __attribute__((cleanup(hw_end_blas))) hw_blas_call call = hw_begin_blas(handle)
+hw_blas_call hw_begin_blas(const hw_blas *handle);
+void hw_end_blas(const hw_blas_call *call);
+
 // The library's status for a bad argument.
 int hw_blas_invalid_value(bool is_amd);
 

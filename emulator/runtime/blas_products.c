@@ -102,6 +102,7 @@ static int multiply(const hw_blas *handle, product p) {
                   p.c.type <= DOUBLE_COMPLEX;
     if (!native && (p.c.type == COMPLEX || p.c.type == DOUBLE_COMPLEX || p.c.type == INT8))
         hw_emu_stop_unmodelled("GEMM on this mix of data types");
+    HW_BLAS_CALL(handle);
     for (int i = 0; p.m && p.n && i < p.count; i++) {
         matrix c = member(&p, p.c, i, p.m, p.n, "C");
         (native ? call_gemm : multiply_widened)(&p, member(&p, p.a, i, a.rows, a.columns, "A"),

@@ -22,6 +22,7 @@ static int wrote_vector(hw_element type, void *y, int n, int step) {
          int sy) {                                                                                 \
         if (check_vectors(h, type, n, x, sx, y, sy))                                               \
             return NOT_INITIALIZED;                                                                \
+        HW_BLAS_CALL(h);                                                                           \
         ((void (*)(int, Real, Real *, int, Real *, int))hw_cblas("cblas_" #lower "axpy"))(         \
             n, *alpha, x, sx, y, sy);                                                              \
         return wrote_vector(type, y, n, sy);                                                       \
@@ -29,6 +30,7 @@ static int wrote_vector(hw_element type, void *y, int n, int step) {
     BLAS(letter##copy, const hw_blas *h, int n, Real *x, int sx, Real *y, int sy) {                \
         if (check_vectors(h, type, n, x, sx, y, sy))                                               \
             return NOT_INITIALIZED;                                                                \
+        HW_BLAS_CALL(h);                                                                           \
         ((void (*)(int, Real *, int, Real *, int))hw_cblas("cblas_" #lower "copy"))(n, x, sx, y,   \
                                                                                     sy);           \
         return wrote_vector(type, y, n, sy);                                                       \
@@ -36,12 +38,14 @@ static int wrote_vector(hw_element type, void *y, int n, int step) {
     BLAS(letter##scal, const hw_blas *h, int n, const Real *alpha, Real *x, int sx) {              \
         if (check_vectors(h, type, n, x, sx, x, sx))                                               \
             return NOT_INITIALIZED;                                                                \
+        HW_BLAS_CALL(h);                                                                           \
         ((void (*)(int, Real, Real *, int))hw_cblas("cblas_" #lower "scal"))(n, *alpha, x, sx);    \
         return wrote_vector(type, x, n, sx);                                                       \
     }                                                                                              \
     BLAS(letter##dot, const hw_blas *h, int n, Real *x, int sx, Real *y, int sy, Real *result) {   \
         if (check_vectors(h, type, n, x, sx, y, sy))                                               \
             return NOT_INITIALIZED;                                                                \
+        HW_BLAS_CALL(h);                                                                           \
         *result = ((Real (*)(int, Real *, int, Real *, int))hw_cblas("cblas_" #lower "dot"))(      \
             n, x, sx, y, sy);                                                                      \
         return wrote_vector(type, result, 1, 1);                                                   \
@@ -49,6 +53,7 @@ static int wrote_vector(hw_element type, void *y, int n, int step) {
     BLAS(letter##nrm2, const hw_blas *h, int n, Real *x, int sx, Real *result) {                   \
         if (check_vectors(h, type, n, x, sx, x, sx))                                               \
             return NOT_INITIALIZED;                                                                \
+        HW_BLAS_CALL(h);                                                                           \
         *result = ((Real (*)(int, Real *, int))hw_cblas("cblas_" #lower "nrm2"))(n, x, sx);        \
         return wrote_vector(type, result, 1, 1);                                                   \
     }
@@ -63,6 +68,7 @@ BLAS(DotEx, const hw_blas *h, int n, void *x, int x_type, int sx, void *y, int y
         hw_emu_stop_unmodelled("DotEx on these types or steps");
     if (check_vectors(h, from, n, x, sx, y, sy))
         return NOT_INITIALIZED;
+    HW_BLAS_CALL(h);
     double sum = 0;
     for (size_t i = 0; (int)i < n; i++)
         sum += creal(hw_read_element(from, x, i * sx) * hw_read_element(from, y, i * sy));

@@ -30,6 +30,7 @@ static void place_shared(hw_block *block, const char *name, uint64_t slot, size_
     region->kind = HW_MEMORY_SHARED;
     region->name = name;
     hw_region_place(region);
+    memset(region->base, hw_poison, size);
 }
 
 static void lay_out_threads(hw_block *block) {
@@ -70,6 +71,7 @@ hw_block *hw_block_acquire(const hw_running *launch, hw_lane *home) {
         const hw_shared_variable *variable = &launch->kernel->shared[i];
         place_shared(block, variable->name, variable->slot, variable->size);
     }
+    memset(block->shared[HW_RESERVED_SHARED_SLOT].base, 0, HW_RESERVED_SHARED_BYTES);
     lay_out_threads(block);
     return block;
 }
@@ -85,7 +87,7 @@ void hw_block_release(hw_block *block) {
 
 // What an earlier block left behind would depend on the schedule.
 static void wipe(hw_region *region) {
-    memset(region->base, 0, region->size);
+    memset(region->base, hw_poison, region->size);
     hw_set_tags(region->base, region->size, HW_TYPE_UNWRITTEN);
 }
 

@@ -1,220 +1,183 @@
 // Shows device memory to `verify` after each of the program's own launches and copies to the host.
 #include "emulator/runtime/runtime.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
+static GPtrArray *unseen; // managed regions that libraries' kernels have written
+static uint64_t library_launches, position;
+static double library_scale; // since the last checkpoint
 
-typedef struct {
-    hw_region *region;
-    size_t start, size; // the part that is shown
-} shown;
-
-static GRecMutex lock;
-static GPtrArray *touched; // the regions that the running kernel was given or has written
-static GPtrArray *unseen;  // managed regions that libraries' kernels have written
-static GVariantBuilder races;
-static uint64_t library_launches;
-static int channel = -1;
-
-static int connect_to(const char *name) {
-    struct sockaddr_un address = hw_channel_address(name);
-    int descriptor = socket(AF_UNIX, SOCK_STREAM, 0);
-    if (descriptor < 0 || connect(descriptor, (struct sockaddr *)&address, sizeof address) != 0)
-        _exit(HW_STATUS_FAULT);
-    return descriptor;
-}
+#define LOCKED                                                                                     \
+    g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&hw_channel_lock)
 
 __attribute__((constructor)) static void open_channel(void) {
-    touched = g_ptr_array_new();
     unseen = g_ptr_array_new();
-    g_variant_builder_init(&races, G_VARIANT_TYPE("a(ss)"));
-    const char *text = g_getenv(HW_CHANNEL_VARIABLE);
-    if (text) {
-        channel = text[0] == '@' ? connect_to(text) : (int)g_ascii_strtoull(text, NULL, 10);
-        fcntl(channel, F_SETFD, FD_CLOEXEC);
-        g_unsetenv(HW_CHANNEL_VARIABLE);
-    }
+    hw_open_channel();
 }
 
-int hw_channel(void) {
-    return channel;
+bool hw_emu_is_compared(void) {
+    return hw_channel() >= 0;
 }
 
-static void transfer(void *data, size_t size, bool sends) {
-    if (!hw_transfer(channel, data, size, sends))
-        _exit(HW_STATUS_FAULT);
+bool hw_emu_is_other_machine(void) {
+    return hw_emu_is_compared() && g_getenv(HW_OTHER_MACHINE_VARIABLE);
 }
 
-static void serve(const GArray *parts) {
-    for (hw_excerpt request;
-         transfer(&request, sizeof request, false), request.buffer != HW_GO_ON;) {
-        const shown *part = &g_array_index(parts, shown, request.buffer);
-        size_t offset = part->start + request.offset;
-        transfer(part->region->base + offset, request.size, true);
-        transfer(hw_tags_of_region(part->region) + offset, request.size, true);
-    }
+uint64_t hw_position_of_launch(void) {
+    return hw_channel() < 0 ? 0 : (position = hw_next_launch(position));
 }
 
-static void send_checkpoint(hw_checkpoint_kind kind, const char *name, const char *place,
-                            GVariantBuilder *buffers) {
-    g_autofree char *valid_name = g_utf8_make_valid(name, -1);
-    g_autofree char *valid_place = g_utf8_make_valid(place, -1);
-    g_autoptr(GVariant) message = g_variant_ref_sink(g_variant_new(
-        HW_CHECKPOINT_TYPE, kind, valid_name, valid_place, library_launches, buffers, &races));
-    g_variant_builder_init(&races, G_VARIANT_TYPE("a(ss)"));
-    uint64_t size = g_variant_get_size(message);
-    transfer(&size, sizeof size, true);
-    transfer((void *)g_variant_get_data(message), size, true);
-}
-
-static bool is_compared(const hw_region *region) {
-    return region && region->kind >= HW_MEMORY_DEVICE && region->kind <= HW_MEMORY_VARIABLE;
-}
-
-static void touch(hw_region *region) {
-    if (region->written_in == hw_current->serial)
-        return;
-    region->written_in = hw_current->serial;
-    region->written_from = SIZE_MAX;
-    region->written_to = 0;
-    g_ptr_array_add(touched, region);
-}
-
-// Allocations are made in another order where libraries make some, so a buffer is known by the
-// first argument that points into it.
-void hw_name_arguments(const hw_running *launch) {
-    g_ptr_array_set_size(touched, 0);
-    for (unsigned i = 0; channel >= 0 && i < launch->kernel->argument_count; i++) {
-        size_t size = launch->kernel->argument_sizes[i];
-        for (size_t at = 0; at + sizeof(void *) <= size; at += sizeof(void *)) {
-            hw_region *region = hw_region_holding(*(void **)((char *)launch->arguments[i] + at), 1);
-            if (!is_compared(region) || region->named_in == launch->serial)
-                continue;
-            region->named_in = launch->serial;
-            g_snprintf(region->label, sizeof region->label,
-                       size == sizeof(void *) ? "argument %u" : "argument %u, pointer at byte %zu",
-                       i + 1, at);
-            touch(region);
-        }
-    }
-}
-
-void hw_note_written(hw_region *region, size_t offset, size_t size) {
-    if (channel < 0 || !is_compared(region))
-        return;
-    touch(region);
-    region->written_from = MIN(region->written_from, offset);
-    region->written_to = MAX(region->written_to, offset + size);
-}
-
-const char *hw_race_place(const hw_region *region) {
-    if (region->kind == HW_MEMORY_SHARED) {
-        g_autofree char *variable = hw_describe_region(region);
-        return g_intern_string(variable);
-    }
-    return region->named_in == hw_current->serial ? region->label : "other memory";
-}
-
-void hw_note_race(const hw_region *region, const char *description) {
-    g_autofree char *valid = g_utf8_make_valid(description, -1);
-    g_variant_builder_add(&races, "(ss)", hw_race_place(region), valid);
+uint64_t hw_position_of_copy(bool is_asynchronous) {
+    return hw_channel() < 0 ? 0 : hw_next_copy(&position, is_asynchronous);
 }
 
 static int by_age(const void *a, const void *b) {
-    uint64_t one = (*(hw_region *const *)a)->serial, other = (*(hw_region *const *)b)->serial;
+    uint64_t one = ((const hw_region *)a)->serial, other = ((const hw_region *)b)->serial;
     return (one > other) - (one < other);
 }
 
-static char *label_of(const hw_region *region, const hw_running *launch, unsigned *indirect) {
-    if (region->named_in == launch->serial)
-        return g_strdup(region->label);
-    return region->name ? hw_describe_region(region)
-                        : g_strdup_printf("indirectly reached buffer %u", ++*indirect);
+static int by_age_of_region(const void *a, const void *b) {
+    return by_age(((const hw_touch *)a)->region, ((const hw_touch *)b)->region);
 }
 
-static void note_unseen(hw_region *region) {
-    bool host_can_read = is_compared(region) && region->kind != HW_MEMORY_DEVICE &&
-                         region->kind != HW_MEMORY_VARIABLE;
-    if (host_can_read && !g_ptr_array_find(unseen, region, NULL))
+static bool host_can_read(const hw_region *region) {
+    return hw_is_compared(region) && region->kind != HW_MEMORY_DEVICE &&
+           region->kind != HW_MEMORY_VARIABLE;
+}
+
+static void note_library_result(hw_region *region) {
+    region->has_library_results = region->tags;
+    region->library_scale = library_scale;
+    if (host_can_read(region) && !g_ptr_array_find(unseen, region, NULL))
         g_ptr_array_add(unseen, region);
 }
 
-static void note_library_launch(void) {
-    library_launches++;
-    for (guint i = 0; i < touched->len; i++) {
-        hw_region *region = touched->pdata[i];
-        if (region->written_to)
-            note_unseen(region);
-    }
+static void show(hw_message message, const GArray *parts, hw_running *launch) {
+    message.oldest_waiting = hw_oldest_waiting();
+    message.library_launches = library_launches;
+    library_scale = 0;
+    hw_send(&message);
+    hw_serve(parts, launch);
 }
 
-void hw_checkpoint_launch(const hw_running *launch) {
-    g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
-    if (channel < 0)
-        return;
+static void add_buffer(GVariantBuilder *buffers, hw_touch *touch, bool is_observed,
+                       unsigned *indirect) {
+    const hw_region *region = touch->region;
+    if (!is_observed &&
+        (region->name || touch->fingerprint != hw_fingerprint(region->base, region->size)))
+        touch->written_from = 0, touch->written_to = region->size;
+    g_autofree char *identity =
+        region->name ? hw_describe_region(region)
+                     : hw_name_by_size(region->size, region->older, hw_is_pinned(region));
+    g_autofree char *label = touch->label ? g_strdup(touch->label)
+                             : region->name
+                                 ? g_strdup(identity)
+                                 : g_strdup_printf("indirectly reached buffer %u", ++*indirect);
+    g_variant_builder_add(buffers, HW_BUFFER_TYPE, label, identity, host_can_read(region),
+                          (uintptr_t)region->base, region->size, touch->written_from,
+                          touch->written_to);
+}
+
+void hw_checkpoint_launch(hw_running *launch) {
+    LOCKED;
+    g_autoptr(GList) touches =
+        g_list_sort(g_hash_table_get_values(launch->touches), by_age_of_region);
+    g_autoptr(GString) printed = hw_take_printed(launch);
     if (launch->kernel->from_library) {
-        note_library_launch();
+        library_launches++;
+        library_scale = MAX(library_scale, launch->largest_stored);
+        for (const GList *each = touches; each; each = each->next)
+            if (((hw_touch *)each->data)->written_to)
+                note_library_result(((hw_touch *)each->data)->region);
         return;
     }
-    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(shown));
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(hw_shown));
     GVariantBuilder buffers;
-    g_variant_builder_init(&buffers, G_VARIANT_TYPE("a(stttt)"));
-    g_ptr_array_sort(touched, by_age);
-    for (guint i = 0, indirect = 0; i < touched->len; i++) {
-        hw_region *region = touched->pdata[i];
-        g_autofree char *label = label_of(region, launch, &indirect);
-        g_variant_builder_add(&buffers, "(stttt)", label, (uintptr_t)region->base, region->size,
-                              region->written_from, region->written_to);
-        g_array_append_vals(parts, &(shown){region, 0, region->size}, 1);
+    g_variant_builder_init(&buffers, G_VARIANT_TYPE("a" HW_BUFFER_TYPE));
+    unsigned indirect = 0;
+    for (const GList *each = touches; each; each = each->next) {
+        hw_touch *touch = each->data;
+        if (!hw_is_compared(touch->region) ||
+            (launch->module->observed && !touch->label && !touch->written_to))
+            continue;
+        add_buffer(&buffers, touch, launch->module->observed, &indirect);
+        g_array_append_vals(parts, &(hw_shown){touch->region, 0, touch->region->size}, 1);
     }
     g_autofree char *name = hw_readable_name(launch->kernel->name);
     g_autofree char *place =
         g_strdup_printf("%s:%u", launch->kernel->site->file, launch->kernel->site->line);
-    send_checkpoint(HW_CHECKPOINT_LAUNCH, name, place, &buffers);
-    serve(parts);
+    show((hw_message){HW_CHECKPOINT_LAUNCH, name, place, launch->position, .traits = launch->traits,
+                      .printed = printed, .buffers = &buffers, .races = launch->races},
+         parts, launch);
 }
 
-void hw_checkpoint_copy(const void *from, size_t size) {
-    g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
-    hw_region *region = channel >= 0 ? hw_region_holding(from, size) : NULL;
-    if (!region)
-        return;
-    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(shown));
-    g_array_append_vals(parts, &(shown){region, (const char *)from - region->base, size}, 1);
-    GVariantBuilder buffers;
-    g_variant_builder_init(&buffers, G_VARIANT_TYPE("a(stttt)"));
-    g_variant_builder_add(&buffers, "(stttt)", "the copied data", (uintptr_t)from, size, (size_t)0,
-                          size);
-    g_autofree char *name = hw_describe_region(region);
-    send_checkpoint(HW_CHECKPOINT_COPY, name, "", &buffers);
-    serve(parts);
-}
-
-// The host reads these without a copy.
-void hw_emu_synchronized(void) {
-    g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
-    g_ptr_array_sort(unseen, by_age);
-    for (guint i = 0; i < unseen->len; i++) {
-        const hw_region *region = unseen->pdata[i];
-        if (!region->freed)
-            hw_checkpoint_copy(region->base, region->size);
+static bool is_of_library(const hw_region *region, size_t offset, size_t size) {
+    bool has_any = false;
+    for (size_t at = offset; region->has_library_results && at < offset + size; at++) {
+        if (region->tags[at] && !(region->tags[at] & HW_TAG_OF_LIBRARY))
+            return false;
+        has_any |= region->tags[at];
     }
-    g_ptr_array_set_size(unseen, 0);
+    return has_any;
+}
+
+void hw_checkpoint_copy(uint64_t at, const void *from, size_t size) {
+    LOCKED;
+    hw_region *region = hw_region_holding(from, size);
+    size_t offset = (const char *)from - region->base;
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(hw_shown));
+    g_array_append_vals(parts, &(hw_shown){region, offset, size}, 1);
+    GVariantBuilder buffers;
+    hw_describe_copy(&buffers, from, size);
+    g_autofree char *name = hw_describe_region(region);
+    uint32_t traits = (hw_observing ? HW_IS_TYPED : 0) |
+                      (region->has_library_results ? HW_CAN_REPEAT : 0) |
+                      (is_of_library(region, offset, size) ? HW_IS_OF_LIBRARY : 0);
+    show((hw_message){HW_CHECKPOINT_COPY, name, "", at, .traits = traits, .buffers = &buffers},
+         parts, NULL);
+}
+
+void hw_checkpoint_unseen(void) {
+    LOCKED;
+    HW_ON_DEVICE;
+    g_autoptr(GList) regions = NULL;
+    while (unseen->len)
+        regions = g_list_insert_sorted(regions, g_ptr_array_steal_index(unseen, 0), by_age);
+    for (const GList *each = regions; each; each = each->next) {
+        const hw_region *region = each->data;
+        if (!region->freed)
+            hw_checkpoint_copy(hw_position_of_copy(false), region->base, region->size);
+    }
 }
 
 void hw_checkpoint_stop(const char *reason) {
-    if (channel < 0)
-        return;
-    GVariantBuilder buffers;
-    g_variant_builder_init(&buffers, G_VARIANT_TYPE("a(stttt)"));
-    send_checkpoint(HW_CHECKPOINT_STOP, reason, "", &buffers);
+    hw_release_output();
+    if (hw_channel() >= 0)
+        hw_send(&(hw_message){.kind = HW_CHECKPOINT_STOP, .name = reason});
 }
 
 void hw_note_library_write(const void *address) {
-    if (channel < 0)
-        return;
-    g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
+    LOCKED;
+    hw_region *region = hw_channel() >= 0 ? hw_region_holding(address, 1) : NULL;
     library_launches++;
-    note_unseen(hw_region_holding(address, 1));
+    if (region)
+        note_library_result(region);
+}
+
+void hw_emu_note_refusal(const char *call, const char *reason) {
+    static GHashTable *told;
+    if (hw_channel() < 0)
+        return;
+    LOCKED;
+    told = told ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    char *text = g_strdup_printf("%s is refused: %s", call, reason);
+    hw_message message = {.kind = HW_NEWS_OF_REFUSAL, .name = text};
+    if (g_hash_table_add(told, text))
+        hw_send(&message);
+}
+
+void hw_emu_note_refused_launch(const void *stub, const char *reason) {
+    const hw_function *function = hw_function_of(stub);
+    g_autofree char *name =
+        function ? hw_readable_name(function->kernel->name) : g_strdup("what is no kernel");
+    g_autofree char *call = g_strconcat("launch of ", name, NULL);
+    hw_emu_note_refusal(call, reason);
 }

@@ -20,37 +20,97 @@ static hw_status check(hw_rows rows, size_t width, size_t count) {
     return is_device || rows.must_be_on_device ? HW_INVALID_VALUE : HW_SUCCESS;
 }
 
-static bool is_on_host(const void *address) {
-    hw_memory_kind kind = hw_emu_memory_kind_of(address);
+static bool is_on_host(hw_memory_kind kind) {
     return kind == HW_MEMORY_NONE || kind == HW_MEMORY_PINNED || kind == HW_MEMORY_REGISTERED;
 }
 
-hw_status hw_emu_memory_copy(hw_rows to, hw_rows from, size_t width, size_t rows) {
+typedef struct {
+    hw_rows to, from; // no `from` for a fill
+    size_t width, rows;
+    int value;
+    uint64_t position;
+    char staged[]; // what the host's own memory held when the copy was asked for
+} transfer;
+
+// Another stream may have freed the memory meanwhile.
+static void check_again(const transfer *t) {
+    if (check(t->to, t->width, t->rows) || (t->from.start && check(t->from, t->width, t->rows)))
+        hw_fail(HW_STATUS_FAULT, NULL, NULL,
+                "a copy or fill of %zu bytes uses memory that has been freed", t->width * t->rows);
+}
+
+static void carry_out(void *data) {
+    const transfer *t = data;
+    if (hw_emu_lasting_error())
+        return;
+    check_again(t);
+    HW_ON_DEVICE;
+    if (t->position)
+        hw_checkpoint_copy(t->position, t->from.start, span_of(t->from, t->width, t->rows));
+    bool has_host = is_on_host(hw_emu_memory_kind_of(t->to.start)) ||
+                    is_on_host(hw_emu_memory_kind_of(t->from.start));
+    for (size_t row = 0; row < t->rows; row++) {
+        char *target = (char *)t->to.start + row * t->to.pitch;
+        const char *source =
+            t->from.start ? (const char *)t->from.start + row * t->from.pitch : NULL;
+        if (source)
+            memmove(target, source, t->width);
+        else
+            memset(target, t->value, t->width);
+        if (hw_observing && has_host)
+            hw_set_tags(target, t->width, source ? HW_TYPE_HOST : HW_TYPE_FILLED);
+        else if (hw_observing)
+            hw_copy_tags(target, source, t->width);
+    }
+}
+
+static void issue(const hw_stream *stream, transfer *t, bool waits) {
+    uint64_t uses = hw_use_of(t->to.start) | hw_use_of(t->from.start);
+    uint64_t number = hw_emu_enqueue(stream, (hw_work){carry_out, t, 0, uses, t->position});
+    if (waits)
+        hw_emu_complete(number);
+}
+
+hw_status hw_emu_memory_copy(const hw_stream *stream, bool is_asynchronous, hw_rows to,
+                             hw_rows from, size_t width, size_t rows) {
     if (!width || !rows)
         return HW_SUCCESS;
-    hw_status status = check(to, width, rows);
-    status = status ? status : check(from, width, rows);
+    hw_status status = check(to, width, rows) ?: check(from, width, rows);
     if (status)
         return status;
-    for (size_t row = 0; row < rows; row++) {
-        char *target = (char *)to.start + row * to.pitch;
-        const char *source = (const char *)from.start + row * from.pitch;
-        memmove(target, source, width);
-        if (hw_observing && (is_on_host(target) || is_on_host(source)))
-            hw_set_tags(target, width, HW_TYPE_HOST);
-        else if (hw_observing)
-            hw_copy_tags(target, source, width);
-    }
-    if (hw_observing && is_on_host(to.start) && !is_on_host(from.start))
-        hw_checkpoint_copy(from.start, span_of(from, width, rows));
+    hw_memory_kind target = hw_emu_memory_kind_of(to.start),
+                   source = hw_emu_memory_kind_of(from.start);
+    bool waits = target == HW_MEMORY_NONE || (is_on_host(target) && is_on_host(source)) ||
+                 (!is_asynchronous && (target != HW_MEMORY_DEVICE || source != HW_MEMORY_DEVICE));
+    bool is_staged = !waits && source == HW_MEMORY_NONE;
+    transfer *t = g_malloc(sizeof *t + (is_staged ? width * rows : 0));
+    *t = (transfer){to, is_staged ? (hw_rows){t->staged, width, false} : from, width, rows, 0, 0};
+    for (size_t row = 0; is_staged && row < rows; row++)
+        memcpy(t->staged + row * width, (const char *)from.start + row * from.pitch, width);
+    if (is_on_host(target) && !is_on_host(source))
+        t->position = hw_position_of_copy(!waits);
+    issue(stream, t, waits);
     return HW_SUCCESS;
 }
 
-hw_status hw_emu_memory_set(hw_rows to, int value, size_t width, size_t rows) {
+hw_status hw_emu_memory_set(const hw_stream *stream, bool is_asynchronous, hw_rows to, int value,
+                            size_t width, size_t rows) {
     hw_status status = width && rows ? check(to, width, rows) : HW_SUCCESS;
-    for (size_t row = 0; !status && width && row < rows; row++) {
-        memset((char *)to.start + row * to.pitch, value, width);
-        hw_set_tags((char *)to.start + row * to.pitch, width, HW_TYPE_RAW);
-    }
+    if (!status && width && rows)
+        issue(stream, g_memdup2(&(transfer){to, {0}, width, rows, value, 0}, sizeof(transfer)),
+              !is_asynchronous && hw_emu_memory_kind_of(to.start) != HW_MEMORY_DEVICE);
     return status;
+}
+
+static void free_later(void *address) {
+    hw_memory_release(*(void **)address, false);
+}
+
+hw_status hw_emu_memory_free_in(const hw_stream *stream, void *address) {
+    const hw_region *region = hw_region_holding(address, 1);
+    if (address && (!region || region->base != address || is_on_host(region->kind)))
+        return HW_INVALID_VALUE;
+    hw_emu_enqueue(stream, (hw_work){free_later, g_memdup2(&address, sizeof address),
+                                     .uses = hw_use_of(address)});
+    return HW_SUCCESS;
 }

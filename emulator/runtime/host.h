@@ -1,5 +1,4 @@
 // What the runtime library offers to the stand-ins for CUDA's and HIP's runtime APIs.
-// All work is done before a call returns, which is one legal order for every stream.
 #ifndef HW_EMULATOR_RUNTIME_HOST_H
 #define HW_EMULATOR_RUNTIME_HOST_H
 
@@ -76,6 +75,33 @@ size_t *hw_emu_heap_limit(void);
 // Frees all that the program allocated, and forgets a lasting error.
 void hw_emu_device_reset(void);
 
+// A stream is the address of one of these, from hw_emu_handle_new, or a number up to this one.
+enum { HW_PER_THREAD_STREAM = 2 };
+typedef struct {
+    uint64_t identity; // from hw_emu_new_stream
+    bool is_blocking;
+    int priority;
+} hw_stream;
+
+uint64_t hw_emu_new_stream(void);
+
+typedef struct {
+    void (*run)(void *data); // may be NULL
+    void *data;              // from malloc; the stream frees it
+    uint64_t awaited;        // work of another stream that must be complete, or 0
+    uint64_t uses;           // a bit for each allocation that it is given, by a hash
+    uint64_t position;       // if it is shown to `verify`; see channel.h
+} hw_work;
+
+// Returns the work's number. It runs when the host needs it, or has been quiet for a while.
+uint64_t hw_emu_enqueue(const hw_stream *stream, hw_work work);
+void hw_emu_complete(uint64_t number);
+void hw_emu_complete_all(void);
+// The host has waited for the device, and may now read managed memory.
+void hw_emu_synchronized(void);
+// Whether the program is ending, so that its functions' data may be gone.
+bool hw_emu_is_ending(void);
+
 // `rows` runs of `width` bytes.
 typedef struct {
     void *start;
@@ -83,10 +109,24 @@ typedef struct {
     bool must_be_on_device;
 } hw_rows;
 
-hw_status hw_emu_memory_copy(hw_rows to, hw_rows from, size_t width, size_t rows);
-hw_status hw_emu_memory_set(hw_rows to, int value, size_t width, size_t rows);
-// The host has waited for the device, and may now read managed memory.
-void hw_emu_synchronized(void);
+// These return when the vendors' do: a copy may be `is_asynchronous` only for memory that the
+// device knows, and so is a fill of device memory.
+hw_status hw_emu_memory_copy(const hw_stream *stream, bool is_asynchronous, hw_rows to,
+                             hw_rows from, size_t width, size_t rows);
+hw_status hw_emu_memory_set(const hw_stream *stream, bool is_asynchronous, hw_rows to, int value,
+                            size_t width, size_t rows);
+hw_status hw_emu_memory_free_in(const hw_stream *stream, void *address);
+
+// Whether the program is compared with another; and whether it is run again, with other clocks and
+// properties, to tell what of its output depends on those.
+bool hw_emu_is_compared(void);
+bool hw_emu_is_other_machine(void);
+// Tells `verify` of a call that has failed.
+void hw_emu_note_refusal(const char *call, const char *reason);
+void hw_emu_note_refused_launch(const void *stub, const char *reason);
+// The path at which a program that is compared finds the file that it names.
+// It gets a copy of its own of what it `changes`.
+const char *hw_emu_own_file(const char *path, bool changes);
 
 // `key` is the GPU binary of a file's host code. The result is the handle for the others.
 void *hw_emu_module_find(const char *key);
@@ -114,7 +154,8 @@ typedef struct {
 } hw_launch_shape;
 
 // The shape must be within the device's limits.
-void hw_emu_launch(const void *stub, const hw_launch_shape *shape, void **arguments);
+void hw_emu_launch(const hw_stream *stream, const void *stub, const hw_launch_shape *shape,
+                   void **arguments);
 
 // Streams, events and arrays are zeroed blocks of memory that can be told from stray pointers.
 void *hw_emu_handle_new(size_t size);

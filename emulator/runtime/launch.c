@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <xmmintrin.h>
 
 enum {
@@ -17,19 +18,17 @@ _Static_assert(HW_MULTIPROCESSORS == HW_PROCESSORS, "host and device must agree"
 
 __thread hw_lane *hw_emu_self;
 uint64_t hw_seed;
-hw_running *hw_current;
+__thread hw_running *hw_current;
+hw_running *hw_latest;
 
-static GMutex device; // held for a whole launch
+static GMutex device; // held by a launch that is observed, unless it stalls
 static GMutex lock;   // for the next three, and for a launch's counts of workers
 static GCond has_work, has_finished;
 static hw_running *open_launch;
 static hw_status lasting_error;
 
 uint64_t hw_random(uint64_t *state) {
-    uint64_t x = *state += UINT64_C(0x9e3779b97f4a7c15);
-    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
-    return x ^ x >> 31;
+    return hw_mixed(*state += UINT64_C(0x9e3779b97f4a7c15));
 }
 
 static uint32_t common_divisor(uint32_t a, uint32_t b) {
@@ -148,17 +147,39 @@ static bool run_resident(hw_running *launch, GPtrArray *resident, bool *spun) {
     return progressed;
 }
 
-// It is a deadlock once every worker has found its blocks idle with no progress anywhere between.
+static void wait_for_help(hw_running *launch, hw_block *witness) {
+    if (hw_is_trial)
+        hw_report_deadlock(witness, true);
+    launch->traits &= ~HW_CAN_REPEAT;
+    if (launch->module->observed)
+        g_mutex_unlock(&device);
+    if (!hw_wait_for_help(&launch->stall))
+        hw_report_deadlock(witness, true);
+    if (launch->module->observed)
+        g_mutex_lock(&device);
+    __atomic_fetch_add(&launch->epoch, 1, __ATOMIC_SEQ_CST);
+}
+
+// A launch stalls once every worker has found its blocks idle with no progress anywhere between.
 static void stall(hw_running *launch, uint64_t epoch, uint64_t *counted_in, hw_block *witness) {
+    bool is_last = false;
     g_mutex_lock(&lock);
     if (epoch == __atomic_load_n(&launch->epoch, __ATOMIC_SEQ_CST) && *counted_in != epoch) {
         launch->stalled = launch->stalled_epoch == epoch ? launch->stalled + 1 : 1;
         launch->stalled_epoch = *counted_in = epoch;
-        if (launch->stalled == launch->workers)
-            hw_report_deadlock(witness, true);
+        is_last = launch->stalled == launch->workers;
     }
     g_mutex_unlock(&lock);
-    g_thread_yield();
+    if (is_last)
+        wait_for_help(launch, witness);
+    else
+        g_thread_yield();
+}
+
+static void note_progress(hw_running *launch) {
+    __atomic_fetch_add(&launch->epoch, 1, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&launch->stall.is_counted, __ATOMIC_RELAXED))
+        hw_end_stall(&launch->stall);
 }
 
 static void work_with_waits(hw_running *launch, hw_lane *home) {
@@ -170,7 +191,7 @@ static void work_with_waits(hw_running *launch, hw_lane *home) {
         if (!resident->len)
             return;
         if (run_resident(launch, resident, &spun) || admitted)
-            __atomic_fetch_add(&launch->epoch, 1, __ATOMIC_SEQ_CST);
+            note_progress(launch);
         else
             stall(launch, epoch, &counted_in, resident->pdata[0]);
     }
@@ -183,13 +204,15 @@ static void work(hw_running *launch) {
     unsigned host_control = _mm_getcsr();
     _mm_setcsr(IEEE_DEFAULTS);
     hw_catch_crashes();
+    HW_ON_DEVICE;
+    hw_current = launch;
     (launch->kernel->waits ? work_with_waits : work_plainly)(launch, &home);
     hw_emu_self = NULL;
     _mm_setcsr(host_control);
     g_mutex_lock(&lock);
     __atomic_fetch_add(&launch->epoch, 1, __ATOMIC_SEQ_CST);
     if (--launch->workers == 0)
-        g_cond_signal(&has_finished);
+        g_cond_broadcast(&has_finished);
     g_mutex_unlock(&lock);
 }
 
@@ -203,6 +226,7 @@ static void *help(G_GNUC_UNUSED void *nothing) {
         launch->workers++;
         g_mutex_unlock(&lock);
         work(launch);
+        hw_current = NULL;
     }
     return NULL;
 }
@@ -236,7 +260,7 @@ static void run(hw_running *launch) {
     g_mutex_unlock(&lock);
     work(launch);
     g_mutex_lock(&lock);
-    open_launch = NULL;
+    open_launch = open_launch == launch ? NULL : open_launch;
     while (launch->workers)
         g_cond_wait(&has_finished, &lock);
     g_mutex_unlock(&lock);
@@ -254,54 +278,121 @@ static void describe_to_device(hw_workspace *workspace, const hw_running *launch
     }
 }
 
+// A launch in its stream, followed by its arguments at the places that they get on the device.
+typedef struct {
+    const hw_function *function;
+    hw_launch_shape shape;
+    uint64_t position;
+    size_t size;
+    char arguments[];
+} order;
+
+static size_t place_of_next(size_t used, size_t size) {
+    size_t alignment = size >= 64 ? 64 : 16;
+    return (used + alignment - 1) & ~(alignment - 1);
+}
+
 // The workspace and the arguments go where the device can read them.
-static void upload(hw_running *launch, void **arguments) {
-    static hw_region *region;
-    region = region ? region : hw_region_new(ARGUMENT_BYTES, HW_MEMORY_INTERNAL);
+static void upload(hw_running *launch, const order *o, const hw_region *region) {
+    memcpy(region->base, o->arguments, o->size);
     describe_to_device(launch->workspace = (hw_workspace *)region->base, launch);
-    size_t used = sizeof(hw_workspace);
-    for (uint64_t i = 0; i < launch->kernel->argument_count; i++) {
-        size_t size = launch->kernel->argument_sizes[i], alignment = size >= 64 ? 64 : 16;
-        used = (used + alignment - 1) & ~(alignment - 1);
-        if (used + size > ARGUMENT_BYTES)
-            hw_emu_stop_unmodelled("a launch with more than 64 KiB of arguments");
-        launch->arguments[i] = memcpy(region->base + used, arguments[i], size);
-        used += size;
+    for (size_t i = 0, used = sizeof(hw_workspace); i < launch->kernel->argument_count; i++) {
+        used = place_of_next(used, launch->kernel->argument_sizes[i]);
+        launch->arguments[i] = region->base + used;
+        used += launch->kernel->argument_sizes[i];
     }
 }
 
-void hw_emu_launch(const void *stub, const hw_launch_shape *shape, void **arguments) {
+void hw_run_again(hw_running *launch) {
+    launch->next_block = 0;
+    launch->workers = 1;
+    describe_to_device(launch->workspace, launch);
+    hw_races_begin_launch(launch);
+    work(launch);
+}
+
+static double seconds_of_thread(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
+}
+
+static void run_compared(hw_running *launch) {
+    HW_ON_DEVICE;
+    double start = seconds_of_thread();
+    hw_begin_touches(launch);
+    run(launch);
+    launch->seconds = seconds_of_thread() - start;
+    hw_checkpoint_launch(launch);
+    hw_end_touches(launch);
+}
+
+static void carry_out(void *data) {
     static uint64_t launches;
-    const hw_function *function = hw_function_of(stub);
+    static GQueue rooms; // for arguments
+    const order *o = data;
+    const hw_function *function = o->function;
+    if (lasting_error)
+        return;
     g_autofree void **places = g_new(void *, function->kernel->argument_count + 1);
     hw_running launch = {
         .kernel = function->kernel,
         .module = function->module,
-        .shape = *shape,
+        .shape = o->shape,
         .arguments = places,
         .static_shared = function->limits.static_shared,
-        .threads = shape->block[0] * shape->block[1] * shape->block[2],
-        .blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2],
+        .threads = o->shape.block[0] * o->shape.block[1] * o->shape.block[2],
+        .blocks = (uint64_t)o->shape.grid[0] * o->shape.grid[1] * o->shape.grid[2],
         .epoch = 1,
+        .position = o->position,
     };
     launch.most_resident =
         HW_MULTIPROCESSORS *
-        MAX(1, hw_emu_occupancy(&function->limits, (int)launch.threads, shape->dynamic_shared));
-    g_mutex_lock(&device);
+        MAX(1, hw_emu_occupancy(&function->limits, (int)launch.threads, o->shape.dynamic_shared));
+    g_mutex_lock(&lock);
     launch.serial = ++launches;
-    upload(&launch, arguments);
-    hw_current = &launch;
+    hw_region *room = g_queue_pop_head(&rooms) ?: hw_region_new(ARGUMENT_BYTES, HW_MEMORY_INTERNAL);
+    g_mutex_unlock(&lock);
+    upload(&launch, o, room);
     if (launch.module->observed) {
+        g_mutex_lock(&device);
         hw_races_begin_launch(&launch);
-        hw_name_arguments(&launch);
     }
-    run(&launch);
-    hw_current = NULL;
-    lasting_error = launch.failure ? launch.failure : lasting_error;
-    hw_flush_printed();
+    hw_latest = hw_current = &launch;
+    (hw_channel() >= 0 ? run_compared : run)(&launch);
+    hw_latest = hw_current = NULL;
+    if (launch.stall.is_counted)
+        hw_end_stall(&launch.stall);
     if (launch.module->observed)
-        hw_checkpoint_launch(&launch);
-    g_mutex_unlock(&device);
+        g_mutex_unlock(&device);
+    hw_flush_printed();
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    lasting_error = launch.failure ?: lasting_error;
+    g_queue_push_head(&rooms, room);
+}
+
+void hw_emu_launch(const hw_stream *stream, const void *stub, const hw_launch_shape *shape,
+                   void **arguments) {
+    const hw_function *function = hw_function_of(stub);
+    const hw_kernel *kernel = function->kernel;
+    size_t size = sizeof(hw_workspace);
+    for (uint64_t i = 0; i < kernel->argument_count; i++)
+        size = place_of_next(size, kernel->argument_sizes[i]) + kernel->argument_sizes[i];
+    if (size > ARGUMENT_BYTES)
+        hw_emu_stop_unmodelled("a launch with more than 64 KiB of arguments");
+    order *o = g_malloc0(sizeof *o + size);
+    *o = (order){function, *shape, kernel->from_library ? 0 : hw_position_of_launch(), size};
+    for (size_t i = 0, used = sizeof(hw_workspace); i < kernel->argument_count; i++) {
+        used = place_of_next(used, kernel->argument_sizes[i]);
+        memcpy(o->arguments + used, arguments[i], kernel->argument_sizes[i]);
+        used += kernel->argument_sizes[i];
+    }
+    uint64_t uses = 0;
+    for (size_t at = sizeof(hw_workspace); at + sizeof(void *) <= size; at += sizeof(void *))
+        uses |= hw_is_in_arena(*(void **)(o->arguments + at))
+                    ? hw_use_of(*(void **)(o->arguments + at))
+                    : 0;
+    hw_emu_enqueue(stream, (hw_work){carry_out, o, 0, uses, o->position});
 }
 
 void hw_abandon(hw_status failure) {

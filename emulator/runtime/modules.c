@@ -20,7 +20,7 @@ __attribute__((constructor)) static void create_tables(void) {
     unclaimed = g_hash_table_new(g_str_hash, g_str_equal);
     functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     symbols = g_hash_table_new(NULL, NULL);
-    handles = g_hash_table_new_full(NULL, NULL, g_free, NULL);
+    handles = g_hash_table_new(NULL, NULL);
 }
 
 #define LOCKED g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock)
@@ -60,7 +60,16 @@ static gboolean belongs_to(G_GNUC_UNUSED void *stub, void *function, void *modul
     return ((hw_function *)function)->module == module;
 }
 
+static bool is_ending;
+
+bool hw_emu_is_ending(void) {
+    return is_ending;
+}
+
 void hw_emu_module_release(void *module) {
+    is_ending = true;
+    hw_emu_complete_all();
+    is_ending = false;
     LOCKED;
     loaded_module *loaded = module;
     g_hash_table_foreach_remove(functions, belongs_to, (void *)loaded->module);
@@ -165,6 +174,7 @@ bool hw_emu_handle_is_live(const void *handle) {
     return g_hash_table_contains(handles, handle);
 }
 
+// The memory stays, for work that still waits in a stream.
 bool hw_emu_handle_free(void *handle) {
     LOCKED;
     return g_hash_table_remove(handles, handle);

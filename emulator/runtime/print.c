@@ -18,7 +18,15 @@ typedef struct {
     int count;
 } arguments;
 
+// One call's text, in a launch that is compared.
+typedef struct {
+    uint64_t block;
+    uint32_t thread;
+    GString *text;
+} piece;
+
 static bool has_printed;
+static GMutex lock;
 
 static uint64_t take(arguments *from, size_t size) {
     uint64_t value = 0;
@@ -82,6 +90,35 @@ static const char *append_conversion(GString *out, const char *at, arguments *fr
     return at;
 }
 
+static void keep(GString *text) {
+    const uint32_t *size = hw_emu_self->block->size, *index = hw_emu_self->index;
+    piece p = {hw_block_of(hw_emu_self)->number,
+               index[0] + size[0] * (index[1] + size[1] * index[2]), text};
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+    hw_current->printed = hw_current->printed ?: g_array_new(false, false, sizeof(piece));
+    g_array_append_val(hw_current->printed, p);
+}
+
+static int by_thread(const void *one, const void *other) {
+    const piece *a = one, *b = other;
+    return a->block != b->block ? (a->block > b->block) - (a->block < b->block)
+                                : (int)(a->thread - b->thread);
+}
+
+GString *hw_take_printed(hw_running *launch) {
+    g_autoptr(GArray) pieces = g_steal_pointer(&launch->printed);
+    GString *all = g_string_new(NULL);
+    if (pieces)
+        g_array_sort(pieces, by_thread);
+    for (guint i = 0; pieces && i < pieces->len; i++) {
+        g_autoptr(GString) text = g_array_index(pieces, piece, i).text;
+        g_string_append_len(all, text->str, (gssize)text->len);
+    }
+    if (!hw_is_trial)
+        hw_pass_on(all);
+    return all;
+}
+
 static void print(FILE *stream, const char *format, arguments *from) {
     g_autoptr(GString) out = g_string_new(NULL);
     while (*format) {
@@ -90,8 +127,12 @@ static void print(FILE *stream, const char *format, arguments *from) {
         else
             g_string_append_c(out, *format++);
     }
-    fwrite(out->str, 1, out->len, stream);
-    has_printed = true;
+    if (hw_channel() >= 0 && stream == stdout) {
+        keep(g_steal_pointer(&out));
+    } else if (!hw_is_trial) {
+        fwrite(out->str, 1, out->len, stream);
+        has_printed = true;
+    }
 }
 
 int hw_emu_print_packed(const char *format, const char *packed) {

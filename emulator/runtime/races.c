@@ -110,10 +110,11 @@ static char *describe_access(const hw_site *site, uint32_t thread) {
                            site->file, site->line, who);
 }
 
-static void report(const access_record *earlier, const access_record *later,
-                   const hw_region *region, size_t offset) {
+static void report(const access_record *earlier, const access_record *later, hw_region *region,
+                   size_t offset) {
     const hw_site *first = sites->pdata[earlier->site], *second = sites->pdata[later->site];
     static const void *last[3];
+    hw_current->traits |= HW_MAY_VARY;
     const void *now[] = {first, second, region};
     if (memcmp(last, now, sizeof now) == 0)
         return;
@@ -136,7 +137,7 @@ static void report(const access_record *earlier, const access_record *later,
 }
 
 static inline void compare(const access_record *earlier, const access_record *later,
-                           const hw_block *block, const hw_region *region, size_t offset) {
+                           const hw_block *block, hw_region *region, size_t offset) {
     uint32_t since =
         region->kind == HW_MEMORY_SHARED ? block->started_at : block->launch->started_at;
     if (!(earlier->bytes & later->bytes) || earlier->thread == later->thread ||

@@ -8,35 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
-
-// Cuts the parameters, and the result type that the name of a template carries.
-// Under -rdc, clang adds a hash of the file to static names.
-char *hw_readable_name(const char *symbol) {
-    static const char *const marks[] = {".static.", ".intern.", "__static__", "__intern__"};
-    g_autofree char *mangled = g_strdup(symbol);
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        char *mark = g_strrstr(mangled, marks[i]);
-        if (mark)
-            *mark = '\0';
-    }
-    char *demangled =
-        g_str_has_prefix(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
-    if (!demangled)
-        return g_strdup(mangled);
-    size_t end = strlen(demangled);
-    for (int depth = 0; end && (depth || demangled[end - 1] == ')');) {
-        end--;
-        depth += (demangled[end] == ')') - (demangled[end] == '(');
-        if (!depth)
-            break;
-    }
-    size_t start = g_str_has_prefix(demangled, "void ") ? strlen("void ") : 0;
-    char *name = g_strndup(demangled + start, end - start);
-    free(demangled);
-    return name;
-}
-
 char *hw_describe_region(const hw_region *region) {
     if (region->name) {
         g_autofree char *name = hw_readable_name(region->name);
@@ -78,6 +49,8 @@ static char *located(const hw_site *site, const hw_lane *lane, const char *text)
 
 void hw_fail(int status, const hw_site *site, const hw_lane *lane, const char *format, ...) {
     static GMutex only_the_first;
+    if (hw_is_trial)
+        _exit(status);
     g_mutex_lock(&only_the_first);
     va_list arguments;
     va_start(arguments, format);
@@ -122,7 +95,7 @@ void hw_emu_check_access(const hw_site *site, const void *address, uint64_t size
 
 // HIP ends the process; CUDA ends the kernel, and every later call fails.
 void hw_emu_trap(const hw_site *site) {
-    if (hw_current->module->lockstep)
+    if (hw_current->module->lockstep || hw_is_trial)
         hw_fail(128 + SIGABRT, site, hw_emu_self, "the kernel trapped");
     g_autofree char *message = located(site, hw_emu_self, "the kernel trapped");
     fprintf(stderr, "%s\n", message);
@@ -131,6 +104,8 @@ void hw_emu_trap(const hw_site *site) {
 
 void hw_emu_assertion_failed(const char *condition, const char *file, uint32_t line,
                              const char *function) {
+    if (hw_is_trial)
+        _exit(HW_STATUS_FAULT);
     const uint32_t *block = hw_emu_self->block->index, *thread = hw_emu_self->index;
     fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
             file, line, function, block[0], block[1], block[2], thread[0], thread[1], thread[2],
@@ -141,8 +116,11 @@ void hw_emu_assertion_failed(const char *condition, const char *file, uint32_t l
 static struct sigaction earlier[NSIG];
 
 // The process is about to end, so this takes the risk of calls that a handler should not make.
-static void on_signal(int number) {
-    const hw_running *launch = hw_current;
+static void on_signal(int number, siginfo_t *facts, void *context G_GNUC_UNUSED) {
+    const hw_running *launch = hw_current ?: hw_latest;
+    if (number == SIGSEGV && facts->si_code == SEGV_PKUERR)
+        hw_fail(HW_STATUS_FAULT, NULL, NULL, "the host's code touches device memory, %s",
+                describe_place(facts->si_addr, hw_region_near(facts->si_addr)));
     const hw_lane *lane = hw_emu_self && hw_emu_self->block ? hw_emu_self : NULL;
     if (number == SIGXCPU && launch)
         hw_fail(HW_STATUS_TIMEOUT, launch->kernel->site, lane, "time ran out while kernel %s ran",
@@ -152,6 +130,7 @@ static void on_signal(int number) {
                 "the kernel crashed (%s): it may have overrun a local array or its stack, written "
                 "to a constant, or called through a bad pointer",
                 g_strsignal(number));
+    hw_release_output();
     sigaction(number, &earlier[number], NULL);
     raise(number);
 }
@@ -168,7 +147,7 @@ void hw_catch_crashes(void) {
         has_stack = true;
     }
     if (g_once_init_enter(&installed)) {
-        struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_ONSTACK};
+        struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_ONSTACK | SA_SIGINFO};
         for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
             sigaction(numbers[i], &action, &earlier[numbers[i]]);
         g_once_init_leave(&installed, 1);

@@ -3,7 +3,7 @@
 #define HW_EMULATOR_RUNTIME_RUNTIME_H
 
 #include "emulator/device/abi.h"
-#include "emulator/runtime/channel.h"
+#include "emulator/runtime/client.h"
 #include "emulator/runtime/host.h"
 
 #include <glib.h>
@@ -25,14 +25,19 @@ typedef struct {
     bool freed;
     const char *name; // of a variable, mangled
     uint64_t serial;  // counts the program's allocations
+    unsigned older;   // allocations of its size that were live when it was made
     // While code is observed:
     uint8_t *tags;
     void *history;       // for races.c
-    uint64_t written_in; // the launch that the next two speak of
-    size_t written_from, written_to;
-    uint64_t named_in; // the launch in which it is the argument that `label` names
-    char label[48];
+    uint64_t touched_in; // the launch whose record `touch` is
+    struct hw_touch *touch;
+    bool has_library_results; // some tags have HW_TAG_OF_LIBRARY
+    double library_scale;     // the largest magnitude that the library stored on the way to them
 } hw_region;
+
+static inline bool hw_is_pinned(const hw_region *region) {
+    return region->kind == HW_MEMORY_PINNED || region->kind == HW_MEMORY_REGISTERED;
+}
 
 extern uintptr_t *hw_ends;
 
@@ -53,6 +58,34 @@ void hw_region_free(hw_region *region);
 hw_region *hw_region_holding(const void *address, size_t size);
 // The region, perhaps freed, that a stray address most likely was meant for, or NULL.
 hw_region *hw_region_near(const void *address);
+
+bool hw_is_in_arena(const void *address);
+// The caller frees the list, and not its regions.
+GList *hw_allocations(void);
+// The bit of hw_work.uses for the memory at `address`.
+uint64_t hw_use_of(const void *address);
+// Frees at once.
+hw_status hw_memory_release(void *address, bool on_host);
+
+// Lets this thread touch device memory, to the end of the block.
+#define HW_ON_DEVICE __attribute__((cleanup(hw_close_device))) int device_was = hw_open_device()
+int hw_open_device(void);
+void hw_close_device(const int *before);
+
+// streams.c
+
+// Of a launch whose threads all spin.
+typedef struct {
+    bool is_counted;
+    unsigned naps;
+    uint64_t changes;
+} hw_stall;
+
+// Lets other streams and the host run for a moment. False if nothing can come to help any more.
+bool hw_wait_for_help(hw_stall *stall);
+void hw_end_stall(hw_stall *stall);
+// The position of the earliest work that is to be shown to `verify`, or UINT64_MAX.
+uint64_t hw_oldest_waiting(void);
 
 // modules.c
 
@@ -104,6 +137,14 @@ typedef struct {
     uint64_t next_block, epoch, stalled_epoch;
     int resident, workers, stalled;
     hw_status failure;
+    hw_stall stall;
+    // For `verify`:
+    uint64_t position;
+    uint32_t traits;
+    GHashTable *touches; // a region to its hw_touch
+    GVariantBuilder *races;
+    GArray *printed; // see print.c
+    double largest_stored, seconds;
 } hw_running;
 
 struct hw_block {
@@ -126,7 +167,11 @@ struct hw_block {
 };
 
 extern uint64_t hw_seed;
-extern hw_running *hw_current; // NULL between launches
+extern __thread hw_running *hw_current; // NULL between launches
+extern hw_running *hw_latest;           // of any thread
+
+// Runs a launch that has ended once more, on this thread.
+void hw_run_again(hw_running *launch);
 
 static inline hw_block *hw_block_of(const hw_lane *lane) {
     return (hw_block *)lane->block;
@@ -153,8 +198,6 @@ void hw_clear_lasting_error(void);
 
 // report.c
 
-// A C++ name without its parameters. The caller frees it.
-char *hw_readable_name(const char *symbol);
 char *hw_describe_region(const hw_region *region);
 // "block (1,0,0), thread (2,0,0)".
 char *hw_describe_thread(const uint32_t block[3], const uint32_t thread[3]);
@@ -166,6 +209,8 @@ void hw_catch_crashes(void);
 // print.c
 
 void hw_flush_printed(void);
+// What a launch that is compared has printed, thread by thread.
+GString *hw_take_printed(hw_running *launch);
 
 // observe.c, races.c and checkpoint.c
 
@@ -174,6 +219,7 @@ extern uint32_t hw_now; // advances whenever threads synchronize
 
 void hw_set_tags(void *address, size_t size, hw_type type);
 void hw_copy_tags(void *to, const void *from, size_t size);
+void hw_credit_library(void *address, size_t size);
 uint8_t *hw_tags_of_region(hw_region *region);
 void hw_forget_observations(hw_region *region);
 
@@ -182,18 +228,58 @@ void hw_races_note_meeting(hw_warp *warp, uint64_t lanes);
 void hw_races_check(hw_site *site, hw_region *region, size_t offset, size_t size);
 size_t hw_history_size(const hw_region *region);
 
-// The socket to `verify`, or -1.
-int hw_channel(void);
-void hw_name_arguments(const hw_running *launch);
+// touches.c
+
+// What a launch that is compared has done with a region.
+typedef struct hw_touch {
+    hw_region *region;
+    char *label; // if it is an argument
+    size_t written_from, written_to;
+    bool reads_unwritten;
+    uint64_t fingerprint;   // before a launch that is not observed
+    uint8_t *saved, *dirty; // its bytes and tags before the launch, and the pages that those hold
+} hw_touch;
+
+void hw_begin_touches(hw_running *launch);
+void hw_end_touches(hw_running *launch);
+hw_touch *hw_touch_of(hw_region *region);
+// Before the bytes and their tags change.
 void hw_note_written(hw_region *region, size_t offset, size_t size);
+void hw_undo(const hw_touch *touch);
+bool hw_is_compared(const hw_region *region);
 // Names a region the same way in an original and in its port.
-const char *hw_race_place(const hw_region *region);
-void hw_note_race(const hw_region *region, const char *description);
-void hw_checkpoint_launch(const hw_running *launch);
-void hw_checkpoint_copy(const void *from, size_t size);
+const char *hw_race_place(hw_region *region);
+void hw_note_race(hw_region *region, const char *description);
+
+// checkpoint.c
+
+// Both are 0 unless the program is compared.
+uint64_t hw_position_of_launch(void);
+uint64_t hw_position_of_copy(bool is_asynchronous);
+void hw_checkpoint_launch(hw_running *launch);
+void hw_checkpoint_copy(uint64_t position, const void *from, size_t size);
+// Shows what libraries have written to memory that the host reads without a copy.
+void hw_checkpoint_unseen(void);
 void hw_checkpoint_stop(const char *reason);
 // A library has written to memory without a launch.
 void hw_note_library_write(const void *address);
+
+// requests.c
+
+typedef struct {
+    hw_region *region;
+    size_t start, size;
+} hw_shown;
+
+// Answers requests about `parts`, of hw_shown. `launch` is NULL for a copy.
+void hw_serve(const GArray *parts, hw_running *launch);
+
+extern bool hw_is_trial;
+extern uint8_t hw_poison;
+
+// blur.c
+
+void hw_blur_results_of_libraries(hw_region *region);
 
 #pragma GCC visibility pop
 
