@@ -62,7 +62,7 @@ static char *port_libraries(GPtrArray *flags, const char *value, bool *stays) {
     *stays = names->len < 2;
     HW_EACH_TEXT (name, names) {
         const hw_cuda_library *library = hw_cuda_library_named(*name);
-        if (library ? !library->rocm : g_str_has_prefix(*name, "npp"))
+        if (library && !library->rocm)
             return g_strdup_printf("ROCm has no counterpart of the library %s", *name);
         *stays &= !library;
         if (!library || *library->rocm)

@@ -155,6 +155,7 @@ static void port_syntax(hw_source *source) {
 
 // The last of these renames whatever the rules before it have not marked as theirs.
 static void port_names(hw_source *source) {
+    hw_show_device_functions(source);
     hw_port_switched_guards(source);
     hw_avoid_captures(source);
     hw_port_warps(source);

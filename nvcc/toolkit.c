@@ -160,6 +160,7 @@ char *hw_toolkit_get(hw_build_target target, GError **error) {
     for (size_t i = 0; i < hw_cuda_library_count; i++)
         list_library(files, &hw_cuda_libraries[i], emulated);
     hw_list(files, "", "lib", HW_LIST_LINK, "lib64");
+    hw_list(files, "nvvm/", "lib64", HW_LIST_LINK, "../lib64");
     hw_list(files, "targets/x86_64-linux/", "include", HW_LIST_LINK, "../../include");
     hw_list(files, "targets/x86_64-linux/", "lib", HW_LIST_LINK, "../../lib64");
     hw_list(files, "lib64/", "stubs", HW_LIST_LINK, ".");

@@ -112,7 +112,11 @@ static void judge(hw_contest *c, hw_follower *f, const hw_hearing *h, const hw_s
             break;
     }
     if (excuse)
-        hw_contest_leave_out(c, f, g_strdup_printf("%s %s", what, excuse));
+        hw_contest_leave_out(
+            c, f,
+            g_strdup_printf("%s %s",
+                            c->original.at->kind == HW_CHECKPOINT_COPY ? what : s->buffer->label,
+                            excuse));
     else if (!s->doubts->len && s->varies && h->schedules->len)
         hw_contest_note(c, "the original varies between schedules in %s; %s", what,
                         s->is_reordered ? "its records were compared in any order"

@@ -96,24 +96,27 @@ void hw_run_row(void (*thread)(void **), void **arguments, u32 first, u32 end) {
     } while (++x < end);
 }
 
-static __attribute__((noinline, preserve_all, cold)) void blur_slowly(u32 how, double *values) {
-    values[0] = hw_emu_blur(how, values[0], values[1], values[2], values[3]);
+u64 hw_is_blurring(void) {
+    return hw_emu_blurring;
 }
 
+// Both slow paths save registers themselves, which leaves those to the kernel.
+#define SLOW static __attribute__((noinline, preserve_all, cold))
 #define BLURRED(Real, precision)                                                                   \
+    SLOW Real blur_##Real(u32 how, Real result, Real a, Real b, Real c) {                          \
+        return (Real)hw_emu_blur(how | (precision), result, a, b, c);                              \
+    }                                                                                              \
+    SLOW Real blur_addend_##Real(const Real *place, Real addend) {                                 \
+        Real sum = *place + addend, moved = blur_##Real(HW_BY_SUM, sum, *place, addend, 0);        \
+        return moved == sum || sum != sum ? addend : addend + (moved - sum);                       \
+    }                                                                                              \
     Real hw_blurred_##Real(u32 how, Real result, Real a, Real b, Real c) {                         \
-        if (__builtin_expect(!hw_emu_blurring, 1))                                                 \
-            return result;                                                                         \
-        double values[] = {result, a, b, c};                                                       \
-        blur_slowly(how | (precision), values);                                                    \
-        return (Real)values[0];                                                                    \
+        return __builtin_expect(hw_emu_blurring, 0) ? blur_##Real(how, result, a, b, c) : result;  \
     }                                                                                              \
     Real hw_addend_of_##Real(u64 place, Real addend) {                                             \
-        if (__builtin_expect(!hw_emu_blurring, 1))                                                 \
-            return addend;                                                                         \
-        Real before = *(const Real *)place, sum = before + addend;                                 \
-        Real moved = hw_blurred_##Real(HW_BY_SUM, sum, before, addend, 0);                         \
-        return moved == sum || sum != sum ? addend : addend + (moved - sum);                       \
+        return __builtin_expect(hw_emu_blurring, 0)                                                \
+                   ? blur_addend_##Real((const Real *)place, addend)                               \
+                   : addend;                                                                       \
     }
 BLURRED(float, 0)
 BLURRED(double, HW_IN_DOUBLE)

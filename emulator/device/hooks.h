@@ -36,6 +36,8 @@ HW_UNCHANGING hw_workspace *hw_fixed_workspace(void);
 __attribute__((convergent)) u64 hw_wait(const hw_site *site, u32 kind, u64 mask, u64 value);
 u64 hw_value(u32 lane);
 
+u64 hw_is_blurring(void);
+
 u64 hw_get_state(u32 state);
 void hw_set_state(u32 state, u64 value);
 

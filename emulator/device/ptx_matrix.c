@@ -89,7 +89,7 @@ HW_INLINE void add_term(total *t, u64 form, double x, double y) {
 static void pack_total(u64 form, u64 *results, u32 index, total t, double addend) {
     u32 type = PTX_TYPE(form);
     add_term(&t, 0, addend, 1);
-    if (hw_emu_blurring && PTX_IS_REAL(type) && (t.has_fractions || t.magnitude > 0x1p24))
+    if (hw_is_blurring() && PTX_IS_REAL(type) && (t.has_fractions || t.magnitude > 0x1p24))
         t.sum = hw_emu_blur(HW_BY_TERMS | (type == PTX_F64 ? HW_IN_DOUBLE : 0), t.sum, t.magnitude,
                             0, 0);
     pack(form, results, index, t.sum);

@@ -21,8 +21,11 @@ static bool is_host_memory(uint64_t value) {
 
 // What HW_READ shows for a word that is a pointer, else 0. One that has been through integer
 // arithmetic or through the host has lost its tag, but still leads to memory of this process.
-static uint64_t as_pointer(uint64_t value, hw_type type) {
-    if (value >> 40 == 0 || value >> 47 || type < HW_TYPE_HOST || type > HW_TYPE_POINTER)
+static uint64_t as_pointer(uint64_t value, const uint8_t *tags) {
+    hw_type type = HW_TAG_TYPE(tags[0]);
+    if (value >> 40 == 0 || value >> 47 || HW_TAG_TYPE(tags[sizeof value - 1]) != type ||
+        (type != HW_TYPE_HOST && type != HW_TYPE_RAW && type != HW_TYPE_INT64 &&
+         type != HW_TYPE_POINTER))
         return 0;
     const hw_region *near = hw_region_near((void *)value);
     if (near && !near->freed && near->kind <= HW_MEMORY_HEAP)
@@ -42,7 +45,7 @@ static void send_part(const hw_shown *part, size_t offset, size_t size) {
     for (size_t at = -(uintptr_t)start % 8; at + 8 <= size; at += 8) {
         uint64_t value;
         memcpy(&value, bytes + at, 8);
-        if ((value = as_pointer(value, HW_TAG_TYPE(tags[at]))))
+        if ((value = as_pointer(value, tags + at)))
             hw_show_pointer(bytes + at, tags + at, value);
     }
     hw_channel_transfer(bytes, size, true);

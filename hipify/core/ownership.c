@@ -197,11 +197,19 @@ static void note_scopes(view *v, const hw_token *token) {
     }
 }
 
-// The calls of a macro that the program defines under CUDA's name keep their arguments.
+static bool is_vendors(const hw_token *name) {
+    return g_str_has_prefix(name->text, "hip") || g_str_has_prefix(name->text, "mu");
+}
+
+// The calls of a macro that the program defines under CUDA's name keep their arguments, unless it
+// only gives another vendor's name for the function.
 static bool is_own_macro(const GArray *candidates) {
-    HW_EACH (candidate, c, candidates)
-        if (hw_is(c->declaration->token - 1, "define"))
+    HW_EACH (candidate, c, candidates) {
+        const hw_token *name = c->declaration->token;
+        if (hw_is(name - 1, "define") &&
+            (name[1].kind != HW_IDENTIFIER || name[2].kind != HW_END || !is_vendors(name + 1)))
             return true;
+    }
     return false;
 }
 

@@ -65,6 +65,9 @@ void hw_port_open_cub(hw_source *source) {
         return;
     g_autoptr(GHashTable) own = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GHashTable) aliases = g_hash_table_new(hw_token_hash, hw_token_equal);
+    // ROCm's headers for these have a namespace `internal`, and so has hipCUB.
+    if (source->libraries & HW_LIBRARY_OPEN_CUB && source->unit_libraries & HW_LIBRARY_FP8)
+        source->support |= HW_SUPPORT_SMALL_FLOATS;
     HW_EACH_TOKEN (token, source) {
         if (hw_is(token, "cub") && hw_is(token - 3, "namespace"))
             g_hash_table_add(aliases, token - 2);

@@ -88,6 +88,9 @@ bool hw_use_name(hw_source *source, const hw_token *at, const hw_name *name);
 void hw_port_guard(hw_source *source, const hw_token *token);
 // Those in a chain that also tests a HIP switch of the project's.
 void hw_port_switched_guards(hw_source *source);
+// Before guards are ported: makes device functions under #if __CUDA_ARCH__ known to the host's
+// pass.
+void hw_show_device_functions(hw_source *source);
 // Whether the name is only tested for being defined, or made undefined.
 bool hw_is_tested(const hw_token *token);
 

@@ -59,7 +59,7 @@ def test_a_wrong_value_is_located(verify, kernel, at_wave32, element, kind):
     ("mode", "text"),
     [
         ("histogram", "kernel histogram: only the port has a race"),
-        ("compact", "no order of the values matches"),
+        ("compact", "no order of the records matches"),
         ("overruns", "kernel overruns: the port stops: broken.hip"),
         ("extra_launch", "the original launches prepare, and the port copies 1024 bytes"),
         ("status", "the original exits with status 0, and the port exits with status 3"),
@@ -97,14 +97,12 @@ def test_pointers_and_padding_are_counted(verify):
     assert skipped["unwritten"] > 0
 
 
-@pytest.mark.parametrize(
-    ("kernel", "how"),
-    [("compact", "its values were compared in any order"), ("last_wins", "were not compared")],
-)
-def test_the_port_is_not_blamed_for_the_originals_schedule(verify, kernel, how):
-    printed, _ = verify("fixed", kernel, status=0)
-    assert f"the original varies between schedules in argument 2 of kernel {kernel}" in printed
-    assert how in printed
+def test_the_port_is_not_blamed_for_the_originals_schedule(verify):
+    printed, _ = verify("fixed", "compact", status=0)
+    assert "in argument 2 of kernel compact; its records were compared in any order" in printed
+    printed, ports = verify("fixed", "last_wins", status=1)
+    assert ports["wave64"]["verdict"] == "not verified"
+    assert "the original has a race in kernel last_wins" in printed
 
 
 def test_without_a_kernel_nothing_agrees(verify):

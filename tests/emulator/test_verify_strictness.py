@@ -50,7 +50,7 @@ def test_only_the_right_port_agrees(verify, tmp_path, mode, reason):
 @pytest.mark.parametrize(
     "mode, reason",
     [
-        ("chaos", "argument 2 of kernel chaos depends so much on rounding"),
+        ("chaos", "kernel chaos: argument 2 depends so much on rounding"),
         ("winner", "depends on the order in which the original's threads run"),
         ("unwritten", "in the original, argument 2 of kernel twice depends on memory that nothing"),
     ],

@@ -16,6 +16,13 @@ template <> struct alignment<CUtensorMap> { enum { value = 64 }; };
 struct padded { char tag; double4_16a value; };
 static_assert(sizeof(padded) == 48 && alignof(double4_32a) == alignment<double4_32a>::value, "");
 inline CUtensorMapSwizzle swizzle() { return CU_TENSOR_MAP_SWIZZLE_32B; }
+#ifdef FOR_ANOTHER_VENDOR
+#define cudaFuncSetAttribute hipFuncSetAttribute
+#endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+inline __device__ double twice(double x) { return 2 * x; }
+#endif
+template <int> __global__ void doubled(padded *p) { p->value.z = twice(p->value.z); }
 __global__ void k(padded *p) {
     double4_16a other{5};
     p->value = make_double4_16a(1, 2, 3, 4);
@@ -27,6 +34,8 @@ int main() {
     padded *p;
     cudaMallocManaged(&p, sizeof *p);
     k<<<1, 1>>>(p);
+    cudaFuncSetAttribute(doubled<1>, cudaFuncAttributeMaxDynamicSharedMemorySize, 16);
+    doubled<1><<<1, 1>>>(p);
     cudaDeviceSynchronize();
-    puts(p->value.x == 10 && p->value.w == 0 ? "PASS" : "FAIL");
+    puts(p->value.z == 6 && p->value.x == 10 && p->value.w == 0 ? "PASS" : "FAIL");
 }
