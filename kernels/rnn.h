@@ -1,4 +1,4 @@
-/* The forward pass of recurrent networks. Link with -lhw_kernels -lhw_runtime.
+/* Recurrent networks, forward and backward. Link with -lhw_kernels -lhw_runtime.
  *
  * Below, T is the number of steps, N the batch, L the layers, D the directions, H the hidden size,
  * P the projection size or else H, and K the gates. Matrices are row-major. */
@@ -64,9 +64,34 @@ typedef struct hw_rnn_args {
     /* Optional, [N], on the device. From its length on, a sequence's input is ignored, its output
      * is 0 and its state does not change, so a reverse pass starts at its last real step. */
     const int64_t *lengths;
+
+    /* The share of each layer's outputs, but the last one's, that the next layer sees as 0. The
+     * rest are divided by 1 - dropout. Which ones depends only on the seed and the sizes. */
+    double dropout;
+    uint64_t seed;
+
+    /* Optional, fp32, of hw_rnn_reserve_count() elements: receives what hw_rnn_backward() needs. */
+    hw_tensor reserve;
 } hw_rnn_args;
 
 HW_API hw_status hw_rnn_forward(hw_stream *stream, const hw_rnn_args *args);
+
+HW_API hw_status hw_rnn_reserve_count(const hw_rnn *rnn, int64_t steps, int64_t batch,
+                                      int64_t *count);
+
+/* Each gradient is optional, and has the shape of the tensor that it is named after. One of an
+ * initial state may be the same tensor as that of the final one; nothing else may overlap. */
+typedef struct hw_rnn_backward_args {
+    size_t size;
+    /* The call that filled the reserve. Its parameters, input, lengths and reserve must be as it
+     * left them, and stay so. Its output and states are not looked at. */
+    const hw_rnn_args *forward;
+    hw_tensor output_grad, final_hidden_grad, final_cell_grad;    /* read; zero by default */
+    hw_tensor input_grad, initial_hidden_grad, initial_cell_grad; /* overwritten */
+    hw_tensor parameters_grad;                                    /* overwritten */
+} hw_rnn_backward_args;
+
+HW_API hw_status hw_rnn_backward(hw_stream *stream, const hw_rnn_backward_args *args);
 
 #ifdef __cplusplus
 }

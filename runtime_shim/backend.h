@@ -50,6 +50,14 @@ typedef struct hw_backend {
     hw_status (*blas_create)(void *stream, void **handle);
     hw_status (*blas_destroy)(void *handle);
     hw_status (*blas_gemm)(void *stream, void *handle, const hw_gemm_args *args);
+
+    /* Optional, all or none. `solver_cholesky` is a kernel, and gets arguments with no field left
+     * out. Without them, or if one returns HW_ERROR_UNSUPPORTED before it has queued anything, the
+     * back end's "potrf" or "potri" kernel runs. Without that too, the host works on copies. */
+    hw_status (*solver_create)(void *stream, void **handle);
+    hw_status (*solver_destroy)(void *handle);
+    hw_status (*solver_cholesky)(hw_stream *stream, void *handle, const hw_cholesky_args *args,
+                                 bool inverts);
 } hw_backend;
 
 /* A plug-in defines this. It calls hw_backend_add(), hw_kernel_register(), or both, and no

@@ -116,8 +116,8 @@ struct hw_stream {
     bool owned;
 
     pthread_mutex_t lock; /* recursive; held while a kernel is called, and guards what follows */
-    bool no_blas;
-    void *blas;
+    bool no_blas, no_solver;
+    void *blas, *solver;
     scratch_block *scratch; /* newest first */
     size_t slots_in_use;
 };
@@ -131,3 +131,6 @@ void cpu_finish_queued(void);
 
 /* The portable product, run on the calling thread's team. */
 void cpu_gemm(const hw_gemm_args *args);
+
+/* Likewise the portable Cholesky factor or inverse, for arguments with no field left out. */
+void cpu_cholesky(const hw_cholesky_args *args, bool inverts);

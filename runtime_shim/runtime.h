@@ -25,6 +25,7 @@ typedef enum hw_status {
     HW_ERROR_UNSUPPORTED = 4, /* the back end lacks the operation, or the library is too old */
     HW_ERROR_DEVICE = 5,      /* the vendor's runtime reported a fault */
     HW_ERROR_SHUTDOWN = 6,    /* see hw_shutdown() */
+    HW_ERROR_NUMERIC = 7,     /* a matrix is not positive definite, or a factor is singular */
 } hw_status;
 
 /* The message of this thread's latest failure. It stays valid until the next one. */
@@ -98,7 +99,7 @@ HW_API hw_status hw_device_synchronize(hw_context context);
  * the structs and arrays that describe it need only live through the call. */
 typedef struct hw_stream hw_stream;
 
-enum { HW_STREAM_NO_BLAS = 1 /* hw_gemm() uses the portable kernel */ };
+enum { HW_STREAM_NO_BLAS = 1 /* products and factors use the portable kernels */ };
 
 HW_API hw_status hw_stream_create(hw_context context, uint32_t flags, hw_stream **stream);
 
@@ -171,6 +172,32 @@ HW_API hw_status hw_gemm(hw_stream *stream, const hw_gemm_args *args);
 /* The stream's own cublasHandle_t or hipblasHandle_t, made on first use and bound to it. For the
  * cpu it is the CBLAS library, for dlsym(). HW_ERROR_UNSUPPORTED if the stream has no BLAS. */
 HW_API hw_status hw_stream_blas(hw_stream *stream, void **handle);
+
+/* Cholesky factors */
+
+/* A batch of row-major n by n matrices, which are changed in place. Only their lower triangles are
+ * read, or with `upper` the upper ones. */
+typedef struct hw_cholesky_args {
+    size_t size;
+    hw_dtype dtype; /* HW_F32 or HW_F64 */
+    bool upper;
+    int64_t n, batch;
+    void *a;
+    int64_t lda, stride; /* elements from one row, and from one matrix, to the next; 0 if dense */
+
+    /* Optional, [batch], on the device: receives 0 for a matrix that is done, and otherwise the
+     * order of the first leading minor that is at fault. Without it the call waits for its work,
+     * and returns HW_ERROR_NUMERIC for the first such matrix. That one's contents are then
+     * undefined. */
+    int32_t *minors;
+} hw_cholesky_args;
+
+/* Turns a positive definite A into L, where A = L L', or into U, where A = U' U. The other triangle
+ * becomes 0. */
+HW_API hw_status hw_potrf(hw_stream *stream, const hw_cholesky_args *args);
+
+/* Turns that factor into the inverse of A, in both triangles. */
+HW_API hw_status hw_potri(hw_stream *stream, const hw_cholesky_args *args);
 
 /* Back ends and kernels */
 

@@ -32,6 +32,7 @@ static hw_status make_stream(hw_context context, bool owned, void *native, uint3
         .owned = owned,
         .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
         .no_blas = (flags & HW_STREAM_NO_BLAS) || !where.backend->blas_create,
+        .no_solver = (flags & HW_STREAM_NO_BLAS) || !where.backend->solver_create,
     };
     *stream = made;
     return HW_OK;
@@ -53,6 +54,8 @@ static hw_status release_on_device(hw_stream *stream) {
         backend->free(block->memory);
     if (stream->blas)
         backend->blas_destroy(stream->blas);
+    if (stream->solver)
+        backend->solver_destroy(stream->solver);
     if (stream->owned)
         backend->stream_destroy(stream->native);
     return status;

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from layers import FOR_USERS, KERNELS, PROGRAM
 
-# A file with this name is compiled once for each instruction set.
-SIMD_SOURCE = "cpu_simd.c"
+# A file whose name ends so is compiled once for each instruction set.
+SIMD_SOURCE = "_simd.c"
 SIMD = {
     "sse2": "",
     "avx2": "-march=x86-64-v3",
@@ -33,7 +33,7 @@ def compile_all(sources: list[str], rule: str, after: str = "") -> tuple[list[st
     """The edges, and their objects."""
     edges, objects = [], []
     for source in sources:
-        variants = SIMD if Path(source).name == SIMD_SOURCE else {"": ""}
+        variants = SIMD if source.endswith(SIMD_SOURCE) else {"": ""}
         for name, flags in variants.items():
             objects.append(f"$obj/{source.removesuffix('.c')}{name and '_' + name}.o")
             edges.append(f"build {objects[-1]}: {rule} {source}{after}")

@@ -5,7 +5,8 @@
  *     HW_BACKENDS=./libhw_example.so your-program
  *
  * Its two "devices" are the host's memory and the calling thread, so work is done as soon as it is
- * queued. It has no BLAS, no GEMM kernel and no fp64, to show what happens with those missing. */
+ * queued. It has no BLAS, no GEMM or Cholesky kernel and no fp64, to show what happens with those
+ * missing. */
 #include "kernels/multi_tensor/rules.h"
 #include "kernels/rnn/pass.h"
 #include "runtime_shim/backend.h"
@@ -185,6 +186,23 @@ static hw_status pass_kernel(hw_stream *stream, const void *pass) {
     return hw_rnn_pass_by_steps(stream, pass, step_kernel);
 }
 
+static hw_status record_kernel(hw_stream *stream, const void *training) {
+    return hw_rnn_record_by_steps(stream, training, step_kernel);
+}
+
+static hw_status unwind_kernel(hw_stream *stream, const void *training) {
+    return hw_rnn_unwind_by_steps(stream, training, step_kernel);
+}
+
+static hw_status mask_kernel(hw_stream *stream, const void *args) {
+    (void)stream;
+    const hw_rnn_mask *mask = args;
+    for (int64_t row = 0; row < mask->rows; row++)
+        for (int64_t column = 0; column < mask->width; column++)
+            hw_rnn_mask_at(mask, row, column);
+    return HW_OK;
+}
+
 hw_status hw_plugin_init(void) {
     for (hw_dtype dtype = HW_F32; dtype <= HW_BF16; dtype++) {
 #define REGISTER(name, ...)                                                                        \
@@ -193,6 +211,9 @@ hw_status hw_plugin_init(void) {
         REGISTER(norm)
     }
     HW_TRY(hw_kernel_register("rnn.pass", "example", HW_F32, pass_kernel));
+    HW_TRY(hw_kernel_register("rnn.record", "example", HW_F32, record_kernel));
+    HW_TRY(hw_kernel_register("rnn.unwind", "example", HW_F32, unwind_kernel));
+    HW_TRY(hw_kernel_register("rnn.mask", "example", HW_F32, mask_kernel));
     return hw_backend_add(&(hw_backend){
         .size = sizeof(hw_backend),
         .name = "example",

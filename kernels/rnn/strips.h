@@ -96,8 +96,8 @@ INLINE void multiply_panel(const product *p, int64_t rows, int64_t strip, int st
 }
 
 /* Going `backwards` every other time starts on the weights that are still in cache. */
-static void multiply_strips(const product *p, int64_t rows, int64_t first, int64_t end,
-                            bool backwards) {
+static inline void multiply_strips(const product *p, int64_t rows, int64_t first, int64_t end,
+                                   bool backwards) {
     const int width = rows == 1 ? WIDE_TILE : FULL_TILE;
     const int64_t panels = (end - first) / width;
     for (int64_t i = 0; i < panels; i++) {

@@ -1,6 +1,7 @@
 /* The cpu back end's table, with its memory and its properties. */
 #include "../cpu.h"
 #include "cblas.h"
+#include "lapack.h"
 #include "queue.h"
 
 #include <stdio.h>
@@ -111,4 +112,7 @@ const hw_backend cpu_backend = {
     .blas_create = cblas_open,
     .blas_destroy = cblas_close,
     .blas_gemm = cblas_multiply,
+    .solver_create = lapack_open,
+    .solver_destroy = cblas_close,
+    .solver_cholesky = lapack_cholesky,
 };

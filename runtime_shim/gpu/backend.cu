@@ -136,7 +136,9 @@ hw_status hw_plugin_init(void) {
     hw::add_streams(table);
     hw::add_events(table);
     hw::blas_name = hw::add_blas(table);
+    hw::add_solver(table);
     HW_TRY(hw::register_portable_gemm());
+    HW_TRY(hw::register_portable_cholesky());
     HW_TRY(hw::register_kernels());
     return hw_backend_add(&table);
 }

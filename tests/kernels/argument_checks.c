@@ -148,6 +148,27 @@ static void bad_networks(const bench *on) {
     check_untouched(on, f);
 }
 
+static void bad_training(const bench *on) {
+    fixture *f = set_up(on);
+    const hw_rnn rnn = {sizeof rnn, HW_RNN_TANH, 1, .input_size = 2, .hidden_size = 2};
+    const hw_tensor parameters = {f->memory[0], 12, HW_F32, on->context};
+    hw_rnn_args args = {
+        sizeof args, &rnn, 2, 1, parameters, f->tensors[1][0], .output = f->tensors[2][0]};
+    hw_rnn_backward_args back = {sizeof back, &args, .input_grad = f->tensors[2][0]};
+    REFUSED(hw_rnn_backward(on->stream, &back), HW_ERROR_INVALID,
+            "reserve has 0 elements, but the RNN needs 8");
+    args.reserve = (hw_tensor){f->memory[3], 8, HW_F16, on->context};
+    REFUSED(hw_rnn_forward(on->stream, &args), HW_ERROR_INVALID, "reserve must be fp32");
+    args.reserve.dtype = HW_F32;
+    back.parameters_grad = f->tensors[3][0];
+    REFUSED(hw_rnn_backward(on->stream, &back), HW_ERROR_INVALID, "parameters_grad has 4");
+    args.dropout = 1.5;
+    REFUSED(hw_rnn_forward(on->stream, &args), HW_ERROR_INVALID, "dropout is 1.5");
+    back.forward = NULL;
+    REFUSED(hw_rnn_backward(on->stream, &back), HW_ERROR_INVALID, "forward is NULL");
+    check_untouched(on, f);
+}
+
 /* The parts tile the vector in the documented order, at a size beyond 32 bits. */
 static void parameter_layout(const bench *on) {
     (void)on;
@@ -167,9 +188,15 @@ static void parameter_layout(const bench *on) {
 }
 
 const named_test argument_tests[] = {
-    {"arguments/unequal-lengths", unequal_lengths},   {"arguments/unequal-counts", unequal_counts},
-    {"arguments/mixed-types", mixed_types},           {"arguments/wrong-device", wrong_device},
-    {"arguments/bad-pointers", bad_pointers},         {"arguments/bad-settings", bad_settings},
-    {"arguments/struct-versions", struct_versions},   {"arguments/bad-networks", bad_networks},
-    {"arguments/parameter-layout", parameter_layout}, {0},
+    {"arguments/unequal-lengths", unequal_lengths},
+    {"arguments/unequal-counts", unequal_counts},
+    {"arguments/mixed-types", mixed_types},
+    {"arguments/wrong-device", wrong_device},
+    {"arguments/bad-pointers", bad_pointers},
+    {"arguments/bad-settings", bad_settings},
+    {"arguments/struct-versions", struct_versions},
+    {"arguments/bad-networks", bad_networks},
+    {"arguments/parameter-layout", parameter_layout},
+    {"arguments/bad-training", bad_training},
+    {0},
 };

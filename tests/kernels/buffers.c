@@ -159,15 +159,16 @@ static hw_tensor_list make_list(run *r, const record *list) {
     return (hw_tensor_list){tensors, length};
 }
 
-/* A result may be off by its rounding to the type, and by the case's tolerance for arithmetic. */
-static bool close_enough(int type, double got, double wanted, double tolerance) {
+/* A result may be off by its rounding to the type, and by the case's tolerance for arithmetic. A
+ * sum of many terms may also be off by that share of their usual `scale`. */
+static bool close_enough(int type, double got, double wanted, double tolerance, double scale) {
     if (tolerance == 0 && type != HW_F64 && type != INT64)
         wanted = (float)wanted;
     if (got == wanted || (isnan(got) && isnan(wanted)))
         return true;
     const double rounding = type == HW_F16 ? 0x1p-11 : type == HW_BF16 ? 0x1p-8 : 0;
     return tolerance > 0 && isfinite(wanted) &&
-           fabs(got - wanted) <= (rounding + tolerance) * fabs(wanted) + tolerance / 8;
+           fabs(got - wanted) <= (rounding + tolerance) * fabs(wanted) + tolerance * scale;
 }
 
 static void check_guard(run *r, const record *list, const hw_tensor *t, int64_t offset) {
@@ -180,6 +181,7 @@ static void check_guard(run *r, const record *list, const hw_tensor *t, int64_t 
 static void check_tensor(run *r, const record *list, const hw_tensor *t, int64_t index) {
     contents c = contents_of(r, list, index, "want");
     const double tolerance = c.values ? setting(r, "tolerance") : 0;
+    const double scale = setting(r, "scale_of_results") ?: 0.125;
     if (!c.values)
         c = contents_of(r, list, index, "give");
     const size_t width = width_of(t->dtype);
@@ -191,7 +193,8 @@ static void check_tensor(run *r, const record *list, const hw_tensor *t, int64_t
         if (done > 0 && memcmp(r->piece, r->verified, count * width) == 0)
             continue;
         for (int64_t i = 0; i < count; i += c.stride)
-            if (!close_enough(t->dtype, decode(t->dtype, r->piece, i), value_at(&c, i), tolerance))
+            if (!close_enough(t->dtype, decode(t->dtype, r->piece, i), value_at(&c, i), tolerance,
+                              scale))
                 fail("%s[%ld][%ld] is %.9g, not %.9g", list->name, index, done + i,
                      decode(t->dtype, r->piece, i), value_at(&c, i));
         memcpy(r->verified, r->piece, count * width);
@@ -228,6 +231,7 @@ void run_case(const bench *on, const test_case *recorded) {
     MUST(hw_device_synchronize(on->context));
 
     setting(&r, "tolerance");
+    setting(&r, "scale_of_results");
     for (size_t i = 0; i < recorded->count; i++)
         for (int64_t t = 0; t < r.lists[i].length; t++)
             if (r.lists[i].tensors[t].count > 0)

@@ -18,7 +18,7 @@ typedef struct named_test {
 } named_test;
 
 /* Each ends with a NULL name. */
-extern const named_test shim_tests[], argument_tests[];
+extern const named_test shim_tests[], argument_tests[], cholesky_tests[];
 
 static const hw_context host = {HW_CPU, 0};
 

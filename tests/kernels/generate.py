@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
+import cholesky_cases
 import gemm_cases
 import multi_tensor_cases
 import numpy as np
 import rnn_cases
 import torch
+import training_cases
+
+MODULES = cholesky_cases, gemm_cases, multi_tensor_cases, rnn_cases, training_cases
 
 if __name__ == "__main__":
-    for module in (gemm_cases, multi_tensor_cases, rnn_cases):
+    for module in MODULES:
         versions = f"PyTorch {torch.__version__} and NumPy {np.__version__}"
         blocks = [f"# Written by generate.py with {versions}.\nversion 1"]
         blocks += ["\n".join(case.lines) for case in module.cases()]

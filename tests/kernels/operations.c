@@ -58,6 +58,10 @@ static hw_status lamb(const bench *on, run *r) {
                 NUMBER(no_grad_averaging), NUMBER(always_adapt));
 }
 
+static hw_stream *stream_for(const bench *on, run *r) {
+    return setting(r, "no_blas") ? test_stream(on->context, HW_STREAM_NO_BLAS) : on->stream;
+}
+
 static hw_status gemm(const bench *on, run *r) {
     const hw_gemm_args args = {
         sizeof args,         tensor(r, "c").dtype,
@@ -69,8 +73,32 @@ static hw_status gemm(const bench *on, run *r) {
         NUMBER(lda),         NUMBER(ldb),
         NUMBER(ldc),
     };
-    return hw_gemm(setting(r, "no_blas") ? test_stream(on->context, HW_STREAM_NO_BLAS) : on->stream,
-                   &args);
+    return hw_gemm(stream_for(on, r), &args);
+}
+
+static hw_status cholesky(const bench *on, run *r) {
+    const hw_cholesky_args args = {
+        sizeof args, tensor(r, "a").dtype, NUMBER(upper),  NUMBER(n),       NUMBER(batch),
+        POINTER(a),  NUMBER(lda),          NUMBER(stride), POINTER(minors),
+    };
+    return (setting(r, "inverts") ? hw_potri : hw_potrf)(stream_for(on, r), &args);
+}
+
+static hw_status rnn_backward(hw_stream *stream, run *r, const hw_rnn_args *forward) {
+    const bool in_place = setting(r, "in_place");
+    const hw_rnn_backward_args args = {
+        sizeof args,
+        forward,
+        TENSOR(output_grad),
+        TENSOR(final_hidden_grad),
+        TENSOR(final_cell_grad),
+        TENSOR(input_grad),
+        TENSOR(parameters_grad),
+        .initial_hidden_grad = tensor(r, in_place ? "final_hidden_grad" : "initial_hidden_grad"),
+        .initial_cell_grad = tensor(r, in_place ? "final_cell_grad" : "initial_cell_grad"),
+    };
+    HW_TRY(setting(r, "twice") ? hw_rnn_backward(stream, &args) : HW_OK);
+    return hw_rnn_backward(stream, &args);
 }
 
 static hw_status rnn(const bench *on, run *r) {
@@ -80,7 +108,7 @@ static hw_status rnn(const bench *on, run *r) {
         NUMBER(bidirectional), NUMBER(no_bias),
     };
     const bool in_place = setting(r, "in_place");
-    const hw_rnn_args args = {
+    hw_rnn_args args = {
         sizeof args,
         &network,
         NUMBER(steps),
@@ -91,11 +119,20 @@ static hw_status rnn(const bench *on, run *r) {
         TENSOR(initial_hidden),
         TENSOR(initial_cell),
         POINTER(lengths),
+        NUMBER(dropout),
+        NUMBER(seed),
         .final_hidden = tensor(r, in_place ? "initial_hidden" : "final_hidden"),
         .final_cell = tensor(r, in_place ? "initial_cell" : "final_cell"),
     };
-    return hw_rnn_forward(
-        setting(r, "no_blas") ? test_stream(on->context, HW_STREAM_NO_BLAS) : on->stream, &args);
+    hw_stream *stream = stream_for(on, r);
+    if (!setting(r, "trains"))
+        return hw_rnn_forward(stream, &args);
+    args.reserve = (hw_tensor){.dtype = HW_F32, .context = on->context};
+    HW_TRY(hw_rnn_reserve_count(&network, args.steps, args.batch, &args.reserve.count));
+    args.reserve.data = test_alloc(on->context, args.reserve.count * sizeof(float));
+    HW_TRY(hw_fill(stream, args.reserve.data, 0xff, args.reserve.count * sizeof(float)));
+    HW_TRY(hw_rnn_forward(stream, &args));
+    return rnn_backward(stream, r, &args);
 }
 
 /* A user's own operation, as functor_plugin.cu is on a GPU: tensor t is clipped to (t + 1) times
@@ -135,7 +172,7 @@ hw_status call_operation(const bench *on, run *r, const char *operation) {
     } operations[] = {
         {"scale", scale}, {"axpby", axpby},     {"l2norm", l2norm},     {"sgd", sgd},
         {"adam", adam},   {"adagrad", adagrad}, {"novograd", novograd}, {"lamb", lamb},
-        {"gemm", gemm},   {"rnn", rnn},         {"clip", clip},
+        {"gemm", gemm},   {"rnn", rnn},         {"clip", clip},         {"cholesky", cholesky},
     };
     for (size_t i = 0; i < sizeof operations / sizeof *operations; i++)
         if (strcmp(operations[i].name, operation) == 0)

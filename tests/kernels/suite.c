@@ -201,10 +201,10 @@ static hw_status run_everything(int argc, char **argv) {
     HW_TRY(read_options(argc, argv));
     HW_TRY(register_cpu_functor());
     HW_TRY(open_bench(&on));
-    for (const named_test *test = shim_tests; test->name; test++)
-        run_test(&on, test, NULL);
-    for (const named_test *test = argument_tests; test->name; test++)
-        run_test(&on, test, NULL);
+    const named_test *const groups[] = {shim_tests, argument_tests, cholesky_tests};
+    for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
+        for (const named_test *test = groups[i]; test->name; test++)
+            run_test(&on, test, NULL);
     for (int i = optind; i < argc; i++)
         HW_TRY(run_file(&on, argv[i]));
     return hw_stream_destroy(on.stream);
