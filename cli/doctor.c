@@ -1,9 +1,11 @@
 #include "cli/commands.h"
 
+#include "base/paths.h"
 #include "base/toolchain.h"
 #include "emulator/emulator.h"
 #include "hipify/core/lexer.h"
 #include "nvcc/toolkit.h"
+#include "port/installed_torch.h"
 
 static const char help[] =
     "Usage: hipwright doctor\n"
@@ -56,6 +58,15 @@ static void show_rocm(hw_log *log) {
     }
 }
 
+static void show_torch(hw_log *log) {
+    g_autofree char *folder = hw_installed_torch_folder();
+    bool suits = folder && !hw_folder_has(folder, "lib/libtorch_cuda.so") &&
+                 !hw_folder_has(folder, "lib/libtorch_hip.so");
+    row(log, suits, "PyTorch",
+        suits ? folder
+              : "for extensions' tests, python3 needs PyTorch 2.13 as built for the cpu alone");
+}
+
 int hw_doctor_command(int argc, char **argv, hw_log *log) {
     if (argc > 1 && (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h")))
         return hw_result(log, "%s", help);
@@ -67,5 +78,6 @@ int hw_doctor_command(int argc, char **argv, hw_log *log) {
     show_rocm(log);
     hw_result(log, "Running and verifying with no GPU:\n");
     hw_emulator_needs(row, log);
+    show_torch(log);
     return HW_EXIT_OK;
 }

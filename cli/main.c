@@ -95,6 +95,8 @@ static int run(int argc, char **argv, hw_log *log) {
         return hw_result(log, "hipwright " HW_VERSION "\n");
     if (strcmp(argv[1], HW_HOST_COMMAND) == 0)
         return hw_as_host_compiler(argc - 1, argv + 1, log);
+    if (strcmp(argv[1], HW_NVRTC_COMMAND) == 0)
+        return hw_as_nvrtc(log);
     return dispatch(argc - 1, argv + 1, log);
 }
 

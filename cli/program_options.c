@@ -135,11 +135,14 @@ int hw_emulation_parse(hw_emulation *emulation, int argc, char **argv,
     int status = parse_options(emulation, argc, spelled, command);
     if (status != HW_PROCEED)
         return status;
-    if (!emulation->sources->len && !emulation->link_inputs->len && !emulation->folders->len)
+    bool has_files =
+        emulation->sources->len || emulation->link_inputs->len || emulation->folders->len;
+    if (!has_files && (emulation->takes_folders || optind == argc))
         return hw_misuse(emulation->log, "name the program's files");
-    g_ptr_array_add(
-        emulation->arguments,
-        g_path_get_basename(emulation->sources->len ? emulation->sources->pdata[0] : "a.out"));
+    if (has_files)
+        g_ptr_array_add(
+            emulation->arguments,
+            g_path_get_basename(emulation->sources->len ? emulation->sources->pdata[0] : "a.out"));
     hw_add_list(emulation->arguments, (const char *const *)argv + optind);
     g_ptr_array_add(emulation->arguments, NULL);
     emulation->run.arguments = (const char *const *)emulation->arguments->pdata;

@@ -1,19 +1,25 @@
 #include "cli/commands.h"
 
+#include "base/texts.h"
 #include "cleaner/products.h"
 #include "cli/program_options.h"
 #include "emulator/gpus.h"
 #include "emulator/runtime/channel.h"
+#include "nvcc/build.h"
+#include "nvcc/environment.h"
 
 #include <signal.h>
 
 static const char help[] =
     "Usage: hipwright run [--device cuda|wave64|wave32] FILE... [OPTION...] [-- ARGUMENT...]\n"
+    "       hipwright run [--device cuda|wave64|wave32] [OPTION...] -- COMMAND...\n"
     "\n"
     "Builds a CUDA program for this machine's processors and runs it: as it is (cuda), or ported,\n"
     "on an emulated gfx942 (wave64) or RDNA GPU (wave32). A .hip file is not translated.\n"
     "The exit status is the program's, or 66 for a race, 69 for something that is not modelled,\n"
     "70 for a fault in a kernel and 124 when the time is up.\n"
+    "\n"
+    "With no file it runs a command, whose builds are for that device and whose PyTorch has it.\n"
     "\n"
     "Options:\n"
     "  --device cuda|wave64|wave32\n"
@@ -28,8 +34,9 @@ static const char help[] =
     "  --shared, -c        with -o: write a shared library, or one object, instead\n"
     "%s"
     "\n"
-    "Example:\n"
-    "  hipwright run --device wave64 main.cu kernels.cu -I include -- 1000\n";
+    "Examples:\n"
+    "  hipwright run --device wave64 main.cu kernels.cu -I include -- 1000\n"
+    "  hipwright run --device wave64 -- python -m pytest tests\n";
 
 enum { DEVICE = HW_OWN_OPTION, ARCH, HIP, RACES, SEED, THREADS, SHARED };
 
@@ -112,6 +119,20 @@ static int build_and_run(const hw_emulation *emulation, const settings *s) {
                      : execute(product, &emulation->run, log);
 }
 
+static int run_command(const hw_emulation *e, const settings *s) {
+    if (s->output || s->are_hip || s->program->observed || e->compile_flags->len || e->all_are_gpu)
+        return hw_misuse(e->log, "a command takes only --device, --arch, --seed, --threads, "
+                                 "--warp, --rocm and --timeout");
+    g_autoptr(GPtrArray) command = hw_texts_new(), none = hw_texts_new();
+    g_autofree char *flags = hw_porting_flags(&e->porting.options);
+    g_autofree char *all = g_strconcat(g_getenv("NVCC_APPEND_FLAGS") ?: "", flags, NULL);
+    hw_add_list(command, e->run.arguments);
+    g_setenv("NVCC_APPEND_FLAGS", all, true);
+    g_setenv(HW_DEVICE_VARIABLE, hw_device_names[s->program->device], true);
+    hw_build_request request = {command, none, none, .run = &e->run, .is_quiet = true};
+    return hw_read_target(&request.target, e->log) ?: hw_build(&request, e->log);
+}
+
 int hw_run_command(int argc, char **argv, hw_log *log) {
     g_auto(hw_emulation) emulation;
     g_auto(hw_program) program;
@@ -124,6 +145,8 @@ int hw_run_command(int argc, char **argv, hw_log *log) {
         status = hw_misuse(log, "that GPU is a %s, and no %s", hw_device_names[s.of_gpu],
                            hw_device_names[program.device]);
     program.device = s.of_gpu ?: program.device;
+    if (status == HW_PROCEED && !emulation.sources->len && !emulation.link_inputs->len)
+        status = run_command(&emulation, &s);
     if (g_getenv(HW_CHANNEL_VARIABLE))
         program.observed = program.same_clock = true;
     if (status == HW_PROCEED && program.product != HW_EXECUTABLE && !s.output)

@@ -21,7 +21,8 @@ static const char help[] =
     "  --build COMMAND     builds a folder; by default CMake or make, or else each .cu file in it\n"
     "                      is a program\n"
     "  --run COMMAND       starts what is to be compared; give it once for each test. By default\n"
-    "                      each program that the build has made\n"
+    "                      each program that the build has made. pytest and ctest get a verdict\n"
+    "                      for each of their cases\n"
     "  --each              each FILE is a program of its own\n"
     "  --shard I/N         take every Nth test from the Ith on, counting from 1; implies --each\n"
     "  --port FILE         a HIP file of a port made elsewhere; name each of its files\n"
@@ -35,12 +36,13 @@ static const char help[] =
     "  --absolute X        values this close also agree\n"
     "  --stdin FILE        what each run reads; nothing by default\n"
     "  --show-output       let the programs print, to standard error\n"
-    "  --report FILE       also write FILE.json, or JUnit's FILE.xml\n"
+    "  --report FILE       also write FILE.json, FILE.html, or JUnit's FILE.xml\n"
     "%s"
     "\n"
     "Examples:\n"
     "  hipwright verify reduce.cu --port reduce.hip -- 1000\n"
-    "  hipwright verify . --build make --run './solver 64' --run './solver 100' --shard 1/2\n";
+    "  hipwright verify . --build make --run './solver 64' --run './solver 100' --shard 1/2\n"
+    "  hipwright verify . --build 'pip install --no-build-isolation .' --run 'pytest tests'\n";
 
 enum {
     PORT = HW_OWN_OPTION,
@@ -161,9 +163,10 @@ static const char *take(void *state, int option, const char *value) {
         return NULL;
     case REPORT:
         hw_add(s->reports, value);
-        return g_str_has_suffix(value, ".json") || g_str_has_suffix(value, ".xml")
+        return g_str_has_suffix(value, ".json") || g_str_has_suffix(value, ".xml") ||
+                       g_str_has_suffix(value, ".html")
                    ? NULL
-                   : "the name must end in .json or .xml";
+                   : "the name must end in .json, .xml or .html";
     case BUILD:
         if (s->build)
             return "join the commands with &&";

@@ -82,7 +82,10 @@ static bool plan(build *b, GError **error) {
             add_step(b, OBJECT, hw_command_for_plain(program, unit), NULL);
         } else if (hw_commands_for_gpu(program, unit, &commands, error)) {
             add_step(b, DEVICE_CODE, commands.device, commands.key);
-            add_step(b, OBJECT, commands.host, NULL);
+            if (program->product == HW_CODE_OBJECT)
+                g_ptr_array_unref(commands.host);
+            else
+                add_step(b, OBJECT, commands.host, NULL);
         } else {
             return false;
         }
@@ -93,7 +96,7 @@ static bool plan(build *b, GError **error) {
          name++)
         add_step(b, MODEL, hw_command_for_model(*name), NULL);
     add_step(b, HOOKS, hw_command_for_model("hooks.c"), NULL);
-    if (program->product != HW_OBJECT)
+    if (program->product < HW_OBJECT)
         add_step(b, OBJECT, hw_command_for_api(program->device, "api.cpp"), NULL);
     if (program->same_clock)
         add_step(b, OBJECT, hw_command_for_api(program->device, "same_clock.cpp"), NULL);

@@ -52,6 +52,9 @@ GPtrArray *hw_command_for_api(hw_device device, const char *name) {
     GPtrArray *command = clang("c++");
     hw_add(command, "-std=gnu++20", "-O1", "-fPIC");
     hw_add_printf(command, "-DHW_LANES=%u", lanes_of(device));
+    g_autofree char *program = g_strescape(hw_toolchain_get()->program, NULL);
+    hw_add_printf(command, "-DHW_EMULATING_PROGRAM=\"%s\"", program);
+    hw_add_printf(command, "-DHW_BUILT_FOR=\"%s\"", hw_device_names[device]);
     if (device != HW_CUDA) {
         hw_add_printf(command, "-DHW_GPU_NAME=\"%s\"", hw_gpu_of(device).name);
         hw_add_printf(command, "-DHW_ISA_VERSION=%u", hw_gpu_of(device).isa_version);

@@ -16,7 +16,8 @@ extern const char *const hw_device_names[HW_DEVICE_COUNT];
 bool hw_device_named(const char *name, hw_device *device);
 
 typedef enum { HW_GPU_SOURCE, HW_CXX_SOURCE, HW_C_SOURCE } hw_language;
-typedef enum { HW_EXECUTABLE, HW_SHARED_LIBRARY, HW_OBJECT } hw_product;
+// A code object has only device code, and is for cuModuleLoad.
+typedef enum { HW_EXECUTABLE, HW_SHARED_LIBRARY, HW_OBJECT, HW_CODE_OBJECT } hw_product;
 
 typedef struct {
     char *path;

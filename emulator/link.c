@@ -13,7 +13,7 @@
     "miopen)"
 #define VENDOR_LIBRARY                                                                             \
     "^-l(cuda|cudart(_static)?|cudadevrt|cu(blas|blasLt|rand|fft|sparse|solver|dnn)|nv(rtc|"       \
-    "ToolsExt)|amdhip64|(hip|roc)(blas|rand|fft|sparse|solver)|roctx64)$"
+    "ToolsExt)|amdhip64|(hip|roc)(blas|blaslt|rand|fft|sparse|solver|rtc)|roctx64)$"
 
 typedef struct {
     const hw_program *program;
@@ -33,7 +33,7 @@ static GPtrArray *link_command(const hw_program *program, const GPtrArray *objec
         hw_add(command, "-r", "-nostdlib");
         return command;
     }
-    if (program->product == HW_SHARED_LIBRARY)
+    if (program->product != HW_EXECUTABLE)
         hw_add(command, "-shared");
     if (program->same_clock)
         hw_add(command, "-Wl,--wrap=getpid,--wrap=getrandom");
@@ -69,7 +69,7 @@ static bool add_stand_ins(GPtrArray *command, GString *source, GError **error) {
 
 static bool run_linker(const char *scratch, const void *data, GError **error) {
     const linking *job = data;
-    if (job->program->product == HW_OBJECT)
+    if (job->program->product >= HW_OBJECT)
         return hw_run_tool(job->command, scratch, NULL, error);
     g_autoptr(GPtrArray) probe = hw_texts_new();
     hw_add_all(probe, job->command);

@@ -46,18 +46,21 @@ static char *renew_stamp(const hw_settings *settings, const char *root) {
     return stamp;
 }
 
+static char *packages_folder(const char *root) {
+    g_autoptr(GString) key = g_string_new(root);
+    return hw_cache_entry(key, ".packages" HW_TOOLKIT_SUFFIX);
+}
+
 static char **prepare(hw_build_target target, const hw_settings *settings, const char *journal,
                       GError **error) {
     g_autofree char *root = hw_toolkit_get(target, error);
-    g_auto(GStrv) environment = root ? hw_build_environment(root) : NULL;
-    if (!root || !hw_wrap_host_compilers(&environment, root, error))
+    g_autofree char *packages = root && target.is_emulated ? packages_folder(root) : NULL;
+    g_auto(GStrv) environment = root ? hw_build_environment(root, packages, error) : NULL;
+    if (!environment)
         return NULL;
     g_autofree char *stamp = renew_stamp(settings, root);
-    g_autofree char *python = hw_own_file("nvcc/installed/python");
     environment = g_environ_setenv(environment, HW_STAMP_VARIABLE, stamp, true);
     environment = g_environ_setenv(environment, HW_JOURNAL_VARIABLE, journal, true);
-    environment = g_environ_setenv(environment, "HIPWRIGHT_ENTRIES", hw_cache_folder(), true);
-    environment = hw_environ_prepend(environment, "PYTHONPATH", python);
     // A compiler cache must not take what it has kept of other settings.
     environment = hw_environ_prepend(environment, "CCACHE_EXTRAFILES", stamp);
     environment = hw_environ_prepend(environment, "SCCACHE_EXTRAFILES", stamp);
@@ -96,6 +99,20 @@ static void summarize(hw_build_target target, const hw_journal *journal, int sta
                      "not use hipwright's nvcc");
 }
 
+static int run_command(const hw_build_request *request, const char *const *environment,
+                       GError **error) {
+    if (!request->run) {
+        hw_launch launch = {
+            .environment = environment, .inherits_all = true, .takes_interrupts = true};
+        return hw_process_run(request->command, launch, error);
+    }
+    const char *name = request->command->pdata[0];
+    g_autofree char *program = g_find_program_in_path(name);
+    hw_run_options run = *request->run;
+    run.environment = environment;
+    return hw_emulator_run(program ?: name, &run, error);
+}
+
 static int run_and_report(const hw_build_request *request, const hw_settings *settings,
                           const char *folder, hw_log *log) {
     g_autoptr(GError) error = NULL;
@@ -104,10 +121,7 @@ static int run_and_report(const hw_build_request *request, const hw_settings *se
         return hw_trouble(log, "%s", error->message);
     // The command itself is looked for in the PATH that it gets.
     g_setenv("PATH", g_environ_getenv(environment, "PATH"), true);
-    hw_launch launch = {.environment = (const char *const *)environment,
-                        .inherits_all = true,
-                        .takes_interrupts = true};
-    int status = hw_process_run(request->command, launch, &error);
+    int status = run_command(request, (const char *const *)environment, &error);
     if (status < 0)
         return hw_trouble(log, "%s", error->message);
     hw_options options = settings->request.options;
@@ -119,6 +133,8 @@ static int run_and_report(const hw_build_request *request, const hw_settings *se
     hw_report_on(&(hw_report_subject){request->reports, here, &options, journal.inputs, true}, log);
     if (!request->is_quiet)
         summarize(request->target, &journal, status, log);
+    if (request->run && status)
+        return status;
     return MAX(hw_exit_status(log), status ? HW_EXIT_FINDINGS : HW_EXIT_OK);
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     const GPtrArray *gpus;    // to build for; with none, those that `cc` would take
     const GPtrArray *reports; // files to write the findings to
     hw_build_target target;
-    bool is_quiet; // no summary
+    const hw_run_options *run; // for `run`, which exits as its command does; else NULL
+    bool is_quiet;             // no summary
 } hw_build_request;
 
 // Returns the exit status: that of a finding if the command fails.

@@ -2,6 +2,9 @@
 
 #include "base/cache_space.h"
 #include "base/texts.h"
+#include "base/toolchain.h"
+#include "emulator/runtime/channel.h"
+#include "nvcc/host_compilers.h"
 #include "nvcc/toolkit.h"
 
 // What Makefiles and scripts call the toolkit's folder.
@@ -61,7 +64,7 @@ static char **override_in_makefiles(char **environment, const char *root) {
     return g_environ_setenv(environment, "MAKEFLAGS", flags->str, true);
 }
 
-char **hw_build_environment(const char *root) {
+static char **lead_to_toolkit(const char *root) {
     g_autofree char *bin = g_build_filename(root, "bin", NULL);
     g_autofree char *nvcc = g_build_filename(bin, "nvcc", NULL);
     g_autofree char *libraries = g_build_filename(root, "lib64", NULL);
@@ -85,4 +88,31 @@ char **hw_build_environment(const char *root) {
     environment = hw_environ_prepend(environment, "CMAKE_PREFIX_PATH", root);
     environment = override_in_makefiles(environment, root);
     return hw_environ_add_flags(environment, "--only-hipwrights-nvcc");
+}
+
+static char **prepare_python(char **environment, const char *packages) {
+    g_autofree char *modules = hw_own_file("nvcc/installed/python");
+    environment = g_environ_setenv(environment, "HIPWRIGHT_ENTRIES", hw_cache_folder(), true);
+    environment = hw_environ_prepend(environment, "PYTHONPATH", modules);
+    if (!packages)
+        return g_environ_unsetenv(environment, HW_PACKAGES_VARIABLE);
+    g_autofree char *extensions = g_build_filename(packages, "extensions", NULL);
+    g_autofree char *programs = g_build_filename(packages, "bin", NULL);
+    environment = g_environ_setenv(environment, HW_PACKAGES_VARIABLE, packages, true);
+    environment = g_environ_setenv(environment, "HIPWRIGHT_CLANG", hw_toolchain_get()->clang, true);
+    environment = g_environ_setenv(environment, "TORCH_EXTENSIONS_DIR", extensions, true);
+    environment = g_environ_setenv(environment, "PIP_USER", "0", true);
+    return hw_environ_prepend(environment, "PATH", programs);
+}
+
+char **hw_build_environment(const char *root, const char *packages, GError **error) {
+    g_auto(GStrv) environment = prepare_python(lead_to_toolkit(root), packages);
+    return hw_wrap_host_compilers(&environment, root, error) ? g_steal_pointer(&environment) : NULL;
+}
+
+char *hw_porting_flags(const hw_options *options) {
+    GString *flags = g_string_new(options->native_warp ? " --warp native" : "");
+    if (options->rocm)
+        g_string_append_printf(flags, " --rocm %d.%d", options->rocm / 100, options->rocm % 100);
+    return g_string_free(flags, false);
 }

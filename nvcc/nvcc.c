@@ -109,19 +109,26 @@ static int preprocess(const hw_cc_unit *unit) {
     return status ? status : hw_driver_deliver(unit->driver, unit->driver->plan->output, text);
 }
 
+static int compile_to_text(const hw_cc_unit *unit, const char *output) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    return hw_unit_code_as_text(unit, text)
+               ?: hw_driver_write(unit->driver, output, text->str, text->len);
+}
+
 static int compile(const hw_cc_unit *unit, GPtrArray *objects) {
     const hw_driver *driver = unit->driver;
     const hw_nvcc_plan *plan = driver->plan;
     bool is_code = plan->goal == HW_GOAL_CODE_OBJECT;
-    if (is_code && (driver->target.is_emulated || unit->language != HW_GPU_SOURCE))
-        return hw_trouble(driver->log, "-%s needs a CUDA source and a real GPU to compile for",
-                          plan->code_suffix + 1);
+    if (is_code && unit->language != HW_GPU_SOURCE)
+        return hw_trouble(driver->log, "-%s needs a CUDA source", plan->code_suffix + 1);
     g_autofree char *base = g_path_get_basename(unit->path), *name = hw_with_suffix(base, ".o");
     char *output = plan->goal < HW_GOAL_COMPILE
                        ? hw_driver_scratch(driver, name)
                        : hw_output_for(plan, unit->path, is_code ? plan->code_suffix : ".o");
     g_ptr_array_add(objects, output);
-    return hw_unit_compile(unit, is_code ? HW_DEVICE_PASS : HW_BOTH_PASSES, output);
+    return is_code && g_str_equal(plan->code_suffix, ".ptx")
+               ? compile_to_text(unit, output)
+               : hw_unit_compile(unit, is_code ? HW_DEVICE_PASS : HW_BOTH_PASSES, output);
 }
 
 static int build_source(const hw_driver *driver, const char *path, GPtrArray *objects) {

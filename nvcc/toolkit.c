@@ -93,6 +93,9 @@ static void list_hip_headers(hw_folder_plan *files, hw_build_target target) {
             "#ifndef __HIP_DEVICE_COMPILE__\nextern \"C\" __attribute__((weak, "
             "visibility(\"default\")))\n"
             "const int hw_arch_of_kernels = HW_CUDA_ARCH;\n#endif\n");
+    g_autofree char *program = g_strescape(hw_toolchain_get()->program, NULL);
+    g_autofree char *named = g_strdup_printf("#define HW_PROGRAM \"%s\"\n", program);
+    hw_list(files, "include/", "hipwright_program.h", HW_LIST_TEXT, named);
     g_autofree char *packages = hw_own_file("nvcc/installed/cmake");
     hw_list(files, "lib64/", "cmake", HW_LIST_LINK, packages);
     // A host compiler is given no folder but ours.

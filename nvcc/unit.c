@@ -8,6 +8,7 @@
 #include "emulator/lenient_build.h"
 #include "flags/for_clang.h"
 #include "hipify/dialect/leniency.h"
+#include "hipify/support/code_text.h"
 #include "nvcc/environment.h"
 #include "nvcc/journal.h"
 #include "nvcc/overlay.h"
@@ -201,9 +202,11 @@ static int run_emulators_clang(const hw_cc_unit *unit, hw_pass pass, const GPtrA
     return hw_driver_run(unit->driver, command, is_probe);
 }
 
-static int build_for_emulator(const hw_cc_unit *unit, const char *output) {
+static int build_for_emulator(const hw_cc_unit *unit, hw_pass pass, const char *output) {
     g_auto(hw_program) program;
     describe_program(unit, &program);
+    if (pass == HW_DEVICE_PASS)
+        program.product = HW_CODE_OBJECT, program.is_relocatable = false;
     g_autoptr(GPtrArray) shown = hw_texts_new();
     hw_add(shown, hw_device_names[program.device], unit->path, "-o", output);
     hw_add_all(shown, program.compile_flags);
@@ -270,27 +273,51 @@ static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray
 
 int hw_unit_compile(const hw_cc_unit *unit, hw_pass pass, const char *output) {
     if (unit->driver->target.is_emulated)
-        return build_for_emulator(unit, output);
+        return build_for_emulator(unit, pass, output);
     g_autoptr(GPtrArray) action = hw_texts_new();
     hw_add(action, "-c", "-o", output);
     return unit->language == HW_GPU_SOURCE ? compile_as_nvcc_would(unit, pass, action)
                                            : run_compiler(unit, pass, action, false);
 }
 
-int hw_unit_preprocess(const hw_cc_unit *unit, hw_pass pass, const char *const *flags,
-                       const char *output, bool is_probe) {
-    g_autoptr(GPtrArray) action = hw_texts_new();
-    hw_add(action, "-E", "-w");
-    // The text of one GPU is wanted, not a bundle of all.
+int hw_unit_code_as_text(const hw_cc_unit *unit, GString *text) {
+    g_autofree char *path = hw_driver_scratch(unit->driver, "code"), *code = NULL;
+    size_t size = 0;
+    int status = hw_unit_compile(unit, HW_DEVICE_PASS, path);
+    g_file_get_contents(path, &code, &size, NULL);
+    g_string_append(text, HW_CODE_MARK);
+    for (size_t i = 0; i < size; i++)
+        g_string_append_c(g_string_append_c(text, 'a' + ((guchar)code[i] >> 4)),
+                          'a' + (code[i] & 15));
+    g_string_append_c(text, '\n');
+    return status;
+}
+
+// The text of one GPU is wanted, not a bundle of all.
+static int write_text(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action, const char *output,
+                      bool is_probe) {
     if (unit->language == HW_GPU_SOURCE && !unit->driver->target.is_emulated) {
         const GPtrArray *gpus = hw_driver_gpus(unit->driver);
         for (guint i = 1; i < gpus->len; i++)
             hw_add_printf(action, "--no-offload-arch=%s", (char *)gpus->pdata[i]);
         hw_add(action, "--no-gpu-bundle-output");
     }
-    hw_add_list(action, flags);
-    hw_add(action, "-o", output);
+    hw_add(action, "-w", "-o", output);
     return run_compiler(unit, pass, action, is_probe);
+}
+
+int hw_unit_preprocess(const hw_cc_unit *unit, hw_pass pass, const char *const *flags,
+                       const char *output, bool is_probe) {
+    g_autoptr(GPtrArray) action = hw_texts_new();
+    hw_add(action, "-E");
+    hw_add_list(action, flags);
+    return write_text(unit, pass, action, output, is_probe);
+}
+
+int hw_unit_write_ir(const hw_cc_unit *unit, const char *output) {
+    g_autoptr(GPtrArray) action = hw_texts_new();
+    hw_add(action, "-S", "-emit-llvm", "-fgpu-defer-diag", "-Xclang", "-disable-llvm-passes");
+    return write_text(unit, HW_DEVICE_PASS, action, output, false);
 }
 
 static bool is_hipwrights(const char *path) {

@@ -29,6 +29,12 @@ void hw_add_toolkit_headers(GPtrArray *flags, const hw_driver *driver);
 // These return the exit status.
 int hw_unit_compile(const hw_cc_unit *unit, hw_pass pass, const char *output);
 
+// Appends its code object in the form of hipify/support/code_text.h.
+int hw_unit_code_as_text(const hw_cc_unit *unit, GString *text);
+
+// Writes its device code as LLVM's assembly.
+int hw_unit_write_ir(const hw_cc_unit *unit, const char *output);
+
 // Runs the driver's host_line on the unit, with `action` for what to make of it.
 int hw_unit_run_host_compiler(const hw_cc_unit *unit, const GPtrArray *action, bool is_probe);
 

@@ -10,4 +10,7 @@ hw_torch hw_installed_torch(void);
 // That of the ROCm build of PyTorch whose headers are in `folder`, or HW_NO_TORCH.
 hw_torch hw_torch_with_headers_in(const char *folder);
 
+// The folder of the PyTorch that python3 imports, or NULL. The caller frees it.
+char *hw_installed_torch_folder(void);
+
 #endif

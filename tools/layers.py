@@ -28,6 +28,7 @@ FOR_USERS = (
     "emulator/api/",
     "emulator/device/",
     "emulator/runtime/",
+    "emulator/torch/",
     "emulator/tracer/",
     "hipify/support/",
     "nvcc/installed/",

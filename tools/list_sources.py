@@ -65,8 +65,9 @@ def emulator_files() -> Iterator[str]:
     edges, objects = compile_all(files("emulator/tracer/*.c"), "runtime_cc")
     objects.append("$obj/emulator/runtime/client.o")
     yield from [*edges, edge("$installed/libhipwright-tracer.so", "runtime_link", objects)]
-    copied = files("emulator/api/*", "emulator/device/*")
-    copied += ["emulator/runtime/channel.h", "emulator/runtime/host.h"]
+    copied = files("emulator/api/*", "emulator/device/*", "emulator/torch/**/*")
+    copied += [f"emulator/runtime/{name}.h" for name in ("channel", "graphs", "host")]
+    copied += ["hipify/support/code_text.h", "hipify/support/rtc.h"]
     copied += files("nvcc/installed/*.h", "nvcc/installed/*/*.py", "nvcc/installed/cmake/*/*")
     yield from (f"build $installed/{path}: copy {path}" for path in copied)
     yield edge("emulator-sources", "phony", (f"$installed/{path}" for path in copied))

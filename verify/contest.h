@@ -7,6 +7,7 @@
 
 typedef struct {
     hw_session session;
+    hw_session alone; // the port on its own values, once a test has needed that
     hw_device device;
     hw_port_result *result;
     GPtrArray *kept;    // checkpoints that its streams reached before the original's did
@@ -22,7 +23,7 @@ typedef struct {
     hw_session original;
     hw_follower followers[HW_DEVICE_COUNT];
     size_t count;
-    uint64_t launches;
+    bool has_tests;       // the command marks them
     bool is_untyped;      // some checkpoint was
     GHashTable *races;    // "kernel: buffer" for those that the original has
     GHashTable *probes;   // "device kernel" to the trials with other poison that showed nothing
@@ -55,7 +56,13 @@ void hw_contest_probe_port(hw_contest *c, hw_follower *f);
 void hw_contest_compare(hw_contest *c, hw_follower *f);
 char *hw_describe_buffer(const hw_checkpoint *checkpoint, const hw_buffer *buffer);
 
-// products.c: compares standard output and files, after both have ended.
+// products.c: compares standard output and files, after both have ended, or their tests have.
 void hw_contest_compare_products(hw_contest *c, hw_follower *f);
+
+// tests.c: decides a port that has reached the end of a test with the original.
+void hw_contest_conclude_test(hw_contest *c, hw_follower *f);
+// Once all are decided: lets the test end, and hands its verdicts over. True if the next can
+// follow.
+bool hw_contest_end_test(hw_contest *c);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/process.h"
 #include "base/texts.h"
 #include "verify/workspace.h"
 
@@ -35,6 +36,34 @@ static int build_project(const hw_suite *s, hw_workspace *workspace, const char 
     return status;
 }
 
+static int run_line(hw_suite *s, const hw_builds *b, const char *name, const char *line,
+                    bool is_test) {
+    hw_builds run = *b;
+    run.comparison.is_test = is_test;
+    run.comparison.run.arguments = (const char *const[]){"sh", "-c", line, NULL};
+    return hw_suite_compare(s, &run, name);
+}
+
+// The names of the cases that a call of CTest would run; none for any other command.
+static GPtrArray *ctest_cases(const hw_builds *b, const char *line) {
+    GPtrArray *names = hw_texts_new();
+    if (!b->can_run ||
+        !g_regex_match_simple("(^|[;&]) *ctest( [^;&|<>]*)?\\z", line, G_REGEX_RAW, 0))
+        return names;
+    g_autofree char *listing = g_strconcat(line, " -N", NULL), *said = NULL;
+    g_autoptr(GPtrArray) shell = hw_texts_new();
+    hw_add(shell, "/bin/sh", "-c", listing);
+    hw_process_run(shell,
+                   (hw_launch){b->comparison.folders[HW_CUDA], b->comparison.environments[HW_CUDA],
+                               .is_silent = true, .output = &said},
+                   NULL);
+    g_auto(GStrv) parts = g_regex_split_simple("(?m)^ *Test +#\\d+: (?!.* \\(Disabled\\)$)(.*)",
+                                               said ?: "", G_REGEX_RAW, 0);
+    for (guint i = 1; i < g_strv_length(parts); i += 2)
+        hw_add(names, parts[i]);
+    return names;
+}
+
 // What follows -- is added to the command.
 static int run_test(hw_suite *s, hw_builds *b, const char *folder, const char *command) {
     g_autoptr(GString) line = g_string_new(command);
@@ -42,10 +71,17 @@ static int run_test(hw_suite *s, hw_builds *b, const char *folder, const char *c
         g_autofree char *quoted = g_shell_quote(*word);
         g_string_append_printf(line, " %s", quoted);
     }
+    g_autoptr(GPtrArray) cases = ctest_cases(b, line->str);
     g_autofree char *name = g_strdup_printf("%s: %s", folder, line->str);
-    hw_builds run = *b;
-    run.comparison.run.arguments = (const char *const[]){"sh", "-c", line->str, NULL};
-    return hw_suite_compare(s, &run, name);
+    int status = cases->len ? HW_EXIT_OK : run_line(s, b, name, line->str, false);
+    s->is_suite |= cases->len > 0;
+    for (guint i = 0; status == HW_EXIT_OK && i < cases->len; i++) {
+        g_autofree char *escaped = g_regex_escape_string(cases->pdata[i], -1),
+                        *quoted = g_shell_quote(escaped);
+        g_autofree char *one = g_strdup_printf("%s -j 1 -R '^'%s'$'", line->str, quoted);
+        status = run_line(s, b, cases->pdata[i], one, true);
+    }
+    return status;
 }
 
 // A shard builds only the folders in which it has tests. So of several folders whose tests are not

@@ -32,11 +32,15 @@ static bool run_to_end(hw_session *session, const hw_comparison *given, hw_devic
     return true;
 }
 
+static bool can_rerun(const hw_contest *c) {
+    return c->comparison && !c->has_tests;
+}
+
 // What differs there is a time, an address or a property of the device.
 static GBytes *on_other_machine(hw_contest *c, const char *name) {
-    if (c->comparison && !c->elsewhere.products)
+    if (can_rerun(c) && !c->elsewhere.products)
         run_to_end(&c->elsewhere, c->comparison, HW_CUDA, true);
-    return c->comparison ? contents_of(&c->elsewhere, name) : NULL;
+    return can_rerun(c) ? contents_of(&c->elsewhere, name) : NULL;
 }
 
 static void compare_product(hw_contest *c, hw_follower *f, const hw_written *product) {
@@ -58,7 +62,7 @@ static void compare_product(hw_contest *c, hw_follower *f, const hw_written *pro
     bool has_own_values = !c->comparison || f->has_drifted;
     hw_text_rules rules = {controls, false,
                            has_own_values ? c->verification->tolerance.relative[HW_FLOAT] : 0,
-                           !c->comparison};
+                           !can_rerun(c)};
     g_autofree char *difference = hw_compare_texts(expected, found, &rules);
     g_autofree char *own_difference = control ? hw_compare_texts(expected, control, &rules) : NULL;
     if (!difference || (own_difference && hw_have_same_lines(expected, found)))
@@ -102,6 +106,6 @@ void hw_contest_compare_products(hw_contest *c, hw_follower *f) {
         for (guint i = 0; i < lists[side]->len && hw_is_running(f); i++)
             if (g_hash_table_add(done, ((hw_written *)lists[side]->pdata[i])->name))
                 compare_product(c, f, lists[side]->pdata[i]);
-    if (hw_is_running(f) && f->was_corrected && !f->result->left_out)
+    if (hw_is_running(f) && f->was_corrected && !f->result->left_out && can_rerun(c))
         compare_uncorrected(c, f);
 }

@@ -34,10 +34,14 @@ static void append_coverage(GString *text, const hw_port_result *port) {
     append_count(text, c->unwritten ? ", " : "; skipped ", c->from_host, "as the host left them");
 }
 
-static char *summary_of(const hw_port_result *port) {
+static char *summary_of(const hw_verification *verification, hw_device device) {
+    const hw_port_result *port = &verification->ports[device];
     GString *text = g_string_new(port->message);
     if (port->verdict == HW_AGREES)
         append_coverage(text, port);
+    if (port->outcome)
+        g_string_append_printf(text, "; the original %s, the port %s",
+                               verification->ports[HW_CUDA].outcome, port->outcome);
     return g_string_free(text, false);
 }
 
@@ -47,7 +51,7 @@ char *hw_report_as_text(const hw_verification *verification) {
         g_string_append_printf(text, "note: %s\n", (char *)verification->notes->pdata[i]);
     EACH_DECIDED (device, verification) {
         const hw_port_result *port = &verification->ports[device];
-        g_autofree char *summary = summary_of(port);
+        g_autofree char *summary = summary_of(verification, device);
         if (port->place)
             g_string_append_printf(text, "%s: ", port->place);
         g_string_append_printf(text, "%s: %s: %s\n", name_of(verification, device),
@@ -64,18 +68,20 @@ static json_t *difference_as_json(const hw_port_result *port) {
                      port->type, "original", port->expected, "port", port->found);
 }
 
-static json_t *port_as_json(const char *device, const hw_port_result *port) {
+static json_t *port_as_json(const hw_verification *verification, hw_device which) {
+    const hw_port_result *port = &verification->ports[which];
+    const char *device = name_of(verification, which);
     const hw_coverage *c = &port->coverage;
     json_t *bytes =
         json_pack("{sI sI sI sI sI sI}", "compared", (json_int_t)c->compared, "within_tolerance",
                   (json_int_t)c->inexact, "pointers", (json_int_t)c->pointers, "unwritten",
                   (json_int_t)c->unwritten, "from_host", (json_int_t)c->from_host, "varying",
                   (json_int_t)c->varying);
-    return json_pack("{ss ss ss* so* sI sI so}", "device", device, "verdict",
-                     verdict_names[port->verdict], "message", port->message, "difference",
-                     port->verdict == HW_DIFFERS ? difference_as_json(port) : NULL, "launches",
-                     (json_int_t)port->launches, "copies", (json_int_t)port->copies, "bytes",
-                     bytes);
+    return json_pack(
+        "{ss ss ss* ss* so* sI sI so}", "device", device, "verdict", verdict_names[port->verdict],
+        "message", port->message, "outcome", port->outcome, "difference",
+        port->verdict == HW_DIFFERS ? difference_as_json(port) : NULL, "launches",
+        (json_int_t)port->launches, "copies", (json_int_t)port->copies, "bytes", bytes);
 }
 
 // Takes `report`.
@@ -96,11 +102,11 @@ char *hw_report_as_json(const hw_verification *verification, const char *program
     for (guint i = 0; i < verification->notes->len; i++)
         json_array_append_new(notes, json_string(verification->notes->pdata[i]));
     EACH_DECIDED (device, verification)
-        json_array_append_new(
-            ports, port_as_json(name_of(verification, device), &verification->ports[device]));
+        json_array_append_new(ports, port_as_json(verification, device));
     g_autofree char *name = g_utf8_make_valid(program, -1);
-    json_t *report = json_pack("{si ss so so so}", "version", 1, "program", name, "tolerance",
-                               tolerance, "ports", ports, "notes", notes);
+    json_t *report =
+        json_pack("{si ss so ss* so so}", "version", 1, "program", name, "tolerance", tolerance,
+                  "outcome", verification->ports[HW_CUDA].outcome, "ports", ports, "notes", notes);
     return dump(report);
 }
 
@@ -120,12 +126,16 @@ static char *as_xml(const char *text) {
     return g_markup_escape_text(valid, -1);
 }
 
-static void append_case(GString *xml, const char *program, const char *device,
-                        const hw_port_result *port) {
-    g_autofree char *plain = summary_of(port), *summary = as_xml(plain), *name = as_xml(device);
+static void append_case(GString *xml, const char *program, const hw_verification *verification,
+                        hw_device device) {
+    const hw_port_result *port = &verification->ports[device];
+    g_autofree char *plain = summary_of(verification, device), *summary = as_xml(plain);
+    g_autofree char *name = as_xml(name_of(verification, device));
     const char *tag = port->verdict == HW_DIFFERS ? "failure" : "error";
     g_string_append_printf(xml, "  <testcase classname=\"%s\" name=\"%s\">\n", program, name);
-    if (port->verdict == HW_AGREES)
+    if (port->verdict == HW_AGREES && g_strcmp0(port->outcome, "skipped") == 0)
+        g_string_append(xml, "    <skipped/>\n");
+    else if (port->verdict == HW_AGREES)
         g_string_append_printf(xml, "    <system-out>%s</system-out>\n", summary);
     else
         g_string_append_printf(xml, "    <%s message=\"%s\">%s</%s>\n", tag,
@@ -144,7 +154,7 @@ char *hw_report_as_junit(const hw_verification *verification, const char *progra
         counts[HW_AGREES] + counts[HW_DIFFERS] + counts[HW_NOT_VERIFIED], counts[HW_DIFFERS],
         counts[HW_NOT_VERIFIED]);
     EACH_DECIDED (device, verification)
-        append_case(xml, name, name_of(verification, device), &verification->ports[device]);
+        append_case(xml, name, verification, device);
     g_string_append(xml, "  <system-out>");
     for (guint i = 0; i < verification->notes->len; i++) {
         g_autofree char *escaped = as_xml(verification->notes->pdata[i]);

@@ -93,10 +93,16 @@ bool hw_session_take_news(hw_session *session, const hw_checkpoint *message) {
         add_product(session, message->printed);
     else if (message->kind == HW_NEWS_OF_DEVICE && !session->device_name)
         session->device_name = g_strdup(message->name);
+    if (message->kind == HW_NEWS_OF_TEST) {
+        g_free(session->test);
+        session->test = g_strdup(message->name);
+        g_ptr_array_set_size(session->products, 0);
+        g_ptr_array_set_size(session->refusals, 0);
+    }
     return message->kind > HW_CHECKPOINT_END;
 }
 
-static void collect_products(hw_session *session) {
+void hw_session_collect(hw_session *session) {
     for (guint i = 0; i < session->products->len; i++) {
         hw_written *product = session->products->pdata[i];
         g_autoptr(GMappedFile) file = g_mapped_file_new(product->stored, false, NULL);
@@ -115,7 +121,7 @@ static void receive(hw_session *session) {
     if (session->at->kind < HW_CHECKPOINT_STOP)
         return;
     finish(session);
-    collect_products(session);
+    hw_session_collect(session);
 }
 
 // A program inherits its end of a pair. Those of a command cannot count on that, and connect.
@@ -170,6 +176,9 @@ bool hw_session_start(hw_session *session, const hw_comparison *comparison, hw_d
         return false;
     g_auto(GStrv) environment =
         environment_for(session, comparison->environments[device], on_other_machine);
+    if (comparison->done_tests)
+        environment =
+            g_environ_setenv(environment, HW_DONE_TESTS_VARIABLE, comparison->done_tests, true);
     hw_run_options options = comparison->run;
     options.folder = session->folder;
     options.environment = (const char *const *)environment;
@@ -218,6 +227,7 @@ void hw_session_close(hw_session *session) {
     g_free(session->scratch);
     g_free(session->folder);
     g_free(session->device_name);
+    g_free(session->test);
 }
 
 static uint64_t index_of(const hw_checkpoint *checkpoint, const hw_buffer *buffer) {

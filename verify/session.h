@@ -25,6 +25,7 @@ typedef struct {
     hw_checkpoint *at;
     GPtrArray *refusals; // texts
     GPtrArray *products; // hw_written
+    char *test;          // that is running, or NULL
     char *device_name;   // of a real GPU, or NULL
 } hw_session;
 
@@ -39,6 +40,9 @@ void hw_session_advance(hw_session *session);
 // Ends the program if it still runs. A zeroed session may be closed.
 void hw_session_close(hw_session *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_session, hw_session_close)
+
+// Reads the files of `products`. The end of a program does that too.
+void hw_session_collect(hw_session *session);
 
 // Takes note of what is no checkpoint. Returns false for a checkpoint.
 bool hw_session_take_news(hw_session *session, const hw_checkpoint *message);

@@ -1,5 +1,6 @@
 #include "verify/suite.h"
 
+#include "base/cache.h"
 #include "base/log.h"
 #include "base/texts.h"
 #include "cleaner/report_files.h"
@@ -45,35 +46,86 @@ bool hw_suite_wants(const hw_suite *s, const hw_builds *b, hw_device device) {
                              : is_chosen(s, device) && !b->obstacles[device];
 }
 
-int hw_suite_compare(hw_suite *s, const hw_builds *b, const char *name) {
+static bool all_agree(const hw_suite *s, const hw_verification *verification) {
+    for (hw_device device = HW_WAVE64; device < HW_DEVICE_COUNT; device++)
+        if (is_chosen(s, device) && verification->ports[device].verdict != HW_AGREES)
+            return false;
+    return true;
+}
+
+static void give(hw_suite *s, const char *name, const hw_verification *verification) {
+    g_autofree char *text = hw_report_as_text(verification);
+    if (s->is_suite)
+        hw_result(s->emulation->log, "== %s\n", name);
+    hw_result(s->emulation->log, "%s", text);
+    g_ptr_array_add(s->as_json, hw_report_as_json(verification, name));
+    g_ptr_array_add(s->as_junit, hw_report_as_junit(verification, name));
+    s->failures += !all_agree(s, verification);
+}
+
+// The tests that one command has marked so far.
+typedef struct {
+    hw_suite *suite;
+    GString *names;
+    bool has_run_kernels;
+} marked;
+
+static void take_test(void *data, const char *name, const hw_verification *verification) {
+    marked *m = data;
+    m->suite->is_suite = true;
+    g_string_append_len(m->names, name, (gssize)strlen(name) + 1);
+    give(m->suite, name, verification);
+}
+
+// After a test that does not agree, the sides may be in any state. So the command starts again,
+// without the tests that are done. Returns whether it must.
+static bool compare_once(marked *m, const hw_builds *b, const char *name, GError **error) {
+    hw_suite *s = m->suite;
     g_auto(hw_verification) verification;
     hw_verification_init(&verification);
     verification.tolerance = s->tolerance;
     for (hw_device device = HW_WAVE64; device < HW_DEVICE_COUNT; device++)
         if (is_chosen(s, device) && b->obstacles[device])
             hw_decide(&verification.ports[device], HW_NOT_VERIFIED, "%s", b->obstacles[device]);
+    bool is_command = b->comparison.folders[HW_CUDA];
+    g_autofree char *done =
+        is_command ? hw_cache_store(m->names->str, m->names->len, ".key", error) : NULL;
+    hw_comparison comparison = b->comparison;
+    comparison.done_tests = done, comparison.take_test = take_test, comparison.data = m;
+    comparison.has_done_tests = m->names->len;
+    if (*error || (s->traces ? !hw_compare_traces(s->traces, &verification, error)
+                             : b->can_run && !hw_verify(&comparison, &verification, error)))
+        return false;
+    m->has_run_kernels |= verification.has_run_kernels;
+    if (verification.was_ended_early)
+        return true;
+    for (hw_device device = HW_WAVE64;
+         m->names->len && !m->has_run_kernels && device < HW_DEVICE_COUNT; device++)
+        if (verification.ports[device].verdict == HW_AGREES) {
+            hw_port_result_clear(&verification.ports[device]);
+            hw_decide(&verification.ports[device], HW_NOT_VERIFIED,
+                      "no kernel ran in any of its tests");
+        }
+    if (!m->names->len || !all_agree(s, &verification))
+        give(s, name, &verification);
+    return false;
+}
+
+int hw_suite_compare(hw_suite *s, const hw_builds *b, const char *name) {
+    g_autoptr(GString) names = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    if (s->traces ? !hw_compare_traces(s->traces, &verification, &error)
-                  : b->can_run && !hw_verify(&b->comparison, &verification, &error))
-        return hw_trouble(s->emulation->log, "%s", error->message);
-    g_autofree char *text = hw_report_as_text(&verification);
-    if (s->is_suite)
-        hw_result(s->emulation->log, "== %s\n", name);
-    hw_result(s->emulation->log, "%s", text);
-    g_ptr_array_add(s->as_json, hw_report_as_json(&verification, name));
-    g_ptr_array_add(s->as_junit, hw_report_as_junit(&verification, name));
-    bool agrees = true;
-    for (hw_device device = HW_WAVE64; device < HW_DEVICE_COUNT; device++)
-        agrees &= !is_chosen(s, device) || verification.ports[device].verdict == HW_AGREES;
-    s->failures += !agrees;
-    return HW_EXIT_OK;
+    marked m = {s, names, false};
+    while (compare_once(&m, b, name, &error)) {
+    }
+    return error ? hw_trouble(s->emulation->log, "%s", error->message) : HW_EXIT_OK;
 }
 
 static bool write_report(const hw_suite *s, const char *path) {
     bool is_json = g_str_has_suffix(path, ".json");
     const GPtrArray *all = is_json ? s->as_json : s->as_junit;
-    g_autofree char *text = s->is_suite ? (is_json ? hw_suite_as_json : hw_suite_as_junit)(all)
-                                        : g_strdup(all->pdata[0]);
+    g_autofree char *text = g_str_has_suffix(path, ".html") ? hw_suite_as_html(s->as_json)
+                            : s->is_suite ? (is_json ? hw_suite_as_json : hw_suite_as_junit)(all)
+                                          : g_strdup(all->pdata[0]);
     return hw_write_report(s->emulation->log, path, text, strlen(text), 0666);
 }
 

@@ -6,9 +6,9 @@
 
 enum { MAX_NOTES = 12 };
 
-static void clear_result(hw_port_result *port) {
-    char *texts[] = {port->message,  port->kernel, port->place,   port->buffer,
-                     port->expected, port->found,  port->left_out};
+void hw_port_result_clear(hw_port_result *port) {
+    char *texts[] = {port->message,  port->kernel, port->place,    port->buffer,
+                     port->expected, port->found,  port->left_out, port->outcome};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     *port = (hw_port_result){0};
@@ -21,7 +21,7 @@ void hw_verification_init(hw_verification *verification) {
 
 void hw_verification_clear(hw_verification *verification) {
     for (hw_device device = 0; device < HW_DEVICE_COUNT; device++)
-        clear_result(&verification->ports[device]);
+        hw_port_result_clear(&verification->ports[device]);
     g_ptr_array_unref(verification->notes);
     g_free(verification->name_of_port);
 }
@@ -103,6 +103,8 @@ static char *describe_checkpoint(const hw_session *session, const hw_checkpoint 
     if (at->kind == HW_CHECKPOINT_COPY)
         return g_strdup_printf("copies %" G_GUINT64_FORMAT " bytes to the host",
                                hw_copied_bytes(at));
+    if (at->kind == HW_CHECKPOINT_TEST)
+        return g_strdup("ends the test");
     if (at->kind == HW_CHECKPOINT_STOP)
         return g_strdup_printf("stops: %s", at->name);
     if (session->status == HW_STATUS_TIMEOUT && session->time_left > 0)
@@ -173,7 +175,7 @@ static hw_checkpoint *fall_in(hw_contest *c, hw_follower *f) {
         } else if (is_librarys(wanted) && own->kind != HW_CHECKPOINT_STOP) {
             hw_contest_note(c, "%s", unmatched);
             return NULL;
-        } else if (own->kind < HW_CHECKPOINT_STOP &&
+        } else if (own->kind < HW_CHECKPOINT_TEST &&
                    (may_come_to(own, wanted) || may_come_to(wanted, own))) {
             g_ptr_array_add(f->kept, hw_session_keep(&f->session));
         } else {
@@ -198,14 +200,15 @@ static void compare_races(hw_contest *c, const hw_checkpoint *at, hw_follower *p
 
 static void conclude(hw_contest *c, hw_follower *f) {
     hw_port_result *port = f->result;
-    if (f->kept->len)
-        part_ways(c, f, f->kept->pdata[0]);
-    hw_contest_compare_products(c, f);
+    if (!c->has_tests)
+        hw_contest_compare_products(c, f);
     HW_EACH_TEXT (refusal, c->original.refusals)
         hw_contest_note(c, "the original's %s", *refusal);
     if (hw_is_running(f) && own_refusal(c, f))
         hw_contest_note(c, "only the port's %s", own_refusal(c, f));
-    if (!c->launches && !c->original.library_launches)
+    if (c->has_tests && !port->left_out && hw_is_running(f))
+        port->verdict = HW_AGREES;
+    else if (!c->verification->has_run_kernels)
         hw_decide(port, HW_NOT_VERIFIED, "no kernel ran (the program exits with status %d)",
                   c->original.status);
     else if (port->left_out)
@@ -225,8 +228,10 @@ static void follow(hw_contest *c, hw_follower *f) {
     hw_checkpoint_kind kind = c->original.at->kind;
     if (!(f->now = fall_in(c, f)))
         return;
-    if (kind == HW_CHECKPOINT_END) {
-        conclude(c, f);
+    if (kind >= HW_CHECKPOINT_TEST) {
+        if (f->kept->len)
+            part_ways(c, f, f->kept->pdata[0]);
+        (kind == HW_CHECKPOINT_TEST ? hw_contest_conclude_test : conclude)(c, f);
         return;
     }
     compare_races(c, f->now, f);
@@ -243,12 +248,17 @@ static void follow(hw_contest *c, hw_follower *f) {
 static bool step(hw_contest *c) {
     const hw_session *original = &c->original;
     hw_checkpoint_kind kind = original->at->kind;
-    bool has_failed =
-        kind == HW_CHECKPOINT_STOP ||
-        (kind == HW_CHECKPOINT_END && (is_cut_short(original) || is_signalled(original)));
+    bool has_failed = kind == HW_CHECKPOINT_STOP ||
+                      (kind == HW_CHECKPOINT_END &&
+                       (original->test || is_cut_short(original) || is_signalled(original)));
     g_autofree char *failure = has_failed ? describe_checkpoint(original, original->at) : NULL;
-    c->launches += kind == HW_CHECKPOINT_LAUNCH;
-    if (kind < HW_CHECKPOINT_STOP) {
+    c->verification->has_run_kernels |= kind == HW_CHECKPOINT_LAUNCH ||
+                                        original->library_launches ||
+                                        original->at->library_launches;
+    c->has_tests |= original->test != NULL;
+    if (kind == HW_CHECKPOINT_TEST)
+        hw_session_collect(&c->original);
+    if (kind < HW_CHECKPOINT_TEST) {
         compare_races(c, original->at, NULL);
         hw_contest_probe_original(c);
     }
@@ -274,12 +284,13 @@ static hw_session *join(hw_contest *c, hw_device device) {
 static void hold(hw_contest *c, bool has_started) {
     c->races = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     c->probes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    while (has_started && step(c))
+    while (has_started && (step(c) || hw_contest_end_test(c)))
         hw_session_advance(&c->original);
     hw_session_close(&c->original);
     hw_session_close(&c->elsewhere);
     EACH_FOLLOWER (f, c) {
         hw_session_close(&f->session);
+        hw_session_close(&f->alone);
         g_ptr_array_unref(f->kept);
     }
     g_hash_table_unref(c->races);
@@ -288,7 +299,9 @@ static void hold(hw_contest *c, bool has_started) {
 }
 
 bool hw_verify(const hw_comparison *comparison, hw_verification *verification, GError **error) {
-    hw_contest c = {.comparison = comparison, .verification = verification};
+    hw_contest c = {.comparison = comparison,
+                    .verification = verification,
+                    .has_tests = comparison->has_done_tests};
     bool ok = hw_session_start(&c.original, comparison, HW_CUDA, false, error);
     for (hw_device device = HW_WAVE64; ok && device < HW_DEVICE_COUNT; device++)
         if (comparison->executables[device] && verification->ports[device].verdict == HW_UNDECIDED)

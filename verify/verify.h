@@ -36,19 +36,25 @@ typedef struct {
     char *expected, *found;
     uint64_t launches, copies; // that were compared
     hw_coverage coverage;
+    char *outcome;  // of a test: passed, failed, skipped or stopped
     char *left_out; // the first thing that could not be compared
 } hw_port_result;
 
 typedef struct {
-    hw_port_result ports[HW_DEVICE_COUNT]; // that of HW_CUDA is not used
+    hw_port_result ports[HW_DEVICE_COUNT]; // that of HW_CUDA has only an outcome
     GPtrArray *notes;                      // what a reader should know, whatever the verdict
     hw_tolerance tolerance;
     char *name_of_port; // in the place of its device's; owned, or NULL
+    bool has_run_kernels;
+    bool was_ended_early; // after a test that does not agree, so there may be more
 } hw_verification;
 
 void hw_verification_init(hw_verification *verification);
 void hw_verification_clear(hw_verification *verification);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_verification, hw_verification_clear)
+
+// Makes it undecided again.
+void hw_port_result_clear(hw_port_result *port);
 
 // Gives a port that is undecided its verdict.
 void hw_decide(hw_port_result *port, hw_verdict verdict, const char *format, ...)
@@ -64,6 +70,13 @@ typedef struct {
     const char *input; // the file for their standard input, or NULL for none
     bool shows_output;
     bool is_in_foreground; // it has this process's own streams
+    bool is_test;          // its exit status is an outcome
+    // For a command that marks its tests: a file that names those to leave out, and what gets the
+    // verdicts of each other one.
+    const char *done_tests;
+    bool has_done_tests;
+    void (*take_test)(void *data, const char *name, const hw_verification *verification);
+    void *data;
 } hw_comparison;
 
 // Decides the ports that have an executable. False, with `error` set, if one cannot be started.
@@ -80,5 +93,7 @@ char *hw_report_as_junit(const hw_verification *verification, const char *progra
 // One report of several, from those that the two functions above have made.
 char *hw_suite_as_json(const GPtrArray *reports);
 char *hw_suite_as_junit(const GPtrArray *reports);
+// A page of one or several, from their JSON.
+char *hw_suite_as_html(const GPtrArray *reports);
 
 #endif

@@ -29,10 +29,7 @@ const char *hw_usual_build(const char *project) {
 int hw_workspace_open(hw_workspace *workspace, const char *project, const hw_options *options) {
     if (!(workspace->project = realpath(project, NULL)))
         return hw_trouble(workspace->log, "cannot read %s: %s", project, g_strerror(errno));
-    GString *flags = g_string_new(options->native_warp ? " --warp native" : "");
-    if (options->rocm)
-        g_string_append_printf(flags, " --rocm %d.%d", options->rocm / 100, options->rocm % 100);
-    workspace->porting_flags = g_string_free(flags, false);
+    workspace->porting_flags = hw_porting_flags(options);
     g_autoptr(GString) key = g_string_new(workspace->project);
     for (;; g_string_append_c(key, '/')) {
         g_autofree char *path = hw_cache_entry(key, ".lock");
@@ -61,11 +58,19 @@ void hw_workspace_clear(hw_workspace *workspace) {
     g_free(workspace->porting_flags);
 }
 
-static char **environment_for(const hw_workspace *workspace, hw_device device, const char *root) {
+static char **environment_for(const hw_workspace *workspace, hw_device device, const char *root,
+                              GError **error) {
     const char *const settings[][2] = {{"PWD", workspace->copies[device]},
                                        {HW_DEVICE_VARIABLE, hw_device_names[device]},
                                        {HW_VERIFYING_VARIABLE, hw_device_names[device]}};
-    char **environment = hw_build_environment(root);
+    g_autofree char *packages =
+        g_strdup_printf("%s/%s.packages", workspace->folder, hw_device_names[device]);
+    char **environment = hw_build_environment(root, packages, error);
+    if (!environment)
+        return NULL;
+    g_autofree char *plugins = g_strjoin(",", "hipwright_pytest", g_getenv("PYTEST_PLUGINS"), NULL);
+    environment = g_environ_setenv(environment, "PYTEST_PLUGINS", plugins, true);
+    environment = g_environ_setenv(environment, "PYTHONHASHSEED", "0", false);
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         environment = g_environ_setenv(environment, settings[i][0], settings[i][1], true);
     return hw_environ_add_flags(environment, workspace->porting_flags);
@@ -109,8 +114,9 @@ int hw_workspace_build(hw_workspace *workspace, hw_device device, const char *co
     g_autofree char *name = g_path_get_basename(workspace->project);
     workspace->copies[device] =
         g_build_filename(workspace->folder, hw_device_names[device], name, NULL);
-    workspace->environments[device] = environment_for(workspace, device, toolkit);
-    return hw_copy_project(workspace->project, workspace->copies[device], &error)
+    workspace->environments[device] = environment_for(workspace, device, toolkit, &error);
+    return workspace->environments[device] &&
+                   hw_copy_project(workspace->project, workspace->copies[device], &error)
                ? run_build(workspace, device, command, shows_output)
                : hw_trouble(workspace->log, "%s", error->message);
 }

@@ -3,7 +3,7 @@
 #ifndef HW_EMULATOR_API_API_H
 #define HW_EMULATOR_API_API_H
 
-#include "emulator/runtime/host.h"
+#include "emulator/runtime/graphs.h"
 
 #include <string.h>
 
@@ -76,5 +76,15 @@ static thread_local struct Issuing {
         outcome;                                                                                   \
     })                                                                                             \
                       : finish(HW_INVALID_HANDLE))
+
+// Calls `issue` with the stream now, or at each launch of the graph that the stream captures.
+template <typename Issue>
+static void now_or_captured(const hw_stream *stream, hw_node_kind kind, Issue issue) {
+    auto again = [](const hw_stream *in, const void *data) {
+        now_or_captured(in, HW_CHILD_NODE, *static_cast<const Issue *>(data));
+    };
+    if (!hw_emu_capture(stream, kind, again, &issue, sizeof issue))
+        issue(stream);
+}
 
 #endif

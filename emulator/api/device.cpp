@@ -1,4 +1,4 @@
-// The one device, its properties and limits, and errors.
+// The devices, their properties and limits, and errors.
 #include "emulator/api/api.h"
 
 #include "emulator/runtime/channel.h"
@@ -24,17 +24,17 @@ constexpr int registers = 65536, constant_bytes = 65536, texture_alignment = 512
 constexpr bool has_images = major_version != 9 || minor_version < 4;
 
 static int check_device(int device) {
-    return finish(device == 0 ? HW_SUCCESS : HW_INVALID_DEVICE);
+    return finish(device >= 0 && device < hw_emu_device_count() ? HW_SUCCESS : HW_INVALID_DEVICE);
 }
 
 API(GetDeviceCount, int *count) {
-    return give(count, 1);
+    return give(count, hw_emu_device_count());
 }
 API(GetDevice, int *device) {
-    return give(device, 0);
+    return give(device, *hw_emu_device());
 }
 API(SetDevice, int device) {
-    return check_device(device);
+    return check_device(device) ?: give(hw_emu_device(), device);
 }
 API(RuntimeGetVersion, int *version) {
     return give(version, EITHER(CUDART_VERSION, HIP_VERSION));
@@ -55,7 +55,23 @@ API(DeviceReset) {
 }
 
 API(DeviceCanAccessPeer, int *can, int device, int peer) {
-    return check_device(device | peer) ? HW_INVALID_DEVICE : give(can, 0);
+    return check_device(device) ?: check_device(peer) ?: give(can, device != peer);
+}
+
+static int set_peer(int peer, bool is_enabled) {
+    constexpr int already_enabled = 704, not_enabled = 705;
+    if (check_device(peer) || peer == *hw_emu_device())
+        return finish(HW_INVALID_DEVICE);
+    if ((*hw_emu_peers() >> peer & 1) == is_enabled)
+        return finish(is_enabled ? already_enabled : not_enabled);
+    return give(hw_emu_peers(), *hw_emu_peers() ^ 1 << peer);
+}
+
+API(DeviceEnablePeerAccess, int peer, unsigned) {
+    return set_peer(peer, true);
+}
+API(DeviceDisablePeerAccess, int peer) {
+    return set_peer(peer, false);
 }
 
 // Settings that change no result.
@@ -197,7 +213,7 @@ static void describe(Properties &properties) {
 // The header's macro gives the name that this release links by.
 DEFINE(int, EXPANDED_TEXT_OF(EITHER(cudaGetDeviceProperties, hipGetDeviceProperties)),
        api_properties, Properties *properties, int device) {
-    if (properties && device == 0)
+    if (properties)
         describe(*properties);
     return properties ? check_device(device) : finish(HW_INVALID_VALUE);
 }
@@ -262,8 +278,8 @@ static const struct {
 };
 
 API(DeviceGetAttribute, int *value, int attribute, int device) {
-    if (device != 0)
-        return finish(HW_INVALID_DEVICE);
+    if (check_device(device))
+        return HW_INVALID_DEVICE;
     bool is_of_shared = attribute == ATTRIBUTE(MaxSharedMemoryPerBlock) ||
                         attribute == ATTRIBUTE(MaxSharedMemoryPerMultiprocessor) ||
                         attribute == EITHER(cudaDevAttrMaxSharedMemoryPerBlockOptin, -1);
@@ -306,6 +322,18 @@ static const struct Error {
      "limit is not supported on this architecture"},
     {HW_INVALID_HANDLE, EITHER("cudaErrorInvalidResourceHandle", "hipErrorInvalidHandle"),
      "invalid resource handle"},
+    {HW_INVALID_IMAGE, EITHER("cudaErrorInvalidKernelImage", "hipErrorInvalidImage"),
+     "device kernel image is invalid"},
+    {HW_FILE_NOT_FOUND, PREFIX "ErrorFileNotFound", "file not found"},
+    {HW_ILLEGAL_STATE, PREFIX "ErrorIllegalState",
+     "the operation cannot be performed in the present state"},
+    {HW_NOT_FOUND, EITHER("cudaErrorSymbolNotFound", "hipErrorNotFound"), "named symbol not found"},
+    {HW_CAPTURE_UNSUPPORTED, PREFIX "ErrorStreamCaptureUnsupported",
+     "operation not permitted when stream is capturing"},
+    {HW_CAPTURE_INVALIDATED, PREFIX "ErrorStreamCaptureInvalidated",
+     "operation failed due to a previous error during capture"},
+    {HW_CAPTURE_UNJOINED, PREFIX "ErrorStreamCaptureUnjoined",
+     "capturing stream has unjoined work"},
     {600, PREFIX "ErrorNotReady", "device not ready"},
     {700, PREFIX "ErrorIllegalAddress", "an illegal memory access was encountered"},
     {701, PREFIX "ErrorLaunchOutOfResources", "too many resources requested for launch"},

@@ -102,6 +102,9 @@ static int launch(const void *stub, Configuration how, void **arguments, bool co
     Refusal refusal = !limits ? Refusal{HW_INVALID_FUNCTION, "the device has no code for it"}
                       : !is_stream(how.stream)
                           ? Refusal{HW_INVALID_HANDLE, "its stream does not exist"}
+                      : hw_emu_handle_is_live(how.stream) &&
+                              static_cast<hw_stream *>(how.stream)->device != *hw_emu_device()
+                          ? Refusal{HW_INVALID_HANDLE, "its stream is another device's"}
                           : check_shape(shape, *limits);
     if (refusal.status)
         hw_emu_note_refused_launch(stub, refusal.reason);
@@ -181,10 +184,8 @@ API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void 
     return api_OccupancyMaxActiveBlocksPerMultiprocessor(blocks, stub, threads, shared);
 }
 
-// CUDA's header works this out from the function above: the largest block of the best occupancy.
-#ifdef __HIP_PLATFORM_AMD__
-API(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *stub, size_t shared,
-    int limit) {
+// The largest block of the best occupancy, as CUDA's header works it out from the function above.
+static int best_block_size(int *grid, int *block, const void *stub, size_t shared, int limit) {
     const hw_kernel_limits *limits = hw_emu_limits_of(stub);
     if (!limits || !grid || !block)
         return finish(limits ? HW_INVALID_VALUE : HW_INVALID_FUNCTION);
@@ -197,5 +198,11 @@ API(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *stub, siz
             best = blocks * threads, *block = threads, *grid = blocks * HW_MULTIPROCESSORS;
     }
     return finish(HW_SUCCESS);
+}
+
+#ifdef __HIP_PLATFORM_AMD__
+API(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *stub, size_t shared,
+    int limit) {
+    return best_block_size(grid, block, stub, shared, limit);
 }
 #endif

@@ -12,6 +12,10 @@ __attribute__((constructor)) static void check_build() {
     const char *wanted = getenv(HW_VERIFYING_VARIABLE);
     if (wanted && *wanted && strcmp(wanted, HW_COMPARED_AS) != 0)
         hw_emu_stop_unmodelled("a program that was built for another device, or outside verify,");
+    const char *running = getenv(HW_PACKAGES_VARIABLE) ? getenv("HIPWRIGHT_DEVICE") : nullptr;
+    if (running && strcmp(running, HW_BUILT_FOR) != 0)
+        hw_emu_stop_unmodelled("a program or library that was built for " HW_BUILT_FOR
+                               ", on another device,");
 }
 
 // Hidden, these take the program's own calls, as the linker's --wrap would.

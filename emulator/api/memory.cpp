@@ -29,7 +29,7 @@ API(Free, void *address) {
 }
 
 API(MallocAsync, void **address, size_t size, void *stream) {
-    return IN_STREAM(stream, api_Malloc(address, size));
+    return IN_STREAM(stream, finish(hw_emu_memory_allocate_in(issuing.stream, address, size)));
 }
 API(FreeAsync, void *address, void *stream) {
     return IN_STREAM(stream, finish(hw_emu_memory_free_in(issuing.stream, address)));
@@ -127,7 +127,7 @@ API(Memcpy2DAsync, void *to, size_t to_pitch, const void *from, size_t from_pitc
 }
 
 API(MemcpyPeer, void *to, int to_device, const void *from, int from_device, size_t size) {
-    return check_device(to_device | from_device)
+    return check_device(to_device) ?: check_device(from_device)
                ?: api_Memcpy(to, from, size, GPU(MemcpyDeviceToDevice));
 }
 
@@ -141,40 +141,6 @@ API(MemcpyWithStream, void *to, const void *from, size_t size, unsigned kind, vo
     return IN_STREAM(stream, (issuing.is_asynchronous = false, api_Memcpy(to, from, size, kind)));
 }
 
-#define DIRECTED_COPY(name)                                                                        \
-    API(name, void *to, const void *from, size_t size) {                                           \
-        return api_Memcpy(to, from, size, hipMemcpyDefault);                                       \
-    }                                                                                              \
-    API(name##Async, void *to, const void *from, size_t size, void *stream) {                      \
-        return api_MemcpyAsync(to, from, size, hipMemcpyDefault, stream);                          \
-    }
-
-DIRECTED_COPY(MemcpyHtoD)
-DIRECTED_COPY(MemcpyDtoH)
-DIRECTED_COPY(MemcpyDtoD)
-
-template <typename Element> static int fill(void *to, Element value, size_t count) {
-    Element *values = static_cast<Element *>(malloc(count * sizeof value + 1));
-    if (!values)
-        return finish(HW_OUT_OF_MEMORY);
-    for (size_t i = 0; i < count; i++)
-        values[i] = value;
-    int status = api_Memcpy(to, values, count * sizeof value, hipMemcpyHostToDevice);
-    free(values);
-    return status;
-}
-
-#define FILL(name, Element)                                                                        \
-    API(name, void *to, Element value, size_t count) {                                             \
-        return fill(to, value, count);                                                             \
-    }                                                                                              \
-    API(name##Async, void *to, Element value, size_t count, void *stream) {                        \
-        return IN_STREAM(stream, fill(to, value, count));                                          \
-    }
-
-FILL(MemsetD8, uint8_t)
-FILL(MemsetD16, uint16_t)
-FILL(MemsetD32, uint32_t)
 #endif
 
 API(Memset2D, void *to, size_t pitch, int value, size_t width, size_t height) {
@@ -192,6 +158,17 @@ API(MemsetAsync, void *to, int value, size_t size, void *stream) {
 
 API(Memset2DAsync, void *to, size_t pitch, int value, size_t width, size_t height, void *stream) {
     return IN_STREAM(stream, api_Memset2D(to, pitch, value, width, height));
+}
+
+// With elements of 1, 2 or 4 bytes.
+static int fill(void *to, size_t pitch, uint32_t value, size_t size, size_t width, size_t height,
+                void *stream) {
+    uint32_t pattern = size == 1   ? (value & 0xff) * 0x01010101
+                       : size == 2 ? (value & 0xffff) * 0x10001
+                                   : value;
+    hw_rows rows = {to, height > 1 ? pitch : width * size, true};
+    return IN_STREAM(
+        stream, finish(hw_emu_memory_fill(issuing.stream, rows, pattern, width * size, height)));
 }
 
 API(Memset3D, GPU(PitchedPtr) to, int value, GPU(Extent) extent) {
@@ -280,7 +257,7 @@ API(PointerGetAttributes, EITHER(cudaPointerAttributes, hipPointerAttribute_t) *
         return finish(HW_INVALID_VALUE);
     memset(result, 0, sizeof *result);
     bool managed = kind == HW_MEMORY_MANAGED, known = kind != HW_MEMORY_NONE;
-    result->device = known ? 0 : -2;
+    result->device = known ? hw_emu_device_of(address) : -2;
     result->devicePointer = known ? address : nullptr;
     result->hostPointer = managed || is_pinned(kind) || (!amd && !known) ? address : nullptr;
 #if EITHER(0, HIP_VERSION_MAJOR < 6)

@@ -10,9 +10,10 @@ struct Event {
     unsigned flags;
     uint64_t work; // that records it, or 0
     timespec time;
+    hw_capture captured;
 };
 
-template <typename Function> static uint64_t enqueue(Stream *stream, Function function) {
+template <typename Function> static uint64_t enqueue(const Stream *stream, Function function) {
     void *data = memcpy(malloc(sizeof function), &function, sizeof function);
     return hw_emu_enqueue(stream, {[](void *given) { (*static_cast<Function *>(given))(); }, data});
 }
@@ -40,7 +41,8 @@ static int check_event(const Event *event) {
 API(StreamCreateWithPriority, Stream **stream, unsigned flags, int priority) {
     return flags > GPU(StreamNonBlocking)
                ? finish(HW_INVALID_VALUE)
-               : create(stream, {hw_emu_new_stream(), !flags, priority < 0 ? -1 : 0});
+               : create(stream,
+                        {hw_emu_new_stream(), !flags, priority < 0 ? -1 : 0, *hw_emu_device()});
 }
 
 API(StreamCreateWithFlags, Stream **stream, unsigned flags) {
@@ -53,22 +55,25 @@ API(StreamDestroy, Stream *stream) {
     return destroy(stream);
 }
 API(StreamSynchronize, Stream *stream) {
-    return IN_STREAM(stream, wait_for(hw_emu_enqueue(stream, {})));
+    return IN_STREAM(stream,
+                     finish(hw_emu_capture_refuse(stream)) ?: wait_for(hw_emu_enqueue(stream, {})));
 }
 API(StreamQuery, Stream *stream) {
     return api_StreamSynchronize(stream);
 }
 API(StreamWaitEvent, Stream *stream, Event *event, unsigned) {
     int status = IN_STREAM(stream, check_event(event));
-    if (status == HW_SUCCESS)
-        hw_emu_enqueue(stream, {nullptr, nullptr, event->work});
+    if (status == HW_SUCCESS && event->captured.graph)
+        hw_emu_capture_follow(stream, event->captured, false);
+    else if (status == HW_SUCCESS)
+        now_or_captured(stream, HW_WAIT_NODE, [=](const Stream *in) {
+            hw_emu_enqueue(in, {nullptr, nullptr, event->work});
+        });
     return status;
 }
-API(StreamIsCapturing, Stream *stream, int *status) {
-    return IN_STREAM(stream, give(status, 0));
-}
 API(StreamGetDevice, Stream *stream, int *device) {
-    return IN_STREAM(stream, give(device, 0));
+    return IN_STREAM(
+        stream, give(device, hw_emu_handle_is_live(stream) ? stream->device : *hw_emu_device()));
 }
 
 API(StreamGetFlags, Stream *stream, unsigned *flags) {
@@ -88,25 +93,27 @@ API(DeviceGetStreamPriorityRange, int *least, int *greatest) {
 }
 
 #ifdef __HIP_PLATFORM_AMD__
-API(GetStreamDeviceId, Stream *) {
-    return 0;
+API(GetStreamDeviceId, Stream *stream) {
+    return hw_emu_handle_is_live(stream) ? stream->device : *hw_emu_device();
 }
 #endif
 
 API(LaunchHostFunc, Stream *stream, void (*function)(void *), void *data) {
     int status = IN_STREAM(stream, finish(HW_SUCCESS));
     if (status == HW_SUCCESS)
-        enqueue(stream, [=] {
-            if (!hw_emu_is_ending() && !hw_emu_lasting_error())
-                function(data);
+        now_or_captured(stream, HW_HOST_NODE, [=](const Stream *in) {
+            enqueue(in, [=] {
+                if (!hw_emu_is_ending() && !hw_emu_lasting_error())
+                    function(data);
+            });
         });
     return status;
 }
 
 API(StreamAddCallback, Stream *stream, void (*callback)(Stream *, int, void *), void *data,
     unsigned) {
-    int status = IN_STREAM(stream, finish(HW_SUCCESS));
-    if (status != HW_INVALID_HANDLE)
+    int status = IN_STREAM(stream, finish(hw_emu_capture_refuse(stream)));
+    if (status != HW_INVALID_HANDLE && status != HW_CAPTURE_UNSUPPORTED)
         enqueue(stream, [=] {
             if (!hw_emu_is_ending())
                 callback(stream, hw_emu_lasting_error(), data);
@@ -115,7 +122,7 @@ API(StreamAddCallback, Stream *stream, void (*callback)(Stream *, int, void *), 
 }
 
 API(EventCreateWithFlags, Event **event, unsigned flags) {
-    return create(event, {flags, 0, {}});
+    return create(event, {flags, 0, {}, {}});
 }
 API(EventCreate, Event **event) {
     return api_EventCreateWithFlags(event, 0);
@@ -130,21 +137,27 @@ API(EventQuery, Event *event) {
     return api_EventSynchronize(event);
 }
 
-API(EventRecord, Event *event, Stream *stream) {
-    int status = IN_STREAM(stream, check_event(event));
-    if (status != HW_SUCCESS)
-        return status;
-    // A program that is compared must read its clock in the same order whenever its work runs.
+// A program that is compared must read its clock in the same order whenever its work runs.
+static void record(Event *event, const Stream *stream) {
     clock_gettime(CLOCK_MONOTONIC, &event->time);
+    event->captured = {};
     event->work = enqueue(stream, [=] {
         if (!hw_emu_is_compared())
             clock_gettime(CLOCK_MONOTONIC, &event->time);
     });
+}
+
+// While a stream captures, an event only marks its place, unless it is external.
+API(EventRecordWithFlags, Event *event, Stream *stream, unsigned is_external) {
+    int status = IN_STREAM(stream, check_event(event));
+    if (status == HW_SUCCESS &&
+        (is_external || !(event->captured = hw_emu_capture_mark(stream)).graph))
+        now_or_captured(stream, HW_RECORD_NODE, [=](const Stream *in) { record(event, in); });
     return status;
 }
 
-API(EventRecordWithFlags, Event *event, Stream *stream, unsigned) {
-    return api_EventRecord(event, stream);
+API(EventRecord, Event *event, Stream *stream) {
+    return api_EventRecordWithFlags(event, stream, 0);
 }
 
 API(EventElapsedTime, float *milliseconds, Event *start, Event *end) {

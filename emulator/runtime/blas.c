@@ -17,13 +17,15 @@ void *hw_cblas(const char *name) {
     library = library ? library : dlopen("libopenblas.so.0", RTLD_NOW);
     void *function = library ? dlsym(library, name) : NULL;
     if (!function)
-        hw_fail(HW_STATUS_UNMODELLED, NULL, NULL, "cuBLAS and hipBLAS need OpenBLAS: %s",
+        hw_fail(HW_STATUS_UNMODELLED, NULL, NULL, "the vendors' libraries need OpenBLAS: %s",
                 dlerror());
     return function;
 }
 
 // OpenBLAS's own threads could not read device memory.
 hw_blas_call hw_begin_blas(const hw_blas *handle) {
+    if (hw_emu_handle_is_live(handle) && hw_emu_capture_of(handle->stream).graph)
+        hw_emu_stop_unmodelled("a library's routine other than GEMM, in a graph,");
     if (hw_emu_handle_is_live(handle))
         hw_emu_complete(hw_emu_enqueue(handle->stream, (hw_work){0}));
     hw_blas_call call = {hw_open_device(), ((int (*)(void))hw_cblas("openblas_get_num_threads"))()};
@@ -94,18 +96,44 @@ void hw_blas_wrote(hw_element type, void *data, size_t count) {
     hw_note_library_write(data);
 }
 
-static int create(hw_blas **handle, bool is_amd) {
+void hw_check_matrix(const char *what, hw_element type, const void *data, size_t rows,
+                     size_t columns, size_t leading) {
+    if (rows && columns)
+        hw_blas_check(what, data, ((columns - 1) * leading + rows) * hw_element_size(type));
+}
+
+void hw_wrote_matrix(hw_element type, void *data, size_t rows, size_t columns, size_t leading) {
+    for (size_t column = 0; rows && column < columns; column++)
+        hw_blas_wrote(type, (char *)data + column * leading * hw_element_size(type), rows);
+}
+
+hw_fortran *hw_lapack(hw_element type, const char *name) {
+    g_autofree char *symbol = g_strdup_printf("%c%s_", "sdcz"[type - FLOAT], name);
+    return (hw_fortran *)hw_cblas(symbol);
+}
+
+const char *hw_operation_letter(int operation) {
+    return operation == 0 || operation == 111   ? "N"
+           : operation == 1 || operation == 112 ? "T"
+                                                : "C";
+}
+
+const char *hw_triangle_letter(int fill_mode) {
+    return fill_mode == 0 || fill_mode == 122 ? "L" : "U";
+}
+
+int hw_blas_create(hw_blas **handle, bool is_amd) {
     if (handle)
         (*handle = hw_emu_handle_new(sizeof **handle))->is_amd = is_amd;
     return handle ? SUCCESS : hw_blas_invalid_value(is_amd);
 }
 
 int cublasCreate_v2(hw_blas **handle) {
-    return create(handle, false);
+    return hw_blas_create(handle, false);
 }
 
 int hipblasCreate(hw_blas **handle) {
-    return create(handle, true);
+    return hw_blas_create(handle, true);
 }
 
 BLAS(Destroy, hw_blas *h) {

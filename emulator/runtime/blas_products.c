@@ -34,9 +34,7 @@ static matrix member(const product *p, matrix whole, int index, int rows, int co
     whole.data = p->indirect
                      ? ((char **)whole.data)[index]
                      : whole.data + index * whole.stride * (int64_t)hw_element_size(whole.type);
-    if (rows && columns)
-        hw_blas_check(name, whole.data,
-                      ((size_t)(columns - 1) * whole.leading + rows) * hw_element_size(whole.type));
+    hw_check_matrix(name, whole.type, whole.data, rows, columns, whole.leading);
     return whole;
 }
 
@@ -87,9 +85,40 @@ static void multiply_widened(const product *p, matrix a, matrix b, matrix c) {
         g_free(wide[i].data);
 }
 
+static int multiply(const hw_blas *handle, product p);
+
+// A graph keeps the values of factors that lie on the host.
+typedef struct {
+    product p;
+    bool is_amd;
+    double complex factors[2];
+} captured;
+
+static void multiply_again(const hw_stream *stream, const void *data) {
+    const captured *c = data;
+    product p = c->p;
+    hw_blas *own;
+    hw_blas_create(&own, c->is_amd);
+    own->stream = (void *)stream;
+    p.alpha = p.alpha ?: &c->factors[0], p.beta = p.beta ?: &c->factors[1];
+    multiply(own, p);
+    hw_emu_handle_free(own);
+}
+
+static bool is_captured(const hw_blas *handle, product p) {
+    captured c = {p, handle->is_amd, {0}};
+    if (!handle->pointer_mode && hw_emu_capture_of(handle->stream).graph) {
+        memcpy(&c.factors[0], g_steal_pointer(&c.p.alpha), hw_element_size(p.scalar));
+        memcpy(&c.factors[1], g_steal_pointer(&c.p.beta), hw_element_size(p.scalar));
+    }
+    return hw_emu_capture(handle->stream, HW_KERNEL_NODE, multiply_again, &c, sizeof c);
+}
+
 static int multiply(const hw_blas *handle, product p) {
     if (!hw_emu_handle_is_live(handle))
         return NOT_INITIALIZED;
+    if (p.alpha && p.beta && is_captured(handle, p))
+        return SUCCESS;
     int offset = handle->is_amd ? 0 : CBLAS_PLAIN;
     p.a_operation += offset, p.b_operation += offset;
     shape a = stored_shape(p.a_operation, p.m, p.k), b = stored_shape(p.b_operation, p.k, p.n);
@@ -107,8 +136,7 @@ static int multiply(const hw_blas *handle, product p) {
         matrix c = member(&p, p.c, i, p.m, p.n, "C");
         (native ? call_gemm : multiply_widened)(&p, member(&p, p.a, i, a.rows, a.columns, "A"),
                                                 member(&p, p.b, i, b.rows, b.columns, "B"), c);
-        for (size_t column = 0; column < (size_t)p.n; column++)
-            hw_blas_wrote(c.type, c.data + column * c.leading * hw_element_size(c.type), p.m);
+        hw_wrote_matrix(c.type, c.data, p.m, p.n, c.leading);
     }
     return SUCCESS;
 }

@@ -75,3 +75,50 @@ BLAS(DotEx, const hw_blas *h, int n, void *x, int x_type, int sx, void *y, int y
     hw_write_real(to, result, 0, sum);
     return wrote_vector(to, result, 1, 1);
 }
+
+static double element_at(hw_element type, const void *data, int operation, size_t leading,
+                         size_t row, size_t column) {
+    bool is_plain = *hw_operation_letter(operation) == 'N';
+    return creal(
+        hw_read_element(type, data, is_plain ? column * leading + row : row * leading + column));
+}
+
+static void check_operand(const char *name, hw_element type, const void *data, int operation, int m,
+                          int n, int leading) {
+    bool is_plain = *hw_operation_letter(operation) == 'N';
+    hw_check_matrix(name, type, data, is_plain ? m : n, is_plain ? n : m, leading);
+}
+
+#define ELEMENTWISE(letter, Real, type)                                                            \
+    BLAS(letter##geam, const hw_blas *h, int ta, int tb, int m, int n, const Real *alpha,          \
+         const Real *a, int lda, const Real *beta, const Real *b, int ldb, void *c, int ldc) {     \
+        if (!hw_emu_handle_is_live(h) || m < 0 || n < 0 || ldc < m)                                \
+            return hw_emu_handle_is_live(h) ? hw_blas_invalid_value(h->is_amd) : NOT_INITIALIZED;  \
+        HW_BLAS_CALL(h);                                                                           \
+        check_operand("A", type, a, ta, *alpha != 0 ? m : 0, n, lda);                              \
+        check_operand("B", type, b, tb, *beta != 0 ? m : 0, n, ldb);                               \
+        hw_check_matrix("C", type, c, m, n, ldc);                                                  \
+        for (size_t j = 0; j < (size_t)n; j++)                                                     \
+            for (size_t i = 0; i < (size_t)m; i++)                                                 \
+                hw_write_real(type, c, j * ldc + i,                                                \
+                              (*alpha != 0 ? *alpha * element_at(type, a, ta, lda, i, j) : 0) +    \
+                                  (*beta != 0 ? *beta * element_at(type, b, tb, ldb, i, j) : 0));  \
+        return hw_wrote_matrix(type, c, m, n, ldc), SUCCESS;                                       \
+    }                                                                                              \
+    BLAS(letter##dgmm, const hw_blas *h, int side, int m, int n, const Real *a, int lda, Real *x,  \
+         int step, void *c, int ldc) {                                                             \
+        bool is_left = side == 0 || side == 141;                                                   \
+        if (step < 0)                                                                              \
+            hw_emu_stop_unmodelled("dgmm with a negative step");                                   \
+        if (check_vectors(h, type, is_left ? m : n, x, step, x, step))                             \
+            return NOT_INITIALIZED;                                                                \
+        HW_BLAS_CALL(h);                                                                           \
+        hw_check_matrix("A", type, a, m, n, lda), hw_check_matrix("C", type, c, m, n, ldc);        \
+        for (size_t j = 0; j < (size_t)n; j++)                                                     \
+            for (size_t i = 0; i < (size_t)m; i++)                                                 \
+                hw_write_real(type, c, j * ldc + i, a[j * lda + i] * x[(is_left ? i : j) * step]); \
+        return hw_wrote_matrix(type, c, m, n, ldc), SUCCESS;                                       \
+    }
+
+ELEMENTWISE(S, float, FLOAT)
+ELEMENTWISE(D, double, DOUBLE)

@@ -12,8 +12,13 @@
 // Environment variables.
 #define HW_SEED_VARIABLE "HIPWRIGHT_SEED"       // picks a schedule; 0 is the default one
 #define HW_THREADS_VARIABLE "HIPWRIGHT_THREADS" // how many threads run blocks
+#define HW_DEVICES_VARIABLE "HIPWRIGHT_DEVICE_COUNT"
 #define HW_CHANNEL_VARIABLE "HIPWRIGHT_CHANNEL" // a socket to `verify`: its descriptor, or @NAME
 #define HW_VERIFYING_VARIABLE "HIPWRIGHT_VERIFYING" // the device that `verify` builds and runs for
+
+// Under `run` and `verify` of a command: the folder that gets what Python installs for the device.
+#define HW_PACKAGES_VARIABLE "HIPWRIGHT_PACKAGES"
+#define HW_DONE_TESTS_VARIABLE "HIPWRIGHT_DONE_TESTS" // a file of names, each with a NUL after it
 
 #define HW_OUTPUTS_VARIABLE "HIPWRIGHT_OUTPUTS"     // a folder for what the program prints
 #define HW_OWN_FILES_VARIABLE "HIPWRIGHT_OWN_FILES" // if set, the files that it writes go there too
@@ -51,12 +56,14 @@ enum {
 typedef enum {
     HW_CHECKPOINT_LAUNCH, // one of the program's own kernels has finished
     HW_CHECKPOINT_COPY,   // the host is about to receive the one buffer
+    HW_CHECKPOINT_TEST,   // a test has ended; the name is its outcome, the text what it printed
     HW_CHECKPOINT_STOP,   // the emulator ends the program; the name holds the reason
     HW_CHECKPOINT_END,    // never sent: the program has closed the channel
     // The program goes on at once after these.
     HW_NEWS_OF_REFUSAL, // the name says which call has failed, and why
     HW_NEWS_OF_OUTPUT,  // the printed text is a path or nothing, a NUL, and the file that has it
     HW_NEWS_OF_DEVICE,  // the name is the device's
+    HW_NEWS_OF_TEST,    // the test of this name begins
 } hw_checkpoint_kind;
 
 // Streams may run work in another order than it was issued in. A position counts the program's own

@@ -148,6 +148,19 @@ void hw_checkpoint_unseen(void) {
     }
 }
 
+void hw_emu_begin_test(const char *name) {
+    hw_send(&(hw_message){.kind = HW_NEWS_OF_TEST, .name = name});
+}
+
+void hw_emu_end_test(const char *outcome, const char *printed) {
+    hw_emu_complete_all();
+    hw_emu_synchronized();
+    LOCKED;
+    g_autoptr(GString) text = g_string_new(printed);
+    show((hw_message){HW_CHECKPOINT_TEST, outcome, .printed = text}, NULL, NULL);
+    position = library_launches = 0;
+}
+
 void hw_checkpoint_stop(const char *reason) {
     hw_release_output();
     if (hw_channel() >= 0)

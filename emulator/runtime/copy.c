@@ -27,7 +27,7 @@ static bool is_on_host(hw_memory_kind kind) {
 typedef struct {
     hw_rows to, from; // no `from` for a fill
     size_t width, rows;
-    int value;
+    uint32_t pattern;
     uint64_t position;
     char staged[]; // what the host's own memory held when the copy was asked for
 } transfer;
@@ -55,8 +55,11 @@ static void carry_out(void *data) {
             t->from.start ? (const char *)t->from.start + row * t->from.pitch : NULL;
         if (source)
             memmove(target, source, t->width);
+        else if (t->pattern == (t->pattern & 0xff) * 0x01010101)
+            memset(target, (uint8_t)t->pattern, t->width);
         else
-            memset(target, t->value, t->width);
+            for (size_t i = 0; i < t->width; i++)
+                target[i] = (char)(t->pattern >> i % 4 * 8);
         if (hw_observing && has_host)
             hw_set_tags(target, t->width, source ? HW_TYPE_HOST : HW_TYPE_FILLED);
         else if (hw_observing)
@@ -71,12 +74,26 @@ static void issue(const hw_stream *stream, transfer *t, bool waits) {
         hw_emu_complete(number);
 }
 
+static void copy_again(const hw_stream *stream, const void *data) {
+    const transfer *t = data;
+    check_again(t);
+    if (t->from.start)
+        hw_emu_memory_copy(stream, true, t->to, t->from, t->width, t->rows);
+    else
+        hw_emu_memory_fill(stream, t->to, t->pattern, t->width, t->rows);
+}
+
+static bool is_captured(const hw_stream *stream, const transfer *t) {
+    return hw_emu_capture(stream, t->from.start ? HW_COPY_NODE : HW_FILL_NODE, copy_again, t,
+                          sizeof *t);
+}
+
 hw_status hw_emu_memory_copy(const hw_stream *stream, bool is_asynchronous, hw_rows to,
                              hw_rows from, size_t width, size_t rows) {
     if (!width || !rows)
         return HW_SUCCESS;
     hw_status status = check(to, width, rows) ?: check(from, width, rows);
-    if (status)
+    if (status || is_captured(stream, &(transfer){to, from, width, rows, 0, 0}))
         return status;
     hw_memory_kind target = hw_emu_memory_kind_of(to.start),
                    source = hw_emu_memory_kind_of(from.start);
@@ -93,12 +110,29 @@ hw_status hw_emu_memory_copy(const hw_stream *stream, bool is_asynchronous, hw_r
     return HW_SUCCESS;
 }
 
+hw_status hw_emu_memory_fill(const hw_stream *stream, hw_rows to, uint32_t pattern, size_t width,
+                             size_t rows) {
+    hw_status status = width && rows ? check(to, width, rows) : HW_SUCCESS;
+    transfer fill = {to, {0}, width, rows, pattern, 0};
+    if (!status && width && rows && !is_captured(stream, &fill))
+        issue(stream, g_memdup2(&fill, sizeof fill), false);
+    return status;
+}
+
 hw_status hw_emu_memory_set(const hw_stream *stream, bool is_asynchronous, hw_rows to, int value,
                             size_t width, size_t rows) {
-    hw_status status = width && rows ? check(to, width, rows) : HW_SUCCESS;
-    if (!status && width && rows)
-        issue(stream, g_memdup2(&(transfer){to, {0}, width, rows, value, 0}, sizeof(transfer)),
-              !is_asynchronous && hw_emu_memory_kind_of(to.start) != HW_MEMORY_DEVICE);
+    hw_status status = hw_emu_memory_fill(stream, to, (value & 0xff) * 0x01010101U, width, rows);
+    if (!is_asynchronous && hw_emu_memory_kind_of(to.start) != HW_MEMORY_DEVICE)
+        hw_emu_complete(hw_emu_enqueue(stream, (hw_work){0}));
+    return status;
+}
+
+static void do_nothing(const hw_stream *stream G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) {}
+
+hw_status hw_emu_memory_allocate_in(const hw_stream *stream, void **address, size_t size) {
+    hw_status status = hw_emu_memory_allocate(address, size, HW_MEMORY_DEVICE);
+    if (!status && size && hw_emu_capture(stream, HW_ALLOCATION_NODE, do_nothing, "", 0))
+        hw_region_holding(*address, 1)->is_of_graph = true;
     return status;
 }
 
@@ -110,6 +144,8 @@ hw_status hw_emu_memory_free_in(const hw_stream *stream, void *address) {
     const hw_region *region = hw_region_holding(address, 1);
     if (address && (!region || region->base != address || is_on_host(region->kind)))
         return HW_INVALID_VALUE;
+    if (hw_emu_capture(stream, HW_FREE_NODE, do_nothing, "", 0) || (region && region->is_of_graph))
+        return HW_SUCCESS;
     hw_emu_enqueue(stream, (hw_work){free_later, g_memdup2(&address, sizeof address),
                                      .uses = hw_use_of(address)});
     return HW_SUCCESS;

@@ -22,12 +22,21 @@ typedef enum {
     HW_INVALID_FUNCTION = 98,
     HW_INVALID_DEVICE = 101,
     HW_UNSUPPORTED_LIMIT = 215,
+    HW_INVALID_IMAGE = 200,
+    HW_FILE_NOT_FOUND = 301,
     HW_INVALID_HANDLE = 400,
+    HW_ILLEGAL_STATE = 401,
+    HW_NOT_FOUND = 500,
     HW_ASSERTION_FAILED = 710,
     HW_ALREADY_REGISTERED = 712,
     HW_NOT_REGISTERED = 713,
     HW_LAUNCH_FAILURE = 719,
     HW_TOO_LARGE_TO_COOPERATE = 720,
+    HW_CAPTURE_UNSUPPORTED = 900,
+    HW_CAPTURE_INVALIDATED = 901,
+    HW_CAPTURE_UNMATCHED = 903,
+    HW_CAPTURE_UNJOINED = 904,
+    HW_GRAPH_NOT_UPDATED = 910,
 } hw_status;
 
 enum {
@@ -49,6 +58,14 @@ __attribute__((noreturn)) void hw_emu_stop_unmodelled(const char *what);
 int *hw_emu_last_error(bool amd);
 // The error with which a kernel has put CUDA's device out of use, or HW_SUCCESS.
 hw_status hw_emu_lasting_error(void);
+
+enum { HW_MOST_DEVICES = 8 };
+int hw_emu_device_count(void);
+// The calling thread's device; and a bit for each other device whose memory it may use.
+int *hw_emu_device(void);
+unsigned *hw_emu_peers(void);
+// The device that was current when the memory was allocated.
+int hw_emu_device_of(const void *address);
 
 typedef enum {
     HW_MEMORY_NONE, // not known to the device
@@ -80,7 +97,7 @@ enum { HW_PER_THREAD_STREAM = 2 };
 typedef struct {
     uint64_t identity; // from hw_emu_new_stream
     bool is_blocking;
-    int priority;
+    int priority, device;
 } hw_stream;
 
 uint64_t hw_emu_new_stream(void);
@@ -115,6 +132,10 @@ hw_status hw_emu_memory_copy(const hw_stream *stream, bool is_asynchronous, hw_r
                              hw_rows from, size_t width, size_t rows);
 hw_status hw_emu_memory_set(const hw_stream *stream, bool is_asynchronous, hw_rows to, int value,
                             size_t width, size_t rows);
+// Repeats the four bytes of `pattern`, from the lowest, in each row.
+hw_status hw_emu_memory_fill(const hw_stream *stream, hw_rows to, uint32_t pattern, size_t width,
+                             size_t rows);
+hw_status hw_emu_memory_allocate_in(const hw_stream *stream, void **address, size_t size);
 hw_status hw_emu_memory_free_in(const hw_stream *stream, void *address);
 
 // Whether the program is compared with another; and whether it is run again, with other clocks and
@@ -124,6 +145,9 @@ bool hw_emu_is_other_machine(void);
 // Tells `verify` of a call that has failed.
 void hw_emu_note_refusal(const char *call, const char *reason);
 void hw_emu_note_refused_launch(const void *stub, const char *reason);
+// For a test runner under `verify`. Launches count from 1 in each test.
+void hw_emu_begin_test(const char *name);
+void hw_emu_end_test(const char *outcome, const char *printed);
 // The path at which a program that is compared finds the file that it names.
 // It gets a copy of its own of what it `changes`.
 const char *hw_emu_own_file(const char *path, bool changes);
@@ -135,6 +159,13 @@ void hw_emu_module_bind_kernel(void *module, const void *stub, const char *name)
 void hw_emu_module_bind_variable(void *module, void *shadow, const char *name);
 void hw_emu_module_bind_managed(void *module, void **pointer, const void *initial, const char *name,
                                 size_t size);
+// Loads a code object. The handles of its kernels stand for their stubs. NULL if it is none.
+void *hw_emu_module_load(const void *image);
+const void *hw_emu_module_kernel(void *module, const char *name);
+hw_status hw_emu_module_variable(void *module, const char *name, void **address, size_t *size);
+// Sets `places` to where a kernel's arguments lie in one buffer. False if that has another size.
+enum { HW_MOST_ARGUMENTS = 1024 };
+bool hw_emu_unpack_arguments(const void *stub, char *buffer, size_t size, void **places);
 hw_status hw_emu_symbol_find(const void *shadow, void **address, size_t *size);
 
 typedef struct {

@@ -371,6 +371,23 @@ static void carry_out(void *data) {
     g_queue_push_head(&rooms, room);
 }
 
+static void issue(const hw_stream *stream, const void *data) {
+    size_t size = sizeof(order) + ((const order *)data)->size;
+    if (hw_emu_capture(stream, HW_KERNEL_NODE, issue, data, size))
+        return;
+    order *o = g_memdup2(data, size);
+    o->position = o->function->kernel->from_library ? 0 : hw_position_of_launch();
+    uint64_t uses = 0;
+    for (size_t at = sizeof(hw_workspace); at + sizeof(void *) <= o->size; at += sizeof(void *)) {
+        const void *word = *(void **)(o->arguments + at);
+        if (hw_is_in_arena(word)) {
+            hw_check_reach(o->function, word);
+            uses |= hw_use_of(word);
+        }
+    }
+    hw_emu_enqueue(stream, (hw_work){carry_out, o, 0, uses, o->position});
+}
+
 void hw_emu_launch(const hw_stream *stream, const void *stub, const hw_launch_shape *shape,
                    void **arguments) {
     const hw_function *function = hw_function_of(stub);
@@ -381,18 +398,14 @@ void hw_emu_launch(const hw_stream *stream, const void *stub, const hw_launch_sh
     if (size > ARGUMENT_BYTES)
         hw_emu_stop_unmodelled("a launch with more than 64 KiB of arguments");
     order *o = g_malloc0(sizeof *o + size);
-    *o = (order){function, *shape, kernel->from_library ? 0 : hw_position_of_launch(), size};
+    *o = (order){function, *shape, 0, size};
     for (size_t i = 0, used = sizeof(hw_workspace); i < kernel->argument_count; i++) {
         used = place_of_next(used, kernel->argument_sizes[i]);
         memcpy(o->arguments + used, arguments[i], kernel->argument_sizes[i]);
         used += kernel->argument_sizes[i];
     }
-    uint64_t uses = 0;
-    for (size_t at = sizeof(hw_workspace); at + sizeof(void *) <= size; at += sizeof(void *))
-        uses |= hw_is_in_arena(*(void **)(o->arguments + at))
-                    ? hw_use_of(*(void **)(o->arguments + at))
-                    : 0;
-    hw_emu_enqueue(stream, (hw_work){carry_out, o, 0, uses, o->position});
+    issue(stream, o);
+    g_free(o);
 }
 
 void hw_abandon(hw_status failure) {

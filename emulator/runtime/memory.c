@@ -272,6 +272,7 @@ hw_status hw_emu_memory_allocate(void **address, size_t size, hw_memory_kind kin
     }
     if (kind == HW_MEMORY_DEVICE)
         hw_catch_crashes();
+    region->device = *hw_emu_device();
     region->older = count_size(region, 1);
     region->serial = ++allocations;
     g_hash_table_add(allocated, region);
@@ -304,8 +305,11 @@ hw_status hw_memory_release(void *address, bool on_host) {
 }
 
 hw_status hw_emu_memory_free(void *address, bool on_host) {
+    const hw_region *region = hw_region_holding(address, 1);
     if (address)
         hw_emu_complete_all();
+    if (region && region->is_of_graph)
+        return HW_SUCCESS;
     return hw_memory_release(address, on_host);
 }
 
@@ -342,9 +346,11 @@ void hw_emu_device_reset(void) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     GHashTableIter each;
     g_hash_table_iter_init(&each, allocated);
-    for (void *region; g_hash_table_iter_next(&each, &region, NULL);
-         g_hash_table_iter_remove(&each))
-        release(region);
+    for (hw_region *region; g_hash_table_iter_next(&each, (void **)&region, NULL);)
+        if (region->device == *hw_emu_device()) {
+            release(region);
+            g_hash_table_iter_remove(&each);
+        }
     hw_clear_lasting_error();
 }
 

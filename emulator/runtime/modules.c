@@ -1,7 +1,11 @@
 // Ties the kernels and variables of host code to those of its device code, and keeps handles.
 #include "emulator/runtime/runtime.h"
 
+#include <dlfcn.h>
+#include <elf.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct {
     const hw_module *module;
@@ -15,6 +19,7 @@ static GHashTable *unclaimed; // key to a module that has registered
 static GHashTable *functions; // host stub to hw_function
 static GHashTable *symbols;   // host shadow to hw_region
 static GHashTable *handles;
+static __thread const hw_module *last_registered;
 
 __attribute__((constructor)) static void create_tables(void) {
     unclaimed = g_hash_table_new(g_str_hash, g_str_equal);
@@ -31,6 +36,7 @@ void hw_emu_register_module(const hw_module *module) {
                 "this program was built by another version of hipwright; build it again");
     LOCKED;
     hw_observing |= module->observed;
+    last_registered = module;
     g_hash_table_replace(unclaimed, (void *)module->key, (void *)module);
 }
 
@@ -133,7 +139,57 @@ void hw_emu_module_bind_managed(void *module, void **pointer, const void *initia
     g_hash_table_replace(symbols, region->base, region);
 }
 
+// The file stays open, since the loader knows a library by its path.
+void *hw_emu_module_load(const void *image) {
+    const Elf64_Ehdr *head = image;
+    if (strncmp(image, ELFMAG, SELFMAG) != 0 || head->e_machine != EM_X86_64)
+        return NULL;
+    ssize_t size = (ssize_t)head->e_shoff + (ssize_t)head->e_shnum * head->e_shentsize;
+    int file = memfd_create("module", MFD_CLOEXEC);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+    last_registered = NULL;
+    if (write(file, image, size) != size || !dlopen(path, RTLD_NOW) || !last_registered)
+        return NULL;
+    const hw_module *module = last_registered;
+    loaded_module *loaded = hw_emu_module_find(module->key);
+    for (const hw_kernel *k = module->kernels; k < module->kernels + module->kernel_count; k++)
+        hw_emu_module_bind_kernel(loaded, k, k->name);
+    for (uint64_t i = 0; i < module->variable_count; i++)
+        if (module->variables[i].indirect)
+            *module->variables[i].indirect = module->variables[i].address;
+    return loaded;
+}
+
+const void *hw_emu_module_kernel(void *module, const char *name) {
+    return g_hash_table_lookup(((loaded_module *)module)->kernels, name);
+}
+
+hw_status hw_emu_module_variable(void *module, const char *name, void **address, size_t *size) {
+    const hw_variable *variable = g_hash_table_lookup(((loaded_module *)module)->variables, name);
+    if (variable && address)
+        *address = variable->address;
+    if (variable && size)
+        *size = variable->size;
+    return variable ? HW_SUCCESS : HW_NOT_FOUND;
+}
+
+// Only sizes are known, so an argument is taken to be aligned as a scalar of its size could be.
+bool hw_emu_unpack_arguments(const void *stub, char *buffer, size_t size, void **places) {
+    const hw_kernel *kernel = hw_function_of(stub)->kernel;
+    size_t used = 0;
+    for (uint64_t i = 0; i < MIN(kernel->argument_count, HW_MOST_ARGUMENTS); i++) {
+        size_t own = kernel->argument_sizes[i], alignment = CLAMP(own & -own, 1, sizeof(void *));
+        used = (used + alignment - 1) / alignment * alignment;
+        places[i] = buffer + used;
+        used += own;
+    }
+    return used <= size && size - used < sizeof(void *) &&
+           kernel->argument_count <= HW_MOST_ARGUMENTS;
+}
+
 hw_status hw_emu_symbol_find(const void *shadow, void **address, size_t *size) {
+    if (*hw_emu_device())
+        hw_emu_stop_unmodelled("a __device__ or __constant__ variable on a second device");
     LOCKED;
     const hw_region *region = g_hash_table_lookup(symbols, shadow);
     if (!region || region->freed)

@@ -4,7 +4,7 @@
 
 #include "emulator/device/abi.h"
 #include "emulator/runtime/client.h"
-#include "emulator/runtime/host.h"
+#include "emulator/runtime/graphs.h"
 
 #include <glib.h>
 
@@ -23,6 +23,8 @@ typedef struct {
     size_t size;
     hw_memory_kind kind;
     bool freed;
+    bool is_of_graph; // a node has allocated it, so it lasts from launch to launch
+    int device;
     const char *name; // of a variable, mangled
     uint64_t serial;  // counts the program's allocations
     unsigned older;   // allocations of its size that were live when it was made
@@ -96,6 +98,11 @@ typedef struct {
 } hw_function;
 
 hw_function *hw_function_of(const void *stub);
+
+// devices.c
+
+// Ends the program if the current device cannot use the memory.
+void hw_check_reach(const hw_function *function, const void *address);
 
 // launch.c and schedule.c
 

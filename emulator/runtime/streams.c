@@ -10,12 +10,12 @@ enum {
 };
 
 // The identities of the other streams count from here.
-enum { LEGACY = 1, FIRST_STREAM };
+enum { LEGACY = 1, FIRST_STREAM = LEGACY + HW_MOST_DEVICES };
 
 typedef struct {
     hw_work work;
     uint64_t number, stream;
-    bool is_blocking; // it waits for the legacy stream, and that for it
+    uint64_t legacy; // the stream that it waits for, and that waits for it; or 0
     bool is_running, follows;
 } item;
 
@@ -33,8 +33,7 @@ uint64_t hw_emu_new_stream(void) {
 static bool depends(const item *later, const item *earlier) {
     return !later->stream || later->stream == earlier->stream ||
            later->work.awaited == earlier->number ||
-           (later->is_blocking && earlier->is_blocking &&
-            (later->stream == LEGACY || earlier->stream == LEGACY));
+           (later->legacy && later->legacy == earlier->stream) || earlier->legacy == later->stream;
 }
 
 // What must run first for `at` to run: itself, or the start of the chain that was issued last.
@@ -133,7 +132,7 @@ static void *watch(void *nothing G_GNUC_UNUSED) {
     return NULL;
 }
 
-static uint64_t add(uint64_t stream, bool is_blocking, hw_work work) {
+static uint64_t add(uint64_t stream, uint64_t legacy, hw_work work) {
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     if (!issued)
         g_thread_unref(g_thread_new("hipwright", watch, NULL));
@@ -141,19 +140,19 @@ static uint64_t add(uint64_t stream, bool is_blocking, hw_work work) {
         complete(items[0]->number);
     if (count == G_N_ELEMENTS(items))
         hw_emu_stop_unmodelled("so much work issued by a stream's callback");
-    items[count++] =
-        g_memdup2(&(item){work, ++issued, stream, is_blocking, false, false}, sizeof(item));
+    items[count++] = g_memdup2(&(item){work, ++issued, stream, legacy, false, false}, sizeof(item));
     changes++;
     return issued;
 }
 
 uint64_t hw_emu_enqueue(const hw_stream *stream, hw_work work) {
     static __thread uint64_t own;
+    uint64_t legacy = LEGACY + *hw_emu_device();
     if ((uintptr_t)stream == HW_PER_THREAD_STREAM)
-        return add(own = own ?: hw_emu_new_stream(), true, work);
+        return add(own = own ?: hw_emu_new_stream(), legacy, work);
     return (uintptr_t)stream < HW_PER_THREAD_STREAM
-               ? add(LEGACY, true, work)
-               : add(stream->identity, stream->is_blocking, work);
+               ? add(legacy, legacy, work)
+               : add(stream->identity, stream->is_blocking ? LEGACY + stream->device : 0, work);
 }
 
 void hw_emu_complete(uint64_t number) {
@@ -164,7 +163,7 @@ void hw_emu_complete(uint64_t number) {
 
 void hw_emu_complete_all(void) {
     if (__atomic_load_n(&count, __ATOMIC_ACQUIRE))
-        hw_emu_complete(add(0, false, (hw_work){0}));
+        hw_emu_complete(add(0, 0, (hw_work){0}));
 }
 
 static void show_results(void *nothing G_GNUC_UNUSED) {
@@ -173,7 +172,7 @@ static void show_results(void *nothing G_GNUC_UNUSED) {
 
 void hw_emu_synchronized(void) {
     if (hw_channel() >= 0)
-        hw_emu_complete(add(hw_emu_new_stream(), false, (hw_work){.run = show_results}));
+        hw_emu_complete(add(hw_emu_new_stream(), 0, (hw_work){.run = show_results}));
 }
 
 uint64_t hw_oldest_waiting(void) {

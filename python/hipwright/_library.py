@@ -30,7 +30,8 @@ def call(function: str, *arguments: Any) -> None:
 def context(device: torch.device) -> Context:
     if device.type == "cpu":
         return Context(CPU, 0)
-    wanted, count, info = "hip" if torch.version.hip else "cuda", c_int32(), hw_backend_info()
+    is_amd = torch.cuda.get_device_properties(device).gcnArchName.startswith("gfx")
+    wanted, count, info = "hip" if is_amd else "cuda", c_int32(), hw_backend_info()
     call("hw_backend_count", byref(count))
     for index in range(count.value):
         call("hw_backend_describe", index, byref(info))

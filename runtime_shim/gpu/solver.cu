@@ -145,8 +145,9 @@ template <typename T> struct Solver {
         start_arranging(inverts   ? Arrangement::down
                         : c.upper ? Arrangement::clear_below
                                   : Arrangement::down_and_clear);
+        const int threads = c.n > 255 ? 256 : 32;
         if (!inverts)
-            find_nans<T> < <<grid_for(c.batch), c.n<256 ? 32 : 256, 0, native(stream)>>>(c);
+            find_nans<T><<<grid_for(c.batch), threads, 0, native(stream)>>>(c);
         return check_launch();
     }
 };

@@ -1,8 +1,9 @@
 """Has PyTorch build extensions as it does for CUDA, with the toolkit root as that CUDA.
 
 ROCm's PyTorch would run its own hipify, and the one for processors would refuse. Only the extension
-builder and setup.py see a CUDA build of PyTorch; all other code sees what is installed. This module
-is imported by every Python of a build, so it imports little until PyTorch is.
+builder and setup.py see a CUDA build of PyTorch; all other code sees what is installed, or on the
+emulator a PyTorch with a device. This module is imported by every Python of a build, so it imports
+little until PyTorch is.
 """
 
 from __future__ import annotations
@@ -21,13 +22,18 @@ if TYPE_CHECKING:
 BUILDER = "torch.utils.cpp_extension"
 CUDA_VERSION = "13.0"
 CAPABILITY = (8, 0)
+IS_EMULATED = "HIPWRIGHT_PACKAGES" in os.environ
 
 
 def _sees_cuda(caller: FrameType | None) -> bool:
     name = caller.f_globals.get("__name__", "") if caller else ""
     if name.partition(".")[0] in ("torch", "triton"):
         return bool(name == BUILDER)
-    while caller and os.path.basename(caller.f_globals.get("__file__") or "") != "setup.py":
+    while (
+        not IS_EMULATED
+        and caller
+        and os.path.basename(caller.f_globals.get("__file__") or "") != "setup.py"
+    ):
         caller = caller.f_back
     return caller is not None
 
@@ -42,6 +48,13 @@ def _answering(real: Callable[..., object], answer: object) -> Callable[..., obj
     return function
 
 
+def _own_module(name: str) -> Any:
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    module = importlib.import_module(f"hipwright_{name}")
+    sys.dont_write_bytecode = before
+    return module
+
+
 def _show_cuda(torch: Any) -> None:
     versions = {"cuda": CUDA_VERSION, "hip": None}
 
@@ -52,6 +65,9 @@ def _show_cuda(torch: Any) -> None:
             return super().__getattribute__(name)
 
     torch.version.__class__ = Version
+    if IS_EMULATED:
+        _own_module("cuda").add_device(torch)
+        return
     answers = {
         "_is_compiled": True,
         "is_available": True,
@@ -103,12 +119,14 @@ def _port_headers(include: Path, folder: Path) -> None:
         (folder / name).write_text("#pragma once\n" + lines)
 
 
-def _rocm_headers(folders: Sequence[str]) -> list[str]:
-    """The folder to add for a PyTorch that lacks ROCm's headers. It is an entry of the cache."""
+def _lacking_headers(folders: Sequence[str]) -> list[str]:
+    """The folder to add for a PyTorch of another kind. ROCm's is an entry of the cache."""
     import hashlib
     import tempfile
     from pathlib import Path
 
+    if os.environ.get("HIPWRIGHT_DEVICE") == "cuda":
+        return [str(Path(__file__).resolve().parents[3] / "emulator/torch/include")]
     found = [Path(folder) for folder in folders if Path(folder, "c10/cuda").is_dir()]
     if not found or any(Path(folder, "c10/hip").is_dir() for folder in folders):
         return []
@@ -134,12 +152,21 @@ def _lead_to_toolkit(builder: Any) -> None:
     os.environ["TORCH_NO_COMPILER_WRAPPER"] = "1"
     include_paths = builder.include_paths
 
-    def with_rocms_headers(*args: object, **options: object) -> list[str]:
+    def with_all_headers(*args: object, **options: object) -> list[str]:
         folders: list[str] = include_paths(*args, **options)
         device = [*args, options.get("device_type", options.get("cuda"))][0]
-        return _rocm_headers(folders) + folders if device in ("cuda", True) else folders
+        return _lacking_headers(folders) + folders if device in ("cuda", True) else folders
 
-    builder.include_paths = with_rocms_headers
+    builder.include_paths = with_all_headers
+    build_extensions = builder.BuildExtension.build_extensions
+
+    # setuptools would keep an extension that was built for another device. Ninja still compiles
+    # only what has changed.
+    def build_anew(self: Any) -> None:
+        self.force = True
+        build_extensions(self)
+
+    builder.BuildExtension.build_extensions = build_anew
 
 
 class _Finder:
@@ -153,6 +180,9 @@ class _Finder:
     ) -> importlib.machinery.ModuleSpec | None:
         if name not in self.actions:
             return None
+        if name == "torch._C" and path:
+            backend = _own_module("backend")
+            backend.load(backend.Path(path[0]))
         others = (finder for finder in sys.meta_path if not isinstance(finder, _Finder))
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
         if spec and spec.loader:
@@ -168,4 +198,7 @@ class _Finder:
 
 
 def install() -> None:
-    sys.meta_path.insert(0, _Finder({"torch": _show_cuda, BUILDER: _lead_to_toolkit}))
+    actions: dict[str, Callable[[Any], None]] = {"torch": _show_cuda, BUILDER: _lead_to_toolkit}
+    if IS_EMULATED:
+        actions["torch._C"] = lambda core: _own_module("cuda").add_bases(core)
+    sys.meta_path.insert(0, _Finder(actions))

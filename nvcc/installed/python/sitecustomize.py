@@ -1,4 +1,4 @@
-"""Python imports this at its start under `hipwright build`, in place of any other of its name."""
+"""Python imports this at its start in a build, in place of any other of its name."""
 
 import importlib.machinery
 import importlib.util
@@ -6,10 +6,13 @@ import os
 import sys
 
 sys.dont_write_bytecode, _before = True, sys.dont_write_bytecode
+import hipwright_packages  # noqa: E402
 import hipwright_torch  # noqa: E402
 
 sys.dont_write_bytecode = _before
 hipwright_torch.install()
+if "HIPWRIGHT_PACKAGES" in os.environ:
+    hipwright_packages.use_own_folder(os.environ["HIPWRIGHT_PACKAGES"])
 
 _others = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
 _hidden = importlib.machinery.PathFinder.find_spec(__name__, _others)

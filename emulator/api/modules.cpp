@@ -1,0 +1,162 @@
+// Modules and libraries that are loaded at run time, and NVRTC, which makes them.
+#include "emulator/api/api.h"
+#include "hipify/support/code_text.h"
+
+using Module = void;
+
+DRIVER(ModuleLoadData, Module **module, const char *image) {
+    if (!module || !image)
+        return finish(HW_INVALID_VALUE);
+    char *decoded = amd ? nullptr : hw_decoded_code(image);
+    *module = hw_emu_module_load(decoded ?: image);
+    free(decoded);
+    if (!*module)
+        hw_emu_stop_unmodelled(
+            "a module that was not built for the emulator, such as hand-written PTX,");
+    return finish(HW_SUCCESS);
+}
+
+DRIVER(ModuleLoad, Module **module, const char *path) {
+    char *image = hw_module_file(path);
+    int status = image ? driver_ModuleLoadData(module, image) : finish(HW_FILE_NOT_FOUND);
+    free(image);
+    return status;
+}
+
+DRIVER(ModuleLoadDataEx, Module **module, const char *image, unsigned count, const int *options,
+       void **values) {
+    for (unsigned i = 0; i < count; i++)
+        if ((options[i] == 3 || options[i] == 5) && values[i])
+            *static_cast<char *>(values[i]) = 0; // the logs
+    return driver_ModuleLoadData(module, image);
+}
+
+DRIVER(ModuleUnload, Module *module) {
+    hw_emu_complete_all();
+    if (module)
+        hw_emu_module_release(module);
+    return finish(module ? HW_SUCCESS : HW_INVALID_HANDLE);
+}
+
+DRIVER(ModuleGetFunction, const void **kernel, Module *module, const char *name) {
+    if (!module || !name || !kernel)
+        return finish(HW_INVALID_VALUE);
+    return finish((*kernel = hw_emu_module_kernel(module, name)) ? HW_SUCCESS : HW_NOT_FOUND);
+}
+
+DRIVER(ModuleGetGlobal, void **address, size_t *size, Module *module, const char *name) {
+    return finish(module && name ? hw_emu_module_variable(module, name, address, size)
+                                 : HW_INVALID_VALUE);
+}
+
+// clang-format off
+DRIVER(ModuleLoadFatBinary, Module **module, const char *image) { return driver_ModuleLoadData(module, image); }
+DRIVER(LibraryLoadData, Module **module, const char *image) { return driver_ModuleLoadData(module, image); }
+DRIVER(LibraryLoadFromFile, Module **module, const char *path) { return driver_ModuleLoad(module, path); }
+DRIVER(LibraryUnload, Module *module) { return driver_ModuleUnload(module); }
+DRIVER(LibraryGetKernel, const void **kernel, Module *module, const char *name) { return driver_ModuleGetFunction(kernel, module, name); }
+// clang-format on
+
+// `extra` has pairs of a key and a value: 1 for the arguments' buffer, and 2 for its size.
+DRIVER_AS(LaunchKernel, ModuleLaunchKernel, const void *kernel, unsigned gx, unsigned gy,
+          unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, void *stream,
+          void **arguments, uintptr_t *extra) {
+    void *places[HW_MOST_ARGUMENTS], *packed[3] = {};
+    for (; extra && (*extra == 1 || *extra == 2); extra += 2)
+        packed[*extra] = reinterpret_cast<void *>(extra[1]);
+    if (packed[1] && (arguments || !packed[2] || !hw_emu_limits_of(kernel)))
+        return finish(HW_INVALID_VALUE);
+    if (packed[1] && !hw_emu_unpack_arguments(kernel, static_cast<char *>(packed[1]),
+                                              *static_cast<size_t *>(packed[2]), places))
+        hw_emu_stop_unmodelled("a buffer of arguments with this layout");
+    return launch(kernel, {{gx, gy, gz}, {bx, by, bz}, shared, stream},
+                  packed[1] ? places : arguments, false);
+}
+
+DRIVER_AS(LaunchCooperativeKernel, ModuleLaunchCooperativeKernel, const void *kernel, unsigned gx,
+          unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared,
+          void *stream, void **arguments) {
+    return launch(kernel, {{gx, gy, gz}, {bx, by, bz}, shared, stream}, arguments, true);
+}
+
+DRIVER(FuncGetAttribute, int *value, unsigned attribute, const void *kernel) {
+    GPU(FuncAttributes) a;
+    if (int status = api_FuncGetAttributes(&a, kernel))
+        return status;
+    const int values[] = {a.maxThreadsPerBlock,
+                          int(a.sharedSizeBytes),
+                          0,
+                          0,
+                          a.numRegs,
+                          a.ptxVersion,
+                          a.binaryVersion,
+                          0,
+                          a.maxDynamicSharedSizeBytes,
+                          -1};
+    return attribute < sizeof values / sizeof *values ? give(value, values[attribute])
+                                                      : finish(HW_INVALID_VALUE);
+}
+
+DRIVER_AS(OccupancyMaxActiveBlocksPerMultiprocessor,
+          ModuleOccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const void *kernel,
+          int threads, size_t shared) {
+    return api_OccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared);
+}
+
+#ifdef __HIP_PLATFORM_AMD__
+API(ModuleOccupancyMaxPotentialBlockSize, int *grid, int *block, const void *kernel, size_t shared,
+    int limit) {
+    return best_block_size(grid, block, kernel, shared, limit);
+}
+#else
+DRIVER(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *kernel,
+       size_t (*shared_for)(int), size_t shared, int limit) {
+    if (shared_for)
+        hw_emu_stop_unmodelled("an occupancy whose shared memory depends on the block's size");
+    return best_block_size(grid, block, kernel, shared, limit);
+}
+
+// clang-format off
+DRIVER(KernelGetFunction, const void **function, const void *kernel) { return give(function, kernel); }
+DRIVER(LibraryGetModule, Module **module, Module *library) { return give(module, library); }
+API(LibraryLoadData, Module **module, const char *image) { return driver_ModuleLoadData(module, image); }
+API(LibraryLoadFromFile, Module **module, const char *path) { return driver_ModuleLoad(module, path); }
+API(LibraryUnload, Module *module) { return driver_ModuleUnload(module); }
+API(LibraryGetKernel, const void **kernel, Module *module, const char *name) { return driver_ModuleGetFunction(kernel, module, name); }
+
+// An original uses the same client as a port, and hipwright then compiles without porting.
+#define HW_RTC_TYPES
+using hw_rtc_result = int;
+using hw_rtc_handle = void *;
+#include "hipify/support/rtc.h"
+#define NVRTC(name, own, arguments, ...) DEFINE(auto, "nvrtc" #name, nvrtc_##name, __VA_ARGS__) { return hw_rtc_##own arguments; }
+NVRTC(CreateProgram, create, (p, source, name, count, headers, names), void **p, char *source, char *name, int count, char **headers, char **names)
+NVRTC(DestroyProgram, destroy, (p), void **p)
+NVRTC(AddNameExpression, add_name, (p, expression), void *p, char *expression)
+NVRTC(CompileProgram, compile, (p, count, options), void *p, int count, char **options)
+NVRTC(GetLoweredName, lowered_name, (p, expression, name), void *p, char *expression, const char **name)
+NVRTC(GetPTXSize, code_size, (p, size), void *p, size_t *size)
+NVRTC(GetCUBINSize, code_size, (p, size), void *p, size_t *size)
+NVRTC(GetProgramLogSize, log_size, (p, size), void *p, size_t *size)
+NVRTC(GetPTX, code, (p, text), void *p, char *text)
+NVRTC(GetCUBIN, code, (p, text), void *p, char *text)
+NVRTC(GetProgramLog, log, (p, text), void *p, char *text)
+NVRTC(GetErrorString, error_string, (result), int result)
+NVRTC(Version, version, (major, minor), int *major, int *minor)
+NVRTC(GetNumSupportedArchs, arch_count, (count), int *count)
+NVRTC(GetSupportedArchs, archs, (archs), int *archs)
+// clang-format on
+#endif
+
+DEFINE(const char *const *, "hw_emu_rtc_command", rtc_command) {
+    static const char *const commands[][7] = {
+#define COMMAND(verifying)                                                                         \
+    {"env",                                                                                        \
+     "HIPWRIGHT_DEVICE=" HW_BUILT_FOR,                                                             \
+     "HIPWRIGHT_VERIFYING=" verifying,                                                             \
+     "HIPWRIGHT_EMULATED_GPUS=" EITHER("", HW_GPU_NAME),                                           \
+     HW_EMULATING_PROGRAM,                                                                         \
+     "--compile-at-run-time"}
+        COMMAND(""), COMMAND(HW_BUILT_FOR)};
+    return commands[hw_emu_is_compared()];
+}
