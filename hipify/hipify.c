@@ -143,6 +143,7 @@ static void port_syntax(hw_source *source) {
     hw_port_vector_braces(source);
     hw_port_conversions(source);
     hw_port_language(source);
+    hw_port_relocatable_variables(source);
     hw_port_assembly(source);
     hw_port_operators(source);
     hw_port_overloads(source);

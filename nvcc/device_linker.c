@@ -14,6 +14,7 @@ typedef struct {
     const hw_driver *driver;
     GPtrArray *relocatable; // copies of the objects that have such code, or of the emulator's code
     GBytes *linked;         // an object that a device link has made
+    bool is_launched;       // some host code refers to the binary
     int status;
 } search;
 
@@ -64,6 +65,7 @@ static void search_object(search *s, GBytes *object) {
     bool is_linked =
         has_section(object, HW_DEVICE_LINK_SECTION) ||
         (has_section(object, ".hip_fatbin") && !has_section(object, ".hipFatBinSegment"));
+    s->is_launched |= has_section(object, ".hipFatBinSegment");
     if (emulated)
         keep_copy(s, emulated, "relocatable.bc");
     else if (has_section(object, "__CLANG_OFFLOAD_BUNDLE__") ||
@@ -202,7 +204,7 @@ int hw_link_device_code(const hw_driver *driver, const GPtrArray *objects, const
     g_autoptr(GBytes) linked = s.linked;
     if (s.status != HW_EXIT_OK || (is_implied && (linked || !relocatable->len)))
         return s.status;
-    if (!relocatable->len)
+    if (!relocatable->len || (!driver->target.is_emulated && !s.is_launched))
         return write_empty_object(driver, output);
     return (driver->target.is_emulated ? link_for_emulator : link_with_hipcc)(driver, relocatable,
                                                                               output);

@@ -93,6 +93,14 @@ static void list_hip_headers(hw_folder_plan *files, hw_build_target target) {
             "#ifndef __HIP_DEVICE_COMPILE__\nextern \"C\" __attribute__((weak, "
             "visibility(\"default\")))\n"
             "const int hw_arch_of_kernels = HW_CUDA_ARCH;\n#endif\n");
+    // Builds copy these for NVRTC, whose port does not read them.
+    static const char *const copied[] = {"cooperative_groups/", "cccl/cuda/", "cccl/nv/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(copied); i++) {
+        g_autofree char *folder = g_strconcat("include/", copied[i], NULL);
+        hw_list(files, folder, HW_TOOLKIT_MARK, HW_LIST_TEXT, "");
+    }
+    hw_list(files, "include/", "cooperative_groups.h", HW_LIST_TEXT,
+            "#include <hip/hip_cooperative_groups.h>\n");
     g_autofree char *program = g_strescape(hw_toolchain_get()->program, NULL);
     g_autofree char *named = g_strdup_printf("#define HW_PROGRAM \"%s\"\n", program);
     hw_list(files, "include/", "hipwright_program.h", HW_LIST_TEXT, named);
@@ -122,7 +130,10 @@ static void list_cuda_headers(hw_folder_plan *files) {
 static void list_library(hw_folder_plan *files, const hw_cuda_library *library,
                          const char *emulated) {
     g_autofree char *path = !emulated && library->rocm ? hw_rocm_library(library->rocm) : NULL;
+    // NVTX 3 is only headers, so nobody names a library for it.
+    g_autofree char *marks = g_str_equal(library->cuda, "cudart") ? hw_rocm_library("roctx64") : NULL;
     g_autofree char *script = emulated ? g_strdup(emulated)
+                              : path && marks ? g_strdup_printf("INPUT(\"%s\" AS_NEEDED(\"%s\"))\n", path, marks)
                               : path   ? g_strdup_printf("INPUT(\"%s\")\n", path)
                                        : g_strdup("/* This ROCm has nothing to link here. */\n");
     bool is_static = library->rocm && !*library->rocm;

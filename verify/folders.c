@@ -110,8 +110,10 @@ static int verify_project(hw_suite *s, const char *folder, const char *command) 
         if (!is_alone || hw_suite_takes_next(s))
             hw_add(tests, *program);
     s->is_suite |= tests->len > 1;
+    s->workspace = &workspace;
     for (guint i = 0; status == HW_EXIT_OK && i < tests->len; i++)
         status = run_test(s, &b, folder, tests->pdata[i]);
+    s->workspace = NULL;
     return status;
 }
 

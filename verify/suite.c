@@ -53,7 +53,20 @@ static bool all_agree(const hw_suite *s, const hw_verification *verification) {
     return true;
 }
 
-static void give(hw_suite *s, const char *name, const hw_verification *verification) {
+static void name_the_project(const hw_workspace *workspace, hw_verification *verification) {
+    for (hw_device device = HW_WAVE64; device < HW_DEVICE_COUNT; device++) {
+        hw_port_result *port = &verification->ports[device];
+        hw_workspace_reword(workspace, &port->message);
+        hw_workspace_reword(workspace, &port->place);
+        hw_workspace_reword(workspace, &port->left_out);
+    }
+    for (guint i = 0; i < verification->notes->len; i++)
+        hw_workspace_reword(workspace, (char **)&verification->notes->pdata[i]);
+}
+
+static void give(hw_suite *s, const char *name, hw_verification *verification) {
+    if (s->workspace)
+        name_the_project(s->workspace, verification);
     g_autofree char *text = hw_report_as_text(verification);
     if (s->is_suite)
         hw_result(s->emulation->log, "== %s\n", name);
@@ -70,7 +83,7 @@ typedef struct {
     bool has_run_kernels;
 } marked;
 
-static void take_test(void *data, const char *name, const hw_verification *verification) {
+static void take_test(void *data, const char *name, hw_verification *verification) {
     marked *m = data;
     m->suite->is_suite = true;
     g_string_append_len(m->names, name, (gssize)strlen(name) + 1);

@@ -4,6 +4,7 @@
 
 #include "verify/program.h"
 #include "verify/verify.h"
+#include "verify/workspace.h"
 
 // The arrays own their strings.
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     hw_tolerance tolerance;
 
     bool is_suite; // tests get headings, and reports are lists
+    const hw_workspace *workspace; // of the project whose tests are running, or NULL
     unsigned tests_seen, failures;
     GPtrArray *as_json, *as_junit; // a report of each test that was taken
 } hw_suite;

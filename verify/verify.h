@@ -75,7 +75,7 @@ typedef struct {
     // verdicts of each other one.
     const char *done_tests;
     bool has_done_tests;
-    void (*take_test)(void *data, const char *name, const hw_verification *verification);
+    void (*take_test)(void *data, const char *name, hw_verification *verification);
     void *data;
 } hw_comparison;
 

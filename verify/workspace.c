@@ -161,3 +161,14 @@ GPtrArray *hw_workspace_programs(const hw_workspace *workspace) {
     }
     return commands;
 }
+
+void hw_workspace_reword(const hw_workspace *workspace, char **text) {
+    if (!*text)
+        return;
+    GString *words = g_string_new(*text);
+    for (hw_device device = 0; device < HW_DEVICE_COUNT; device++)
+        if (workspace->copies[device])
+            g_string_replace(words, workspace->copies[device], workspace->project, 0);
+    g_free(*text);
+    *text = g_string_free(words, false);
+}

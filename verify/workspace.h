@@ -22,6 +22,9 @@ int hw_workspace_open(hw_workspace *workspace, const char *project, const hw_opt
 int hw_workspace_build(hw_workspace *workspace, hw_device device, const char *command,
                        bool shows_output);
 
+// Makes an owned text, which may be NULL, name the project's files in the place of their copies.
+void hw_workspace_reword(const hw_workspace *workspace, char **text);
+
 // Removes the copies.
 void hw_workspace_clear(hw_workspace *workspace);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hw_workspace, hw_workspace_clear)

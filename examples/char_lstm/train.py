@@ -33,7 +33,7 @@ def losses(
 ) -> Iterator[float]:
     torch.manual_seed(0)
     model = Model(lstm).to(text.device)
-    optimiser = adam(model.parameters(), lr=5e-3)
+    optimiser = adam(model.parameters(), lr=3e-3)
     places = torch.Generator().manual_seed(1)
     while True:
         starts = torch.randint(len(text) - LENGTH, (BATCH, 1), generator=places)

@@ -61,6 +61,9 @@ void hw_avoid_captures(hw_source *source);
 // extensions.
 void hw_port_language(hw_source *source);
 
+// Device variables that only their own file can see, under separate compilation.
+void hw_port_relocatable_variables(hw_source *source);
+
 // The last is the helper of CUDA's samples, whose header is often outside the tree.
 #define HW_ERROR_READERS "cudaGetLastError cudaPeekAtLastError getLastCudaError"
 // After linking: notes whether the file reads an error that HIP would have overwritten.

@@ -1,7 +1,8 @@
 // HIP warns where a status is discarded or a context is used, and CUDA does not. The support header
 // that prevents it must be read before HIP's own, so it goes in front of each file that could be
-// the first to include them.
+// the first to include them. The same header lets g++ choose the program's `*` and `/` on vectors.
 #include "hipify/rules/rules.h"
+#include "hipify/rules/vectors.h"
 
 static const uint64_t return_statuses = HW_LIBRARY_RUNTIME | HW_LIBRARY_DRIVER | HW_LIBRARY_CUB;
 
@@ -65,6 +66,10 @@ void hw_note_statuses(hw_source *source) {
             source->libraries |= HW_LIBRARY_HIP_WARNS;
             break;
         }
+    HW_EACH_OF (token, source, "operator")
+        if (!hw_is_cuda_file(source) && hw_is_char(token + 1, "*/") && hw_is(token + 2, "(") &&
+            hw_is_vector_itself(token + 3 + hw_is(token + 3, "const")))
+            source->libraries |= HW_LIBRARY_HIP_WARNS;
     HW_EACH (hw_directive, directive, source->directives) {
         if (directive->kind != HW_DEFINE || directive->hash->flags & (HW_DEAD | HW_NATIVE))
             continue;

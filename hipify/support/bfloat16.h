@@ -18,6 +18,22 @@ template <> struct format<__hip_bfloat16> {
     static HW_ANYWHERE __hip_bfloat16 nearest(float a) { return __float2bfloat16(a); }
 };
 } // namespace hw
+
+// Clang calls these to round on the host, and the library of gcc 12 and older lacks them.
+#if !defined(__HIP_DEVICE_COMPILE__) && defined(__x86_64__) && __clang_major__ >= 17
+#define HW_ROUNDS_TO_BFLOAT16 extern "C" __attribute__((used, visibility("hidden"))) inline __bf16
+HW_ROUNDS_TO_BFLOAT16 __truncsfbf2(float a) {
+    unsigned word = hw::bits<unsigned>(a);
+    return hw::bits<__bf16>((short)(a != a ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16));
+}
+// The float in between is rounded to odd.
+HW_ROUNDS_TO_BFLOAT16 __truncdfbf2(double a) {
+    float near = (float)a;
+    unsigned word = hw::bits<unsigned>(near) - (__builtin_fabs(near) > __builtin_fabs(a));
+    return __truncsfbf2(hw::bits<float>(word | (near != a)));
+}
+#undef HW_ROUNDS_TO_BFLOAT16
+#endif
 #endif
 
 HW_NARROW_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16)

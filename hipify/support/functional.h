@@ -21,8 +21,12 @@ template <class Value = void> struct minimum {
     }
 };
 
+// A number is copied, since rocThrust's iterators would keep a reference to a temporary.
 struct identity {
-    template <class Value> constexpr HW_ANYWHERE Value &&operator()(Value &&value) const {
+    template <class Value, class Plain = typename std::decay<Value>::type>
+    constexpr HW_ANYWHERE
+        typename std::conditional<std::is_arithmetic<Plain>::value, Plain, Value &&>::type
+        operator()(Value &&value) const {
         return static_cast<Value &&>(value);
     }
 };

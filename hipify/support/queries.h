@@ -3,6 +3,7 @@
 #define HW_SUPPORT_QUERIES_H
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime_api.h>
+#include <stddef.h>
 
 // A port defines these first if it was made with --cuda-arch or --warp native.
 #ifndef HW_CUDA_ARCH
@@ -41,8 +42,36 @@ static inline hipError_t hw_get_device_properties(hipDeviceProp_t *properties, i
     return error;
 }
 
+// Attributes that HIP has only among the properties, and one for what no AMD GPU has.
+enum { HW_FIRST_PROPERTY = 0x6000, HW_UNCOMPRESSED = 0, HW_COMPRESSED = 1 };
+#define HW_ATTRIBUTE_OF_NONE ((hipDeviceAttribute_t)(HW_FIRST_PROPERTY - 1))
+#define HW_PROPERTY(name, index) ((hipDeviceAttribute_t)(HW_FIRST_PROPERTY + offsetof(hipDeviceProp_t, name) / sizeof(int) + (index)))
+#if HIP_VERSION_MAJOR >= 6
+#define HW_LAYERED_TEXTURE_1D_LAYERS HW_PROPERTY(maxTexture1DLayered, 1)
+#define HW_LAYERED_SURFACE_1D_LAYERS HW_PROPERTY(maxSurface1DLayered, 1)
+#define HW_LAYERED_TEXTURE_2D_WIDTH HW_PROPERTY(maxTexture2DLayered, 0)
+#define HW_LAYERED_TEXTURE_2D_HEIGHT HW_PROPERTY(maxTexture2DLayered, 1)
+#define HW_LAYERED_TEXTURE_2D_LAYERS HW_PROPERTY(maxTexture2DLayered, 2)
+#define HW_LAYERED_SURFACE_2D_WIDTH HW_PROPERTY(maxSurface2DLayered, 0)
+#define HW_LAYERED_SURFACE_2D_HEIGHT HW_PROPERTY(maxSurface2DLayered, 1)
+#define HW_LAYERED_SURFACE_2D_LAYERS HW_PROPERTY(maxSurface2DLayered, 2)
+#define HW_LAYERED_TEXTURE_CUBEMAP_LAYERS HW_PROPERTY(maxTextureCubemapLayered, 1)
+#define HW_LAYERED_SURFACE_CUBEMAP_LAYERS HW_PROPERTY(maxSurfaceCubemapLayered, 1)
+#endif
+
+static inline hipError_t hw_property_at(int *value, int index, int device) {
+    hipDeviceProp_t properties;
+    hipError_t error = value ? hipGetDeviceProperties(&properties, device) : hipErrorInvalidValue;
+    if (error == hipSuccess)
+        *value = index < 0 ? 0 : ((const int *)&properties)[index];
+    return error;
+}
+
 static inline hipError_t hw_device_get_attribute(int *value, hipDeviceAttribute_t attribute,
                                                  int device) {
+    int index = (int)attribute - HW_FIRST_PROPERTY;
+    if (index >= -1 && index < (int)(sizeof(hipDeviceProp_t) / sizeof(int)))
+        return hw_property_at(value, index, device);
     hipError_t error = hipDeviceGetAttribute(value, attribute, device);
     if (error == hipSuccess)
         *value = hw_ported_attribute(attribute, *value);

@@ -9,6 +9,18 @@
 #include <cstdlib>
 #endif
 #include <stdlib.h>
+// Two of HIP's operators on vectors are no templates, and would tie with the program's under g++,
+// which has no way to prefer one.
+#if defined(__cplusplus) && !defined(__clang__)
+#include <hip/hip_version.h>
+#if HIP_VERSION_MAJOR >= 6
+#include <iosfwd>
+#include <type_traits>
+#define friend template <class = void> friend
+#include <hip/hip_vector_types.h>
+#undef friend
+#endif
+#endif
 #pragma push_macro("nodiscard")
 #pragma push_macro("deprecated")
 #undef nodiscard

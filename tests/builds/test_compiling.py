@@ -132,6 +132,46 @@ def test_separate_compilation(hipwright, tmp_path, toolkit):
     assert "libcudart" not in run(["readelf", "-d", "a.out"], cwd=tmp_path)
 
 
+LINKED = {
+    "no device code": "int main() {}",
+    "static variables": """static __constant__ int table[4], more = 2;
+namespace { __device__ float4 __align__(32) sum{}; }
+__global__ void add() { sum.x = table[1] + more; }
+int main() {
+    int host[4] = {};
+    cudaMemcpyToSymbol(table, host, 16), cudaMemcpyToSymbol(more, host, 4);
+    add<<<1, 1>>>();
+    cudaMemcpyFromSymbol(host, sum, 16);
+}""",
+    "bfloat16 on the host": """#include <cuda_bf16.h>
+int main(int one, char **) {
+    return (float)__nv_bfloat16(one + 3 / 256.f) != 1 + 4 / 256.f ||
+           (float)__nv_bfloat16(one + 1 / 256. + 1e-12) != 1 + 2 / 256.f;
+}""",
+    "NVTX without a library": """#include <nvtx3/nvToolsExt.h>
+int main(int count, char **) { if (count > 1) nvtxRangePushA("a"); }""",
+}
+
+
+@pytest.mark.parametrize("name", LINKED)
+def test_programs_link(hipwright, tmp_path, name):
+    if "NVTX" in name and not (Path(rocm_include()) / "roctracer").is_dir():
+        pytest.skip("this ROCm has no ROCTX")
+    make(tmp_path, {"a.cu": LINKED[name]})
+    hipwright("cc", "-rdc=true", "a.cu")
+    if "static" not in name:
+        run(["./a.out"], cwd=tmp_path)
+
+
+def test_own_operators_win_under_gcc(hipwright, tmp_path):
+    program = """#include <cuda_runtime.h>
+float2 operator*(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
+int main() { return (make_float2(0, 1) * make_float2(0, 1)).x != -1; }
+"""
+    make(tmp_path, {"a.cpp": program})
+    hipwright("build", "--", "sh", "-c", "g++ a.cpp -I$CUDA_PATH/include && ./a.out")
+
+
 @pytest.mark.parametrize(("compiler", "language"), [("gcc", "c"), ("g++", "c++")])
 def test_the_toolkits_headers_suit_a_host_compiler(toolkit, tmp_path, compiler, language):
     shutil.which(compiler) or pytest.skip(f"no {compiler}")

@@ -38,6 +38,7 @@ def test_an_extensions_tests_get_verdicts(hipwright, tmp_path, monkeypatch):
     outcome, port = results.pop("test_overrun")
     assert (outcome, port["verdict"]) == ("stopped", "not verified")
     assert re.search(r"ours.cu:8: .*out-of-bounds.*\s+in kernel warp_sums", port["message"])
+    assert f"{tmp_path}/project/ours.cu:8" in port["message"]
     assert results.pop("test_left_out")[0] == "skipped"
     assert {(o, p["outcome"], p["verdict"]) for o, p in results.values()} == {
         ("passed", "passed", "agrees")

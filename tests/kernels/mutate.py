@@ -30,6 +30,18 @@ SHARED = {
         ("lamb-step", "r->param_norms[tensor] != 0 && ", ""),
         ("norm", "maximum ? fabsf(x) : x * x", "maximum ? x : x * x"),
     ],
+    "kernels/rnn/backward.c": [
+        ("directions-add", "p->input_weights, p->reverse)", "p->input_weights, false)"),
+        ("dropout-grad", "layer ? call_drop", "layer > 9 ? call_drop"),
+        ("gru-bias-grad", "w->ones, g->hidden_gates", "w->ones, g->input_gates"),
+        ("mlstm-weight-grad", "t->tape.factors ?: t->tape.states", "t->tape.states"),
+    ],
+    "runtime_shim/cholesky_rows.h": [
+        ("potrf-clear", "AT(j, i) = 0;", ""),
+        ("potrf-minor", "(int32_t)(j + 1)", "(int32_t)(j + 2)"),
+        ("potri", "-sum / AT(j, j)", "-sum / AT(i, i)"),
+    ],
+    "runtime_shim/cholesky.c": [("potrf-message", "if (minors[i])", "if (minors[0])")],
 }
 CPU = {
     "kernels/multi_tensor/cpu.c": [
@@ -42,15 +54,21 @@ CPU = {
         ("cpu-fp16", "_MM_FROUND_TO_NEAREST_INT", "_MM_FROUND_TO_ZERO"),
         ("cpu-fold", "half = TILE / 2; half > 0", "half = TILE / 4; half > 0"),
     ],
-    "kernels/rnn/cpu_simd.c": [
+    "kernels/rnn/forward_simd.c": [
         ("cpu-relu", "x[0] + h[0] < splat(0)", "x[0] < splat(0)"),
-        ("cpu-tanh", "return tanh_vec(x[0] + h[0]);", "return tanh_vec(x[0]) + h[0];"),
-        ("cpu-gru", "x[2] + sigmoid_vec(x[0] + h[0]) * h[2]", "x[2] + h[2]"),
+        ("cpu-tanh", "tanh_vec(x[0] + h[0]);", "tanh_vec(x[0]) + h[0];"),
+        ("cpu-gru", "x[2] + gates[0] * h[2]", "x[2] + h[2]"),
         ("cpu-lstm", "if (is_live(w, row))\n", "if (true)\n"),
         ("cpu-mlstm", "has_factors ? plan->factors : old_state(w)", "old_state(w)"),
         ("cpu-projection", "&plan->projection, group, 0", "&plan->projection, 0, 0"),
-        ("cpu-batch-parts", "(range){top + w->rows.first,", "(range){top + 1 + w->rows.first,"),
+        ("cpu-batch-parts", "(range){top + w->own", "(range){top + 1 + w->own"),
         ("cpu-reverse", "p->reverse ? p->steps - w->steps_done - steps :", ""),
+    ],
+    "kernels/rnn/unwind_simd.c": [
+        ("cpu-gru-grad", "grads[3] = grads[2] * g[0];", "grads[3] = grads[2];"),
+        ("cpu-lstm-grad", "return cell * g[1];", "return cell;"),
+        ("cpu-mlstm-grad", "load_group(plan->tape.input_", "load_group(plan->tape.hidden_"),
+        ("cpu-unwind-reverse", "p->reverse ? i : ", ""),
     ],
     "kernels/rnn/strips.h": [("cpu-strips", "if (row + 2 <= rows)", "if (row + 3 <= rows)")],
     "runtime_shim/cpu/gemm.c": [("cpu-gemm", "(g->beta == 0 ? 0 :", "(g->beta == 7 ? 0 :")],
@@ -70,17 +88,27 @@ GPU = {
         ("gpu-fold-tensors", "batch.first_tensor + blockIdx.x", "blockIdx.x"),
         ("gpu-fold-total", "by_tensor, 0, tensors)", "by_tensor, 1, tensors)"),
     ],
-    "kernels/rnn/pass.h": [
+    "kernels/rnn/cell.h": [
         ("gpu-relu", "x[0] + h[0] < 0 ? 0", "x[0] < 0 ? 0"),
-        ("gpu-tanh", "return tanhf(x[0] + h[0]);", "return tanhf(x[0]) + h[0];"),
-        ("gpu-gru", "x[2] + hw_sigmoid(x[0] + h[0]) * h[2]", "x[2] + h[2]"),
-        ("gpu-lstm", "if (live)\n        p->c[at]", "if (live || c != 0)\n        p->c[at]"),
-        ("gpu-mlstm", "from_input[at] * s->from_hidden", "from_input[at] + s->from_hidden"),
-        ("gpu-emit", "live ? value : 0", "value"),
+        ("gpu-tanh", "tanhf(x[0] + h[0]);", "tanhf(x[0]) + h[0];"),
+        ("gpu-gru", "x[2] + gates[0] * h[2]", "x[2] + h[2]"),
+        ("gpu-gru-grad", "grads[3] = grads[2] * g[0];", "grads[3] = grads[2];"),
+        ("gpu-lstm-grad", "return cell * g[1];", "return cell;"),
     ],
-    "kernels/rnn/gpu.cu": [
-        ("gpu-step", "i % step.width", "i % step.width / 2"),
+    "kernels/rnn/pass.h": [
+        ("gpu-lstm", "if (p->c && at.live)", "if (p->c)"),
+        ("gpu-mlstm", "return x * from_hidden;", "return x + from_hidden;"),
+        ("gpu-emit", "+ column] = at.live ? value : 0", "+ column] = value"),
+        ("gpu-mask", ">> 40 >=", ">> 41 >="),
     ],
+    "kernels/rnn/persistent.cuh": [
+        ("gpu-held", "fmaf(w.w, v.w,", "fmaf(w.z, v.w,"),
+        ("gpu-quarters", "(terms + 3) / 4", "terms / 4"),
+        ("gpu-unwind", "state += sum;", "state = sum;"),
+    ],
+    "kernels/rnn/gpu.cu": [("gpu-step", "i % width", "i % width / 2")],
+    "runtime_shim/gpu/cholesky.cu": [("gpu-phases", "parts == 1 ? phases : 1", "phases")],
+    "runtime_shim/gpu/solver.cu": [("gpu-solver", "if (!c.upper)", "if (c.upper)")],
     "runtime_shim/gpu/gemm.cu": [("gpu-gemm", "a[y][k] * b[k][x]", "a[y][k] * b[x][k]")],
 }
 

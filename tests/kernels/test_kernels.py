@@ -60,7 +60,7 @@ def test_cpu(simd, threads):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["scale", "l2norm", "adam", "gemm"])
+@pytest.mark.parametrize("name", ["scale", "l2norm", "adam", "gemm", "potrf", "potri"])
 def test_more_than_2_to_the_31_elements(name):
     build_suite()
     command = ["build/bin/kernel-suite", "--verbose", "--only", f"large/{name}", *CASES]

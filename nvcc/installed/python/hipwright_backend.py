@@ -58,7 +58,8 @@ def build(product: Path, torch: Path, facts: list[object]) -> None:
         run(*common, "-c", SOURCES / "neutral.cpp", "-o", output)
 
     neutral = kept(".o", facts, compile_neutral)
-    vendor = [] if device == "cuda" else ["-DUSE_ROCM=1", "-D__HIP_PLATFORM_AMD__=1"]
+    vendor = [f"-isystem{toolkit}/include"]
+    vendor += [] if device == "cuda" else ["-DUSE_ROCM=1", "-D__HIP_PLATFORM_AMD__=1"]
     links = [
         f"-L{torch}/lib",
         "-Xlinker",

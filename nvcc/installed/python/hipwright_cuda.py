@@ -31,8 +31,25 @@ def add_bases(core: Any) -> None:
             which = {"stream_id": stream_ptr, "device_index": 0, "device_type": 1}
         return core.Stream.__new__(kind, priority=priority, **which or {"device": "cuda"})
 
-    def new_event(kind: type, enable_timing: bool = False, **_: bool) -> Any:
-        return core.Event.__new__(kind, "cuda", enable_timing=enable_timing)
+    class Event:
+        """It has an event and is none, since PyTorch times only those of its own class."""
+
+        def __new__(cls, enable_timing: bool = False, **_: bool) -> Any:
+            self: Any = object.__new__(cls)
+            self._own = core.Event("cuda", enable_timing=enable_timing)
+            return self
+
+        def elapsed_time(self: Any, other: Any) -> float:
+            return float(self._own.elapsed_time(other._own))
+
+        cuda_event = property(lambda self: self._own.event_id)
+        device = property(lambda self: self._own.device)
+
+    def passed_on(name: str) -> Any:
+        return lambda self, *arguments: getattr(self._own, name)(*arguments)
+
+    for name in ("record", "wait", "query", "synchronize"):
+        setattr(Event, name, passed_on(name))
 
     def no_graphs(*_: object, **__: object) -> None:
         raise NotImplementedError("hipwright's emulator does not model PyTorch's graphs")
@@ -42,9 +59,8 @@ def add_bases(core: Any) -> None:
     core._graph_pool_handle = no_graphs
     core._cuda_isCurrentStreamCapturing = lambda: False
     stream = {"__new__": new_stream, "cuda_stream": property(lambda self: self.stream_id)}
-    event = {"__new__": new_event, "cuda_event": property(lambda self: self.event_id)}
     core._CudaStreamBase = type("_CudaStreamBase", (core.Stream,), stream)
-    core._CudaEventBase = type("_CudaEventBase", (core.Event,), event)
+    core._CudaEventBase = Event
 
 
 def _tensor_type(torch: Any, name: str, dtype: Any) -> type:
@@ -98,6 +114,7 @@ def add_device(torch: Any) -> None:
     for name, function in functions.items():
         setattr(core, f"_cuda_{name}", function)
     cuda._initialized = True
+    torch.backends.cuda.is_built = lambda: True
     cuda._exchange_device = cuda._maybe_exchange_device = exchange
     cuda._get_device_properties = lambda device: _properties(torch, device)
     cuda.device_count = core._cuda_getDeviceCount
