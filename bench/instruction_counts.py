@@ -34,9 +34,11 @@ def main() -> None:
         subprocess.run(list(map(str, command)), check=True)
         ported = counts(scratch / "port/cuda.cu", scratch)
         by_hand = counts(FOLDER / "warps/by_hand.hip", scratch)
-    print(f"{'kernel':12}{'port':>6}{'by hand':>9}{'ratio':>7}")
+        by_library = counts(FOLDER / "warps/rocprim.hip", scratch)
+    print(f"{'kernel':12}{'port':>6}{'by hand':>9}{'ratio':>7}{'rocPRIM':>9}")
     for kernel, count in ported.items():
-        print(f"{kernel:12}{count:6}{by_hand[kernel]:9}{count / by_hand[kernel]:7.2f}")
+        row = f"{kernel:12}{count:6}{by_hand[kernel]:9}{count / by_hand[kernel]:7.2f}"
+        print(f"{row}{by_library.get(kernel, ''):>9}")
 
 
 if __name__ == "__main__":

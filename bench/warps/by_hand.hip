@@ -25,3 +25,10 @@ extern "C" __global__ void compaction(const int *in, int *out) {
     if (v > 0)
         out[threadIdx.x - lane + __popc(votes & ((1u << lane) - 1))] = v;
 }
+
+extern "C" __global__ void butterfly(const float *in, float *out) {
+    float v = in[threadIdx.x];
+    for (int step = 16; step; step /= 2)
+        v += __shfl_xor(v, step, 32);
+    out[threadIdx.x] = v;
+}

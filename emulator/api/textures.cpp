@@ -1,4 +1,4 @@
-// Arrays, three-dimensional copies and texture objects. Follows memory.cpp and streams.cpp.
+// Arrays, three-dimensional copies, textures and surfaces. Follows memory.cpp and streams.cpp.
 #include "emulator/api/api.h"
 
 using Format = GPU(ChannelFormatDesc);
@@ -52,6 +52,40 @@ API(FreeArray, Array *array) {
     if (!hw_emu_handle_is_live(array))
         return finish(array ? HW_INVALID_VALUE : HW_SUCCESS);
     return api_Free(array->memory.ptr) ?: destroy(array);
+}
+
+struct Mipmap {
+    unsigned count;
+    Array *levels[HW_MOST_LEVELS];
+};
+
+// Layers and faces are not halved.
+API(MallocMipmappedArray, Mipmap **mipmap, const Format *format, Extent extent, unsigned count, unsigned flags) {
+    bool is_flat = flags & (GPU(ArrayLayered) | GPU(ArrayCubemap));
+    Mipmap made = {};
+    for (size_t left = 1; left && (!made.count || made.count < count) && made.count < HW_MOST_LEVELS;) {
+        if (int status = api_Malloc3DArray(&made.levels[made.count++], format, extent, flags))
+            return status;
+        left = (extent.width | extent.height | (is_flat ? 0 : extent.depth)) / 2;
+        extent.width -= extent.width > 1 ? (extent.width + 1) / 2 : 0;
+        extent.height -= extent.height > 1 ? (extent.height + 1) / 2 : 0;
+        extent.depth -= extent.depth > 1 && !is_flat ? (extent.depth + 1) / 2 : 0;
+    }
+    return create(mipmap, made);
+}
+
+API(GetMipmappedArrayLevel, Array **level, Mipmap *mipmap, unsigned number) {
+    return !hw_emu_handle_is_live(mipmap) ? finish(HW_INVALID_HANDLE)
+           : number < mipmap->count       ? give(level, mipmap->levels[number])
+                                          : finish(HW_INVALID_VALUE);
+}
+
+API(FreeMipmappedArray, Mipmap *mipmap) {
+    if (!hw_emu_handle_is_live(mipmap))
+        return finish(mipmap ? HW_INVALID_VALUE : HW_SUCCESS);
+    for (unsigned i = 0; i < mipmap->count; i++)
+        api_FreeArray(mipmap->levels[i]);
+    return destroy(mipmap);
 }
 
 API(GetChannelDesc, Format *format, Array *array) {
@@ -126,30 +160,37 @@ API(Memcpy3DAsync, const GPU(Memcpy3DParms) * copy, void *stream) {
     return IN_STREAM(stream, api_Memcpy3D(copy));
 }
 
-static hw_texture over(const void *texels, const Format &format, Extent extent, size_t pitch) {
+static hw_texture over(void *texels, const Format &format, Extent extent, size_t pitch) {
     if (!is_modelled(format))
         hw_emu_stop_unmodelled("a texture of this channel format");
     hw_texture texture = {};
-    texture.texels = static_cast<const char *>(texels);
-    texture.size[0] = extent.width;
-    texture.size[1] = at_least_one(extent.height);
-    texture.size[2] = at_least_one(extent.depth);
-    texture.pitch = pitch;
+    texture.levels[texture.level_count++] = {static_cast<char *>(texels),
+        {extent.width, at_least_one(extent.height), at_least_one(extent.depth)}, pitch};
     texture.channel_bytes = format.x / 8;
     texture.channels = texel_bytes(format) / texture.channel_bytes;
     texture.kind = static_cast<hw_texel_kind>(format.f);
     return texture;
 }
 
+static hw_texture over(const Array *array) {
+    return hw_emu_handle_is_live(array)
+               ? over(array->memory.ptr, array->format, array->extent, array->memory.pitch)
+               : hw_texture{};
+}
+
+static hw_texture over(const Mipmap *mipmap) {
+    hw_texture texture = over(hw_emu_handle_is_live(mipmap) ? mipmap->levels[0] : nullptr);
+    for (; texture.level_count && texture.level_count < mipmap->count; texture.level_count++)
+        texture.levels[texture.level_count] = over(mipmap->levels[texture.level_count]).levels[0];
+    return texture;
+}
+
 static hw_texture over(const GPU(ResourceDesc) & resource) {
     const auto &linear = resource.res.linear;
     const auto &pitched = resource.res.pitch2D;
-    auto *array = reinterpret_cast<Array *>(resource.res.array.array);
     switch (resource.resType) {
     case GPU(ResourceTypeArray):
-        return hw_emu_handle_is_live(array)
-                   ? over(array->memory.ptr, array->format, array->extent, array->memory.pitch)
-                   : hw_texture{};
+        return over(reinterpret_cast<Array *>(resource.res.array.array));
     case GPU(ResourceTypeLinear):
         return over(linear.devPtr, linear.desc,
                     {linear.sizeInBytes / at_least_one(texel_bytes(linear.desc)), 0, 0}, 0);
@@ -157,11 +198,16 @@ static hw_texture over(const GPU(ResourceDesc) & resource) {
         return over(pitched.devPtr, pitched.desc, {pitched.width, pitched.height, 0},
                     pitched.pitchInBytes);
     default:
-        hw_emu_stop_unmodelled("a mipmapped texture");
+        return over(reinterpret_cast<Mipmap *>(resource.res.mipmap.mipmap));
     }
 }
 
-API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource,
+struct Image {
+    hw_texture texture;
+    GPU(ResourceDesc) resource;
+};
+
+API(CreateTextureObject, Image **object, const GPU(ResourceDesc) * resource,
     const GPU(TextureDesc) * how, const void *view) {
     if (!has_images)
         return finish(GPU(ErrorNotSupported));
@@ -175,17 +221,37 @@ API(CreateTextureObject, hw_texture **object, const GPU(ResourceDesc) * resource
     texture.interpolates = how->filterMode == GPU(FilterModeLinear);
     texture.normalized_coordinates = how->normalizedCoords;
     texture.normalized_values = how->readMode == GPU(ReadModeNormalizedFloat);
+    texture.mixes_levels = how->mipmapFilterMode == GPU(FilterModeLinear);
+    texture.level_bias = how->mipmapLevelBias;
+    texture.lowest_level = how->minMipmapLevelClamp;
+    texture.highest_level = how->maxMipmapLevelClamp;
     for (int axis = 0; axis < 3; axis++)
         texture.edges[axis] = static_cast<hw_edge>(how->addressMode[axis]);
     memcpy(texture.border, how->borderColor, sizeof texture.border);
     bool gives_floats = texture.kind == HW_TEXEL_FLOAT || texture.normalized_values;
-    if (hw_emu_memory_kind_of(texture.texels) == HW_MEMORY_NONE || !texture.size[0] ||
+    if (hw_emu_memory_kind_of(texture.levels->texels) == HW_MEMORY_NONE || !texture.levels->size[0] ||
         (texture.interpolates && !gives_floats && resource->resType != GPU(ResourceTypeLinear)))
         return finish(HW_INVALID_VALUE);
-    return create(object, texture);
+    return create(object, Image{texture, *resource});
 }
 
-API(DestroyTextureObject, hw_texture *object) {
+API(DestroyTextureObject, Image *object) {
     hw_emu_complete_all();
     return object ? destroy(object) : finish(HW_SUCCESS);
+}
+
+API(GetTextureObjectResourceDesc, GPU(ResourceDesc) * resource, Image *object) {
+    return hw_emu_handle_is_live(object) ? give(resource, object->resource) : finish(HW_INVALID_VALUE);
+}
+
+API(CreateSurfaceObject, Image **object, const GPU(ResourceDesc) * resource) {
+    if (!has_images)
+        return finish(GPU(ErrorNotSupported));
+    if (!resource || resource->resType != GPU(ResourceTypeArray) || !hw_emu_handle_is_live(resource->res.array.array))
+        return finish(HW_INVALID_VALUE);
+    return create(object, Image{over(*resource), *resource});
+}
+
+API(DestroySurfaceObject, Image *object) {
+    return api_DestroyTextureObject(object);
 }

@@ -224,9 +224,19 @@ uint64_t hw_emu_print_append(uint64_t handle, uint64_t value, const char *text, 
 typedef enum {
     HW_FETCH_BY_INDEX = 4, // coordinates are integers; the two lowest bits hold their number
     HW_FETCH_LAYERED = 8,
+    HW_FETCH_CUBE = 16,
+    HW_FETCH_LEVEL = 32,     // a level follows the three coordinates
+    HW_FETCH_GRADIENTS = 64, // two steps of three numbers follow them
+    HW_FETCH_GATHER = 128,
+    HW_FETCH_COMPONENT = 256, // times the one that is gathered
+    HW_FETCH_OR_ZERO = 1024,  // outside a surface; without one of these two that is a fault
+    HW_FETCH_OR_NEAREST = 2048,
 } hw_fetch;
+// The address of some bytes of a surface, or NULL. The first coordinate counts bytes.
+void *hw_emu_surface_place(const hw_site *site, uint64_t handle, uint32_t how, uint32_t layer,
+                           const uint32_t coordinates[3], uint32_t bytes);
 void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, uint32_t layer,
-                          const uint32_t coordinates[3], uint32_t texel[4]);
+                          const uint32_t *coordinates, uint32_t texel[4]);
 
 // With these, code that was built to be observed checks its accesses, looks for races, and keeps
 // the tag of each byte. Tags travel eight to a word, the first byte's lowest.

@@ -105,5 +105,6 @@ typedef enum { PTX_GENERIC, PTX_GLOBAL, PTX_SHARED, PTX_LOCAL, PTX_CONST } ptx_s
 #define PTX_PLUS_ONE PTX_FLAG(24)
 #define PTX_SHIFT_7 PTX_FLAG(25)
 #define PTX_SHIFT_8 PTX_FLAG(26) // together with the last, 15
+#define PTX_PARITY PTX_FLAG(27)
 
 #endif

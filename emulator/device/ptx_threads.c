@@ -257,15 +257,3 @@ void hw_model_llvm_trap(void) {
 void hw_model_llvm_debugtrap(void) {
     hw_emu_trap(&hw_here);
 }
-
-// tex: `operands` holds the texture, then the layer if there is one, then the coordinates.
-void hw_ptx_tex(u64 how, const u64 *operands, u64 *results) {
-    const u64 *given = operands + (how & HW_FETCH_LAYERED ? 2 : 1);
-    u32 coordinates[3] = {0}, texel[4];
-    for (u32 i = 0; i < (how & 3); i++)
-        coordinates[i] = given[i];
-    hw_emu_texture_fetch(&hw_here, operands[0], how, how & HW_FETCH_LAYERED ? operands[1] : 0,
-                         coordinates, texel);
-    for (u32 i = 0; i < 4; i++)
-        results[i] = texel[i];
-}

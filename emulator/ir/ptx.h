@@ -25,6 +25,7 @@ typedef struct {
     uint32_t fetch;                // of a texture: its hw_fetch bits and dimensions
     uint32_t layouts;              // a bit for each .col, none for .row; the last is the lowest
     bool has_policy;               // as its last operand
+    const char *action;            // of an mbarrier, as its model is named; or NULL
     char role;                     // of a matrix: 'a' to 'd'
     enum { HW_PTX_NO_STEP, HW_PTX_LOAD, HW_PTX_STORE, HW_PTX_MULTIPLY, HW_PTX_AWAIT } step;
 } hw_ptx_name;

@@ -57,6 +57,7 @@ static const row modifiers[] = {
     {"release", PTX_STRONG | PTX_RELEASE}, {"acq_rel", PTX_STRONG | PTX_RELEASE},
     {"volatile", PTX_VOLATILE}, {"pack", PTX_PACK}, {"po", PTX_PLUS_ONE}, {"shr7", PTX_SHIFT_7},
     {"shr15", PTX_SHIFT_7 | PTX_SHIFT_8},
+    {"parity", PTX_PARITY}, {"noinc", PTX_PLUS_ONE},
     {"syncthreads", PTX_SAME_SITE}, // not PTX: marks the barrier of __syncthreads
 };
 
@@ -65,11 +66,15 @@ static const char *const without_effect[] = {
     "r", "wrap", "full", "noftz", "aligned", "row", "to", "async", "weak", "sc",
     "cta", "gl", "gpu", "sys", "ca", "cg", "cs", "lu", "nc", "wb", "wt", "L1", "L2",
     "v2", "v4", "x1", "x2", "x4", "m8n8", "fractional", "range", "cvt", "wait", "launch_dependents",
+    "noComplete",
     NULL,
 };
 
 static const row geometries[] = {
     {"1d", 1}, {"2d", 2}, {"3d", 3}, {"a1d", 1 | HW_FETCH_LAYERED}, {"a2d", 2 | HW_FETCH_LAYERED},
+    {"cube", 3 | HW_FETCH_CUBE}, {"acube", 3 | HW_FETCH_CUBE | HW_FETCH_LAYERED},
+    {"level", HW_FETCH_LEVEL}, {"grad", HW_FETCH_GRADIENTS}, {"base", 0},
+    {"zero", HW_FETCH_OR_ZERO}, {"trap", 0},
 };
 
 static const row steps[] = {
@@ -97,8 +102,23 @@ static bool decode_shape(const char *text, hw_ptx_name *name) {
     return *text == '\0';
 }
 
+static bool decode_mbarrier(const char *text, hw_ptx_name *name) {
+    static const char *const actions[] = {"mbarrier", "init", "inval", "arrive", "arrive_drop", "test_wait", "pending_count"};
+    text = g_str_equal(text, "try_wait") ? "test_wait" : text;
+    bool is_about_one = name->action || g_str_equal(name->opcode, "mbarrier");
+    for (size_t i = 0; i < (is_about_one ? G_N_ELEMENTS(actions) : 1); i++)
+        if (g_str_equal(text, actions[i]))
+            return (name->action = actions[i]);
+    return false;
+}
+
 static bool decode_modifier(const char *text, hw_ptx_name *name) {
+    static const char components[] = "rgba";
     const row *found;
+    if (decode_mbarrier(text, name))
+        return true;
+    if (g_str_equal(name->opcode, "tld4") && strlen(text) == 1 && strchr(components, *text))
+        return (name->fetch |= HW_FETCH_GATHER + HW_FETCH_COMPONENT * (strchr(components, *text) - components));
     name->has_policy |= strcmp(text, "L2::cache_hint") == 0;
     if (strcmp(text, "row") == 0 || strcmp(text, "col") == 0)
         name->layouts = name->layouts << 1 | (text[0] == 'c');
@@ -109,7 +129,7 @@ static bool decode_modifier(const char *text, hw_ptx_name *name) {
     else if ((found = FIND(modifiers, text)))
         name->form |= found->bits;
     else if ((found = FIND(geometries, text)))
-        name->fetch = found->bits;
+        name->fetch |= found->bits;
     else if ((found = FIND(steps, text)))
         name->step = found->bits;
     else if (text[0] >= 'a' && text[0] <= 'd' && !text[1])

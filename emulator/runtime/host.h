@@ -196,10 +196,19 @@ bool hw_emu_handle_free(void *handle);
 typedef enum { HW_TEXEL_SIGNED, HW_TEXEL_UNSIGNED, HW_TEXEL_FLOAT } hw_texel_kind;
 typedef enum { HW_EDGE_WRAP, HW_EDGE_CLAMP, HW_EDGE_MIRROR, HW_EDGE_BORDER } hw_edge;
 
-// A texture object is the address of one of these, from hw_emu_handle_new.
 typedef struct {
-    const char *texels;
+    char *texels;
     size_t size[3], pitch; // the last size of a layered texture counts its layers
+} hw_level;
+
+enum { HW_MOST_LEVELS = 18 };
+
+// A texture or surface object is the address of one of these, from hw_emu_handle_new.
+typedef struct {
+    hw_level levels[HW_MOST_LEVELS];
+    uint32_t level_count;
+    bool mixes_levels;
+    float level_bias, lowest_level, highest_level;
     uint32_t channels, channel_bytes;
     hw_texel_kind kind;
     hw_edge edges[3];

@@ -11,6 +11,8 @@
 //   $n1 $f1    operand 1 as u64, and as a list of two doubles; $k1 is type 1 as a matrix's kind
 //   $e1 $z3 $E of a video instruction: the selected part of an operand, one that may be left out,
 //              and what is done with the result
+//   $M $N      wmma's shape, and whether its matrix lies by rows; $y2 is operand 2 as u32, or ~0
+//              if it is left out
 //   $Z         the call for a barrier; $A is nothing, but the barrier must be the whole block's
 #include "hipify/rules/ptx.h"
 
@@ -227,10 +229,14 @@ static void write_operand(writer *w, char letter, int index) {
         g_string_append_printf(w->out, "px::%s()", w->in.types[0]);
         return;
     }
+    if (letter == 'y' && index >= w->count) {
+        g_string_append(w->out, "~0u");
+        return;
+    }
     const hw_ptx_operand *operand = operand_at(w, index);
     if (!operand)
         return;
-    letter = letter == 'z' ? 'd' : letter;
+    letter = letter == 'z' ? 'd' : letter == 'y' ? 'u' : letter;
     if (letter == 'e') {
         write_selected(w, operand, index);
     } else if (letter == 'a' || letter == 'g') {
@@ -264,6 +270,12 @@ static const char *fixed_text(writer *w, char letter) {
         return is_coherent ? "hw_ldcg" : "hw_ldca";
     case 'S':
         return is_coherent ? "hw_stcg" : "hw_stwb";
+    case 'M':
+        if (w->port->has_fragments || !*w->in.shape)
+            refuse(w, *w->in.shape ? "'%s' is not ported in a file that also uses C++'s fragments, whose layout is another" : "the PTX instruction '%s' lacks a shape", w->in.key);
+        return w->in.shape;
+    case 'N':
+        return w->in.by_columns ? "false" : "true";
     case 'F':
         return w->in.fence;
     case 's':
@@ -325,7 +337,8 @@ static const char *write_placeholder(writer *w, const char *p) {
 
 static void write_effect(writer *w) {
     const char *code = w->in.row->code;
-    bool has_result = code[0] != '!', has_second = w->count && w->operands[0]->kind == HW_PTX_PAIR;
+    bool has_result = code[0] != '!' && !(w->count && g_str_equal(w->operands[0]->text, "_"));
+    bool has_second = w->count && w->operands[0]->kind == HW_PTX_PAIR;
     const hw_ptx_operand *result = has_result ? operand_at(w, 0) : NULL;
     if (has_result && !result)
         return;
@@ -337,7 +350,7 @@ static void write_effect(writer *w) {
         write_plain(w, result);
         g_string_append(w->out, w->in.flushes ? ", px::flushed(" : ", ");
     }
-    for (const char *p = code + !has_result; *p;)
+    for (const char *p = code + (code[0] == '!'); *p;)
         if (*p == '$')
             p = write_placeholder(w, p + 1);
         else
@@ -407,6 +420,8 @@ static hw_bits support_for(const char *code) {
         const char *mark;
         hw_bits support;
     } marks[] = {{"hw::matrix::", HW_SUPPORT_MMA},
+                 {"hw::matrix::tiles", HW_SUPPORT_PTX_WMMA},
+                 {"hw::mbarrier", HW_SUPPORT_MBARRIER},
                  {"px::finish", HW_SUPPORT_VIDEO},
                  {"hw::barrier_", HW_SUPPORT_NAMED_BARRIERS},
                  {"fp8x2", HW_SUPPORT_FP8}};

@@ -10,6 +10,7 @@ typedef struct {
     // Given:
     int operand_count;
     bool is_volatile;
+    bool has_fragments; // the file uses wmma's C++ functions
     // Found:
     GString *code;
     char *problem; // what could not be ported, or NULL; owned

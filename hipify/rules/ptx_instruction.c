@@ -29,6 +29,8 @@ static bool take_rounding(hw_ptx_instruction *in, const char *word) {
     in->rounding = modes[strcspn("nzpm", (char[]){word[1], 0})];
     if (word[2])
         add_to_key(in, "whole");
+    else if (word[1] != 'n' && strstr(in->key, "mma"))
+        add_to_key(in, word);
     return true;
 }
 
@@ -74,6 +76,17 @@ static bool take_video(hw_ptx_instruction *in, const char *word) {
     return true;
 }
 
+static bool take_wmma(hw_ptx_instruction *in, const char *word) {
+    bool is_shape = hw_word_in(word, "m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128");
+    if (!g_str_has_prefix(in->key, "wmma") || !(is_shape || hw_word_in(word, "row col")))
+        return false;
+    in->by_columns |= g_str_equal(word, "col");
+    if (is_shape)
+        g_strlcpy(in->shape, word + 1, sizeof in->shape);
+    g_strdelimit(in->shape, "nk", ',');
+    return true;
+}
+
 static bool type_fits(const char *type, const char *pattern) {
     g_auto(GStrv) choices = g_strsplit(pattern, "|", -1);
     for (char **choice = choices; *choice; choice++)
@@ -112,7 +125,7 @@ hw_ptx_instruction hw_ptx_match(const char *opcode) {
         bool is_ignored = hw_word_in(*word, "sync aligned ftz noftz") ||
                           (g_str_equal(*word, "uni") && g_str_equal(in.key, "bra"));
         if (!is_ignored && !take_type(&in, *word) && !take_rounding(&in, *word) &&
-            !take_comparison(&in, *word) && !take_memory(&in, *word) && !take_video(&in, *word))
+            !take_comparison(&in, *word) && !take_memory(&in, *word) && !take_video(&in, *word) && !take_wmma(&in, *word))
             add_to_key(&in, *word);
     }
     for (size_t i = 0; !in.row && i < hw_ptx_row_count; i++)

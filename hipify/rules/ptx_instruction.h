@@ -12,6 +12,8 @@ typedef struct {
     char key[64];                    // the opcode and the modifiers that choose the row
     char types[HW_PTX_MAX_TYPES][8]; // b32 is given as u32
     int type_count;
+    char shape[16];         // of wmma, as template arguments
+    bool by_columns;        // its matrix in memory
     int lanes;              // 2 for .v2
     const char *rounding;   // a hw::rounding
     const char *comparison; // a C++ operator

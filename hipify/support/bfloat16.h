@@ -19,12 +19,13 @@ template <> struct format<__hip_bfloat16> {
 };
 } // namespace hw
 
-// Clang calls these to round on the host, and the library of gcc 12 and older lacks them.
+// Clang calls these to round on the host, and the library of gcc 12 and older lacks them. The
+// result is the low half of a float, since returning a __bf16 could call the function itself.
 #if !defined(__HIP_DEVICE_COMPILE__) && defined(__x86_64__) && __clang_major__ >= 17
-#define HW_ROUNDS_TO_BFLOAT16 extern "C" __attribute__((used, visibility("hidden"))) inline __bf16
+#define HW_ROUNDS_TO_BFLOAT16 extern "C" __attribute__((used, visibility("hidden"))) inline float
 HW_ROUNDS_TO_BFLOAT16 __truncsfbf2(float a) {
     unsigned word = hw::bits<unsigned>(a);
-    return hw::bits<__bf16>((short)(a != a ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16));
+    return hw::bits<float>(a != a ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16);
 }
 // The float in between is rounded to odd.
 HW_ROUNDS_TO_BFLOAT16 __truncdfbf2(double a) {

@@ -111,10 +111,13 @@ template <kind Left, kind Right, int Halves, int Steps> struct product {
             auto all = natively<Right, Left>::run(square(), columns,
                                                   gather(a, half, Halves, is_wide ? i : i % 8),
                                                   vector<sum_of<Left>, square::results>());
+            // Choosing by a mask keeps the compiler from indexing the registers at run time.
+            auto words = bits<registers<4>>(all);
+            unsigned first = -(unsigned)(i < 8);
 #pragma unroll
             for (int n = 0; n < 2; n++)
-                result[2 * half + n] =
-                    read_wave_lane<sum_of<Left>>(i < 8 ? all[n] : all[2 + n], holder);
+                result[2 * half + n] = bits<sum_of<Left>>(
+                    read_wave_lane((words.at[n] & first) | (words.at[2 + n] & ~first), holder));
         }
         return result;
     }

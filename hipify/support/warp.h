@@ -27,30 +27,99 @@ template <class Value> struct words {
     int word[(sizeof(Value) + 3) / 4];
 };
 
-template <class Value> HW_DEVICE Value read_wave_lane(Value value, unsigned lane) {
+template <class Value, class Move> HW_DEVICE Value move_words(Value value, Move move) {
     words<Value> parts = bits<words<Value>>(value);
     for (int &word : parts.word)
-        word = __builtin_amdgcn_ds_bpermute(lane << 2, word);
+        word = move(word);
     __builtin_memcpy((void *)&value, &parts, sizeof value);
     return value;
 }
 
-// The four shuffles, in segments of `width` lanes.
-template <class Value> HW_DEVICE Value shuffle(Value value, unsigned from, unsigned width) {
-    return read_wave_lane(value, (wave_lane() & -width) | (from & (width - 1)));
+HW_DEVICE int word_of_lane(int word, unsigned lane) {
+    return __builtin_amdgcn_ds_bpermute(lane << 2, word);
 }
-template <class Value> HW_DEVICE Value shuffle_up(Value value, unsigned delta, unsigned width) {
+template <class Value> HW_DEVICE Value read_wave_lane(Value value, unsigned lane) {
+    return move_words(value, [=](int word) { return word_of_lane(word, lane); });
+}
+
+// The four shuffles, in segments of `width` lanes. Where the compiler knows the pattern, DPP moves a
+// word within a row of 16 lanes, and a swizzle within 32. All give 0 for a lane that is switched off.
+// clang-format off
+#define HW_KNOWN(a, b) (__builtin_constant_p(a) && __builtin_constant_p(b))
+#define HW_DPP(control) __builtin_amdgcn_update_dpp(0, word, control, 15, 15, true)
+#define HW_SWIZZLE(ones, flips) __builtin_amdgcn_ds_swizzle(word, 31 | (ones) << 5 | (flips) << 10)
+#define HW_ROW_SHIFTS(first)                                                                       \
+    switch (width <= 16 ? delta : 0) {                                                             \
+    case 1: other = HW_DPP(first + 1); return is_inside ? other : word;                            \
+    case 2: other = HW_DPP(first + 2); return is_inside ? other : word;                            \
+    case 4: other = HW_DPP(first + 4); return is_inside ? other : word;                            \
+    case 8: other = HW_DPP(first + 8); return is_inside ? other : word;                            \
+    }
+
+HW_DEVICE int word_from(int word, unsigned from, unsigned width) {
+    if (HW_KNOWN(from, width) && width == 4)
+        switch (from % 4) {
+        case 0: return HW_DPP(0x00);
+        case 1: return HW_DPP(0x55);
+        case 2: return HW_DPP(0xaa);
+        case 3: return HW_DPP(0xff);
+        }
+    return word_of_lane(word, (wave_lane() & -width) | (from & (width - 1)));
+}
+HW_DEVICE int word_below(int word, unsigned delta, unsigned width) {
     unsigned lane = wave_lane();
-    return read_wave_lane(value, (lane & (width - 1)) >= delta ? lane - delta : lane);
+    int other, is_inside = (lane & (width - 1)) >= delta;
+    if (HW_KNOWN(delta, width)) {
+        HW_ROW_SHIFTS(0x110)
+#ifdef __GFX9__
+        if (delta == 1) return other = HW_DPP(0x138), is_inside ? other : word;
+#endif
+    }
+    return word_of_lane(word, is_inside ? lane - delta : lane);
 }
-template <class Value> HW_DEVICE Value shuffle_down(Value value, unsigned delta, unsigned width) {
+HW_DEVICE int word_above(int word, unsigned delta, unsigned width) {
     unsigned lane = wave_lane();
-    return read_wave_lane(value, (lane & (width - 1)) + delta < width ? lane + delta : lane);
+    int other, is_inside = (lane & (width - 1)) + delta < width;
+    if (HW_KNOWN(delta, width)) {
+        HW_ROW_SHIFTS(0x100)
+#ifdef __GFX9__
+        if (delta == 1) return other = HW_DPP(0x130), is_inside ? other : word;
+#endif
+        if (delta == 16 && width == 32) return HW_SWIZZLE(16, 0);
+    }
+    return word_of_lane(word, is_inside ? lane + delta : lane);
 }
-template <class Value> HW_DEVICE Value shuffle_xor(Value value, unsigned flip, unsigned width) {
+HW_DEVICE int word_across(int word, unsigned flip, unsigned width) {
+    if (HW_KNOWN(flip, width) && flip < width)
+        switch (flip) {
+        case 1: return HW_DPP(0xb1);
+        case 2: return HW_DPP(0x4e);
+        case 3: return HW_DPP(0x1b);
+        case 4: return HW_SWIZZLE(0, 4);
+        case 7: return HW_DPP(0x141);
+        case 8: return HW_DPP(0x128);
+        case 15: return HW_DPP(0x140);
+        case 16: return HW_SWIZZLE(0, 16);
+        case 31: return HW_SWIZZLE(0, 31);
+        }
     unsigned lane = wave_lane();
-    return read_wave_lane(value, flip < width || (lane ^ flip) < lane ? lane ^ flip : lane);
+    return word_of_lane(word, flip < width || (lane ^ flip) < lane ? lane ^ flip : lane);
 }
+
+#define HW_OF_WORDS(name, how)                                                                     \
+    template <class Value> HW_DEVICE Value name(Value value, unsigned lane, unsigned width) {      \
+        return move_words(value, [=](int word) __attribute__((always_inline)) { return how(word, lane, width); }); \
+    }
+HW_OF_WORDS(shuffle, word_from)
+HW_OF_WORDS(shuffle_up, word_below)
+HW_OF_WORDS(shuffle_down, word_above)
+HW_OF_WORDS(shuffle_xor, word_across)
+#undef HW_OF_WORDS
+#undef HW_ROW_SHIFTS
+#undef HW_SWIZZLE
+#undef HW_DPP
+#undef HW_KNOWN
+// clang-format on
 
 // The active lanes of the wavefront that hold the same bits. Every branch here is uniform.
 template <class Value> HW_DEVICE unsigned long long wave_peers(Value value) {
@@ -71,6 +140,7 @@ template <class Value> HW_DEVICE unsigned long long wave_peers(Value value) {
 template <class Value, class Combine>
 HW_DEVICE Value reduce_lanes(unsigned long long members, Value value, Combine combine) {
     if (!__ballot(members != 0xffffffffull << (wave_lane() & 32))) {
+#pragma unroll
         for (unsigned flip = 16; flip; flip /= 2)
             value = combine(value, shuffle_xor(value, flip, 32));
         return value;

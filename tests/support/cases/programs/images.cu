@@ -1,5 +1,5 @@
 // Cubemaps, mipmaps, layers, gathering and surfaces, against the programming guide's formulas.
-// Where there are no images, that is; the emulator's own textures have none of these.
+// The emulator has them for originals and for ports that sample in software, but not as wave32.
 #include <cstdio>
 
 #define CHECK(...) ((__VA_ARGS__) ? 0 : (printf("line %d\n", __LINE__), ++*failures))
