@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 // Raised with any change below; the runtime refuses device code that was built for another.
-#define HW_ABI_VERSION 2
+#define HW_ABI_VERSION 3
 
 // Memory that kernels may touch starts on a granule of its own, so one table lookup gives its end.
 #define HW_GRANULE_BITS 20
@@ -20,6 +20,7 @@
 #define HW_RESERVED_SHARED_BYTES 1024
 
 #define HW_MAX_LANES 64
+#define HW_PHASE_DONE 63
 
 // Every emulated device has this many multiprocessors.
 #define HW_PROCESSORS 4
@@ -125,6 +126,9 @@ typedef struct hw_lane {
     uint64_t effects;  // counts the changes to memory made in polling loops
     uint64_t bypassed; // barriers whose following code ran, though perhaps they did not
     uint64_t state[HW_STATE_COUNT];
+    // When it runs all threads of a kernel in phases:
+    char *frames, *frame; // the first thread's, and the running one's
+    uint64_t next_phases; // a bit for each that some thread has come to
 } hw_lane;
 
 typedef struct hw_warp_view {
@@ -154,6 +158,10 @@ typedef struct {
     uint64_t max_threads; // from __launch_bounds__, or 0
     uint64_t waits;
     uint64_t from_library; // defined in a vendor's header
+    // If its barriers split it into phases, `entry` runs one. A thread's frame starts with the
+    // number of the next: 0 at first, i + 1 after barrier i, and HW_PHASE_DONE at last.
+    uint64_t frame_bytes;
+    const hw_site *const *barriers;
 } hw_kernel;
 
 typedef struct {

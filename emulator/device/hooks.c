@@ -96,6 +96,27 @@ void hw_run_row(void (*thread)(void **), void **arguments, u32 first, u32 end) {
     } while (++x < end);
 }
 
+char *hw_thread_frame(void) {
+    return hw_fixed_lane()->frame;
+}
+
+// The entry of a kernel that runs in phases.
+void hw_run_phase(void (*thread)(void **), void **arguments, u32 first, u32 end, u64 frame_bytes) {
+    hw_lane *lane = hw_fixed_lane();
+    u32 x = first, row = lane->index[1] + HW_BLOCK(size[1]) * lane->index[2];
+    char *frame = lane->frames + (row * HW_BLOCK(size[0]) + x) * frame_bytes;
+    u64 next = 0;
+#pragma clang loop unroll(disable)
+    do {
+        lane->frame = frame;
+        lane->index[0] = x;
+        thread(arguments);
+        next |= UINT64_C(1) << *(u32 *)frame;
+        frame += frame_bytes;
+    } while (++x < end);
+    lane->next_phases |= next;
+}
+
 u64 hw_is_blurring(void) {
     return hw_emu_blurring;
 }

@@ -16,7 +16,10 @@ typedef struct {
     LLVMValueRef site;
     uint64_t max_threads;
     bool waits, from_library;
+    bool needs_own_lanes; // it keeps state in them, or waits in another function
     GPtrArray *shared; // the shared variables that it can reach
+    GPtrArray *barriers; // their sites, if it is split into phases
+    uint64_t frame_bytes; // of each thread then, else 0
 } hw_ir_kernel;
 
 typedef struct {
@@ -112,6 +115,7 @@ void hw_ir_check_accesses(hw_ir *ir, LLVMValueRef function);
 void hw_ir_blur_results(hw_ir *ir, LLVMValueRef function);
 void hw_ir_place_sites(hw_ir *ir);
 void hw_ir_survey_kernels(hw_ir *ir);
+void hw_ir_split_into_phases(hw_ir *ir, hw_ir_kernel *kernel);
 void hw_ir_move_variables(hw_ir *ir);
 void hw_ir_export(hw_ir *ir);
 

@@ -58,7 +58,8 @@ void hw_ir_find_kernels(hw_ir *ir) {
                                .name = g_strdup(hw_ir_name(function)),
                                .max_threads = launch_bound(ir, function),
                                .from_library = hw_ir_is_library(ir, file),
-                               .shared = g_ptr_array_new()};
+                               .shared = g_ptr_array_new(),
+.barriers = g_ptr_array_new()};
         g_array_append_val(ir->kernels, kernel);
         LLVMAddAttributeAtIndex(
             function, LLVMAttributeFunctionIndex,
@@ -129,6 +130,8 @@ static void reach(survey *s, LLVMValueRef value) {
     g_autoptr(GPtrArray) instructions = hw_ir_instructions(value);
     for (guint n = 0; n < instructions->len; n++) {
         LLVMValueRef at = instructions->pdata[n];
+        s->kernel->needs_own_lanes |= hw_ir_calls(at, "hw_value") || hw_ir_calls(at, "hw_get_state") ||
+            (hw_ir_calls(at, "hw_wait") && value != s->kernel->function);
         s->calls_by_pointer |=
             LLVMIsACallInst(at) && !*hw_ir_callee(at) && !LLVMIsAInlineAsm(LLVMGetCalledValue(at));
         for (int i = 0; i < LLVMGetNumOperands(at); i++)
@@ -191,6 +194,9 @@ static LLVMValueRef build_entry(hw_ir *ir, const hw_ir_kernel *kernel) {
     LLVMValueRef entry = hw_ir_new_function(ir, name, LLVMFunctionType(ir->none, parameters, 3, 0));
     if (kernel->waits)
         hw_ir_call(ir, ir->none, hw_ir_name(thread), LLVMGetParam(entry, 0));
+    else if (kernel->frame_bytes)
+        hw_ir_call(ir, ir->none, "hw_run_phase", thread, LLVMGetParam(entry, 0),
+                   LLVMGetParam(entry, 1), LLVMGetParam(entry, 2), hw_ir_u64(ir, kernel->frame_bytes));
     else
         hw_ir_call(ir, ir->none, "hw_run_row", thread, LLVMGetParam(entry, 0),
                    LLVMGetParam(entry, 1), LLVMGetParam(entry, 2));
@@ -234,7 +240,8 @@ static void add_kernel(hw_ir *ir, GPtrArray *table, const hw_ir_kernel *kernel) 
     ADD_ROW(table, hw_ir_string(ir, kernel->name), build_entry(ir, kernel), kernel->site,
             table_of(ir, sizes), table_of(ir, shared), hw_ir_u64(ir, sizes->len),
             hw_ir_u64(ir, kernel->shared->len), hw_ir_u64(ir, kernel->max_threads),
-            hw_ir_u64(ir, kernel->waits), hw_ir_u64(ir, kernel->from_library));
+            hw_ir_u64(ir, kernel->waits), hw_ir_u64(ir, kernel->from_library),
+hw_ir_u64(ir, kernel->frame_bytes), table_of(ir, kernel->barriers));
 }
 
 static void add_variables(hw_ir *ir, GPtrArray *table) {

@@ -248,6 +248,8 @@ static void instrument(hw_ir *ir) {
     }
     hw_ir_place_sites(ir);
     hw_ir_survey_kernels(ir);
+    for (guint i = 0; i < ir->kernels->len; i++)
+        hw_ir_split_into_phases(ir, &g_array_index(ir->kernels, hw_ir_kernel, i));
     hw_ir_move_variables(ir);
     hw_ir_export(ir);
     LLVMStripModuleDebugInfo(ir->module);
@@ -293,6 +295,7 @@ static void emit(hw_ir *ir, LLVMTargetMachineRef machine, const char *output) {
 static void clear_kernel(void *kernel) {
     g_free(((hw_ir_kernel *)kernel)->name);
     g_ptr_array_unref(((hw_ir_kernel *)kernel)->shared);
+    g_ptr_array_unref(((hw_ir_kernel *)kernel)->barriers);
 }
 
 static void start(hw_ir *ir, LLVMTargetMachineRef machine) {

@@ -49,6 +49,8 @@ static void lay_out_threads(hw_block *block) {
         warp->view.lanes = &block->lanes[i - i % width];
         warp->block = block;
     }
+    // A kernel that runs in phases uses only the first stack.
+    block->lanes->frames = block->stacks->base + 2 * STACK_BYTES;
 }
 
 hw_block *hw_block_acquire(const hw_running *launch, hw_lane *home) {

@@ -76,6 +76,10 @@ static void run_rows(hw_block *block) {
             launch->kernel->entry(launch->arguments, 0, size[0]);
 }
 
+static void run_all_threads(hw_block *block) {
+    (hw_seed ? run_threads_one_by_one : run_rows)(block);
+}
+
 // Runs on the block's first stack, where a kernel's local variables are known to the device.
 static void run_plain_blocks(void) {
     hw_block *block = hw_block_of(hw_emu_self);
@@ -87,7 +91,10 @@ static void run_plain_blocks(void) {
             break;
         for (uint64_t turn = first; turn < MIN(first + share, launch->blocks); turn++) {
             hw_block_assign(block, block_in_turn(launch, turn));
-            (hw_seed ? run_threads_one_by_one : run_rows)(block);
+            if (launch->kernel->frame_bytes)
+                hw_run_in_phases(block, run_all_threads);
+            else
+                run_all_threads(block);
         }
     }
     hw_switch(hw_emu_self, block->home);

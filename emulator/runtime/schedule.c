@@ -21,18 +21,22 @@ static const hw_site *site_of(const hw_lane *lane) {
     return lane->warp->sites[lane->number];
 }
 
-static _Noreturn void report_two_barriers(const hw_lane *lane, const hw_lane *other) {
+void hw_report_two_barriers(const hw_lane *lane, const hw_site *site, const hw_lane *other, const hw_site *others) {
     const uint32_t *index = other->index;
-    hw_fail(HW_STATUS_FAULT, site_of(lane), lane,
+    hw_fail(HW_STATUS_FAULT, site, lane,
             "divergent barrier: thread (%u,%u,%u) waits at another, at %s:%u", index[0], index[1],
-            index[2], site_of(other)->file, site_of(other)->line);
+            index[2], others->file, others->line);
+}
+
+void hw_report_bypass(const hw_lane *lane, const hw_site *barrier) {
+    hw_fail(HW_STATUS_FAULT, barrier, lane,
+            "divergent barrier: some threads wait at it, and others went around it");
 }
 
 static void check_bypass(const hw_block *block, const hw_barrier *barrier) {
     uint32_t id = barrier->site->id;
     if (id < 64 && (block->bypassed & BIT(id)))
-        hw_fail(HW_STATUS_FAULT, barrier->site, block->bypassers[id],
-                "divergent barrier: some threads wait at it, and others went around it");
+        hw_report_bypass(block->bypassers[id], barrier->site);
 }
 
 static void pass_barrier(hw_warp *warp) {
@@ -75,7 +79,7 @@ static void arrive(hw_warp *warp) {
     uint64_t mask = view->masks[first->number], sum = 0;
     HW_EACH_LANE (lane, warp->at_barrier) {
         if (barriers_differ(view->sites[lane], site) || view->masks[lane] != mask)
-            report_two_barriers(&view->lanes[lane], first);
+            hw_report_two_barriers(&view->lanes[lane], view->sites[lane], first, site);
         sum += view->offered[lane];
     }
     int number = (int)(mask & 15);
@@ -83,7 +87,7 @@ static void arrive(hw_warp *warp) {
     if (!barrier->warps)
         *barrier = (hw_barrier){.threads = mask >> 32, .first = first, .site = site};
     else if (barriers_differ(barrier->site, site))
-        report_two_barriers(first, barrier->first);
+        hw_report_two_barriers(first, site, barrier->first, barrier->site);
     barrier->warps++;
     barrier->sum += sum;
     warp->barrier = number;

@@ -1,0 +1,195 @@
+#!/usr/bin/env python3
+"""Gives HeCBench's programs to `hipwright verify`, and then faulty ports of those that agree.
+
+A program is taken if it is one file and `make run` gives it nothing but numbers. The last of those,
+which counts repetitions, becomes 1, and large ones become small. Results are kept in WORK, so a
+sweep can be stopped and resumed.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mutants
+
+HERE = Path(__file__).resolve().parent
+PROGRAM = os.environ.get("HIPWRIGHT", str(HERE.parents[1] / "build/bin/hipwright"))
+SECONDS, SECONDS_IN_ALL = 4, 30
+MUTANTS_EACH = 10
+OTHER_NEEDS = re.compile(r"cu(blas|rand|sparse|fft|dnn|solver)|mpi\.h|omp\.h|cudaGraph|nccl", re.I)
+
+
+@dataclass
+class Benchmark:
+    source: Path
+    flags: list[str]
+    arguments: list[str]
+
+    @property
+    def name(self) -> str:
+        return self.source.parent.name.removesuffix("-cuda")
+
+
+def shrunk(numbers: list[str]) -> list[str]:
+    large = sum(float(number) > 256 for number in numbers[:-1])
+    limit = {0: 256, 1: 4096, 2: 128}.get(large, 32)
+    sizes = [n if float(n) <= 256 else str(min(int(n), limit)) for n in numbers[:-1]]
+    return [*sizes, "1" if float(numbers[-1]) <= 100000 else "4096"]
+
+
+def benchmarks(top: Path, pattern: str) -> Iterator[Benchmark]:
+    for makefile in sorted(top.glob(f"{pattern}-cuda/Makefile")):
+        text = makefile.read_text(errors="replace")
+        run = re.search(r"^run:.*\n.*\$\(program\)((?: +[\d.]+)+)\s*$", text, re.M)
+        sources = [p for p in makefile.parent.iterdir() if p.suffix in (".cu", ".cpp", ".c")]
+        if run and [p.name for p in sources] == ["main.cu"]:
+            folders = [f"-I{makefile.parent / f}" for f in re.findall(r"-I(\.\.[\w./-]*)", text)]
+            if not OTHER_NEEDS.search(sources[0].read_text(errors="replace")):
+                yield Benchmark(sources[0], folders, shrunk(run[1].split()))
+
+
+def hipwright(*words: object, work: Path, mutant: int = 0) -> subprocess.CompletedProcess[str]:
+    environment = os.environ | {"MUTANT": str(mutant)}
+    command = ["timeout", str(SECONDS_IN_ALL), PROGRAM, *map(str, words)]
+    return subprocess.run(
+        command, cwd=work, env=environment, capture_output=True, text=True, errors="replace"
+    )
+
+
+def verify(b: Benchmark, work: Path, *options: object, mutant: int = 0) -> dict[str, Any]:
+    start = time.monotonic()
+    limits = ["--device", "wave64", "--timeout", SECONDS]
+    words = ["verify", b.source, *b.flags, *options, *limits, "--", *b.arguments]
+    said = hipwright(*words, work=work, mutant=mutant).stdout
+    found = re.search(r"wave64: (agrees|differs|not verified): (.*)", said, re.S)
+    verdict, reason = found.groups() if found else ("not verified", "it runs out of time")
+    notes = re.findall(r"^note: (.*)", said, re.M)
+    seconds = time.monotonic() - start
+    return {"verdict": verdict, "reason": reason.strip(), "notes": notes, "seconds": seconds}
+
+
+def checksums(b: Benchmark, port: Path, work: Path, mutant: int) -> list[object]:
+    """What reaches the host under three schedules, without `verify`."""
+    command = [
+        "run",
+        "--device",
+        "wave64",
+        "--hip",
+        port,
+        "-DCHECKSUMS",
+        f"-I{HERE}",
+        "--threads",
+        1,
+    ]
+    runs = [
+        hipwright(
+            *command,
+            "--seed",
+            seed,
+            "--timeout",
+            SECONDS,
+            "--",
+            *b.arguments,
+            work=work,
+            mutant=mutant,
+        )
+        for seed in range(3)
+    ]
+    return [
+        (r.returncode, re.findall(r"checksum \w+", r.stderr), re.findall("PASS|FAIL", r.stdout))
+        for r in runs
+    ]
+
+
+def mutate(b: Benchmark, work: Path) -> list[dict[str, Any]]:
+    folder = work / f"{b.name}.port"
+    hipwright("translate", "--force", b.source, *b.flags, "-o", folder, work=work)
+    port = next(folder.rglob("main.cu"))
+    text = port.read_text(errors="replace")
+    chosen = mutants.choose(text, MUTANTS_EACH, b.name)
+    port.write_text(mutants.with_all(text, chosen))
+    options = ["--port", port, f"-I{HERE}"]
+    if not chosen or verify(b, work, *options)["verdict"] != "agrees":
+        return []
+    results, right = [], None
+    for number, mutant in enumerate(chosen, 1):
+        result = verify(b, work, *options, mutant=number) | {"kind": mutant.kind, "number": number}
+        result["code"] = text.splitlines()[mutant.line].strip()
+        if result["verdict"] == "agrees":
+            right = right or checksums(b, port, work, 0)
+            result["is_equivalent"] = checksums(b, port, work, number) == right
+        results.append(result)
+    return results
+
+
+def kept(path: Path, compute: Any) -> Any:
+    if not path.exists():
+        path.write_text(json.dumps(compute(), indent=1))
+    return json.loads(path.read_text())
+
+
+def report_mutants(results: dict[str, list[dict[str, Any]]]) -> None:
+    counts: Counter[tuple[str, str]] = Counter()
+    for name, each in results.items():
+        for r in each:
+            fate = (
+                "caught"
+                if r["verdict"] != "agrees"
+                else "equivalent"
+                if r["is_equivalent"]
+                else "survived"
+            )
+            counts.update([(r["kind"], fate), ("all", fate)])
+            if fate != "caught":
+                print(f"{fate}: {name} {r['number']}, {r['kind']}: {r['code']}")
+    print(f"{sum(map(bool, results.values()))} programs")
+    for kind in [*(fault[0] for fault in mutants.FAULTS), "all"]:
+        print(
+            f"{kind:10}",
+            *(f"{counts[kind, f]:4} {f}" for f in ("caught", "equivalent", "survived")),
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", type=Path, help="HeCBench's src folder")
+    parser.add_argument("work", type=Path, metavar="WORK")
+    parser.add_argument("--programs", default="[a-m]*", help="a glob for their names")
+    parser.add_argument(
+        "--mutate", type=int, default=0, metavar="N", help="the N quickest that agree"
+    )
+    parser.add_argument("-j", type=int, default=1)
+    options = parser.parse_args()
+    work = options.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    programs = list(benchmarks(options.sources.resolve(), options.programs))
+    with ThreadPoolExecutor(options.j) as pool:
+        results = list(
+            pool.map(lambda b: kept(work / f"{b.name}.json", lambda: verify(b, work)), programs)
+        )
+        agreeing = []
+        for b, result in zip(programs, results, strict=True):
+            if result["verdict"] == "agrees":
+                agreeing.append((result["seconds"], b.name, b))
+            else:
+                print(f"{b.name}: {result['verdict']}: {result['reason']}")
+        print(dict(Counter(result["verdict"] for result in results)))
+        chosen = [b for _, _, b in sorted(agreeing)[: options.mutate]]
+        fates = pool.map(
+            lambda b: kept(work / f"{b.name}.mutants.json", lambda: mutate(b, work)), chosen
+        )
+        if chosen:
+            report_mutants(dict(zip((b.name for b in chosen), fates, strict=True)))
+
+
+if __name__ == "__main__":
+    main()
