@@ -33,7 +33,9 @@ def inner_loop(kernel: str) -> list[str]:
     loops: dict[str, list[str]] = {}
     for block in (blocks[number] for number in sorted(reached)):
         if found := re.search(r"^\.L(BB\w+):.*\n?.*Loop Header|in Loop: Header=(BB\w+)", block):
-            loops.setdefault(found[1] or found[2], []).extend(re.findall(r"(?m)^\t([a-z]+_.*)", block))
+            loops.setdefault(found[1] or found[2], []).extend(
+                re.findall(r"(?m)^\t([a-z]+_.*)", block)
+            )
     return max(loops.values(), key=len)
 
 

@@ -13,8 +13,9 @@
 
 #include <string.h>
 
-static const char *const cuda_models[] = {"ptx_arithmetic.c", "ptx_bits.c", "ptx_matrix.c",
-                                          "ptx_threads.c", "ptx_images.c", "ptx_mbarrier.c", NULL};
+static const char *const cuda_models[] = {
+    "ptx_arithmetic.c", "ptx_bits.c", "ptx_matrix.c", "ptx_threads.c", "ptx_images.c",
+    "ptx_mbarrier.c",   NULL};
 static const char *const amd_models[] = {"amd_arithmetic.c", "amd_matrix.c", "amd_wave.c", NULL};
 
 // A round of repairs ends with the first file that clang rejects.

@@ -131,11 +131,13 @@ static void list_library(hw_folder_plan *files, const hw_cuda_library *library,
                          const char *emulated) {
     g_autofree char *path = !emulated && library->rocm ? hw_rocm_library(library->rocm) : NULL;
     // NVTX 3 is only headers, so nobody names a library for it.
-    g_autofree char *marks = g_str_equal(library->cuda, "cudart") ? hw_rocm_library("roctx64") : NULL;
-    g_autofree char *script = emulated ? g_strdup(emulated)
-                              : path && marks ? g_strdup_printf("INPUT(\"%s\" AS_NEEDED(\"%s\"))\n", path, marks)
-                              : path   ? g_strdup_printf("INPUT(\"%s\")\n", path)
-                                       : g_strdup("/* This ROCm has nothing to link here. */\n");
+    g_autofree char *marks =
+        g_str_equal(library->cuda, "cudart") ? hw_rocm_library("roctx64") : NULL;
+    g_autofree char *script =
+        emulated        ? g_strdup(emulated)
+        : path && marks ? g_strdup_printf("INPUT(\"%s\" AS_NEEDED(\"%s\"))\n", path, marks)
+        : path          ? g_strdup_printf("INPUT(\"%s\")\n", path)
+                        : g_strdup("/* This ROCm has nothing to link here. */\n");
     bool is_static = library->rocm && !*library->rocm;
     g_autofree char *name = g_strconcat(library->cuda, is_static ? ".a" : ".so", NULL);
     g_autofree char *static_name = g_strconcat(library->cuda, "_static.a", NULL);

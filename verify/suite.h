@@ -18,7 +18,7 @@ typedef struct {
     hw_comparison comparison;
     hw_tolerance tolerance;
 
-    bool is_suite; // tests get headings, and reports are lists
+    bool is_suite;                 // tests get headings, and reports are lists
     const hw_workspace *workspace; // of the project whose tests are running, or NULL
     unsigned tests_seen, failures;
     GPtrArray *as_json, *as_junit; // a report of each test that was taken

@@ -60,10 +60,12 @@ struct Mipmap {
 };
 
 // Layers and faces are not halved.
-API(MallocMipmappedArray, Mipmap **mipmap, const Format *format, Extent extent, unsigned count, unsigned flags) {
+API(MallocMipmappedArray, Mipmap **mipmap, const Format *format, Extent extent, unsigned count,
+    unsigned flags) {
     bool is_flat = flags & (GPU(ArrayLayered) | GPU(ArrayCubemap));
     Mipmap made = {};
-    for (size_t left = 1; left && (!made.count || made.count < count) && made.count < HW_MOST_LEVELS;) {
+    for (size_t left = 1;
+         left && (!made.count || made.count < count) && made.count < HW_MOST_LEVELS;) {
         if (int status = api_Malloc3DArray(&made.levels[made.count++], format, extent, flags))
             return status;
         left = (extent.width | extent.height | (is_flat ? 0 : extent.depth)) / 2;
@@ -164,8 +166,10 @@ static hw_texture over(void *texels, const Format &format, Extent extent, size_t
     if (!is_modelled(format))
         hw_emu_stop_unmodelled("a texture of this channel format");
     hw_texture texture = {};
-    texture.levels[texture.level_count++] = {static_cast<char *>(texels),
-        {extent.width, at_least_one(extent.height), at_least_one(extent.depth)}, pitch};
+    texture.levels[texture.level_count++] = {
+        static_cast<char *>(texels),
+        {extent.width, at_least_one(extent.height), at_least_one(extent.depth)},
+        pitch};
     texture.channel_bytes = format.x / 8;
     texture.channels = texel_bytes(format) / texture.channel_bytes;
     texture.kind = static_cast<hw_texel_kind>(format.f);
@@ -229,7 +233,8 @@ API(CreateTextureObject, Image **object, const GPU(ResourceDesc) * resource,
         texture.edges[axis] = static_cast<hw_edge>(how->addressMode[axis]);
     memcpy(texture.border, how->borderColor, sizeof texture.border);
     bool gives_floats = texture.kind == HW_TEXEL_FLOAT || texture.normalized_values;
-    if (hw_emu_memory_kind_of(texture.levels->texels) == HW_MEMORY_NONE || !texture.levels->size[0] ||
+    if (hw_emu_memory_kind_of(texture.levels->texels) == HW_MEMORY_NONE ||
+        !texture.levels->size[0] ||
         (texture.interpolates && !gives_floats && resource->resType != GPU(ResourceTypeLinear)))
         return finish(HW_INVALID_VALUE);
     return create(object, Image{texture, *resource});
@@ -241,13 +246,15 @@ API(DestroyTextureObject, Image *object) {
 }
 
 API(GetTextureObjectResourceDesc, GPU(ResourceDesc) * resource, Image *object) {
-    return hw_emu_handle_is_live(object) ? give(resource, object->resource) : finish(HW_INVALID_VALUE);
+    return hw_emu_handle_is_live(object) ? give(resource, object->resource)
+                                         : finish(HW_INVALID_VALUE);
 }
 
 API(CreateSurfaceObject, Image **object, const GPU(ResourceDesc) * resource) {
     if (!has_images)
         return finish(GPU(ErrorNotSupported));
-    if (!resource || resource->resType != GPU(ResourceTypeArray) || !hw_emu_handle_is_live(resource->res.array.array))
+    if (!resource || resource->resType != GPU(ResourceTypeArray) ||
+        !hw_emu_handle_is_live(resource->res.array.array))
         return finish(HW_INVALID_VALUE);
     return create(object, Image{over(*resource), *resource});
 }

@@ -21,7 +21,8 @@ HW_INLINE u64 arrive(u64 *state, u32 arrivals, u32 drops) {
             hw_emu_trap(&hw_here);
         if ((u32)after == NEEDED(after))
             after = (after ^ UINT64_C(1) << 63) >> 32 << 32;
-    } while (!__atomic_compare_exchange_n(state, &before, after, 0, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED));
+    } while (
+        !__atomic_compare_exchange_n(state, &before, after, 0, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED));
     return before;
 }
 

@@ -17,8 +17,8 @@ typedef struct {
     uint64_t max_threads;
     bool waits, from_library;
     bool needs_own_lanes; // it keeps state in them, or waits in another function
-    GPtrArray *shared; // the shared variables that it can reach
-    GPtrArray *barriers; // their sites, if it is split into phases
+    GPtrArray *shared;    // the shared variables that it can reach
+    GPtrArray *barriers;  // their sites, if it is split into phases
     uint64_t frame_bytes; // of each thread then, else 0
 } hw_ir_kernel;
 

@@ -59,7 +59,7 @@ void hw_ir_find_kernels(hw_ir *ir) {
                                .max_threads = launch_bound(ir, function),
                                .from_library = hw_ir_is_library(ir, file),
                                .shared = g_ptr_array_new(),
-.barriers = g_ptr_array_new()};
+                               .barriers = g_ptr_array_new()};
         g_array_append_val(ir->kernels, kernel);
         LLVMAddAttributeAtIndex(
             function, LLVMAttributeFunctionIndex,
@@ -130,8 +130,9 @@ static void reach(survey *s, LLVMValueRef value) {
     g_autoptr(GPtrArray) instructions = hw_ir_instructions(value);
     for (guint n = 0; n < instructions->len; n++) {
         LLVMValueRef at = instructions->pdata[n];
-        s->kernel->needs_own_lanes |= hw_ir_calls(at, "hw_value") || hw_ir_calls(at, "hw_get_state") ||
-            (hw_ir_calls(at, "hw_wait") && value != s->kernel->function);
+        s->kernel->needs_own_lanes |= hw_ir_calls(at, "hw_value") ||
+                                      hw_ir_calls(at, "hw_get_state") ||
+                                      (hw_ir_calls(at, "hw_wait") && value != s->kernel->function);
         s->calls_by_pointer |=
             LLVMIsACallInst(at) && !*hw_ir_callee(at) && !LLVMIsAInlineAsm(LLVMGetCalledValue(at));
         for (int i = 0; i < LLVMGetNumOperands(at); i++)
@@ -196,7 +197,8 @@ static LLVMValueRef build_entry(hw_ir *ir, const hw_ir_kernel *kernel) {
         hw_ir_call(ir, ir->none, hw_ir_name(thread), LLVMGetParam(entry, 0));
     else if (kernel->frame_bytes)
         hw_ir_call(ir, ir->none, "hw_run_phase", thread, LLVMGetParam(entry, 0),
-                   LLVMGetParam(entry, 1), LLVMGetParam(entry, 2), hw_ir_u64(ir, kernel->frame_bytes));
+                   LLVMGetParam(entry, 1), LLVMGetParam(entry, 2),
+                   hw_ir_u64(ir, kernel->frame_bytes));
     else
         hw_ir_call(ir, ir->none, "hw_run_row", thread, LLVMGetParam(entry, 0),
                    LLVMGetParam(entry, 1), LLVMGetParam(entry, 2));
@@ -241,7 +243,7 @@ static void add_kernel(hw_ir *ir, GPtrArray *table, const hw_ir_kernel *kernel) 
             table_of(ir, sizes), table_of(ir, shared), hw_ir_u64(ir, sizes->len),
             hw_ir_u64(ir, kernel->shared->len), hw_ir_u64(ir, kernel->max_threads),
             hw_ir_u64(ir, kernel->waits), hw_ir_u64(ir, kernel->from_library),
-hw_ir_u64(ir, kernel->frame_bytes), table_of(ir, kernel->barriers));
+            hw_ir_u64(ir, kernel->frame_bytes), table_of(ir, kernel->barriers));
 }
 
 static void add_variables(hw_ir *ir, GPtrArray *table) {

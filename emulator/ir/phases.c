@@ -1,6 +1,7 @@
 // Makes a kernel whose only waits are __syncthreads return at each of them, and go on from there at
-// its next call. A block is then a few loops over its threads, with no stack for each. What a thread
-// needs after a barrier is kept in its frame, which starts with the number of its next phase.
+// its next call. A block is then a few loops over its threads, with no stack for each. What a
+// thread needs after a barrier is kept in its frame, which starts with the number of its next
+// phase.
 #include "emulator/ir/ir.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -68,7 +69,8 @@ static LLVMValueRef new_slot(phasing *p, LLVMValueRef variable) {
     p->alignment = MAX(p->alignment, alignment);
     LLVMValueRef offset = hw_ir_u64(ir, start);
     LLVMPositionBuilderBefore(ir->builder, LLVMGetBasicBlockTerminator(p->prologue));
-    return hw_ir_coerce(ir, LLVMBuildGEP2(ir->builder, ir->i8, p->frame, &offset, 1, ""), LLVMTypeOf(variable));
+    return hw_ir_coerce(ir, LLVMBuildGEP2(ir->builder, ir->i8, p->frame, &offset, 1, ""),
+                        LLVMTypeOf(variable));
 }
 
 static bool is_cheaper_to_repeat(LLVMValueRef call) {
@@ -110,14 +112,16 @@ static void split_after(phasing *p, LLVMValueRef wait) {
 
 // Adds to `found` the blocks after a barrier from which a load of `variable` comes before a store.
 static void find_where_needed(const phasing *p, LLVMValueRef variable, GPtrArray *found) {
-    g_autoptr(GHashTable) first_stores = g_hash_table_new(NULL, NULL), seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) first_stores = g_hash_table_new(NULL, NULL),
+                          seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     HW_EACH_USE (use, variable) {
         LLVMValueRef store = LLVMIsAStoreInst(LLVMGetUser(use));
         if (!store)
             continue;
         LLVMBasicBlockRef block = LLVMGetInstructionParent(store);
-        void *own = g_hash_table_lookup(p->positions, store), *other = g_hash_table_lookup(first_stores, block);
+        void *own = g_hash_table_lookup(p->positions, store),
+             *other = g_hash_table_lookup(first_stores, block);
         g_hash_table_insert(first_stores, block, other && other < own ? other : own);
     }
     if (g_hash_table_size(first_stores) == 1 && g_hash_table_contains(first_stores, p->prologue))
@@ -125,7 +129,8 @@ static void find_where_needed(const phasing *p, LLVMValueRef variable, GPtrArray
     HW_EACH_USE (use, variable) {
         LLVMBasicBlockRef block = LLVMGetInstructionParent(LLVMGetUser(use));
         void *store = g_hash_table_lookup(first_stores, block);
-        if ((!store || g_hash_table_lookup(p->positions, LLVMGetUser(use)) < store) && g_hash_table_add(seen, block))
+        if ((!store || g_hash_table_lookup(p->positions, LLVMGetUser(use)) < store) &&
+            g_hash_table_add(seen, block))
             g_ptr_array_add(waiting, block);
     }
     while (waiting->len) {
@@ -140,7 +145,8 @@ static void find_where_needed(const phasing *p, LLVMValueRef variable, GPtrArray
     }
 }
 
-// Each value goes to the frame where it is made, and comes back after the barriers that it outlasts.
+// Each value goes to the frame where it is made, and comes back after the barriers that it
+// outlasts.
 static void keep_in_frame(phasing *p, LLVMValueRef variable) {
     hw_ir *ir = p->ir;
     g_autoptr(GPtrArray) needed = g_ptr_array_new();
@@ -175,17 +181,20 @@ static void connect_phases(phasing *p) {
     for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
         if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(b)))
             end_phase(p, b, HW_PHASE_DONE);
-    LLVMBasicBlockRef start = LLVMGetSuccessor(jump, 0), done = LLVMAppendBasicBlockInContext(ir->context, function, "");
+    LLVMBasicBlockRef start = LLVMGetSuccessor(jump, 0),
+                      done = LLVMAppendBasicBlockInContext(ir->context, function, "");
     build_at_end(ir, done);
     LLVMBuildRetVoid(ir->builder);
     LLVMInstructionEraseFromParent(jump);
     build_at_end(ir, p->prologue);
-    LLVMValueRef choice = LLVMBuildSwitch(ir->builder, LLVMBuildLoad2(ir->builder, ir->i32, p->frame, ""), done, 0);
+    LLVMValueRef choice =
+        LLVMBuildSwitch(ir->builder, LLVMBuildLoad2(ir->builder, ir->i32, p->frame, ""), done, 0);
     LLVMAddCase(choice, hw_ir_u32(ir, 0), start);
     for (guint i = 0; i < p->waits->len; i++) {
         LLVMValueRef wait = p->waits->pdata[i];
         LLVMBasicBlockRef block = LLVMGetInstructionParent(wait);
-        LLVMAddCase(choice, hw_ir_u32(ir, i + 1), LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block), 0));
+        LLVMAddCase(choice, hw_ir_u32(ir, i + 1),
+                    LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block), 0));
         g_ptr_array_add(p->kernel->barriers, LLVMGetOperand(wait, 0));
         LLVMInstructionEraseFromParent(wait);
         end_phase(p, block, i + 1);
@@ -194,8 +203,14 @@ static void connect_phases(phasing *p) {
 
 void hw_ir_split_into_phases(hw_ir *ir, hw_ir_kernel *kernel) {
     g_autoptr(GPtrArray) waits = g_ptr_array_new();
-    g_autoptr(GHashTable) resumed = g_hash_table_new(NULL, NULL), positions = g_hash_table_new(NULL, NULL);
-    phasing p = {ir, kernel, .waits = waits, .resumed = resumed, .positions = positions, .alignment = sizeof(uint64_t)};
+    g_autoptr(GHashTable) resumed = g_hash_table_new(NULL, NULL),
+                          positions = g_hash_table_new(NULL, NULL);
+    phasing p = {ir,
+                 kernel,
+                 .waits = waits,
+                 .resumed = resumed,
+                 .positions = positions,
+                 .alignment = sizeof(uint64_t)};
     if (kernel->needs_own_lanes || !find_barriers(&p))
         return;
     kernel->waits = false;

@@ -103,7 +103,8 @@ static bool decode_shape(const char *text, hw_ptx_name *name) {
 }
 
 static bool decode_mbarrier(const char *text, hw_ptx_name *name) {
-    static const char *const actions[] = {"mbarrier", "init", "inval", "arrive", "arrive_drop", "test_wait", "pending_count"};
+    static const char *const actions[] = {"mbarrier",    "init",      "inval",        "arrive",
+                                          "arrive_drop", "test_wait", "pending_count"};
     text = g_str_equal(text, "try_wait") ? "test_wait" : text;
     bool is_about_one = name->action || g_str_equal(name->opcode, "mbarrier");
     for (size_t i = 0; i < (is_about_one ? G_N_ELEMENTS(actions) : 1); i++)
@@ -118,7 +119,8 @@ static bool decode_modifier(const char *text, hw_ptx_name *name) {
     if (decode_mbarrier(text, name))
         return true;
     if (g_str_equal(name->opcode, "tld4") && strlen(text) == 1 && strchr(components, *text))
-        return (name->fetch |= HW_FETCH_GATHER + HW_FETCH_COMPONENT * (strchr(components, *text) - components));
+        return (name->fetch |=
+                HW_FETCH_GATHER + HW_FETCH_COMPONENT * (strchr(components, *text) - components));
     name->has_policy |= strcmp(text, "L2::cache_hint") == 0;
     if (strcmp(text, "row") == 0 || strcmp(text, "col") == 0)
         name->layouts = name->layouts << 1 | (text[0] == 'c');

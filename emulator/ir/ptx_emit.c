@@ -217,12 +217,15 @@ static bool emit_barrier(const instruction *in) {
 
 static bool emit_mbarrier(const instruction *in) {
     const char *action = in->name->action;
-    unsigned first = g_str_equal(in->name->opcode, "mbarrier") && action && !g_str_has_prefix(action, "in");
+    unsigned first =
+        g_str_equal(in->name->opcode, "mbarrier") && action && !g_str_has_prefix(action, "in");
     if (!action || in->count <= first)
         return false;
     g_autofree char *model = g_strconcat("hw_ptx_mbarrier_", action, NULL);
-    LLVMValueRef none = word(in, 0), arguments[] = {word(in, in->form), source(in, first),
-        in->count > first + 1 ? source(in, first + 1) : word(in, 1), none, none};
+    LLVMValueRef none = word(in, 0),
+                 arguments[] = {word(in, in->form), source(in, first),
+                                in->count > first + 1 ? source(in, first + 1) : word(in, 1), none,
+                                none};
     if (!LLVMGetNamedFunction(in->ir->module, model))
         return false;
     LLVMValueRef result = hw_ir_call_with(in->ir, NULL, model, arguments, G_N_ELEMENTS(arguments));
@@ -231,7 +234,8 @@ static bool emit_mbarrier(const instruction *in) {
     return true;
 }
 
-// Copies are made at once. Unless told not to, a barrier expects their arrival on top of the others.
+// Copies are made at once. Unless told not to, a barrier expects their arrival on top of the
+// others.
 static bool emit_copy(const instruction *in) {
     if (in->name->action)
         return !(in->form & PTX_PLUS_ONE) || emit_mbarrier(in);
@@ -289,7 +293,8 @@ static bool emit_texture(const instruction *in) {
     uint32_t by_index = PTX_IS_REAL(PTX_SOURCE(in->form)) ? 0 : HW_FETCH_BY_INDEX;
     uint32_t how = in->name->fetch;
     unsigned count = how & HW_FETCH_GRADIENTS ? 4 : how & HW_FETCH_LEVEL ? 3 : 2;
-    return how & 3 && in->count == count && PTX_BITS(in->type) == 32 && in->operands[0]->kind == HW_PTX_VECTOR &&
+    return how & 3 && in->count == count && PTX_BITS(in->type) == 32 &&
+           in->operands[0]->kind == HW_PTX_VECTOR &&
            CALL_WITH_ARRAYS(in, "hw_ptx_tex", true, how | by_index);
 }
 
@@ -345,13 +350,16 @@ static bool emit_wmma(const instruction *in) {
     if (n->step == HW_PTX_MULTIPLY)
         return in->count == 4 && emit_wmma_product(in);
     bool loads = n->step == HW_PTX_LOAD;
-    uint32_t rows = n->role == 'b' ? n->depth : n->rows, columns = n->role == 'a' ? n->depth : n->columns;
-    const hw_ptx_operand dense = {.kind = HW_PTX_INTEGER, .text = "", .integer = n->layouts ? rows : columns};
-    const hw_ptx_operand *operands[] = {in->operands[0], in->operands[1], in->count > 2 ? in->operands[2] : &dense};
+    uint32_t rows = n->role == 'b' ? n->depth : n->rows,
+             columns = n->role == 'a' ? n->depth : n->columns;
+    const hw_ptx_operand dense = {
+        .kind = HW_PTX_INTEGER, .text = "", .integer = n->layouts ? rows : columns};
+    const hw_ptx_operand *operands[] = {in->operands[0], in->operands[1],
+                                        in->count > 2 ? in->operands[2] : &dense};
     instruction whole = *in;
     whole.operands = operands, whole.count = G_N_ELEMENTS(operands);
-    return CALL_WITH_ARRAYS(&whole, loads ? "hw_ptx_wmma_load" : "hw_ptx_wmma_store", loads, in->form,
-                            rows, columns, leaves_of(in, !loads, !loads + 1).count);
+    return CALL_WITH_ARRAYS(&whole, loads ? "hw_ptx_wmma_load" : "hw_ptx_wmma_store", loads,
+                            in->form, rows, columns, leaves_of(in, !loads, !loads + 1).count);
 }
 
 static bool emit_model(const instruction *in) {
@@ -407,7 +415,7 @@ bool hw_ir_ptx_emit(hw_ir *ir, hw_ptx_compiler *c, const hw_ptx_name *name, GPtr
         {"bar", emit_barrier},       {"cp", emit_copy},           {"tex", emit_texture},
         {"barrier", emit_barrier},   {"mma", emit_mma},           {"wmma", emit_wmma},
         {"ldmatrix", emit_ldmatrix}, {"stmatrix", emit_stmatrix}, {"mbarrier", emit_mbarrier},
-{"tld4", emit_texture}, {"suld", emit_surface}, {"sust", emit_surface},
+        {"tld4", emit_texture},      {"suld", emit_surface},      {"sust", emit_surface},
     };
     instruction in = {ir,
                       c,

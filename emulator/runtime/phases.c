@@ -28,7 +28,8 @@ static void check_barrier(const hw_block *block, uint64_t phases) {
         hw_report_two_barriers(&other, sites[last - 1], &first, sites[one - 1]);
     }
     const hw_site *site = sites[one - 1];
-    if (site->id < 64 && block->lanes->bypassed & BIT(site->id) && block->lanes->next_phases != phases) {
+    if (site->id < 64 && block->lanes->bypassed & BIT(site->id) &&
+        block->lanes->next_phases != phases) {
         hw_lane gone = first_at(block, HW_PHASE_DONE);
         hw_report_bypass(&gone, site);
     }

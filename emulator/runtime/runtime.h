@@ -199,7 +199,8 @@ void hw_block_start(hw_block *block);
 // Runs a block until it has finished (true), or has spun for a while.
 bool hw_block_run(hw_block *block);
 void hw_run_in_phases(hw_block *block, void (*run_all_threads)(hw_block *));
-_Noreturn void hw_report_two_barriers(const hw_lane *lane, const hw_site *site, const hw_lane *other, const hw_site *others);
+_Noreturn void hw_report_two_barriers(const hw_lane *lane, const hw_site *site,
+                                      const hw_lane *other, const hw_site *others);
 _Noreturn void hw_report_bypass(const hw_lane *lane, const hw_site *barrier);
 _Noreturn void hw_report_deadlock(hw_block *block, bool spins);
 // Leaves the running kernel for good.

@@ -21,7 +21,8 @@ static const hw_site *site_of(const hw_lane *lane) {
     return lane->warp->sites[lane->number];
 }
 
-void hw_report_two_barriers(const hw_lane *lane, const hw_site *site, const hw_lane *other, const hw_site *others) {
+void hw_report_two_barriers(const hw_lane *lane, const hw_site *site, const hw_lane *other,
+                            const hw_site *others) {
     const uint32_t *index = other->index;
     hw_fail(HW_STATUS_FAULT, site, lane,
             "divergent barrier: thread (%u,%u,%u) waits at another, at %s:%u", index[0], index[1],

@@ -124,8 +124,10 @@ static void sample_levels(fetch f, float detail, channel out[4]) {
 }
 
 // The point at `numbers`, moved by `step` if that is not NULL. On a cube it stays on its face.
-static fetch point_of(const hw_texture *t, uint32_t how, uint32_t layer, const channel *numbers, const channel *step) {
-    // Of each face, the axes that s and t run along, counted from 1, and negative if they run against them.
+static fetch point_of(const hw_texture *t, uint32_t how, uint32_t layer, const channel *numbers,
+                      const channel *step) {
+    // Of each face, the axes that s and t run along, counted from 1, and negative if they run
+    // against them.
     static const int faces[6][2] = {{-3, -2}, {3, -2}, {1, 3}, {1, -3}, {1, -2}, {-1, -2}};
     fetch f = {t, t->levels, (int)(how & 3), t->normalized_coordinates, layer, {0}};
     for (int axis = 0; axis < 3; axis++)
@@ -174,7 +176,8 @@ void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, ui
     if (how & HW_FETCH_BY_INDEX) {
         int64_t at[3] = {0};
         for (int axis = 0; axis < f.dimensions; axis++)
-            at[axis] = coordinates[axis] < f.level->size[axis] ? (int64_t)coordinates[axis] : OUTSIDE;
+            at[axis] =
+                coordinates[axis] < f.level->size[axis] ? (int64_t)coordinates[axis] : OUTSIDE;
         read_texel(&f, at, out);
     } else if (how & HW_FETCH_GATHER) {
         for (int i = 0; i < 4; i++) {
@@ -182,8 +185,11 @@ void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, ui
             out[i] = one[how / HW_FETCH_COMPONENT % 4];
         }
     } else {
-        sample_levels(f, how & HW_FETCH_GRADIENTS ? detail_of(&f, how, numbers)
-                         : how & HW_FETCH_LEVEL ? numbers[3].real : 0, out);
+        sample_levels(f,
+                      how & HW_FETCH_GRADIENTS ? detail_of(&f, how, numbers)
+                      : how & HW_FETCH_LEVEL   ? numbers[3].real
+                                               : 0,
+                      out);
     }
     memcpy(texel, out, sizeof out);
     // The tags of device code's own variable still tell of its last use.
@@ -195,8 +201,10 @@ void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, ui
 void *hw_emu_surface_place(const hw_site *site, uint64_t handle, uint32_t how, uint32_t layer,
                            const uint32_t coordinates[3], uint32_t bytes) {
     const hw_level *level = image_of(site, handle, "access to a surface")->levels;
-    const int64_t last[] = {(int64_t)level->pitch - bytes, (int64_t)level->size[1] - 1, (int64_t)level->size[2] - 1};
-    int64_t at[] = {(int32_t)coordinates[0], (int32_t)coordinates[1], (int32_t)(coordinates[2] + layer)};
+    const int64_t last[] = {(int64_t)level->pitch - bytes, (int64_t)level->size[1] - 1,
+                            (int64_t)level->size[2] - 1};
+    int64_t at[] = {(int32_t)coordinates[0], (int32_t)coordinates[1],
+                    (int32_t)(coordinates[2] + layer)};
     if (at[0] % bytes)
         hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "misaligned access to a surface");
     for (int axis = 0; axis < 3; axis++) {

@@ -9,9 +9,9 @@
 enum { HW_MAX_SOURCE_SIZE = 32 << 20, HW_MAX_NESTING = 1024, HW_USUAL_CUDA_ARCH = 800 };
 
 typedef struct {
-    int rocm;         // the oldest ROCm to port for, as 602 for 6.2; 0 for ROCm 6 and 7
-    int cuda_arch;    // what __CUDA_ARCH__ stands for
-    bool native_warp; // keep the hardware's warp width
+    int rocm;            // the oldest ROCm to port for, as 602 for 6.2; 0 for ROCm 6 and 7
+    int cuda_arch;       // what __CUDA_ARCH__ stands for
+    bool native_warp;    // keep the hardware's warp width
     bool is_relocatable; // the device code is compiled separately
     int jobs;
     const struct hw_overlay *overlay; // maps and PyTorch's names, or NULL

@@ -77,7 +77,8 @@ static bool take_video(hw_ptx_instruction *in, const char *word) {
 }
 
 static bool take_wmma(hw_ptx_instruction *in, const char *word) {
-    bool is_shape = hw_word_in(word, "m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128");
+    bool is_shape =
+        hw_word_in(word, "m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128");
     if (!g_str_has_prefix(in->key, "wmma") || !(is_shape || hw_word_in(word, "row col")))
         return false;
     in->by_columns |= g_str_equal(word, "col");
@@ -125,7 +126,8 @@ hw_ptx_instruction hw_ptx_match(const char *opcode) {
         bool is_ignored = hw_word_in(*word, "sync aligned ftz noftz") ||
                           (g_str_equal(*word, "uni") && g_str_equal(in.key, "bra"));
         if (!is_ignored && !take_type(&in, *word) && !take_rounding(&in, *word) &&
-            !take_comparison(&in, *word) && !take_memory(&in, *word) && !take_video(&in, *word) && !take_wmma(&in, *word))
+            !take_comparison(&in, *word) && !take_memory(&in, *word) && !take_video(&in, *word) &&
+            !take_wmma(&in, *word))
             add_to_key(&in, *word);
     }
     for (size_t i = 0; !in.row && i < hw_ptx_row_count; i++)

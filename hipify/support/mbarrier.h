@@ -27,18 +27,19 @@ struct mbarrier {
 
     HW_DEVICE word arrive(unsigned count, bool drops) const {
         word share = count == ~0u ? 1 : count, change = share * (1 + drops * one_needed);
-        word before = __hip_atomic_fetch_add(state, -change, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_WORKGROUP);
+        word before =
+            __hip_atomic_fetch_add(state, -change, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_WORKGROUP);
         if ((before & counts) == share) {
             word needed = (before - change) / one_needed & counts;
-            __hip_atomic_store(state, (~before & phase) | needed * (one_needed + 1), __ATOMIC_RELEASE,
-                               __HIP_MEMORY_SCOPE_WORKGROUP);
+            __hip_atomic_store(state, (~before & phase) | needed * (one_needed + 1),
+                               __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_WORKGROUP);
         }
         hw_syncwarp(); // the last to arrive opens the barrier before its wavefront starts to wait
         return before;
     }
 
-    // Lanes that test by themselves hold up the rest of their wavefront. If they wait for those, the
-    // wait would never end.
+    // Lanes that test by themselves hold up the rest of their wavefront. If they wait for those,
+    // the wait would never end.
     HW_DEVICE bool has_passed(bool parity, int line = __builtin_LINE()) const {
         word seen = __hip_atomic_load(state, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP);
         if (seen / phase != parity)
@@ -48,7 +49,8 @@ struct mbarrier {
             wave_lane() == (unsigned)__builtin_ctzll(present)) {
             if ((seen & tests) == tests) {
                 printf("line %d: threads wait at an mbarrier for others of their wavefront, which "
-                       "cannot go on before them [HW1011]\n", line);
+                       "cannot go on before them [HW1011]\n",
+                       line);
                 __builtin_trap();
             }
             __hip_atomic_compare_exchange_strong(state, &seen, seen + one_test, __ATOMIC_RELAXED,

@@ -41,10 +41,14 @@ template <int Rows, int Columns, int Depth> struct tiles {
                 unsigned line = (i / (height * steps) * height + i % height) * 8 + hw_lane_id() / 4;
                 unsigned k = (i / height % steps * 4 + hw_lane_id() % 4) * each;
                 if (is_along)
-                    __builtin_memcpy(&all.at[i], __builtin_assume_aligned(from + (line * apart + k) * Bits / 8, 4), sizeof(word));
+                    __builtin_memcpy(
+                        &all.at[i],
+                        __builtin_assume_aligned(from + (line * apart + k) * Bits / 8, 4),
+                        sizeof(word));
                 for (int n = 0; !is_along && n < each; n++) {
                     element one;
-                    __builtin_memcpy(&one, from + ((k + n) * apart + line) * sizeof one, sizeof one);
+                    __builtin_memcpy(&one, from + ((k + n) * apart + line) * sizeof one,
+                                     sizeof one);
                     all.at[i] |= (word)one << n * Bits;
                 }
             }
@@ -52,7 +56,8 @@ template <int Rows, int Columns, int Depth> struct tiles {
             return all;
         }
 
-        template <class Given> static HW_DEVICE ptx::vec<unsigned, height * steps> tile(Given all, int number) {
+        template <class Given>
+        static HW_DEVICE ptx::vec<unsigned, height * steps> tile(Given all, int number) {
             ptx::vec<unsigned, height * steps> part;
 #pragma unroll
             for (int i = 0; i < height * steps; i++)
@@ -72,12 +77,14 @@ template <int Rows, int Columns, int Depth> struct tiles {
     }
 
     template <class Sum>
-    static HW_DEVICE ptx::vec<Sum, sum_count> load(const char *from, bool by_rows, unsigned stride) {
+    static HW_DEVICE ptx::vec<Sum, sum_count> load(const char *from, bool by_rows,
+                                                   unsigned stride) {
         ptx::vec<Sum, sum_count> sums;
         hw_syncwarp();
 #pragma unroll
         for (int i = 0; i < sum_count; i++)
-            __builtin_memcpy((void *)&sums.at[i], (const Sum *)from + place_of_sum(i, by_rows, stride), sizeof(Sum));
+            __builtin_memcpy((void *)&sums.at[i],
+                             (const Sum *)from + place_of_sum(i, by_rows, stride), sizeof(Sum));
         hw_syncwarp();
         return sums;
     }
@@ -88,7 +95,8 @@ template <int Rows, int Columns, int Depth> struct tiles {
         hw_syncwarp();
 #pragma unroll
         for (int i = 0; i < sum_count; i++)
-            __builtin_memcpy((void *)((Sum *)to + place_of_sum(i, by_rows, stride)), &sums.at[i], sizeof(Sum));
+            __builtin_memcpy((void *)((Sum *)to + place_of_sum(i, by_rows, stride)), &sums.at[i],
+                             sizeof(Sum));
         hw_syncwarp();
     }
 
@@ -97,12 +105,14 @@ template <int Rows, int Columns, int Depth> struct tiles {
         typedef factor_of<is_turned, Kind> tall;
         typedef factor_of<!is_turned, Kind> narrow;
         typedef ptx::vec<unsigned, 8> whole;
-        whole x = is_turned ? bits<whole>(b) : bits<whole>(a), y = is_turned ? bits<whole>(a) : bits<whole>(b);
+        whole x = is_turned ? bits<whole>(b) : bits<whole>(a),
+              y = is_turned ? bits<whole>(a) : bits<whole>(b);
         auto addends = bits<ptx::vec<ptx::vec<Addend, 2 * halves>, tile_count>>(c);
         ptx::vec<ptx::vec<Result, 2 * halves>, tile_count> sums;
 #pragma unroll
         for (int i = 0; i < tile_count; i++)
-            sums.at[i] = mma<8 * halves, Result, Kind, Kind, Addend>(tall::tile(x, i), narrow::tile(y, i), addends.at[i], saturates);
+            sums.at[i] = mma<8 * halves, Result, Kind, Kind, Addend>(
+                tall::tile(x, i), narrow::tile(y, i), addends.at[i], saturates);
         return bits<ptx::vec<Result, sum_count>>(sums);
     }
 };

@@ -45,7 +45,9 @@ static inline hipError_t hw_get_device_properties(hipDeviceProp_t *properties, i
 // Attributes that HIP has only among the properties, and one for what no AMD GPU has.
 enum { HW_FIRST_PROPERTY = 0x6000, HW_UNCOMPRESSED = 0, HW_COMPRESSED = 1 };
 #define HW_ATTRIBUTE_OF_NONE ((hipDeviceAttribute_t)(HW_FIRST_PROPERTY - 1))
-#define HW_PROPERTY(name, index) ((hipDeviceAttribute_t)(HW_FIRST_PROPERTY + offsetof(hipDeviceProp_t, name) / sizeof(int) + (index)))
+#define HW_PROPERTY(name, index)                                                                   \
+    ((hipDeviceAttribute_t)(HW_FIRST_PROPERTY + offsetof(hipDeviceProp_t, name) / sizeof(int) +    \
+                            (index)))
 #if HIP_VERSION_MAJOR >= 6
 #define HW_LAYERED_TEXTURE_1D_LAYERS HW_PROPERTY(maxTexture1DLayered, 1)
 #define HW_LAYERED_SURFACE_1D_LAYERS HW_PROPERTY(maxSurface1DLayered, 1)

@@ -42,8 +42,9 @@ template <class Value> HW_DEVICE Value read_wave_lane(Value value, unsigned lane
     return move_words(value, [=](int word) { return word_of_lane(word, lane); });
 }
 
-// The four shuffles, in segments of `width` lanes. Where the compiler knows the pattern, DPP moves a
-// word within a row of 16 lanes, and a swizzle within 32. All give 0 for a lane that is switched off.
+// The four shuffles, in segments of `width` lanes. Where the compiler knows the pattern, DPP moves
+// a word within a row of 16 lanes, and a swizzle within 32. All give 0 for a lane that is switched
+// off.
 // clang-format off
 #define HW_KNOWN(a, b) (__builtin_constant_p(a) && __builtin_constant_p(b))
 #define HW_DPP(control) __builtin_amdgcn_update_dpp(0, word, control, 15, 15, true)

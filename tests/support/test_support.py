@@ -240,7 +240,9 @@ def test_textures_and_surfaces_work_in_software(hipwright, tmp_path):
     if default_gpu() != "gfx942":
         pytest.skip("this ROCm has no gfx942")
     source = PROBES / "programs/images.cu"
-    assert run(source, "wave64", "-DIN_SOFTWARE") == run(source, "cuda", "-DIN_SOFTWARE") == ["PASS"]
+    assert (
+        run(source, "wave64", "-DIN_SOFTWARE") == run(source, "cuda", "-DIN_SOFTWARE") == ["PASS"]
+    )
     hipwright("translate", source, "-o", "out")
     compile_hip(tmp_path / "out/images.cu", "-DIN_SOFTWARE", "--offload-arch=gfx1030")
 
