@@ -23,7 +23,7 @@ import mutants
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = os.environ.get("HIPWRIGHT", str(HERE.parents[1] / "build/bin/hipwright"))
-SECONDS, SECONDS_IN_ALL = 4, 30
+SECONDS, SECONDS_IN_ALL = 10, 60
 MUTANTS_EACH = 10
 OTHER_NEEDS = re.compile(r"cu(blas|rand|sparse|fft|dnn|solver)|mpi\.h|omp\.h|cudaGraph|nccl", re.I)
 
@@ -114,9 +114,12 @@ def mutate(b: Benchmark, work: Path) -> list[dict[str, Any]]:
     folder = work / f"{b.name}.port"
     hipwright("translate", "--force", b.source, *b.flags, "-o", folder, work=work)
     port = next(folder.rglob("main.cu"))
-    text = port.read_text(errors="replace")
+    sources = [p for p in sorted(port.parent.iterdir()) if p.suffix in (".cu", ".cuh", ".h")]
+    target = max(sources, key=lambda p: p.read_text(errors="replace").count("__global__"))
+    text = target.read_text(errors="replace")
     chosen = mutants.choose(text, MUTANTS_EACH, b.name)
-    port.write_text(mutants.with_all(text, chosen))
+    target.write_text(mutants.with_all(text, chosen))
+    port.write_text(mutants.with_switch(port.read_text(errors="replace")))
     options = ["--port", port, f"-I{HERE}"]
     if not chosen or verify(b, work, *options)["verdict"] != "agrees":
         return []

@@ -66,5 +66,11 @@ def with_all(text: str, mutants: list[Mutant]) -> str:
     """Mutants count from 1."""
     for number, mutant in sorted(enumerate(mutants, 1), key=lambda pair: -pair[1].start):
         text = text[: mutant.start] + mutant.text.replace("@", str(number)) + text[mutant.end :]
+    return text
+
+
+def with_switch(text: str) -> str:
+    """For the file that has `main`."""
     text = re.sub(r"\bint\s+main\s*\([^)]*\)\s*\{", r"\g<0> START", text)
-    return text.replace("#line 1", '#include "mutation.h"\n#line 1', 1)
+    include = '#include "mutation.h"\n#line 1'
+    return text.replace("#line 1", include, 1) if "#line 1" in text else f"{include}\n{text}"

@@ -88,14 +88,16 @@ static bool is_ordered(const access_record *earlier, const hw_block *block, uint
 }
 
 // Atomics do not race with each other, nor with the plain read that starts a compare-and-swap
-// loop. Volatile accesses are how programs signal through global memory, and within a warp.
+// loop. One whose result is unused is no such loop's, and in shared memory its reader must wait.
+// Volatile accesses are how programs signal through global memory, and within a warp.
 static bool may_conflict(uint32_t a, uint32_t b, const hw_region *region, bool in_one_warp) {
     uint32_t strong = HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE;
     if ((a & strong) && (b & strong))
         return !((a | b) & (HW_ACCESS_ATOMIC | HW_ACCESS_POLLS)) &&
                region->kind == HW_MEMORY_SHARED && !in_one_warp;
     uint32_t plain = a & strong ? b : a, other = a & strong ? a : b;
-    return (plain & HW_ACCESS_WRITE) || !(other & HW_ACCESS_ATOMIC);
+    return (plain & HW_ACCESS_WRITE) || !(other & HW_ACCESS_ATOMIC) ||
+           (region->kind == HW_MEMORY_SHARED && !(other & HW_ACCESS_WATCHES));
 }
 
 static char *describe_access(const hw_site *site, uint32_t thread) {

@@ -100,7 +100,7 @@ def test_amd_assembly_is_named(hipwright, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "kernel", ["lost_atomic", "lost_barrier", "across_blocks", "within_a_warp"]
+    "kernel", ["lost_atomic", "lost_barrier", "across_blocks", "within_a_warp", "early_total"]
 )
 def test_a_race_is_reported_with_both_lines(run, kernel):
     said = run(RACES, kernel, "--races", status=RACE).stderr

@@ -21,6 +21,13 @@ __global__ void within_a_warp(int *v) {
     box[threadIdx.x] = THREAD; // within_a_warp 1
     v[THREAD] = box[threadIdx.x ^ 1]; // within_a_warp 2
 }
+__global__ void early_total(int *v) {
+    __shared__ int total;
+    if (!threadIdx.x) total = 0;
+    __syncthreads();
+    atomicAdd(&total, 1); // early_total 1
+    if (!threadIdx.x) v[blockIdx.x] = total; // early_total 2
+}
 // These are sound.
 __global__ void with_barrier(int *v) {
     __shared__ int box[128];
@@ -51,7 +58,7 @@ int main(int, char **argv) {
     cudaMallocManaged(&v, 512 * sizeof(int));
 #define RUN(kernel) if (!strcmp(argv[1], #kernel)) kernel<<<2, 128>>>(v);
     RUN(lost_atomic) RUN(lost_barrier) RUN(across_blocks) RUN(with_barrier) RUN(neighbouring_bytes)
-    RUN(within_a_warp) RUN(swap_loop) RUN(last_block_sums) RUN(in_step) RUN(order)
+    RUN(within_a_warp) RUN(swap_loop) RUN(last_block_sums) RUN(in_step) RUN(order) RUN(early_total)
     cudaDeviceSynchronize();
     for (int i = 1; i <= 256; i++) printf("%d ", v[i]);
 }
