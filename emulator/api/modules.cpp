@@ -116,7 +116,49 @@ DRIVER(OccupancyMaxPotentialBlockSize, int *grid, int *block, const void *kernel
     return best_block_size(grid, block, kernel, shared, limit);
 }
 
+// What has been set for a kernel's next cuLaunchGrid.
+struct Staged {
+    const void *kernel;
+    unsigned block[3], shared;
+    size_t size;
+    char arguments[4096];
+};
+
+static Staged &staged(const void *kernel) {
+    static Staged all[256];
+    for (Staged &s : all)
+        if (__sync_bool_compare_and_swap(&s.kernel, nullptr, kernel) || s.kernel == kernel)
+            return s;
+    hw_emu_stop_unmodelled("cuLaunchGrid for more than 256 kernels");
+}
+
+DRIVER(FuncSetBlockShape, const void *kernel, unsigned x, unsigned y, unsigned z) {
+    unsigned *block = staged(kernel).block;
+    block[0] = x, block[1] = y, block[2] = z;
+    return 0;
+}
+
+DRIVER(ParamSetv, const void *kernel, unsigned offset, const void *from, unsigned bytes) {
+    if (size_t(offset) + bytes > sizeof(Staged::arguments))
+        return finish(HW_INVALID_VALUE);
+    memcpy(staged(kernel).arguments + offset, from, bytes);
+    return 0;
+}
+
+DRIVER(LaunchGridAsync, const void *kernel, unsigned width, unsigned height, void *stream) {
+    Staged &s = staged(kernel);
+    uintptr_t extra[] = {1, uintptr_t(s.arguments), 2, uintptr_t(&s.size), 0};
+    return driver_LaunchKernel(kernel, width, height, 1, s.block[0], s.block[1], s.block[2],
+                               s.shared, stream, nullptr, extra);
+}
+
 // clang-format off
+DRIVER(FuncSetSharedSize, const void *kernel, unsigned bytes) { return give(&staged(kernel).shared, bytes); }
+DRIVER(ParamSetSize, const void *kernel, unsigned bytes) { return give(&staged(kernel).size, size_t(bytes)); }
+DRIVER(ParamSeti, const void *kernel, unsigned offset, unsigned value) { return driver_ParamSetv(kernel, offset, &value, sizeof value); }
+DRIVER(ParamSetf, const void *kernel, unsigned offset, float value) { return driver_ParamSetv(kernel, offset, &value, sizeof value); }
+DRIVER(LaunchGrid, const void *kernel, unsigned width, unsigned height) { return driver_LaunchGridAsync(kernel, width, height, nullptr); }
+DRIVER(Launch, const void *kernel) { return driver_LaunchGrid(kernel, 1, 1); }
 DRIVER(KernelGetFunction, const void **function, const void *kernel) { return give(function, kernel); }
 DRIVER(LibraryGetModule, Module **module, Module *library) { return give(module, library); }
 API(LibraryLoadData, Module **module, const char *image) { return driver_ModuleLoadData(module, image); }

@@ -348,18 +348,20 @@ static bool emit_wmma(const instruction *in) {
     if (!n->rows || !n->type_count || in->count < 2)
         return false;
     if (n->step == HW_PTX_MULTIPLY)
-        return in->count == 4 && emit_wmma_product(in);
+        return in->count >= 4 && emit_wmma_product(in);
     bool loads = n->step == HW_PTX_LOAD;
     uint32_t rows = n->role == 'b' ? n->depth : n->rows,
              columns = n->role == 'a' ? n->depth : n->columns;
     const hw_ptx_operand dense = {
         .kind = HW_PTX_INTEGER, .text = "", .integer = n->layouts ? rows : columns};
-    const hw_ptx_operand *operands[] = {in->operands[0], in->operands[1],
-                                        in->count > 2 ? in->operands[2] : &dense};
+    const hw_ptx_operand *with_stride[] = {in->operands[0], in->operands[1], &dense};
     instruction whole = *in;
-    whole.operands = operands, whole.count = G_N_ELEMENTS(operands);
+    if (in->count == 2)
+        whole.operands = with_stride, whole.count = G_N_ELEMENTS(with_stride);
+    unsigned registers =
+        loads ? leaves_of(in, 0, 1).count : leaves_of(&whole, 0, whole.count).count - 2;
     return CALL_WITH_ARRAYS(&whole, loads ? "hw_ptx_wmma_load" : "hw_ptx_wmma_store", loads,
-                            in->form, rows, columns, leaves_of(in, !loads, !loads + 1).count);
+                            in->form, rows, columns, registers);
 }
 
 static bool emit_model(const instruction *in) {

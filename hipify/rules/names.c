@@ -134,8 +134,11 @@ static bool port_status_label(hw_source *source, const hw_token *token, const hw
                        (hw_is_one_of(token - 1, "== !=") || hw_is_one_of(token + 1, "== !="));
     if (!is_compared && (!is_status_label(token) || !is_never_taken(token)))
         return false;
-    g_autofree char *text = g_strdup_printf("0x%x /* %s: not returned by HIP */",
-                                            0x40000000 | g_str_hash(name->cuda) >> 2, name->cuda);
+    g_autofree char *number = g_strdup_printf("0x%x", 0x40000000 | g_str_hash(name->cuda) >> 2);
+    g_autofree char *text = g_strdup_printf("%s /* %s: not returned by HIP */",
+                                            is_compared ? "hw_no_status()" : number, name->cuda);
+    if (is_compared)
+        hw_need_support(source, token, HW_SUPPORT_ABSENT);
     hw_replace(source, token, text);
     return true;
 }

@@ -89,9 +89,8 @@ GArray *hw_ptx_forms_of(hw_unit *unit, const hw_asm *s) {
         return NULL;
     g_autoptr(GArray) forms = new_forms();
     HW_EACH_TEXT (text, texts) {
-        GString *ptx = g_string_new(*text);
-        g_string_replace(ptx, "%%", "%", 0);
-        hw_ptx_form form = {g_string_free(ptx, false),
+        g_auto(GStrv) pieces = g_strsplit(*text, "%%", 0);
+        hw_ptx_form form = {g_strjoinv("%", pieces),
                             s->is_literal ? g_strdup("") : equals("hw_text", *text)};
         g_array_append_val(forms, form);
     }

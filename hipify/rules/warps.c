@@ -147,7 +147,28 @@ static void report_mixed_widths(hw_source *source) {
         }
 }
 
+static bool is_used_by_hip_branch(const hw_source *source, const hw_token *name) {
+    HW_EACH_OF (token, source, hw_names[name->name].cuda)
+        if ((token->flags & (HW_NATIVE | HW_DEAD)) == HW_NATIVE)
+            return true;
+    return false;
+}
+
+// A HIP branch keeps its shuffles, so the program's overloads of them must keep their names. Ours
+// take any type, and need none.
+static void keep_shuffle_overloads(const hw_source *source) {
+    HW_EACH_OF (name, source, "__shfl __shfl_up __shfl_down __shfl_xor") {
+        const hw_token *close = hw_is(name + 1, "(") ? hw_partner(name + 1) : NULL;
+        const hw_token *end = close && hw_is(close + 1, "{") ? hw_partner(close + 1) : NULL;
+        if (end && name->name && is_used_by_hip_branch(source, name))
+            for (hw_token *token = name; token < end; token++)
+                token->flags |= HW_NATIVE;
+    }
+}
+
 void hw_port_warps(hw_source *source) {
+    if (source->has_native_code)
+        keep_shuffle_overloads(source);
     bool is_native = source->options->native_warp;
     const hw_token *reported_body = NULL;
     HW_EACH_NAMED (token, source)

@@ -3,6 +3,12 @@
 #ifndef HW_SUPPORT_ABSENT_H
 #define HW_SUPPORT_ABSENT_H
 #include "sides.h"
+
+// Stands for a status that HIP never returns. A constant would make compilers warn of comparisons.
+static inline HW_ON_BOTH_SIDES unsigned short hw_no_status(void) {
+    return 0xffff;
+}
+
 #ifdef __cplusplus
 
 extern "C++" {

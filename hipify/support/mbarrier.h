@@ -45,7 +45,7 @@ struct mbarrier {
         if (seen / phase != parity)
             return true;
         word present = __ballot(1);
-        if (__builtin_popcountll(present) < __builtin_amdgcn_wavefrontsize() &&
+        if (__builtin_popcountll(present) < wave_size &&
             wave_lane() == (unsigned)__builtin_ctzll(present)) {
             if ((seen & tests) == tests) {
                 printf("line %d: threads wait at an mbarrier for others of their wavefront, which "

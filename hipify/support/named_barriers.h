@@ -48,13 +48,12 @@ struct named_barrier {
     // the wait would never end.
     static HW_DEVICE void wait(unsigned number, unsigned joined, int line) {
         enum { most_tries = 1 << 24 };
-        bool is_waiting = true,
-             holds_other_warp = __builtin_amdgcn_wavefrontsize() > 32 && __ballot(1) != ~0ull;
+        bool is_waiting = true, holds_other_warp = wave_size > 32 && __ballot(1) != ~0ull;
         for (unsigned tries = 0; __ballot(is_waiting); tries++) {
             is_waiting &=
                 (__hip_atomic_load(state(number), __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP) &
                  rounds) == joined;
-            holds_other_warp |= __builtin_amdgcn_wavefrontsize() > 32 && __ballot(!is_waiting);
+            holds_other_warp |= wave_size > 32 && __ballot(!is_waiting);
             if (holds_other_warp && is_waiting && tries >= most_tries) {
                 if (hw_lane_id() == 0)
                     printf("line %d: a warp waits at a named barrier for the other warp of its "

@@ -32,6 +32,26 @@ static inline hipError_t hw_mem_prefetch_batch(void **pointers, size_t *sizes, s
     return error;
 }
 
+#ifdef __cplusplus
+extern "C++" {
+template <class Element>
+hipError_t hw_mem_prefetch_batch(Element **pointers, size_t *sizes, size_t count,
+                                 hipMemLocation *locations, size_t *firsts, size_t location_count,
+                                 unsigned long long flags, hipStream_t stream) {
+    return hw_mem_prefetch_batch((void **)pointers, sizes, count, locations, firsts, location_count,
+                                 flags, stream);
+}
+template <class Element>
+hipError_t hw_mem_prefetch_batch(Element **pointers, size_t *sizes, size_t count,
+                                 hipMemLocation location, unsigned long long flags,
+                                 hipStream_t stream) {
+    size_t first = 0;
+    return hw_mem_prefetch_batch((void **)pointers, sizes, count, &location, &first, 1, flags,
+                                 stream);
+}
+}
+#endif
+
 typedef struct hw_graph_exec_update_info {
     hipGraphExecUpdateResult result;
     hipGraphNode_t errorNode;

@@ -80,8 +80,8 @@ template <class Element, size_t Extent = dynamic_extent> class span {
     constexpr HW_ON_BOTH_SIDES span<Element, Count> subspan() const { return {start_ + From, subspan(From, Count).size()}; }
 };
 #if __cplusplus >= 201703L
-template <class Element, size_t Count> HW_ON_BOTH_SIDES span(Element (&)[Count]) -> span<Element, Count>;
-template <class Range> HW_ON_BOTH_SIDES span(Range &&range) -> span<typename std::remove_pointer<decltype(range.data())>::type>;
+template <class Element, size_t Count> span(Element (&)[Count]) -> span<Element, Count>;
+template <class Range> span(Range &&range) -> span<typename std::remove_pointer<decltype(range.data())>::type>;
 #endif
 // clang-format on
 

@@ -13,6 +13,13 @@ HW_DEVICE unsigned wave_lane() {
     return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0u));
 }
 
+// The lanes of a wavefront.
+#ifdef __GFX9__
+constexpr int wave_size = 64;
+#else
+constexpr int wave_size = 32;
+#endif
+
 // The caller's own warp's part of a mask over the wavefront.
 HW_DEVICE unsigned own_half(unsigned long long mask) {
     return mask >> (wave_lane() & 32);
@@ -180,7 +187,7 @@ HW_DEVICE unsigned hw_warp_id() {
 }
 
 // Lanes run in lockstep, so those that a mask names are already there: a mask only selects whose
-// votes count.
+// votes count. Code that has met HIP before may hold its masks in 64 bits.
 #define HW_SHUFFLE(name, how)                                                                      \
     template <class Value>                                                                         \
     HW_DEVICE hw::shuffled<Value> name(Value value, unsigned lane, int width = 32) {               \
@@ -189,6 +196,10 @@ HW_DEVICE unsigned hw_warp_id() {
     template <class Value>                                                                         \
     HW_DEVICE hw::shuffled<Value> name##_sync(unsigned, Value value, unsigned lane,                \
                                               int width = 32) {                                    \
+        return hw::how<hw::shuffled<Value>>(value, lane & 31, width);                              \
+    }                                                                                              \
+    template <class Value, class Mask, class = typename std::enable_if<sizeof(Mask) == 8>::type>   \
+    HW_DEVICE hw::shuffled<Value> name##_sync(Mask, Value value, unsigned lane, int width = 32) {  \
         return hw::how<hw::shuffled<Value>>(value, lane & 31, width);                              \
     }
 HW_SHUFFLE(hw_shfl, shuffle)

@@ -134,7 +134,6 @@ def test_a_flag_without_effect_is_named(steps, hipwright, flag):
     [
         ("", "name the files"),
         ("-c a.cu -fPIC", "-fPIC is not an option of nvcc"),
-        ("-ptx a.cu", "-ptx cannot be honoured"),
         ("-c a.cu b.cpp -o x.o", "-o names one output"),
         ("-c a.cu -o ./a.cu", "cannot be an output too"),
         ("-c a.cu -o", "-o needs a value"),

@@ -60,8 +60,8 @@ def test_other_programs_keep_their_flags(port):
 
 def test_what_rocm_lacks_gets_a_located_warning(port):
     lines = ["V := $(shell nvcc --version)", "L = -lnppc", "all:", "\tnvcc -dlink a.o"]
-    text, warnings = port("Makefile", "\n".join([*lines, "\tnvcc -ptx a.cu", "\tnvidia-smi"]))
-    assert warnings == ["1", "2", "4", "5", "6"]
+    text, warnings = port("Makefile", "\n".join([*lines, "\tnvidia-smi"]))
+    assert warnings == ["1", "2", "4", "5"]
     assert "-lnppc" in text and "-dlink" in text
 
 

@@ -25,12 +25,12 @@ __global__ void k(int *out, int mode) {
 }
 int main(int, char **argv) {
     int *out, mode = atoi(argv[1]);
-    cudaGraph_t graph;
+    cudaIpcMemHandle_t handle;
     cudaMalloc(&out, 4);
     k<<<1, 1>>>(out, mode);
     while (mode == 2)
         system("sleep 1");
-    return mode == 3 ? cudaGraphCreate(&graph, 0) : 0;
+    return mode == 3 ? cudaIpcGetMemHandle(&handle, out) : 0;
 }
 """
 
@@ -49,7 +49,8 @@ def test_a_cmake_project(hipwright, tmp_path):
     before = listing(project)
     run = "cd build && ctest"
     said = hipwright("verify", project, "--device", "wave64", "--run", run, timeout=900).stdout
-    assert said.startswith("wave64: agrees: 2 launches, 2 copies to the host")
+    assert said.startswith("== small\nwave64: agrees: 1 launch, 1 copy to the host")
+    assert said.endswith("2 of 2 tests agree\n")
     assert listing(project) == before
 
 
@@ -78,8 +79,8 @@ def test_a_shard_of_a_suite(hipwright, tmp_path):
     verdicts = {
         "./a 0 && ./a 4 | ./a 4": "agrees: 3 launches",
         closes_descriptors: "agrees: 1 launch",
-        "./a 0; ./a 1": "differs: launch 2, kernel k: .* the original has 1, the port has -1",
-        "./a 3 || true": "not verified: .*'cudaGraphCreate' is not modelled",
+        "./a 0; ./a 1": "differs: launch 1, kernel k: .* the original has 1, the port has -1",
+        "./a 3 || true": "not verified: .*'cudaIpcGetMemHandle' is not modelled",
         "../../cuda/p/a 0": "not verified: .*built for another device",
         "true": "not verified: no kernel ran",
     }

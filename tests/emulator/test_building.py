@@ -108,7 +108,7 @@ def test_a_failed_build_names_the_original(hipwright, project):
         (["run", "seven.c", "-o", "seven.c"], "that is the name of a source file"),
         (["run", "--hip", "seven.c"], "not as cuda"),
         (["verify", "seven.c", "--tolerance", "int=1"], "the types are"),
-        (["verify", "seven.c", "--report", "r.txt"], "must end in .json or .xml"),
+        (["verify", "seven.c", "--report", "r.txt"], "must end in .json, .xml or .html"),
         (["verify", "seven.c", "--port", "absent.hip"], "cannot read absent.hip"),
     ],
 )

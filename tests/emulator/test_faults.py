@@ -65,8 +65,8 @@ def test_a_stack_overflow_names_the_kernel(run):
 
 
 def test_a_function_that_is_not_modelled_is_named(run):
-    said = run(FAULTS, "graph", status=UNMODELLED).stderr
-    assert re.search("the function '(cuda|hip)GraphCreate' is not modelled", said)
+    said = run(FAULTS, "handle", status=UNMODELLED).stderr
+    assert re.search("the function '(cuda|hip)IpcGetMemHandle' is not modelled", said)
 
 
 @needs_cuda
@@ -75,7 +75,7 @@ def test_a_function_that_is_not_modelled_is_named(run):
     [
         ("absent_lanes", FAULT, "deadlock: the mask 0xffffffff names lanes that wait elsewhere"),
         ("misaligned", FAULT, "misaligned read of 16 bytes at byte 20"),
-        ("unknown_ptx", UNMODELLED, "the PTX instruction 'suld.b.1d.b32.trap' is not modelled"),
+        ("unknown_ptx", UNMODELLED, "the PTX instruction 'suq.width.b32' is not modelled"),
     ],
 )
 def test_a_fault_of_cuda_is_located(hipwright, kernel, status, text):

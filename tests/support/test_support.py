@@ -176,15 +176,18 @@ def test_native_warps_have_the_hardwares_width(hipwright, tmp_path):
 
 
 def all_headers(tmp_path, left_out):
-    headers = sorted((ROOT / "hipify/support").glob("*.h"), key=lambda h: "rocm5" not in h.name)
+    headers = sorted(
+        (ROOT / "hipify/support").glob("*.h"),
+        key=lambda h: (h.stem != "spilled_addresses", "rocm5" not in h.name, h.name),
+    )
     source = tmp_path / "all.hip"
     source.write_text("".join(f'#include "{h}"\n' for h in headers if h.stem not in left_out))
     return source
 
 
 def test_the_headers_build_together_as_cxx11_with_no_warning(tmp_path):
-    """hipCUB and rocThrust need a later standard."""
-    source = all_headers(tmp_path, ["cub", "dispatch", "sort", "thrust"])
+    """hipCUB, rocThrust and ROCm's fp4 and fp6 need a later standard."""
+    source = all_headers(tmp_path, ["cub", "dispatch", "small_floats", "sort", "thrust"])
     command = [hipcc(), f"--offload-arch={default_gpu()}", "-std=c++11", *ALL_WARNINGS]
     assert messages_of([*command, "-c", "-o", tmp_path / "all.o", source]) == ""
 

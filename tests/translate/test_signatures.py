@@ -133,12 +133,14 @@ def faults(folder, library, calls, *options):
     refused = complaints(translation.stderr, source, "error")
     assert translation.returncode == bool(refused), translation.stderr
     needs_rocm_headers(port)
+    ported = port.read_text().split("#line 1\n")[-1].splitlines()
+    refused |= {n: line for n, line in enumerate(ported, 1) if "hw::absent_type" in line}
 
     # gfx942 has no surfaces.
     gpu = "gfx90a" if library == "device" else default_gpu()
     flags += [f"--offload-arch={gpu}", "--cuda-device-only"]
     by_rocm = messages_of([hipcc(), *flags, "-c", port], must_pass=False)
-    found = complaints(by_rocm, port, "error|warning|note: in instantiation of[^:]*")
+    found = complaints(by_rocm, port, "error|warning|note(?=: in instantiation of)")
     assert found or "error" not in by_rocm, by_rocm
     wrong = [f"{lines.get(line)}: {text}" for line, text in found.items() if line not in refused]
     return len(lines) - len(refused), sorted(wrong)

@@ -7,7 +7,7 @@ __global__ void misaligned(int *v) {
     *(int4 *)v = *(int4 *)(v + 5); // misaligned
 }
 __global__ void unknown_ptx(int *v) {
-    asm volatile("suld.b.1d.b32.trap {%0}, [%1, {%0}];" : "+r"(v[0]) : "l"(v)); // unknown_ptx
+    asm volatile("suq.width.b32 %0, [%1];" : "+r"(v[0]) : "l"(v)); // unknown_ptx
 }
 __global__ void two_locks(int *v) {
     for (int round = 0; round < 3; round++) {

@@ -92,7 +92,7 @@ int main(int, char **argv) {
     RUN(past_the_end) RUN(before_the_start) RUN(freed) RUN(host_pointer) RUN(variable) RUN(static_shared)
     RUN(dynamic_shared) RUN(skipped_barrier) RUN(two_barriers) RUN(nobody_signals) RUN(counts_forever)
     RUN(insists) RUN(recurses) RUN(returns_early) RUN(first_waits_for_last) RUN(long_volatile_loop)
-    cudaGraph_t graph;
-    if (!strcmp(argv[1], "graph")) cudaGraphCreate(&graph, 0);
+    cudaIpcMemHandle_t handle;
+    if (!strcmp(argv[1], "handle")) cudaIpcGetMemHandle(&handle, nullptr);
     return cudaDeviceSynchronize() != cudaSuccess;
 }

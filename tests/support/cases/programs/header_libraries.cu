@@ -22,7 +22,7 @@ inline CUtensorMapSwizzle swizzle() { return CU_TENSOR_MAP_SWIZZLE_32B; }
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
 inline __device__ double twice(double x) { return 2 * x; }
 #endif
-template <int> __global__ void doubled(padded *p) { p->value.z = twice(p->value.z); }
+template <class Number> __global__ void doubled(padded *p) { p->value.z = twice(Number(p->value.z)); }
 __global__ void k(padded *p) {
     double4_16a other{5};
     p->value = make_double4_16a(1, 2, 3, 4);
@@ -34,8 +34,8 @@ int main() {
     padded *p;
     cudaMallocManaged(&p, sizeof *p);
     k<<<1, 1>>>(p);
-    cudaFuncSetAttribute(doubled<1>, cudaFuncAttributeMaxDynamicSharedMemorySize, 16);
-    doubled<1><<<1, 1>>>(p);
+    cudaFuncSetAttribute(doubled<double>, cudaFuncAttributeMaxDynamicSharedMemorySize, 16);
+    doubled<double><<<1, 1>>>(p);
     cudaDeviceSynchronize();
     puts(p->value.z == 6 && p->value.x == 10 && p->value.w == 0 ? "PASS" : "FAIL");
 }

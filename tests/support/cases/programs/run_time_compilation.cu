@@ -55,6 +55,9 @@ int main() {
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
     CHECK(!cuLaunchKernel(sums, 1, 1, 1, 64, 1, 1, 0, nullptr, nullptr, extra));
     CHECK(!cuMemcpyDtoH(got, packed.out, sizeof got) && got[0] == 2000 && got[63] == 4048);
+    CHECK(!cuMemsetD32(offset, 3000, 1) && !cuFuncSetBlockShape(sums, 32, 1, 1) && !cuParamSetSize(sums, sizeof packed));
+    CHECK(!cuParamSetv(sums, 0, &packed, sizeof packed) && cuParamSeti(sums, 1 << 20, 0) == CUDA_ERROR_INVALID_VALUE && !cuLaunchGrid(sums, 1, 1));
+    CHECK(!cuMemcpyDtoH(got, packed.out, sizeof got) && got[0] == 4000 && got[63] == 4048);
     CHECK(!cuModuleUnload(module) && !nvrtcDestroyProgram(&program));
 
     CHECK(!nvrtcCreateProgram(&program, "\n__global__ void k() { absent(); }", "bad.cu", 0, nullptr, nullptr));
