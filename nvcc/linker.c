@@ -13,7 +13,13 @@ void hw_add_library(const hw_driver *driver, GPtrArray *command, const char *inp
                        library->rocm);
     else if (!driver->target.is_emulated && !library->rocm)
         hw_driver_warn(driver, HW_NO_LIBRARY, "%s is left out: ROCm has no counterpart", input);
+    // ROCm's libraries are shared, and a static one may be named under -Bstatic.
+    bool is_static = g_str_has_suffix(input, "_static");
+    if (is_static)
+        hw_add(command, "-Wl,--push-state,-Bdynamic");
     hw_add_printf(command, "-l%s", library->cuda);
+    if (is_static)
+        hw_add(command, "-Wl,--pop-state");
 }
 
 static void add_inputs(const hw_driver *driver, GPtrArray *command) {

@@ -27,7 +27,7 @@ static void note_failure(hw_ir *ir, char *message) {
     LLVMDisposeMessage(message);
 }
 
-static LLVMTargetMachineRef create_machine(void) {
+static LLVMTargetMachineRef create_machine(LLVMCodeGenOptLevel level) {
     static gsize initialized;
     if (g_once_init_enter(&initialized)) {
         LLVMInitializeX86TargetInfo();
@@ -37,8 +37,8 @@ static LLVMTargetMachineRef create_machine(void) {
         LLVMInitializeX86AsmParser();
         g_once_init_leave(&initialized, 1);
     }
-    return LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), triple, "x86-64-v3", "",
-                                   LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
+    return LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), triple, "x86-64-v3", "", level,
+                                   LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
 // A library is read lazily, so that only the functions in use cost time.
@@ -276,6 +276,16 @@ static bool link_hooks(hw_ir *ir) {
     return true;
 }
 
+// Optimizing such a module would take longer than any run of it is likely to: it is a library's
+// hundreds of instantiations, or a kernel that is unrolled beyond what LLVM handles in linear time.
+static bool is_vast(const hw_ir *ir) {
+    enum { MOST_BLOCKS = 8000 };
+    size_t blocks = 0;
+    HW_EACH_FUNCTION (function, ir)
+        blocks += LLVMCountBasicBlocks(function);
+    return blocks > MOST_BLOCKS;
+}
+
 static void emit(hw_ir *ir, LLVMTargetMachineRef machine, const char *output) {
     char *message = NULL;
     if (LLVMVerifyModule(ir->module, LLVMReturnStatusAction, &message)) {
@@ -287,9 +297,16 @@ static void emit(hw_ir *ir, LLVMTargetMachineRef machine, const char *output) {
     // that loop at once, before other passes sink them into branches that they could not leave.
     run_passes(ir, machine,
                "always-inline,always-inline,globaldce,function(early-cse,loop-mssa(licm))");
-    run_passes(ir, machine, ir->job->observed ? "default<O1>" : "default<O2>");
-    if (LLVMTargetMachineEmitToFile(machine, ir->module, output, LLVMObjectFile, &message))
+    bool is_hasty = is_vast(ir);
+    run_passes(ir, machine,
+               is_hasty            ? "function(sroa,instsimplify,simplifycfg,adce)"
+               : ir->job->observed ? "default<O1>"
+                                   : "default<O2>");
+    LLVMTargetMachineRef writer =
+        create_machine(is_hasty ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault);
+    if (LLVMTargetMachineEmitToFile(writer, ir->module, output, LLVMObjectFile, &message))
         note_failure(ir, message);
+    LLVMDisposeTargetMachine(writer);
 }
 
 static void clear_kernel(void *kernel) {
@@ -329,7 +346,7 @@ static void finish(hw_ir *ir) {
 }
 
 bool hw_retarget(const hw_retarget_job *job, const char *output, GError **error) {
-    LLVMTargetMachineRef machine = create_machine();
+    LLVMTargetMachineRef machine = create_machine(LLVMCodeGenLevelDefault);
     hw_ir ir = {.job = job};
     start(&ir, machine);
     ir.module = load(&ir, job->bitcode, false);

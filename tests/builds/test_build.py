@@ -225,6 +225,13 @@ def test_cmake(hipwright, tmp_path, way):
 
 
 @pytest.mark.slow
+def test_the_static_runtime_may_be_named_under_bstatic(hipwright, tmp_path):
+    make(tmp_path, {"a.cpp": "#include <cuda_runtime.h>\nint main() { return cudaFree(0); }\n"})
+    hipwright("build", "sh", "-c", "c++ a.cpp -Wl,-Bstatic -lcudart_static -Wl,-Bdynamic -o app")
+    assert "amdhip64" in needed(tmp_path / "app")
+
+
+@pytest.mark.slow
 def test_meson(hipwright, tmp_path):
     meson = torch_python().parent / "meson"
     meson.exists() or pytest.skip("no meson")
