@@ -3,6 +3,7 @@
 #include "base/cache_space.h"
 #include "base/texts.h"
 #include "base/toolchain.h"
+#include "cleaner/named_files.h"
 #include "emulator/runtime/channel.h"
 #include "nvcc/host_compilers.h"
 #include "nvcc/toolkit.h"
@@ -50,6 +51,28 @@ static gboolean holds_cudas_headers(const char *folder) {
     return hw_is_toolkit_folder(folder);
 }
 
+// Overrides the variables to which a Makefile gives a path in CUDA's usual folder, and nothing
+// more.
+static void override_spelled_out(GString *flags, const char *makefile, const char *root) {
+    enum { MOST_BYTES = 1 << 20 };
+    g_autoptr(GBytes) bytes = hw_read_named_file(makefile, MOST_BYTES, NULL);
+    if (!bytes)
+        return;
+    const char *text = g_bytes_get_data(bytes, NULL);
+    g_autoptr(GRegex) assignment =
+        g_regex_new("\\b(\\w++)[ \\t]*+[:?]*=[ "
+                    "\\t]*/(?:usr/local|opt)/cuda[-\\d.]*(/bin/nvcc|/bin|)/?[ \\t\\r]*(#|$)",
+                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(assignment, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1), *part = g_match_info_fetch(match, 2);
+        g_autofree char *addition = g_strdup_printf("\\b%s\\s*\\+=", name);
+        if (!g_regex_match_simple(addition, text, G_REGEX_RAW, 0))
+            g_string_append_printf(flags, " %s=%s%s", name, root, part);
+    }
+}
+
 // An assignment in MAKEFLAGS counts as one on make's command line, and so overrides a Makefile's.
 static char **override_in_makefiles(char **environment, const char *root) {
     const char *old = g_environ_getenv(environment, "MAKEFLAGS");
@@ -61,6 +84,10 @@ static char **override_in_makefiles(char **environment, const char *root) {
         g_string_append(flags, " --");
     for (size_t i = 0; i < G_N_ELEMENTS(names_of_root); i++)
         g_string_append_printf(flags, " %s=%s", names_of_root[i], value->str);
+    static const char *const makefiles[] = {"GNUmakefile",     "makefile",  "Makefile",
+                                            "Makefile.config", "config.mk", "make.inc"};
+    for (size_t i = 0; i < G_N_ELEMENTS(makefiles); i++)
+        override_spelled_out(flags, makefiles[i], value->str);
     return g_environ_setenv(environment, "MAKEFLAGS", flags->str, true);
 }
 

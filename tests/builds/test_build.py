@@ -231,6 +231,14 @@ def test_the_static_runtime_may_be_named_under_bstatic(hipwright, tmp_path):
     assert "amdhip64" in needed(tmp_path / "app")
 
 
+def test_a_makefile_that_spells_out_cudas_folder(hipwright, tmp_path):
+    lines = ["KIT ?= /usr/local/cuda-12.4/", "GPU_CC := /opt/cuda/bin/nvcc\r", "MORE = /opt/cuda"]
+    rule = "MORE += x\nall:\n\t@$(KIT)/bin/nvcc --version && $(GPU_CC) --version && echo $(MORE)"
+    make(tmp_path, {"Makefile": "\n".join([*lines, rule])})
+    said = hipwright("build", "make").stdout
+    assert said.count("release 13.0") == 2 and said.endswith("/opt/cuda x\n")
+
+
 @pytest.mark.slow
 def test_meson(hipwright, tmp_path):
     meson = torch_python().parent / "meson"
