@@ -83,6 +83,20 @@ def _properties(torch: Any, device: int) -> Any:
     return SimpleNamespace(name=name, gcnArchName=architecture, **fixed, **numbers)
 
 
+def _add_storages(torch: Any) -> None:
+    """A PyTorch for the cpu refuses to make one for the device, as `deepcopy` and `load` ask."""
+    on_host = torch._C.StorageBase.__new__
+
+    def new(kind: type, *contents: Any, device: Any = None, **more: Any) -> Any:
+        if device is None or torch.device(device).type != "cuda":
+            return on_host(kind, *contents, **more, **{} if device is None else {"device": device})
+        model = on_host(kind, *contents)
+        made = torch.empty(model.nbytes(), dtype=torch.uint8, device=device).untyped_storage()
+        return made.copy_(model) if contents and not isinstance(contents[0], int) else made
+
+    torch.UntypedStorage.__new__ = staticmethod(new)
+
+
 def add_device(torch: Any) -> None:
     core, cuda = torch._C, torch.cuda
 
@@ -122,6 +136,7 @@ def add_device(torch: Any) -> None:
     cuda.mem_get_info = cuda.memory.mem_get_info = torch.accelerator.get_memory_info
     cuda.default_generators = (torch.ops.hipwright_emulator.generator(),)
     cuda._queued_calls.clear()
+    _add_storages(torch)
     for name, dtype in TENSOR_TYPES.items():
         setattr(cuda, f"{name}Tensor", _tensor_type(torch, f"{name}Tensor", getattr(torch, dtype)))
     if os.environ.get("HIPWRIGHT_VERIFYING"):

@@ -1,4 +1,6 @@
+import copy
 import importlib.util
+import io
 
 import pytest
 import torch
@@ -60,6 +62,10 @@ def test_device():
     assert isinstance(t, torch.cuda.FloatTensor) and torch.cuda.memory_allocated() == before + 400
     t[10:20:2].mul_(3)
     assert t.resize_(200)[:100].sum() == 220 and t.cpu().pin_memory().is_pinned()
+    saved = io.BytesIO()
+    torch.save(copy.deepcopy(t), saved)
+    loaded = torch.load(io.BytesIO(saved.getvalue()))
+    assert loaded.is_cuda and loaded[:100].sum() == 220
     with pytest.raises(RuntimeError, match="invalid device"):
         torch.ones(1, device="cuda:1")
 
