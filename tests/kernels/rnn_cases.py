@@ -145,6 +145,8 @@ def cases():
     busy = {"batch": 67, "lengths": [n % 6 for n in range(67)], "hidden_size": 20, "steps": 5}
     yield rnn("busy", "gru", **busy, **deep)
     yield rnn("busy", "mlstm", projection_size=19, bidirectional=1, **busy)
+    # One group of units at any width of vectors, so that two threads divide it too.
+    yield rnn("crowded", "lstm", batch=600, input_size=3, hidden_size=4, steps=2)
     # More rows than any back end multiplies at once.
     narrow = {"input_size": 2, "hidden_size": 3, "bidirectional": 1}
     yield rnn("long", "gru", steps=67, batch=127, **narrow)

@@ -192,4 +192,5 @@ def cases():
     busy = {"batch": 67, "lengths": [n % 6 for n in range(67)], "hidden_size": 20, "steps": 5}
     yield train("busy", "gru", dropout=0.5, seed=1, **busy, **deep)
     yield train("busy", "mlstm", projection_size=19, bidirectional=1, **busy)
+    yield train("crowded", "lstm", batch=600, input_size=3, hidden_size=4, steps=2)
     yield train("many-inputs", "tanh", input_size=1100, hidden_size=31, batch=9)
