@@ -138,8 +138,9 @@ def outcome(device, file, name, text, replacement):
         subprocess.run(["ninja", *targets], cwd=copy, check=True, capture_output=True)
         large = ["--only", "large/scale"] if "64-bit" in name else ["--no-large", "not needed"]
         command = ["tests/kernels/run", device, "--", *large]
-        threads = os.environ | {"HW_NUM_THREADS": "3"}
-        result = subprocess.run(command, cwd=copy, env=threads, capture_output=True, text=True)
+        # In their own order, blocks that race often compute the right thing.
+        settings = os.environ | {"HW_NUM_THREADS": "3", "HIPWRIGHT_SEED": "1"}
+        result = subprocess.run(command, cwd=copy, env=settings, capture_output=True, text=True)
     failed = re.findall(r"^FAIL (\S+):", result.stdout, re.MULTILINE)
     if failed:
         return True, f"{len(failed)} failed, first {failed[0]}"
