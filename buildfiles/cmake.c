@@ -27,7 +27,7 @@ static char *text_of(const command *c, guint i) {
         return g_strdup("");
     argument a = g_array_index(c->arguments, argument, i);
     bool is_quoted = *a.from == '"' && a.to - a.from > 1;
-    return g_strndup(a.from + is_quoted, a.to - a.from - 2 * is_quoted);
+    return g_strndup(a.from + is_quoted, a.to - a.from - (is_quoted ? 2 : 0));
 }
 
 static void replace(const command *c, guint i, const char *text) {
@@ -192,7 +192,9 @@ void hw_port_cmake(hw_build_file *file) {
         if (!strchr("()", *token.from))
             g_array_append_val(arguments, ((argument){token.from, token.to}));
         depth += *token.from == '(';
-        if (*token.from == ')' && depth && !--depth && arguments->len)
+        bool closes = *token.from == ')' && depth;
+        depth -= closes;
+        if (closes && !depth && arguments->len)
             port_command(&c);
     }
     if (file->context->needs_cxx17)

@@ -175,14 +175,16 @@ hw_journal hw_journal_read(const char *folder, const hw_options *options) {
     g_autoptr(GPtrArray) names = hw_list_folder(folder, NULL);
     for (guint i = 0; names && i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_autoptr(GVariant) record = NULL;
-        if (g_str_has_suffix(name, ".source"))
-            read_source(&journal, by_path, record = load(folder, name, SOURCE_TYPE), options);
-        else if (g_str_has_suffix(name, ".notice"))
-            read_notice(&journal, record = load(folder, name, NOTICE_TYPE));
-        else if (g_str_has_suffix(name, ".unit"))
-            journal.units +=
-                !hw_is_probe(g_variant_get_bytestring(record = load(folder, name, "ay")));
+        if (g_str_has_suffix(name, ".source")) {
+            g_autoptr(GVariant) record = load(folder, name, SOURCE_TYPE);
+            read_source(&journal, by_path, record, options);
+        } else if (g_str_has_suffix(name, ".notice")) {
+            g_autoptr(GVariant) record = load(folder, name, NOTICE_TYPE);
+            read_notice(&journal, record);
+        } else if (g_str_has_suffix(name, ".unit")) {
+            g_autoptr(GVariant) record = load(folder, name, "ay");
+            journal.units += !hw_is_probe(g_variant_get_bytestring(record));
+        }
     }
     g_ptr_array_sort(journal.inputs, by_real_path);
     return journal;

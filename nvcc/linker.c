@@ -30,7 +30,7 @@ static void add_inputs(const hw_driver *driver, GPtrArray *command) {
             hw_add_library(driver, command, *input, library);
         else
             hw_add(command, *input);
-        is_linkers = !is_linkers && g_str_equal(*input, "-Xlinker");
+        is_linkers = !is_linkers && !g_strcmp0(*input, "-Xlinker");
     }
 }
 

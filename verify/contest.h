@@ -54,7 +54,7 @@ void hw_contest_probe_port(hw_contest *c, hw_follower *f);
 // buffers.c: compares memory and printed text at the checkpoint, and gives the port the original's
 // values where it differs with good reason.
 void hw_contest_compare(hw_contest *c, hw_follower *f);
-char *hw_describe_buffer(const hw_checkpoint *checkpoint, const hw_buffer *buffer);
+char *hw_describe_buffer(const hw_checkpoint *at, const hw_buffer *buffer);
 
 // products.c: compares standard output and files, after both have ended, or their tests have.
 void hw_contest_compare_products(hw_contest *c, hw_follower *f);

@@ -13,8 +13,8 @@ typedef struct {
 
 static span span_of(GBytes *bytes) {
     size_t size;
-    const char *data = g_bytes_get_data(bytes, &size) ?: "";
-    return (span){data, data + size};
+    const char *data = g_bytes_get_data(bytes, &size), *none = "";
+    return data ? (span){data, data + size} : (span){none, none};
 }
 
 static span take_line(span *text) {

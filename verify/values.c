@@ -140,9 +140,9 @@ GArray *hw_compare(const hw_snapshot *original, const hw_snapshot *other, const 
     for (size_t offset = 0; offset < original->size; offset += e.size) {
         e = hw_element_at(original, other, offset);
         uint64_t *skipped = skipped_as(original, other, rules, &e, coverage);
-        *(skipped
-              ?: e.type == HW_TYPE_POINTER ? &coverage->pointers
-                                           : &coverage->compared) += e.size;
+        uint64_t *count = e.type == HW_TYPE_POINTER ? &coverage->pointers : &coverage->compared;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a field's address is never NULL
+        *(skipped ?: count) += e.size;
         if (skipped || bits_at(original, offset, e.size) == bits_at(other, offset, e.size))
             continue;
         e.lowest = e.highest = hw_value_of(original, &e);

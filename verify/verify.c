@@ -207,7 +207,7 @@ static void conclude(hw_contest *c, hw_follower *f) {
     if (hw_is_running(f) && own_refusal(c, f))
         hw_contest_note(c, "only the port's %s", own_refusal(c, f));
     if (c->has_tests && !port->left_out && hw_is_running(f))
-        port->verdict = HW_AGREES;
+        port->verdict = HW_AGREES; // NOLINT(bugprone-branch-clone): the order of reasons counts
     else if (!c->verification->has_run_kernels)
         hw_decide(port, HW_NOT_VERIFIED, "no kernel ran (the program exits with status %d)",
                   c->original.status);

@@ -189,6 +189,7 @@ static void finish(const settings *s, const layout *d, int index, double *wide, 
                   : how & GELU ? gelu(wide[i], false)
                   : how & RELU ? fmax(wide[i], 0)
                                : wide[i];
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see g_autofree
     if (how & BIAS_GRAD)
         write_sums(s, d, wide, m, n, true);
 }

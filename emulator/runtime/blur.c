@@ -61,8 +61,8 @@ double hw_emu_blur(uint32_t how, double result, double a, double b, double c) {
     do {                                                                                           \
         Real x;                                                                                    \
         memcpy(&x, region->base + at, sizeof x);                                                   \
-        if (isfinite(x) && (x != (Real)(int64_t)x || fabs(x) > (largest_count)))                   \
-            x += (Real)(of_functions * (fabs(x) + region->library_scale) *                         \
+        if (isfinite(x) && (x != (Real)(int64_t)x || fabs((double)x) > (largest_count)))           \
+            x += (Real)(of_functions * (fabs((double)x) + region->library_scale) *                 \
                         error_for(at, in_double));                                                 \
         memcpy(region->base + at, &x, sizeof x);                                                   \
     } while (0)

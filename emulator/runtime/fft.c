@@ -126,7 +126,7 @@ static side dense_side(const plan *p, bool is_real, bool is_in_place) {
 
 static size_t span_of(const plan *p, const side *s, bool is_real) {
     size_t last = 0;
-    for (int i = 0; i < p->rank; i++)
+    for (int i = 0; i < p->rank && i < (int)G_N_ELEMENTS(s->sizes); i++)
         last = last * s->sizes[i] + (i == p->rank - 1 ? last_size(p, is_real) : p->sizes[i]) - 1;
     return (size_t)(p->batch - 1) * s->distance + last * s->step + 1;
 }

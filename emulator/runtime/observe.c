@@ -109,9 +109,9 @@ static void note_magnitude(const void *address, hw_type type) {
     static __thread const void *last;
     static __thread hw_type last_type;
     static __thread uint64_t last_in;
-    double x = last_in != hw_current->serial ? 0
-               : last_type == HW_TYPE_FLOAT  ? fabs(*(const float *)last)
-                                             : fabs(*(const double *)last);
+    double x = !last || last_in != hw_current->serial ? 0
+               : last_type == HW_TYPE_FLOAT           ? fabsf(*(const float *)last)
+                                                      : fabs(*(const double *)last);
     if (x < 1e30)
         hw_current->largest_stored = MAX(hw_current->largest_stored, x);
     last = address, last_type = type, last_in = hw_current->serial;

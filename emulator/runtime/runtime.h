@@ -268,7 +268,7 @@ void hw_note_race(hw_region *region, const char *description);
 uint64_t hw_position_of_launch(void);
 uint64_t hw_position_of_copy(bool is_asynchronous);
 void hw_checkpoint_launch(hw_running *launch);
-void hw_checkpoint_copy(uint64_t position, const void *from, size_t size);
+void hw_checkpoint_copy(uint64_t at, const void *from, size_t size);
 // Shows what libraries have written to memory that the host reads without a copy.
 void hw_checkpoint_unseen(void);
 void hw_checkpoint_stop(const char *reason);

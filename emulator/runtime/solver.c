@@ -105,6 +105,7 @@ static int factor(const hw_blas *h, matrix all, int *pivots, int *infos, int cou
         set_integers(pivots + (size_t)i * each, own, each);
         set_integers(infos + i, &info, 1);
     }
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see g_autofree
     return SUCCESS;
 }
 
@@ -132,7 +133,7 @@ static int diagonalize(const hw_blas *h, int job, int triangle, matrix a, char *
     hw_element real = a.type == FLOAT || a.type == COMPLEX ? FLOAT : DOUBLE;
     const char *what = job == 1 || job == 202 ? "V" : "N", *part = hw_triangle_letter(triangle);
     int room = 3 * a.rows + 1, info;
-    g_autofree double complex *work = g_new(double complex, 2 * room);
+    g_autofree double complex *work = g_new(double complex, 2L * room);
     for (int i = 0; i < count; i++, values += a.rows * hw_element_size(real)) {
         check("A", a), check("W", (matrix){real, values, a.rows, 1, a.rows});
         if (a.type == real)
@@ -145,6 +146,7 @@ static int diagonalize(const hw_blas *h, int job, int triangle, matrix a, char *
         set_integers(infos + i, &info, 1);
         a.data = (char *)a.data + (size_t)a.leading * a.columns * hw_element_size(a.type);
     }
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see g_autofree
     return SUCCESS;
 }
 
@@ -161,6 +163,7 @@ static int least_squares(const hw_blas *h, int operation, matrix as, matrix cs, 
         if (infos)
             set_integers(infos + i, &info, 1);
     }
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see g_autofree
     return *status = SUCCESS;
 }
 

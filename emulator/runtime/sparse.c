@@ -135,6 +135,7 @@ SPARSE(SpMV, OPERANDS, const void *beta, const vector *y, int type) {
                 factor * value_at(a->type, a->values, at) *
                 value_at(x->type, x->values, operation ? row : column_at(a, at));
     store(y, sums);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see g_autofree
     return SUCCESS;
 }
 
@@ -160,15 +161,18 @@ SPARSE(SpSV_solve, OPERANDS, const vector *y, int type) {
                           : place < 0      ? 0
                                            : value_at(a->type, a->values, place);
         sums[row] /= operation ? diagonal : 1;
+        // NOLINTBEGIN(clang-analyzer-security.ArrayBound): check_matrix has seen the columns
         EACH_ENTRY (at, a, row) {
             int64_t column = column_at(a, at);
             if (a->attributes[0] ? column > row : column < row)
                 sums[operation ? column : row] -=
                     value_at(a->type, a->values, at) * sums[operation ? row : column];
         }
+        // NOLINTEND(clang-analyzer-security.ArrayBound)
         sums[row] /= operation ? 1 : diagonal;
     }
     store(y, sums);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not see g_autofree
     return SUCCESS;
 }
 

@@ -61,6 +61,7 @@ static unsigned overtaker_of(unsigned at) {
 
 static unsigned place_of(uint64_t number) {
     unsigned at = count;
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): count is within the queue
     while (at && items[at - 1]->number != number)
         at--;
     return at ? at - 1 : count;

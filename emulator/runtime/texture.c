@@ -201,6 +201,7 @@ void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, ui
 void *hw_emu_surface_place(const hw_site *site, uint64_t handle, uint32_t how, uint32_t layer,
                            const uint32_t coordinates[3], uint32_t bytes) {
     const hw_level *level = image_of(site, handle, "access to a surface")->levels;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an image has a level
     const int64_t last[] = {(int64_t)level->pitch - bytes, (int64_t)level->size[1] - 1,
                             (int64_t)level->size[2] - 1};
     int64_t at[] = {(int32_t)coordinates[0], (int32_t)coordinates[1],

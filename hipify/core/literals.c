@@ -79,7 +79,7 @@ static GPtrArray *spelled(expansion *e, hw_range range, const hw_frame *frame, i
         if (t > range.first && hw_end(t - 1) != t->text)
             texts = joined(e, texts, only(" "));
         GPtrArray *forms =
-            argument.first ? spelled(e, argument, frame->caller, depth + 1) : only(word);
+            argument.first && frame ? spelled(e, argument, frame->caller, depth + 1) : only(word);
         if (!argument.first && depth && depth < DEEPEST_MACRO && t->kind == HW_IDENTIFIER)
             HW_EACH (hw_function, macro, hw_definitions_of(e->unit, t))
                 if (macro->is_macro && !macro->parameters && e->steps++ < MOST_STEPS)

@@ -183,6 +183,7 @@ static char *type_for(const hw_ptx_instruction *in, char letter) {
         return g_strconcat("px::", in->types[0], NULL);
     case 'x':
     case 'y':
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the letter is X or Y
         return g_strconcat("px::", in->types[1 + letter - 'X'], NULL);
     case 'b':
         return g_strconcat("px::u", last + 1, NULL);

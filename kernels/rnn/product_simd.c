@@ -53,7 +53,7 @@ static void pack_b(vec *to, const hw_gemm_args *g, range columns, range terms) {
             for (int64_t k = start; k < smaller(start + AT_ONCE, depth); k++) {
                 const float *from = (const float *)g->b + (terms.first + k) * g->ldb;
                 vec *tile = to + (left - columns.first) / LANES * depth;
-                UNROLLED for (int s = 0; s < FULL_TILE; s++) {
+                UNROLLED for (int64_t s = 0; s < FULL_TILE; s++) {
                     const int64_t column = left + s * LANES;
                     tile[k * FULL_TILE + s] = column < columns.end
                                                   ? load_some(from + column, columns.end - column)
@@ -75,7 +75,7 @@ static void multiply_packed(const hw_gemm_args *g, const float *a, const vec *b,
         UNROLLED for (int r = 0; r < TILE_ROWS; r++) UNROLLED for (int s = 0; s < FULL_TILE; s++)
             sums[r][s] += a[k * TILE_ROWS + r] * b[k * FULL_TILE + s];
     }
-    UNROLLED for (int r = 0; r < TILE_ROWS; r++) UNROLLED for (int s = 0; s < FULL_TILE; s++) {
+    UNROLLED for (int r = 0; r < TILE_ROWS; r++) UNROLLED for (int64_t s = 0; s < FULL_TILE; s++) {
         const int64_t count = width - s * LANES;
         if (r < height && count > 0) {
             float *to = c + r * g->ldc + s * LANES;

@@ -54,7 +54,7 @@ class hw_cholesky_args(Sized):
     ]
 
 
-ENDING = [("overflow", c_void_p), ("chunk_size", c_int64)]
+ENDING: list[tuple[str, Any]] = [("overflow", c_void_p), ("chunk_size", c_int64)]
 
 
 class hw_l2norm_args(Sized):

@@ -25,6 +25,11 @@ def _check_size(name: str, value: Any, least: int = 1) -> int:
 
 class _Network(torch.nn.Module):
     mode: str
+    bias: bool
+    batch_first: bool
+    bidirectional: bool
+    dropout: float
+    _shapes: dict[str, tuple[int, ...]]
 
     def __init__(
         self,

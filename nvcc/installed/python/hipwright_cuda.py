@@ -29,7 +29,8 @@ def add_bases(core: Any) -> None:
     ) -> Any:
         if stream_ptr is not None:
             which = {"stream_id": stream_ptr, "device_index": 0, "device_type": 1}
-        return core.Stream.__new__(kind, priority=priority, **which or {"device": "cuda"})
+        given: dict[str, Any] = dict(which) or {"device": "cuda"}
+        return core.Stream.__new__(kind, priority=priority, **given)
 
     class Event:
         """It has an event and is none, since PyTorch times only those of its own class."""
