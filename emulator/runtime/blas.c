@@ -24,6 +24,7 @@ void *hw_cblas(const char *name) {
 
 // OpenBLAS's own threads could not read device memory.
 hw_blas_call hw_begin_blas(const hw_blas *handle) {
+    hw_note_library_call();
     if (hw_emu_handle_is_live(handle) && hw_emu_capture_of(handle->stream).graph)
         hw_emu_stop_unmodelled("a library's routine other than GEMM, in a graph,");
     if (hw_emu_handle_is_live(handle))

@@ -3,6 +3,7 @@
 
 static GPtrArray *unseen; // managed regions that libraries' kernels have written
 static uint64_t library_launches, position;
+static bool is_call_counted; // a call of a library is one launch, however many pieces it writes
 static double library_scale; // since the last checkpoint
 
 #define LOCKED                                                                                     \
@@ -167,10 +168,16 @@ void hw_checkpoint_stop(const char *reason) {
         hw_send(&(hw_message){.kind = HW_CHECKPOINT_STOP, .name = reason});
 }
 
+void hw_note_library_call(void) {
+    LOCKED;
+    is_call_counted = false;
+}
+
 void hw_note_library_write(const void *address) {
     LOCKED;
     hw_region *region = hw_channel() >= 0 ? hw_region_holding(address, 1) : NULL;
-    library_launches++;
+    library_launches += !is_call_counted || !library_launches;
+    is_call_counted = true;
     if (region)
         note_library_result(region);
 }

@@ -273,6 +273,7 @@ void hw_checkpoint_copy(uint64_t at, const void *from, size_t size);
 void hw_checkpoint_unseen(void);
 void hw_checkpoint_stop(const char *reason);
 // A library has written to memory without a launch.
+void hw_note_library_call(void);
 void hw_note_library_write(const void *address);
 
 // requests.c

@@ -91,12 +91,26 @@ def test_emulated(device):
 
 
 @pytest.mark.slow
+def test_a_small_network_takes_few_launches(tmp_path):
+    build_suite()
+    build("build/lib/libhw_emulated-wave64.so")
+    libraries = ROOT / "build/lib"
+    links = f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lhw_kernels", "-lhw_runtime"
+    run("cc", "-I.", "tests/kernels/cases/launches.c", "-o", tmp_path / "a", *links)
+    record = "build/bin/hipwright", "record", "-o", tmp_path / "trace", "--", tmp_path / "a"
+    for mode in "12345":
+        said = [run(*record, mode, steps, HW_BACKENDS="emulated-wave64") for steps in ("2", "40")]
+        few, many = (int(re.search(r"(\d+) launch", text)[1]) for text in said)
+        assert few == many <= 4
+
+
+@pytest.mark.slow
 @needs_nvcc
 def test_ninja_target_prints_a_line_for_each_device():
     build_suite()
-    labels = re.findall(
-        r"(?m)^(\w+): \d+ passed, 0 failed, \d+ skipped$", run("ninja", "test-kernels")
-    )
+    assert run("ninja", "-t", "commands", "test-kernels").endswith("tests/kernels/run\n")
+    said = run("tests/kernels/run", "--", "--only", "sgd/")
+    labels = re.findall(r"(?m)^(\w+): [1-9]\d* passed, 0 failed, \d+ skipped$", said)
     assert labels[:5] == ["cpu", "example", "cuda", "wave64", "wave32"]
 
 
