@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *hw_describe_region(const hw_region *region) {
@@ -47,6 +48,19 @@ static char *located(const hw_site *site, const hw_lane *lane, const char *text)
     return g_string_free(message, false);
 }
 
+// pytest holds back standard error in a file with no name, which is lost when the process ends
+// here. Python has left the number and the inode of a copy from before that.
+static int lasting_error_stream(void) {
+    struct stat now, before;
+    char *inode;
+    int copy = (int)strtol(getenv("HIPWRIGHT_FIRST_STDERR") ?: "-1", &inode, 10);
+    return hw_channel() < 0 && fstat(STDERR_FILENO, &now) == 0 && S_ISREG(now.st_mode) &&
+                   !now.st_nlink && fstat(copy, &before) == 0 &&
+                   before.st_ino == strtoull(inode, NULL, 10)
+               ? copy
+               : STDERR_FILENO;
+}
+
 void hw_fail(int status, const hw_site *site, const hw_lane *lane, const char *format, ...) {
     static GMutex only_the_first;
     if (hw_is_trial)
@@ -57,7 +71,7 @@ void hw_fail(int status, const hw_site *site, const hw_lane *lane, const char *f
     char *message = located(site, lane, g_strdup_vprintf(format, arguments));
     va_end(arguments);
     fflush(stdout);
-    fprintf(stderr, "%s\n", message);
+    dprintf(lasting_error_stream(), "%s\n", message);
     hw_checkpoint_stop(message);
     _exit(status);
 }

@@ -272,8 +272,8 @@ void hw_checkpoint_copy(uint64_t at, const void *from, size_t size);
 // Shows what libraries have written to memory that the host reads without a copy.
 void hw_checkpoint_unseen(void);
 void hw_checkpoint_stop(const char *reason);
-// A library has written to memory without a launch.
 void hw_note_library_call(void);
+// A library has written to memory without a launch.
 void hw_note_library_write(const void *address);
 
 // requests.c

@@ -50,6 +50,16 @@ def test_an_extensions_tests_get_verdicts(hipwright, tmp_path, monkeypatch):
     assert subprocess.run([torch_python(), "-m", "pip", "show", "-q", "ours"]).returncode == 1
 
 
+def test_a_fault_is_shown_although_pytest_captures_output(hipwright, tmp_path):
+    kernel = "__global__ void k(int *p) { *p = 1; }\n"
+    kernel += 'extern "C" void go() { k<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); }\n'
+    (tmp_path / "k.cu").write_text(kernel)
+    (tmp_path / "test_k.py").write_text("import ctypes\ndef test(): ctypes.CDLL('./k.so').go()\n")
+    hipwright("run", "--device", "wave32", "k.cu", "--shared", "-o", "k.so")
+    command = "run", "--device", "wave32", "--", sys.executable, "-m", "pytest"
+    assert "k.cu:1: error: out-of-bounds write" in hipwright(*command, status=70).stderr
+
+
 PROGRAM = """#include <cstdlib>
 __global__ void lanes(int *out) {
 #ifdef __HIP__

@@ -13,6 +13,8 @@ sys.dont_write_bytecode = _before
 hipwright_torch.install()
 if "HIPWRIGHT_PACKAGES" in os.environ:
     hipwright_packages.use_own_folder(os.environ["HIPWRIGHT_PACKAGES"])
+    if sys.stderr:  # where the emulator reports a fault, even while pytest captures the output
+        os.environ["HIPWRIGHT_FIRST_STDERR"] = f"{os.dup(2)} {os.fstat(2).st_ino}"
 
 _others = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
 _hidden = importlib.machinery.PathFinder.find_spec(__name__, _others)
