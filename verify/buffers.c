@@ -192,6 +192,8 @@ void hw_contest_compare(hw_contest *c, hw_follower *f) {
         compare_printed(c, f, &h);
     if (hw_is_running(f))
         hw_contest_probe_port(c, f);
+    if (hw_is_running(f))
+        hw_contest_try_races(c, f);
     HW_EACH_SUBJECT (s, &h)
         if (c->comparison && hw_is_running(f))
             correct(f, s);

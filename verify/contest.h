@@ -51,6 +51,12 @@ void hw_contest_leave_out(const hw_contest *c, hw_follower *f, char *text);
 void hw_contest_probe_original(hw_contest *c);
 void hw_contest_probe_port(hw_contest *c, hw_follower *f);
 
+// A snapshot for each buffer of the session's checkpoint, of the part that was written.
+GArray *hw_read_written(hw_session *session);
+
+// races.c: where the original has a harmless race, sees that it is harmless in the port too.
+void hw_contest_try_races(hw_contest *c, hw_follower *f);
+
 // buffers.c: compares memory and printed text at the checkpoint, and gives the port the original's
 // values where it differs with good reason.
 void hw_contest_compare(hw_contest *c, hw_follower *f);

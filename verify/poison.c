@@ -17,7 +17,7 @@ static void clear_snapshot(void *snapshot) {
     hw_snapshot_clear(snapshot);
 }
 
-static GArray *read_written(hw_session *session) {
+GArray *hw_read_written(hw_session *session) {
     GArray *all = g_array_new(false, true, sizeof(hw_snapshot));
     g_array_set_clear_func(all, clear_snapshot);
     HW_EACH_BUFFER (b, session->at) {
@@ -48,10 +48,10 @@ static GArray *probe(hw_session *session, bool *changes_text) {
     g_autoptr(GBytes) printed = hw_session_try(session, HW_OTHER_POISON, 1);
     if (!printed)
         return NULL;
-    g_autoptr(GArray) tried = read_written(session);
+    g_autoptr(GArray) tried = hw_read_written(session);
     hw_session_end_trial(session);
     *changes_text = !g_bytes_equal(printed, session->at->printed);
-    GArray *marks = read_written(session);
+    GArray *marks = hw_read_written(session);
     for (guint i = 0; i < marks->len; i++) {
         hw_snapshot *own = &g_array_index(marks, hw_snapshot, i);
         own->size *= mark_changes(own, &g_array_index(tried, hw_snapshot, i));

@@ -24,11 +24,18 @@ HARMLESS_RACE = """__shared__ int any, sum;
     ("element", "body", "right", "wrong"),
     [
         ("int", HARMLESS_RACE, "atomicAdd(&sum, 1)", "sum++"),
+        ("int", "out[t % 128] = t < 128 ? t + 0 : t - 128;", "+ 0", "+ 1"),
         ("long long", "out[t] = (2ll << 45) + t;", "2ll", "3ll"),
         ("int", "if (t) out[t] = t * 3; atomicCAS(out, 0, t + 1);", "* 3", "* 4"),
         ("float", "out[t] = t < 9 ? 1.0f : 3.4e38f;", "1.0f", "2.0f"),
     ],
-    ids=["a race beside another", "a large sum", "a winner beside results", "mostly sentinels"],
+    ids=[
+        "a race beside another",
+        "a write that is written over",
+        "a large sum",
+        "a winner beside results",
+        "mostly sentinels",
+    ],
 )
 def test_a_wrong_port_differs(hipwright, tmp_path, element, body, right, wrong):
     original = PROGRAM.format(element=element, body=body)
