@@ -42,6 +42,8 @@ HEADERS = {
 
 # A line of clang's dump of the syntax tree: its indentation, its kind, and the rest.
 NODE = re.compile(r"^([|` -]*)(\w+(?:Decl|Attr)) 0x\w+ (.*)", re.M)
+# Marks the call that has led to an error in a header.
+IN_TEMPLATE = "note(?=: in instantiation of)"
 
 
 @dataclass
@@ -100,6 +102,8 @@ def callers(name, overload):
     for side in sides:
         for count in range(overload.required, len(overload.parameters) + 1):
             types = overload.parameters[:count]
+            if "Occupancy" in name:  # their T is a kernel
+                types = ["void (*)()" if kind == "T" else kind for kind in types]
             parameters = ", ".join(f"same<{kind}> a{i}" for i, kind in enumerate(types))
             arguments = ", ".join(f"a{i}" for i in range(count))
             body = f"{{ return {name}({arguments}); }}"
@@ -124,7 +128,7 @@ def faults(folder, library, calls, *options):
     flags = ["-std=c++17", "-fsyntax-only", "-ferror-limit=0", "-fno-caret-diagnostics"]
     lines = write_calls(source, library, calls)
     by_cuda = messages_of([*clang_for_cuda(), "--cuda-host-only", *flags, source], must_pass=False)
-    invalid = complaints(by_cuda, source, "error")
+    invalid = complaints(by_cuda, source, f"error|{IN_TEMPLATE}")
     valid = [call for line, call in lines.items() if line not in invalid]
     lines = write_calls(source, library, valid)
 
@@ -140,7 +144,7 @@ def faults(folder, library, calls, *options):
     gpu = "gfx90a" if library == "device" else default_gpu()
     flags += [f"--offload-arch={gpu}", "--cuda-device-only"]
     by_rocm = messages_of([hipcc(), *flags, "-c", port], must_pass=False)
-    found = complaints(by_rocm, port, "error|warning|note(?=: in instantiation of)")
+    found = complaints(by_rocm, port, f"error|warning|{IN_TEMPLATE}")
     assert found or "error" not in by_rocm, by_rocm
     wrong = [f"{lines.get(line)}: {text}" for line, text in found.items() if line not in refused]
     return len(lines) - len(refused), sorted(wrong)
