@@ -1,8 +1,9 @@
 """What the fused optimisers share: checks, state, and the sorting of parameters into calls."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from ctypes import Structure
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import torch
@@ -36,6 +37,10 @@ def has_gaps(t: torch.Tensor) -> bool:
     return not t.is_contiguous() and not t.permute(t.dim_order()).is_contiguous()
 
 
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) or (torch.is_tensor(value) and value.numel() == 1)
+
+
 class Optimiser(torch.optim.Optimizer):
     state_lists: dict[str, str] = {}  # the C API's name for each of a parameter's states
     state_dtype: torch.dtype | None = None  # None for the parameter's own
@@ -45,10 +50,15 @@ class Optimiser(torch.optim.Optimizer):
     ) -> None:
         if amsgrad:
             raise RuntimeError(f"{type(self).__name__} does not support amsgrad")
+        for name in ("lr", "eps", "weight_decay", "momentum", "dampening", "max_grad_norm"):
+            if not is_number(defaults.get(name, 0)):
+                raise TypeError(f"{name} must be a number, not {type(defaults[name]).__name__}")
         for name in ("lr", "eps", "weight_decay", "momentum"):
             if not defaults.get(name, 0) >= 0:
                 raise ValueError(f"{name} must not be negative, but is {defaults[name]}")
         betas = defaults.get("betas", (0, 0))
+        if not isinstance(betas, Collection) or not all(map(is_number, betas)):
+            raise TypeError(f"betas must be two numbers, not {betas!r}")
         if len(betas) != 2 or not all(0 <= beta < 1 for beta in betas):
             raise ValueError(f"betas must be two numbers, at least 0 and less than 1, not {betas}")
         self.set_grad_none = set_grad_none

@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Iterator
-from itertools import product
+from itertools import groupby, product
 from typing import Any
 
 import torch
@@ -84,6 +84,12 @@ class _Network(torch.nn.Module):
                 parts |= {"weight_mx": (width, inputs), "weight_mh": (width, width)}
             for name, shape in parts.items():
                 yield f"{name}_l{layer}{'_reverse' * direction}", shape
+
+    @property
+    def all_weights(self) -> list[list[torch.Tensor]]:
+        """The parameters of each layer and direction."""
+        groups = groupby(dict(self._parts()), lambda name: name.split("_", 2)[2])
+        return [[getattr(self, name) for name in names] for _, names in groups]
 
     def _described(self) -> hw_rnn:
         return hw_rnn(

@@ -90,6 +90,14 @@ def test_weights_stay_one_vector_and_need_not():
     assert torch.equal(module(x)[0], before)
 
 
+def test_all_weights_are_grouped_as_pytorchs():
+    def shapes(kind):
+        network = kind(3, 5, 2, bidirectional=True, proj_size=4)
+        return [[weight.shape for weight in group] for group in network.all_weights]
+
+    assert shapes(hipwright.nn.LSTM) == shapes(torch.nn.LSTM)
+
+
 def test_a_step_before_backward_is_noticed():
     module = hipwright.nn.GRU(3, 4).to(DEVICE)
     loss = module(torch.randn(2, 1, 3).to(DEVICE))[0].sum()

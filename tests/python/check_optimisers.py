@@ -145,6 +145,10 @@ def test_a_wrong_parameter_is_named_before_any_changes(kind):
         kind([good], lr=1).step()
     with pytest.raises(ValueError, match="lr must not be negative"):
         kind([good], lr=-1)
+    with pytest.raises(TypeError, match="weight_decay must be a number, not NoneType"):
+        kind([good], lr=1, weight_decay=None)
+    with pytest.raises(TypeError, match="betas must be two numbers"):
+        optim.FusedAdam([good], betas=0.9)
 
 
 def test_the_structs_are_those_of_the_headers():
