@@ -163,8 +163,7 @@ static void compare_printed(hw_contest *c, hw_follower *f, const hw_hearing *h) 
 
 void hw_contest_compare(hw_contest *c, hw_follower *f) {
     const hw_checkpoint *at = c->original.at;
-    bool is_copy = at->kind == HW_CHECKPOINT_COPY,
-         can_repeat = at->traits & HW_CAN_REPEAT && !at->is_kept;
+    bool is_copy = at->kind == HW_CHECKPOINT_COPY, can_repeat = hw_can_repeat(at);
     g_autoptr(GArray) subjects = g_array_new(false, false, sizeof(hw_subject));
     g_array_set_clear_func(subjects, clear_subject);
     g_autoptr(GPtrArray) roundings = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);

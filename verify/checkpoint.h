@@ -49,4 +49,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(hw_checkpoint, hw_checkpoint_free)
 // The size of a copy to the host, else 0.
 uint64_t hw_copied_bytes(const hw_checkpoint *checkpoint);
 
+// Whether its launch can be tried again under other conditions.
+static inline bool hw_can_repeat(const hw_checkpoint *at) {
+    return at->traits & HW_CAN_REPEAT && !at->is_kept;
+}
+
 #endif

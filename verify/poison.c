@@ -9,8 +9,7 @@ static bool is_worth_probing(hw_contest *c, const hw_checkpoint *at, hw_device d
     char *key = g_strdup_printf("%d %s", device, at->name);
     guint clean = GPOINTER_TO_UINT(g_hash_table_lookup(c->probes, key));
     g_hash_table_replace(c->probes, key, GUINT_TO_POINTER(clean + was_clean));
-    uint32_t needed = HW_READS_UNWRITTEN | HW_CAN_REPEAT;
-    return (at->traits & needed) == needed && !at->is_kept && clean < PROBES;
+    return at->traits & HW_READS_UNWRITTEN && hw_can_repeat(at) && clean < PROBES;
 }
 
 static void clear_snapshot(void *snapshot) {

@@ -5,10 +5,6 @@
 // The original gets more trials, so that chance speaks for the port.
 enum { TRIALS_OF_PORT = 6, TRIALS_OF_ORIGINAL = 16 };
 
-static bool can_repeat(const hw_checkpoint *at) {
-    return at->traits & HW_CAN_REPEAT && !at->is_kept;
-}
-
 // The label of a buffer that comes out otherwise in another order, or NULL.
 static const char *find_varying(hw_session *session, unsigned trials) {
     g_autoptr(GArray) own = hw_read_written(session);
@@ -30,7 +26,7 @@ static const char *find_varying(hw_session *session, unsigned trials) {
 
 void hw_contest_try_races(hw_contest *c, hw_follower *f) {
     const hw_checkpoint *at = c->original.at;
-    if (!c->comparison || !can_repeat(at) || !can_repeat(f->now) ||
+    if (!c->comparison || !hw_can_repeat(at) || !hw_can_repeat(f->now) ||
         !g_variant_n_children(at->races))
         return;
     const char *label = find_varying(&f->session, TRIALS_OF_PORT);
