@@ -32,6 +32,29 @@ static const hw_buffer *counterpart(const hw_checkpoint *at, const hw_buffer *bu
     return NULL;
 }
 
+// A buffer that is alike on both sides need not be fetched, unless the order of records across
+// buffers may come into question.
+static bool are_alike(hw_contest *c, hw_follower *f, hw_hearing *h, const hw_buffer *buffer,
+                      const hw_buffer *own, uint64_t from, uint64_t to) {
+    enum { WORTH_ASKING = 16 << 10 };
+    const hw_checkpoint *at = c->original.at;
+    if (to - from < WORTH_ASKING || h->rules.is_untyped || at->is_kept || f->now->is_kept ||
+        (at->traits & HW_MAY_VARY && at->buffers->len > 1))
+        return false;
+    hw_digest one, other;
+    hw_session_ask_digest(&c->original, buffer, from, to);
+    hw_session_ask_digest(&f->session, own, from, to);
+    bool has_one = hw_session_digest(&c->original, &one);
+    if (!hw_session_digest(&f->session, &other) || !has_one ||
+        memcmp(&one, &other, sizeof one) != 0)
+        return false;
+    uint64_t from_host = h->rules.is_copy ? 0 : one.from_host;
+    h->coverage->unwritten += one.unwritten;
+    h->coverage->from_host += from_host;
+    h->coverage->compared += to - from - one.unwritten - from_host;
+    return true;
+}
+
 // Buffers may differ in size, as scratch does, but must hold what the original wrote.
 static void add_subject(hw_contest *c, hw_follower *f, hw_hearing *h, const hw_buffer *buffer) {
     const hw_checkpoint *at = c->original.at;
@@ -49,6 +72,8 @@ static void add_subject(hw_contest *c, hw_follower *f, hw_hearing *h, const hw_b
                                          own ? "the port's is smaller" : "the port does not"));
         return;
     }
+    if (are_alike(c, f, h, buffer, own, from, to))
+        return;
     hw_subject s = {buffer, own, hw_session_read(&c->original, at, buffer, from, to),
                     hw_session_read(&f->session, f->now, own, from, to),
                     .schedules = g_array_new(false, false, sizeof(hw_snapshot))};
@@ -130,6 +155,10 @@ static void correct(hw_follower *f, hw_subject *s) {
     bool has_any = false;
     hw_doubt e;
     for (size_t at = 0; at < changes->size; at += e.size) {
+        size_t equal = hw_equal_values_at(changes, &s->port, at);
+        memset(changes->tags + at, HW_KEEP, equal);
+        if ((at += equal) == changes->size)
+            break;
         e = hw_element_at(changes, &s->port, at);
         bool differs = memcmp(changes->bytes + at, s->port.bytes + at, e.size) != 0 &&
                        (e.type != HW_TYPE_HOST) && (changes->tags[at] || s->varies);

@@ -201,6 +201,12 @@ static bool ask(hw_session *session, hw_channel_request request) {
     return hw_transfer(session->socket, &request, sizeof request, true);
 }
 
+void hw_session_release(hw_session *session) {
+    if (session->process && !session->is_released)
+        ask(session, (hw_channel_request){.kind = HW_GO_ON});
+    session->is_released = true;
+}
+
 void hw_session_advance(hw_session *session) {
     if (session->at)
         session->library_launches = MAX(session->library_launches, session->at->library_launches);
@@ -208,7 +214,8 @@ void hw_session_advance(hw_session *session) {
         hw_trace_advance(session);
     if (!session->process)
         return;
-    ask(session, (hw_channel_request){.kind = HW_GO_ON});
+    hw_session_release(session);
+    session->is_released = false;
     receive(session);
 }
 
@@ -248,6 +255,15 @@ hw_snapshot hw_session_read(hw_session *session, const hw_checkpoint *checkpoint
         hw_transfer(session->socket, part.tags, part.size, false);
     }
     return part;
+}
+
+void hw_session_ask_digest(hw_session *session, const hw_buffer *buffer, uint64_t from,
+                           uint64_t to) {
+    ask(session, (hw_channel_request){HW_DIGEST, index_of(session->at, buffer), from, to - from});
+}
+
+bool hw_session_digest(hw_session *session, hw_digest *digest) {
+    return hw_transfer(session->socket, digest, sizeof *digest, false);
 }
 
 void hw_session_write(hw_session *session, const hw_buffer *buffer, const hw_snapshot *changes) {

@@ -23,6 +23,7 @@ typedef struct {
     int status;
     uint64_t library_launches;
     hw_checkpoint *at;
+    bool is_released;    // it has left that checkpoint
     GPtrArray *refusals; // texts
     GPtrArray *products; // hw_written
     char *test;          // that is running, or NULL
@@ -35,6 +36,8 @@ void hw_session_init(hw_session *session);
 // Starts the program and runs it to its first checkpoint.
 bool hw_session_start(hw_session *session, const hw_comparison *comparison, hw_device device,
                       bool on_other_machine, GError **error);
+// Lets the program run on meanwhile. Nothing more can be asked of its checkpoint.
+void hw_session_release(hw_session *session);
 // Runs to the next checkpoint. After HW_CHECKPOINT_STOP and HW_CHECKPOINT_END `status` is set.
 void hw_session_advance(hw_session *session);
 // Ends the program if it still runs. A zeroed session may be closed.
@@ -50,6 +53,11 @@ bool hw_session_take_news(hw_session *session, const hw_checkpoint *message);
 // Reads a part of a buffer of `checkpoint`, which is the session's or is kept.
 hw_snapshot hw_session_read(hw_session *session, const hw_checkpoint *checkpoint,
                             const hw_buffer *buffer, uint64_t from, uint64_t to);
+// A typed part of a buffer of the session's checkpoint, in brief. Two programs can work on theirs
+// at once. The second returns false if the program has died.
+void hw_session_ask_digest(hw_session *session, const hw_buffer *buffer, uint64_t from,
+                           uint64_t to);
+bool hw_session_digest(hw_session *session, hw_digest *digest);
 // Changes the bytes whose tag is not HW_KEEP, in a buffer of the session's checkpoint.
 void hw_session_write(hw_session *session, const hw_buffer *buffer, const hw_snapshot *changes);
 // Reads all buffers of its checkpoint, and gives that away.

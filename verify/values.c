@@ -48,6 +48,21 @@ hw_doubt hw_element_at(const hw_snapshot *original, const hw_snapshot *other, si
     return (hw_doubt){offset, type, .size = is_untyped_word(original, other, offset) ? 4 : 1};
 }
 
+size_t hw_equal_values_at(const hw_snapshot *original, const hw_snapshot *other, size_t offset) {
+    hw_type type = HW_TAG_TYPE(original->tags[offset]);
+    if (type < HW_TYPE_RAW || type > HW_TYPE_DOUBLE || type == HW_TYPE_POINTER ||
+        (original->address + offset) % 4)
+        return 0;
+    uint64_t pattern = hw_tag_pattern(type);
+    size_t at = offset;
+    while (original->size - at >= sizeof pattern &&
+           memcmp(original->tags + at, &pattern, sizeof pattern) == 0 &&
+           memcmp(other->tags + at, &pattern, sizeof pattern) == 0 &&
+           memcmp(original->bytes + at, other->bytes + at, sizeof pattern) == 0)
+        at += sizeof pattern;
+    return at - offset;
+}
+
 static double real_of(hw_type type, uint64_t bits) {
     union {
         uint64_t bits;
@@ -138,6 +153,10 @@ GArray *hw_compare(const hw_snapshot *original, const hw_snapshot *other, const 
     GArray *doubts = g_array_new(false, false, sizeof(hw_doubt));
     hw_doubt e;
     for (size_t offset = 0; offset < original->size; offset += e.size) {
+        size_t equal = hw_equal_values_at(original, other, offset);
+        coverage->compared += equal;
+        if ((offset += equal) == original->size)
+            break;
         e = hw_element_at(original, other, offset);
         uint64_t *skipped = skipped_as(original, other, rules, &e, coverage);
         uint64_t *count = e.type == HW_TYPE_POINTER ? &coverage->pointers : &coverage->compared;

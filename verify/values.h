@@ -37,6 +37,10 @@ static inline bool hw_is_real(hw_type type) {
 // The element that starts at `offset`, as a doubt with nothing but its place and type.
 hw_doubt hw_element_at(const hw_snapshot *original, const hw_snapshot *other, size_t offset);
 
+// The length of a run of numbers of one type, from `offset` on, that are the same on both sides. It
+// need not be the longest.
+size_t hw_equal_values_at(const hw_snapshot *original, const hw_snapshot *other, size_t offset);
+
 long double hw_value_of(const hw_snapshot *side, const hw_doubt *element);
 
 // Whether two values of a type agree, whatever they were computed from.

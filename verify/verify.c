@@ -242,6 +242,8 @@ static void follow(hw_contest *c, hw_follower *f) {
         ++*(kind == HW_CHECKPOINT_LAUNCH ? &f->result->launches : &f->result->copies);
     if (f->now != f->session.at)
         hw_checkpoint_free(f->now);
+    else if (hw_is_running(f))
+        hw_session_release(&f->session);
 }
 
 // One checkpoint of the original; false when there is nothing more to find out.

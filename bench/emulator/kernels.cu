@@ -1,6 +1,10 @@
 // The three jobs in CUDA; opencl.cpp has the same kernels.
 #include "sizes.h"
 
+#include <string.h>
+
+enum { UNTIMED_ROUNDS = 20 };
+
 __global__ void add(const float *a, const float *b, float *out, int count) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < count)
@@ -37,13 +41,23 @@ __global__ void product(const float *a, const float *b, float *out) {
     out[row * SIDE + column] = sum;
 }
 
-int main() {
+// With the name of a job, runs only that, and times nothing.
+int main(int argc, char **argv) {
     float *a, *b, *out;
     cudaMallocManaged(&a, ELEMENTS * sizeof(float));
     cudaMallocManaged(&b, ELEMENTS * sizeof(float));
     cudaMallocManaged(&out, ELEMENTS * sizeof(float));
     fill(a, b);
     dim3 tiles(SIDE / TILE, SIDE / TILE), tile(TILE, TILE);
+    for (int round = 0; argc > 1 && round < UNTIMED_ROUNDS; round++)
+        if (strcmp(argv[1], "add") == 0)
+            add<<<ELEMENTS / BLOCK, BLOCK>>>(a, b, out, ELEMENTS);
+        else if (strcmp(argv[1], "reduction") == 0)
+            reduction<<<ELEMENTS / BLOCK, BLOCK>>>(a, out);
+        else
+            product<<<tiles, tile>>>(a, b, out);
+    if (argc > 1)
+        return cudaDeviceSynchronize();
     MEASURE_ADD(out, add<<<ELEMENTS / BLOCK, BLOCK>>>(a, b, out, ELEMENTS);
                 cudaDeviceSynchronize());
     MEASURE_REDUCTION(out, reduction<<<ELEMENTS / BLOCK, BLOCK>>>(a, out); cudaDeviceSynchronize());

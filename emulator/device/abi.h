@@ -6,12 +6,17 @@
 #include <stdint.h>
 
 // Raised with any change below; the runtime refuses device code that was built for another.
-#define HW_ABI_VERSION 3
+#define HW_ABI_VERSION 4
 
 // Memory that kernels may touch starts on a granule of its own, so one table lookup gives its end.
 #define HW_GRANULE_BITS 20
 #define HW_GRANULE_COUNT (UINT64_C(1) << (47 - HW_GRANULE_BITS))
 #define HW_GRANULE_OF(address) (((uintptr_t)(address) >> HW_GRANULE_BITS) & (HW_GRANULE_COUNT - 1))
+
+#define HW_PAGE_BITS 12
+#define HW_PAGE ((size_t)1 << HW_PAGE_BITS)
+#define HW_PAGE_COUNT (UINT64_C(1) << (47 - HW_PAGE_BITS))
+#define HW_PAGE_OF(address) (((uintptr_t)(address) >> HW_PAGE_BITS) & (HW_PAGE_COUNT - 1))
 
 // Each shared variable has one granule (its slot) in a window that belongs to the block.
 #define HW_SHARED_SLOTS 4096
@@ -21,6 +26,7 @@
 
 #define HW_MAX_LANES 64
 #define HW_PHASE_DONE 63
+#define HW_REST_IS_IDLE 64
 
 // Every emulated device has this many multiprocessors.
 #define HW_PROCESSORS 4
@@ -86,12 +92,52 @@ static inline unsigned hw_type_size(hw_type type) {
     return sizes[type];
 }
 
+#define HW_EACH_BYTE(value) (UINT64_MAX / 0xff * (value))
+
+// The tags of eight bytes that hold values of one type.
+static inline uint64_t hw_tag_pattern(hw_type type) {
+    return HW_EACH_BYTE(HW_TAG(type, 0)) |
+           (UINT64_C(0x0706050403020100) & HW_EACH_BYTE(hw_type_size(type) - 1));
+}
+
+// The tags that a store of up to eight bytes leaves. A computed integer arrives tagged as bytes,
+// and is as wide as the store.
+static inline uint64_t hw_stored_tags(uint64_t tags, uint64_t size) {
+    hw_type integer = size == 8   ? HW_TYPE_INT64
+                      : size == 4 ? HW_TYPE_INT32
+                      : size == 2 ? HW_TYPE_INT16
+                                  : HW_TYPE_INT8;
+    uint64_t stored = 0;
+    tags &= ~HW_EACH_BYTE(HW_TAG_OF_LIBRARY);
+    int is_computed = (uint8_t)(tags >> 8 * (size - 1)) == HW_TAG(HW_TYPE_INT8, 0);
+    for (unsigned i = 0; i < size; i++) {
+        uint8_t tag = tags >> 8 * i;
+        if (is_computed && tag == HW_TAG(HW_TYPE_INT8, 0))
+            tag = HW_TAG(integer, i % hw_type_size(integer));
+        else if (HW_TAG_TYPE(tag) == HW_TYPE_HOST || HW_TAG_TYPE(tag) == HW_TYPE_FILLED)
+            tag = HW_TAG(HW_TYPE_RAW, 0);
+        stored |= (uint64_t)tag << 8 * i;
+    }
+    return stored;
+}
+
+// What observed code may do in a page of memory without calling the runtime.
+typedef struct {
+    uint64_t readable; // bytes from its start
+    // Or NULL. A byte that has HW_UNTOUCHED here may be written, and then gets its tag. Eight more
+    // follow the page's.
+    uint8_t *fresh;
+} hw_shortcut;
+
+#define HW_UNTOUCHED 0xff
+
 // Fixed while a block runs.
 typedef struct {
     uint32_t index[3], size[3], grid[3];
     uint32_t dynamic_shared, static_shared, cooperative;
     char *window;
     const uintptr_t *ends; // by granule: the end of the memory that starts there or before, or 0
+    const hw_shortcut *shortcuts; // by page
     struct hw_workspace *workspace;
 } hw_block_view;
 
@@ -126,9 +172,13 @@ typedef struct hw_lane {
     uint64_t effects;  // counts the changes to memory made in polling loops
     uint64_t bypassed; // barriers whose following code ran, though perhaps they did not
     uint64_t state[HW_STATE_COUNT];
+    uint32_t row; // the number in the block of the thread that starts its row
     // When it runs all threads of a kernel in phases:
-    char *frames, *frame; // the first thread's, and the running one's
+    uint32_t phase;
     uint64_t next_phases; // a bit for each that some thread has come to
+    uint8_t *phases;      // the next of each thread
+    char *frames;         // what each thread keeps from phase to phase
+    char *uniform[2];     // what is the same in all threads: before the phase, and after it
 } hw_lane;
 
 typedef struct hw_warp_view {
@@ -149,7 +199,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    // Runs one thread if the kernel waits, else those of a row whose x is in [first, end).
+    // Runs the threads of a row whose x is in [first, end). If the kernel waits, that is one.
     void (*entry)(void **arguments, uint32_t first, uint32_t end);
     const hw_site *site;
     const uint64_t *argument_sizes;
@@ -158,9 +208,8 @@ typedef struct {
     uint64_t max_threads; // from __launch_bounds__, or 0
     uint64_t waits;
     uint64_t from_library; // defined in a vendor's header
-    // If its barriers split it into phases, `entry` runs one. A thread's frame starts with the
-    // number of the next: 0 at first, i + 1 after barrier i, and HW_PHASE_DONE at last.
-    uint64_t frame_bytes;
+    // If barriers split it into phases, `entry` runs one: 0 at first, and i + 1 after barrier i.
+    uint64_t barrier_count, frame_bytes, uniform_bytes;
     const hw_site *const *barriers;
 } hw_kernel;
 
@@ -247,9 +296,11 @@ void hw_emu_texture_fetch(const hw_site *site, uint64_t handle, uint32_t how, ui
                           const uint32_t *coordinates, uint32_t texel[4]);
 
 // With these, code that was built to be observed checks its accesses, looks for races, and keeps
-// the tag of each byte. Tags travel eight to a word, the first byte's lowest.
+// the tag of each byte. Tags travel eight to a word, the first byte's lowest. hw_emu_observe_store
+// takes them as hw_stored_tags gives them.
 void hw_emu_observe_read(hw_site *site, const void *address, uint64_t size);
 void hw_emu_observe_write(hw_site *site, void *address, uint64_t size, uint64_t tags);
+void hw_emu_observe_store(hw_site *site, void *address, uint64_t size, uint64_t tags);
 void hw_emu_observe_fill(hw_site *site, void *address, uint64_t size);
 void hw_emu_observe_copy(hw_site *site, void *to, const void *from, uint64_t size);
 void hw_emu_observe_local(void *address, uint64_t size);

@@ -85,36 +85,73 @@ void hw_guard(const hw_site *site, const char *base, u64 room, const char *addre
         check_slowly(site, base, offset, size);
 }
 
+const hw_shortcut *hw_fixed_shortcuts(void) {
+    return hw_emu_self->block->shortcuts;
+}
+
+void hw_observe_read(hw_site *site, const char *address, u64 size, u64 alignment) {
+    uintptr_t at = (uintptr_t)address;
+    if (__builtin_expect(at % HW_PAGE + size > hw_fixed_shortcuts()[HW_PAGE_OF(at)].readable ||
+                             (at & (alignment - 1)),
+                         0))
+        hw_emu_observe_read(site, address, size);
+}
+
+void hw_observe_store(hw_site *site, char *address, u64 size, u64 alignment, u64 tags) {
+    uintptr_t at = (uintptr_t)address;
+    u8 *fresh = hw_fixed_shortcuts()[HW_PAGE_OF(at)].fresh;
+    u64 before = 0;
+    if (fresh && !(at & (alignment - 1)))
+        __builtin_memcpy(&before, fresh + at % HW_PAGE, size);
+    if (__builtin_expect(fresh && before == HW_EACH_BYTE(HW_UNTOUCHED) >> (64 - 8 * size), 1))
+        __builtin_memcpy(fresh + at % HW_PAGE, &tags, size);
+    else
+        hw_emu_observe_store(site, address, size, tags);
+}
+
+// Runs a thread to its end or to its next barrier, and returns the phase that comes then.
+typedef u32 hw_thread(void **arguments, u32 x, u32 phase, char *frame);
+
 // The entry of a kernel that never waits.
-void hw_run_row(void (*thread)(void **), void **arguments, u32 first, u32 end) {
+void hw_run_row(hw_thread *thread, void **arguments, u32 first, u32 end) {
     hw_lane *lane = hw_fixed_lane();
     u32 x = first;
 #pragma clang loop unroll(disable)
     do {
         lane->index[0] = x;
-        thread(arguments);
+        thread(arguments, x, 0, NULL);
     } while (++x < end);
 }
 
-char *hw_thread_frame(void) {
-    return hw_fixed_lane()->frame;
+u32 hw_fixed_phase(void) {
+    return hw_emu_self->phase;
+}
+
+char *hw_fixed_uniform(u32 is_after) {
+    return hw_emu_self->uniform[is_after];
 }
 
 // The entry of a kernel that runs in phases.
-void hw_run_phase(void (*thread)(void **), void **arguments, u32 first, u32 end, u64 frame_bytes) {
+void hw_run_phase(hw_thread *thread, void **arguments, u32 first, u32 end, u32 phase,
+                  u64 frame_bytes) {
     hw_lane *lane = hw_fixed_lane();
-    u32 x = first, row = lane->index[1] + HW_BLOCK(size[1]) * lane->index[2];
-    char *frame = lane->frames + (row * HW_BLOCK(size[0]) + x) * frame_bytes;
-    u64 next = 0;
+    u8 *phases = lane->phases + lane->row;
+    char *frame = lane->frames + (lane->row + first) * frame_bytes;
+    u64 x = first, reached = 0;
 #pragma clang loop unroll(disable)
     do {
-        lane->frame = frame;
+        __builtin_assume(x < 1024);
         lane->index[0] = x;
-        thread(arguments);
-        next |= UINT64_C(1) << *(u32 *)frame;
+        u32 next = thread(arguments, x, phase, frame);
+        reached |= UINT64_C(1) << next % HW_REST_IS_IDLE;
+        if (next & HW_REST_IS_IDLE) {
+            __builtin_memset(phases + x, (int)(next % HW_REST_IS_IDLE), end - x);
+            break;
+        }
+        phases[x] = next;
         frame += frame_bytes;
     } while (++x < end);
-    lane->next_phases |= next;
+    lane->next_phases |= reached;
 }
 
 u64 hw_is_blurring(void) {

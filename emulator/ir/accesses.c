@@ -58,22 +58,62 @@ static bool computes_integer(LLVMValueRef access) {
            operation != LLVMAtomicRMWBinOpUMax;
 }
 
+// Whether an access may find a shortcut in its page; see hw_shortcut.
+static bool may_be_brief(LLVMValueRef pointer, uint32_t kind) {
+    LLVMValueRef base = hw_ir_base(pointer);
+    bool is_shared = hw_ir_space(base) == HW_SPACE_SHARED;
+    return !(kind & (HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE)) && !LLVMIsAAllocaInst(base) &&
+           (is_shared ? !(kind & HW_ACCESS_WRITE) : !LLVMIsAGlobalVariable(base));
+}
+
+static void observe_read(hw_ir *ir, LLVMValueRef at, LLVMValueRef pointer, LLVMValueRef size,
+                         uint32_t kind, unsigned alignment) {
+    LLVMValueRef base = hw_ir_base(pointer);
+    if (LLVMIsAAllocaInst(base) ||
+        (LLVMIsAGlobalVariable(base) &&
+         (hw_ir_space(base) == HW_SPACE_CONSTANT || LLVMIsGlobalConstant(base))))
+        return;
+    LLVMValueRef site = hw_ir_site(ir, at, kind, alignment, 0);
+    if (may_be_brief(pointer, kind) && LLVMIsAConstantInt(size))
+        hw_ir_call(ir, ir->none, "hw_observe_read", site, pointer, size, hw_ir_u64(ir, alignment));
+    else
+        hw_ir_call(ir, ir->none, "hw_emu_observe_read", site, pointer, size);
+}
+
+static void observe_write(hw_ir *ir, LLVMValueRef access, unsigned offset, unsigned size,
+                          LLVMValueRef tags, uint32_t kind, unsigned alignment) {
+    hw_ir_before(ir, access);
+    LLVMValueRef site = hw_ir_site(ir, access, kind, alignment, 0), step = hw_ir_u64(ir, offset),
+                 bytes = hw_ir_u64(ir, size);
+    LLVMValueRef place = LLVMBuildGEP2(ir->builder, ir->i8, hw_ir_accessed(access), &step, 1, "");
+    if (!LLVMIsAConstantInt(tags)) {
+        hw_ir_call(ir, ir->none, "hw_emu_observe_write", site, place, bytes, tags);
+        return;
+    }
+    tags = hw_ir_u64(ir, hw_stored_tags(LLVMConstIntGetZExtValue(tags), size));
+    if (may_be_brief(hw_ir_accessed(access), kind))
+        hw_ir_call(ir, ir->none, "hw_observe_store", site, place, bytes, hw_ir_u64(ir, alignment),
+                   tags);
+    else
+        hw_ir_call(ir, ir->none, "hw_emu_observe_store", site, place, bytes, tags);
+}
+
 // Reports the part of a write that is a `type` at `offset`, scalar by scalar.
-static void observe_part(checker *c, LLVMValueRef access, LLVMValueRef site, LLVMTypeRef type,
-                         unsigned offset) {
+static void observe_part(checker *c, LLVMValueRef access, uint32_t access_kind, unsigned alignment,
+                         LLVMTypeRef type, unsigned offset) {
     hw_ir *ir = c->ir;
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     unsigned size = hw_ir_size(ir, type);
     if (kind == LLVMStructTypeKind) {
         for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
-            observe_part(c, access, site, LLVMStructGetTypeAtIndex(type, i),
+            observe_part(c, access, access_kind, alignment, LLVMStructGetTypeAtIndex(type, i),
                          offset + LLVMOffsetOfElement(ir->layout, type, i));
         return;
     }
     if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
         LLVMTypeRef element = LLVMGetElementType(type);
         for (unsigned at = 0; at < size; at += LLVMABISizeOfType(ir->layout, element))
-            observe_part(c, access, site, element, offset + at);
+            observe_part(c, access, access_kind, alignment, element, offset + at);
         return;
     }
     for (unsigned at = 0; at < size; at += 8) {
@@ -81,11 +121,8 @@ static void observe_part(checker *c, LLVMValueRef access, LLVMValueRef site, LLV
         LLVMValueRef tags = computes_integer(access)
                                 ? hw_tags_for(ir, HW_TYPE_INT8, 0, count)
                                 : hw_tags_of(c->tagger, written_by(access), offset + at, count);
-        hw_ir_before(ir, access);
-        LLVMValueRef place = hw_ir_u64(ir, offset + at);
-        hw_ir_call(ir, ir->none, "hw_emu_observe_write", site,
-                   LLVMBuildGEP2(ir->builder, ir->i8, hw_ir_accessed(access), &place, 1, ""),
-                   hw_ir_u64(ir, count), tags);
+        observe_write(ir, access, offset + at, count, tags, access_kind,
+                      offset + at ? 1 : alignment);
     }
 }
 
@@ -110,10 +147,9 @@ static void check_access(checker *c, LLVMValueRef access, uint32_t kind) {
     if (ir->job->observed && (kind & HW_ACCESS_WRITE)) {
         if (releases(ir, access))
             hw_ir_call_with(ir, ir->none, "hw_emu_observe_fence", NULL, 0);
-        observe_part(c, access, hw_ir_site(ir, access, kind, 1, 0), type, 0);
-    } else if (ir->job->observed && !is_local) {
-        hw_ir_call(ir, ir->none, "hw_emu_observe_read", hw_ir_site(ir, access, kind, alignment, 0),
-                   pointer, size);
+        observe_part(c, access, kind, is_local ? 1 : alignment, type, 0);
+    } else if (ir->job->observed) {
+        observe_read(ir, access, pointer, size, kind, alignment);
     }
     // AMD's GPUs take misaligned vectors, and x86's aligned moves would not.
     if (!is_local && !(kind & (HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE)))
@@ -142,8 +178,7 @@ static void check_block_operation(checker *c, LLVMValueRef call) {
         if (!ir->job->observed)
             continue;
         if (i)
-            hw_ir_call(ir, ir->none, "hw_emu_observe_read",
-                       hw_ir_site(ir, call, kind, alignment, 0), pointer, size);
+            observe_read(ir, call, pointer, size, kind, alignment);
         else if (copies)
             hw_ir_call(ir, ir->none, "hw_emu_observe_copy",
                        hw_ir_site(ir, call, kind, alignment, 0), pointer, LLVMGetOperand(call, 1),

@@ -8,10 +8,11 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
+enum { HW_THREAD_ARGUMENTS, HW_THREAD_X, HW_THREAD_PHASE, HW_THREAD_FRAME };
 enum { HW_SPACE_SHARED = 3, HW_SPACE_CONSTANT = 4 };
 
 typedef struct {
-    LLVMValueRef function;
+    LLVMValueRef function, thread;
     char *name;
     LLVMValueRef site;
     uint64_t max_threads;
@@ -19,7 +20,9 @@ typedef struct {
     bool needs_own_lanes; // it keeps state in them, or waits in another function
     GPtrArray *shared;    // the shared variables that it can reach
     GPtrArray *barriers;  // their sites, if it is split into phases
-    uint64_t frame_bytes; // of each thread then, else 0
+    // Then:
+    uint64_t frame_bytes, uniform_bytes;
+    bool has_long_phases; // they share so much code that each cannot have a copy
 } hw_ir_kernel;
 
 typedef struct {
@@ -97,6 +100,11 @@ void hw_ir_drop_attribute(LLVMValueRef function, LLVMAttributeIndex index, const
 void hw_ir_always_inline(hw_ir *ir, LLVMValueRef function);
 LLVMValueRef hw_ir_new_function(hw_ir *ir, const char *name, LLVMTypeRef type);
 
+// The instructions of a kernel whose values are the same in all threads that wait at one barrier.
+// The caller frees the set.
+GHashTable *hw_ir_uniform_values(LLVMValueRef thread);
+void hw_ir_mark_idle_threads(hw_ir *ir, LLVMValueRef thread);
+
 // The steps, in their order.
 
 // Before the vendor's library is linked: marks the program's own arithmetic.
@@ -115,6 +123,8 @@ void hw_ir_check_accesses(hw_ir *ir, LLVMValueRef function);
 void hw_ir_blur_results(hw_ir *ir, LLVMValueRef function);
 void hw_ir_place_sites(hw_ir *ir);
 void hw_ir_survey_kernels(hw_ir *ir);
+// Moves the code of `function` to `thread`, which is an hw_thread of hooks.c.
+void hw_ir_make_thread(hw_ir *ir, hw_ir_kernel *kernel);
 void hw_ir_split_into_phases(hw_ir *ir, hw_ir_kernel *kernel);
 void hw_ir_move_variables(hw_ir *ir);
 void hw_ir_export(hw_ir *ir);

@@ -166,41 +166,84 @@ static LLVMValueRef invariant_load(hw_ir *ir, LLVMTypeRef type, LLVMValueRef poi
     return load;
 }
 
-// void thread(void **arguments), which runs one thread of a kernel.
-static LLVMValueRef build_thread(hw_ir *ir, LLVMValueRef kernel) {
-    LLVMValueRef thread =
-        hw_ir_new_function(ir, "hw.thread", LLVMFunctionType(ir->none, &ir->pointer, 1, 0));
-    unsigned count = LLVMCountParams(kernel);
-    LLVMValueRef *arguments = g_newa(LLVMValueRef, count + 1);
-    for (unsigned i = 0; i < count; i++) {
+static void load_arguments(hw_ir *ir, LLVMValueRef kernel, LLVMValueRef thread) {
+    hw_ir_after(ir, NULL, thread);
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, i));
-        LLVMValueRef index = hw_ir_u64(ir, i);
+        LLVMValueRef index = hw_ir_u64(ir, i), all = LLVMGetParam(thread, HW_THREAD_ARGUMENTS);
         LLVMValueRef place = invariant_load(
-            ir, ir->pointer,
-            LLVMBuildGEP2(ir->builder, ir->pointer, LLVMGetParam(thread, 0), &index, 1, ""));
-        arguments[i] = passed_type(kernel, i, "byref") ? hw_ir_coerce(ir, place, type)
-                                                       : invariant_load(ir, type, place);
+            ir, ir->pointer, LLVMBuildGEP2(ir->builder, ir->pointer, all, &index, 1, ""));
+        LLVMReplaceAllUsesWith(LLVMGetParam(kernel, i), passed_type(kernel, i, "byref")
+                                                            ? hw_ir_coerce(ir, place, type)
+                                                            : invariant_load(ir, type, place));
     }
-    LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(kernel), kernel, arguments, count, "");
-    LLVMBuildRetVoid(ir->builder);
-    hw_ir_always_inline(ir, kernel);
+}
+
+void hw_ir_make_thread(hw_ir *ir, hw_ir_kernel *kernel) {
+    LLVMTypeRef parameters[] = {ir->pointer, ir->i32, ir->i32, ir->pointer};
+    LLVMValueRef thread = kernel->thread =
+        LLVMAddFunction(ir->module, "hw.thread", LLVMFunctionType(ir->i32, parameters, 4, 0));
+    LLVMSetLinkage(thread, LLVMInternalLinkage);
     hw_ir_always_inline(ir, thread);
-    return thread;
+    for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(kernel->function));) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(thread, block);
+    }
+    LLVMPositionBuilderAtEnd(ir->builder,
+                             LLVMAppendBasicBlockInContext(ir->context, kernel->function, ""));
+    LLVMBuildUnreachable(ir->builder);
+    load_arguments(ir, kernel->function, thread);
+    g_autoptr(GPtrArray) all = hw_ir_instructions(thread);
+    for (guint i = 0; i < all->len; i++) {
+        LLVMValueRef at = all->pdata[i];
+        if (hw_ir_calls(at, "hw_thread_index") && LLVMGetOperand(at, 0) == hw_ir_u32(ir, 0)) {
+            hw_ir_replace(at, LLVMGetParam(thread, HW_THREAD_X));
+        } else if (LLVMIsAReturnInst(at)) {
+            hw_ir_before(ir, at);
+            LLVMBuildRet(ir->builder, hw_ir_u32(ir, HW_PHASE_DONE));
+            LLVMInstructionEraseFromParent(at);
+        }
+    }
+}
+
+static void build_phase(hw_ir *ir, const hw_ir_kernel *kernel, LLVMValueRef entry,
+                        LLVMValueRef phase) {
+    hw_ir_call(ir, ir->none, "hw_run_phase", kernel->thread, LLVMGetParam(entry, 0),
+               LLVMGetParam(entry, 1), LLVMGetParam(entry, 2), phase,
+               hw_ir_u64(ir, kernel->frame_bytes));
+}
+
+// Each phase gets a loop of its own.
+static void build_phases(hw_ir *ir, const hw_ir_kernel *kernel, LLVMValueRef entry) {
+    LLVMValueRef phase = hw_ir_call_with(ir, ir->i32, "hw_fixed_phase", NULL, 0);
+    if (kernel->has_long_phases) {
+        build_phase(ir, kernel, entry, phase);
+        return;
+    }
+    LLVMBasicBlockRef first = LLVMAppendBasicBlockInContext(ir->context, entry, "");
+    LLVMValueRef choice = LLVMBuildSwitch(ir->builder, phase, first, kernel->barriers->len);
+    for (guint i = 1; i <= kernel->barriers->len; i++) {
+        LLVMBasicBlockRef later = LLVMAppendBasicBlockInContext(ir->context, entry, "");
+        LLVMAddCase(choice, hw_ir_u32(ir, i), later);
+        LLVMPositionBuilderAtEnd(ir->builder, later);
+        build_phase(ir, kernel, entry, hw_ir_u32(ir, i));
+        LLVMBuildRetVoid(ir->builder);
+    }
+    LLVMPositionBuilderAtEnd(ir->builder, first);
+    build_phase(ir, kernel, entry, hw_ir_u32(ir, 0));
 }
 
 static LLVMValueRef build_entry(hw_ir *ir, const hw_ir_kernel *kernel) {
-    LLVMValueRef thread = build_thread(ir, kernel->function);
     LLVMTypeRef parameters[] = {ir->pointer, ir->i32, ir->i32};
     g_autofree char *name = g_strconcat(kernel->name, ".entry", NULL);
     LLVMValueRef entry = hw_ir_new_function(ir, name, LLVMFunctionType(ir->none, parameters, 3, 0));
     if (kernel->waits)
-        hw_ir_call(ir, ir->none, hw_ir_name(thread), LLVMGetParam(entry, 0));
-    else if (kernel->frame_bytes)
-        hw_ir_call(ir, ir->none, "hw_run_phase", thread, LLVMGetParam(entry, 0),
-                   LLVMGetParam(entry, 1), LLVMGetParam(entry, 2),
-                   hw_ir_u64(ir, kernel->frame_bytes));
+        hw_ir_call(ir, ir->i32, hw_ir_name(kernel->thread), LLVMGetParam(entry, 0),
+                   LLVMGetParam(entry, 1), hw_ir_u32(ir, 0), LLVMConstNull(ir->pointer));
+    else if (kernel->barriers->len)
+        build_phases(ir, kernel, entry);
     else
-        hw_ir_call(ir, ir->none, "hw_run_row", thread, LLVMGetParam(entry, 0),
+        hw_ir_call(ir, ir->none, "hw_run_row", kernel->thread, LLVMGetParam(entry, 0),
                    LLVMGetParam(entry, 1), LLVMGetParam(entry, 2));
     LLVMBuildRetVoid(ir->builder);
     return entry;
@@ -243,7 +286,8 @@ static void add_kernel(hw_ir *ir, GPtrArray *table, const hw_ir_kernel *kernel) 
             table_of(ir, sizes), table_of(ir, shared), hw_ir_u64(ir, sizes->len),
             hw_ir_u64(ir, kernel->shared->len), hw_ir_u64(ir, kernel->max_threads),
             hw_ir_u64(ir, kernel->waits), hw_ir_u64(ir, kernel->from_library),
-            hw_ir_u64(ir, kernel->frame_bytes), table_of(ir, kernel->barriers));
+            hw_ir_u64(ir, kernel->barriers->len), hw_ir_u64(ir, kernel->frame_bytes),
+            hw_ir_u64(ir, kernel->uniform_bytes), table_of(ir, kernel->barriers));
 }
 
 static void add_variables(hw_ir *ir, GPtrArray *table) {

@@ -1,18 +1,19 @@
 // Makes a kernel whose only waits are __syncthreads return at each of them, and go on from there at
 // its next call. A block is then a few loops over its threads, with no stack for each. What a
-// thread needs after a barrier is kept in its frame, which starts with the number of its next
-// phase.
+// thread needs after a barrier is kept in its frame, or once for the block if all have the same.
 #include "emulator/ir/ir.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 
-enum { MOST_FRAME_BYTES = 256 << 10, MOST_ALIGNMENT = 64 };
+enum { MOST_FRAME_BYTES = 256 << 10, MOST_ALIGNMENT = 64, MOST_COPIES = 3 };
+
+// LLVM names a variable after the value that it has made it for.
+static const char uniform_name[] = "hw.uniform";
 
 typedef struct {
     hw_ir *ir;
     hw_ir_kernel *kernel;
     LLVMBasicBlockRef prologue; // runs at every call
-    LLVMValueRef frame;
     GPtrArray *waits;
     GHashTable *resumed;   // the blocks that follow a barrier
     GHashTable *positions; // of the loads and stores, in order
@@ -25,7 +26,7 @@ static bool is_plain_barrier(LLVMValueRef wait) {
 }
 
 static bool find_barriers(phasing *p) {
-    g_autoptr(GPtrArray) all = hw_ir_instructions(p->kernel->function);
+    g_autoptr(GPtrArray) all = hw_ir_instructions(p->kernel->thread);
     uint64_t bytes = 0;
     for (guint i = 0; i < all->len; i++) {
         LLVMValueRef at = all->pdata[i];
@@ -35,7 +36,7 @@ static bool find_barriers(phasing *p) {
             return false;
         if (!LLVMIsAAllocaInst(at))
             continue;
-        if (LLVMGetInstructionParent(at) != LLVMGetEntryBasicBlock(p->kernel->function) ||
+        if (LLVMGetInstructionParent(at) != LLVMGetEntryBasicBlock(p->kernel->thread) ||
             LLVMGetOperand(at, 0) != hw_ir_u32(p->ir, 1) || LLVMGetAlignment(at) > MOST_ALIGNMENT)
             return false;
         bytes += LLVMABISizeOfType(p->ir->layout, LLVMGetAllocatedType(at));
@@ -45,7 +46,7 @@ static bool find_barriers(phasing *p) {
 
 static void run_on_kernel(const phasing *p, const char *passes) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef failure = LLVMRunPassesOnFunction(p->kernel->function, passes, NULL, options);
+    LLVMErrorRef failure = LLVMRunPassesOnFunction(p->kernel->thread, passes, NULL, options);
     if (failure)
         g_error("%s", LLVMGetErrorMessage(failure));
     LLVMDisposePassBuilderOptions(options);
@@ -61,33 +62,56 @@ static void build_at_end(const hw_ir *ir, LLVMBasicBlockRef block) {
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
 }
 
-static LLVMValueRef new_slot(phasing *p, LLVMValueRef variable) {
-    hw_ir *ir = p->ir;
+static uint64_t make_room(phasing *p, uint64_t *used, LLVMValueRef variable) {
     unsigned alignment = MIN(LLVMGetAlignment(variable), MOST_ALIGNMENT);
-    uint64_t start = (p->kernel->frame_bytes + alignment - 1) / alignment * alignment;
-    p->kernel->frame_bytes = start + LLVMABISizeOfType(ir->layout, LLVMGetAllocatedType(variable));
+    uint64_t start = (*used + alignment - 1) / alignment * alignment;
+    *used = start + LLVMABISizeOfType(p->ir->layout, LLVMGetAllocatedType(variable));
     p->alignment = MAX(p->alignment, alignment);
+    return start;
+}
+
+static LLVMValueRef place_in(const hw_ir *ir, LLVMValueRef area, uint64_t start) {
     LLVMValueRef offset = hw_ir_u64(ir, start);
-    LLVMPositionBuilderBefore(ir->builder, LLVMGetBasicBlockTerminator(p->prologue));
-    return hw_ir_coerce(ir, LLVMBuildGEP2(ir->builder, ir->i8, p->frame, &offset, 1, ""),
+    return LLVMBuildGEP2(ir->builder, ir->i8, area, &offset, 1, "");
+}
+
+static LLVMValueRef new_slot(phasing *p, LLVMValueRef variable) {
+    LLVMValueRef frame = LLVMGetParam(p->kernel->thread, HW_THREAD_FRAME);
+    LLVMPositionBuilderBefore(p->ir->builder, LLVMGetBasicBlockTerminator(p->prologue));
+    return hw_ir_coerce(p->ir,
+                        place_in(p->ir, frame, make_room(p, &p->kernel->frame_bytes, variable)),
                         LLVMTypeOf(variable));
 }
 
-static bool is_cheaper_to_repeat(LLVMValueRef call) {
-    if (!hw_ir_calls(call, "hw_thread_index") && !g_str_has_prefix(hw_ir_callee(call), "hw_fixed_"))
+static LLVMValueRef uniform_slot(phasing *p, uint64_t start, bool is_after) {
+    hw_ir *ir = p->ir;
+    LLVMPositionBuilderBefore(ir->builder, LLVMGetBasicBlockTerminator(p->prologue));
+    return place_in(ir, hw_ir_call(ir, ir->pointer, "hw_fixed_uniform", hw_ir_u32(ir, is_after)),
+                    start);
+}
+
+static bool is_cheaper_to_repeat(const phasing *p, LLVMValueRef at) {
+    unsigned invariant = LLVMGetMDKindIDInContext(p->ir->context, "invariant.load", 14);
+    if (!hw_ir_calls(at, "hw_thread_index") && !g_str_has_prefix(hw_ir_callee(at), "hw_fixed_") &&
+        !LLVMIsAGetElementPtrInst(at) && !LLVMIsACastInst(at) &&
+        !(LLVMIsALoadInst(at) && LLVMGetMetadata(at, invariant)))
         return false;
-    return !LLVMGetNumArgOperands(call) || !LLVMIsAInstruction(LLVMGetOperand(call, 0));
+    for (int i = 0; i < LLVMGetNumOperands(at); i++)
+        if (LLVMIsAInstruction(LLVMGetOperand(at, i)) &&
+            LLVMGetInstructionParent(LLVMGetOperand(at, i)) != p->prologue)
+            return false;
+    return true;
 }
 
 // The kernel's own variables are in memory because their addresses are taken, so they move whole.
 static void build_prologue(phasing *p) {
     hw_ir *ir = p->ir;
-    g_autoptr(GPtrArray) all = hw_ir_instructions(p->kernel->function);
-    LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(p->kernel->function);
+    g_autoptr(GPtrArray) all = hw_ir_instructions(p->kernel->thread);
+    LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(p->kernel->thread);
     build_at_end(ir, p->prologue = LLVMInsertBasicBlockInContext(ir->context, start, ""));
-    p->frame = hw_ir_call_with(ir, ir->pointer, "hw_thread_frame", NULL, 0);
     for (guint i = 0; i < all->len; i++)
-        if (is_cheaper_to_repeat(all->pdata[i]) && LLVMGetInstructionParent(all->pdata[i]) == start)
+        if (LLVMGetInstructionParent(all->pdata[i]) == start &&
+            is_cheaper_to_repeat(p, all->pdata[i]))
             move_to_builder(ir, all->pdata[i]);
     LLVMBuildBr(ir->builder, start);
     for (guint i = 0; i < all->len; i++) {
@@ -101,7 +125,7 @@ static void build_prologue(phasing *p) {
 
 // There are no phi nodes to mend.
 static void split_after(phasing *p, LLVMValueRef wait) {
-    LLVMBasicBlockRef rest = LLVMAppendBasicBlockInContext(p->ir->context, p->kernel->function, "");
+    LLVMBasicBlockRef rest = LLVMAppendBasicBlockInContext(p->ir->context, p->kernel->thread, "");
     g_hash_table_add(p->resumed, rest);
     build_at_end(p->ir, rest);
     while (LLVMGetNextInstruction(wait))
@@ -153,7 +177,10 @@ static void keep_in_frame(phasing *p, LLVMValueRef variable) {
     find_where_needed(p, variable, needed);
     if (!needed->len)
         return;
-    LLVMValueRef slot = new_slot(p, variable);
+    bool is_uniform = g_str_has_prefix(hw_ir_name(variable), uniform_name);
+    uint64_t start = is_uniform ? make_room(p, &p->kernel->uniform_bytes, variable) : 0;
+    LLVMValueRef slot = is_uniform ? uniform_slot(p, start, true) : new_slot(p, variable),
+                 source = is_uniform ? uniform_slot(p, start, false) : slot;
     HW_EACH_USE (use, variable) {
         if (!LLVMIsAStoreInst(LLVMGetUser(use)))
             continue;
@@ -162,34 +189,23 @@ static void keep_in_frame(phasing *p, LLVMValueRef variable) {
     }
     for (guint i = 0; i < needed->len; i++) {
         LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(needed->pdata[i]));
-        LLVMValueRef value = LLVMBuildLoad2(ir->builder, LLVMGetAllocatedType(variable), slot, "");
+        LLVMValueRef value =
+            LLVMBuildLoad2(ir->builder, LLVMGetAllocatedType(variable), source, "");
         LLVMSetAlignment(value, 1);
+        if (is_uniform)
+            hw_ir_mark_invariant(ir, value);
         LLVMBuildStore(ir->builder, value, variable);
     }
 }
 
-static void end_phase(const phasing *p, LLVMBasicBlockRef block, uint32_t next) {
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(block));
-    build_at_end(p->ir, block);
-    LLVMBuildStore(p->ir->builder, hw_ir_u32(p->ir, next), p->frame);
-    LLVMBuildRetVoid(p->ir->builder);
-}
-
 static void connect_phases(phasing *p) {
     hw_ir *ir = p->ir;
-    LLVMValueRef function = p->kernel->function, jump = LLVMGetBasicBlockTerminator(p->prologue);
-    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
-        if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(b)))
-            end_phase(p, b, HW_PHASE_DONE);
-    LLVMBasicBlockRef start = LLVMGetSuccessor(jump, 0),
-                      done = LLVMAppendBasicBlockInContext(ir->context, function, "");
-    build_at_end(ir, done);
-    LLVMBuildRetVoid(ir->builder);
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(p->prologue);
+    LLVMBasicBlockRef start = LLVMGetSuccessor(jump, 0);
     LLVMInstructionEraseFromParent(jump);
     build_at_end(ir, p->prologue);
     LLVMValueRef choice =
-        LLVMBuildSwitch(ir->builder, LLVMBuildLoad2(ir->builder, ir->i32, p->frame, ""), done, 0);
-    LLVMAddCase(choice, hw_ir_u32(ir, 0), start);
+        LLVMBuildSwitch(ir->builder, LLVMGetParam(p->kernel->thread, HW_THREAD_PHASE), start, 0);
     for (guint i = 0; i < p->waits->len; i++) {
         LLVMValueRef wait = p->waits->pdata[i];
         LLVMBasicBlockRef block = LLVMGetInstructionParent(wait);
@@ -197,8 +213,36 @@ static void connect_phases(phasing *p) {
                     LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block), 0));
         g_ptr_array_add(p->kernel->barriers, LLVMGetOperand(wait, 0));
         LLVMInstructionEraseFromParent(wait);
-        end_phase(p, block, i + 1);
+        LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(block));
+        build_at_end(ir, block);
+        LLVMBuildRet(ir->builder, hw_ir_u32(ir, i + 1));
     }
+}
+
+static bool has_long_phases(const phasing *p) {
+    LLVMValueRef choice = LLVMGetBasicBlockTerminator(p->prologue);
+    size_t reached = 0;
+    for (unsigned phase = 0; phase < LLVMGetNumSuccessors(choice); phase++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        g_autoptr(GPtrArray) blocks = g_ptr_array_new();
+        g_ptr_array_add(blocks, LLVMGetSuccessor(choice, phase));
+        for (guint i = 0; i < blocks->len; i++) {
+            LLVMValueRef end = LLVMGetBasicBlockTerminator(blocks->pdata[i]);
+            for (unsigned n = 0; n < LLVMGetNumSuccessors(end); n++)
+                if (g_hash_table_add(seen, LLVMGetSuccessor(end, n)))
+                    g_ptr_array_add(blocks, LLVMGetSuccessor(end, n));
+        }
+        reached += blocks->len;
+    }
+    return reached > (size_t)MOST_COPIES * LLVMCountBasicBlocks(p->kernel->thread);
+}
+
+static void name_uniform_values(const phasing *p) {
+    g_autoptr(GHashTable) uniform = hw_ir_uniform_values(p->kernel->thread);
+    g_autoptr(GPtrArray) all = hw_ir_instructions(p->kernel->thread);
+    for (guint i = 0; i < all->len; i++)
+        if (g_hash_table_contains(uniform, all->pdata[i]) && LLVMGetFirstUse(all->pdata[i]))
+            LLVMSetValueName2(all->pdata[i], uniform_name, strlen(uniform_name));
 }
 
 void hw_ir_split_into_phases(hw_ir *ir, hw_ir_kernel *kernel) {
@@ -214,19 +258,22 @@ void hw_ir_split_into_phases(hw_ir *ir, hw_ir_kernel *kernel) {
     if (kernel->needs_own_lanes || !find_barriers(&p))
         return;
     kernel->waits = false;
-    kernel->frame_bytes = sizeof(uint32_t);
+    name_uniform_values(&p);
     build_prologue(&p);
     run_on_kernel(&p, "reg2mem");
     for (guint i = 0; i < waits->len; i++)
         split_after(&p, waits->pdata[i]);
     run_on_kernel(&p, "reg2mem");
-    g_autoptr(GPtrArray) all = hw_ir_instructions(kernel->function);
+    g_autoptr(GPtrArray) all = hw_ir_instructions(kernel->thread);
     for (guint i = 0; i < all->len; i++)
         g_hash_table_insert(positions, all->pdata[i], GUINT_TO_POINTER(i + 1));
     for (guint i = 0; i < all->len; i++)
         if (LLVMIsAAllocaInst(all->pdata[i]))
             keep_in_frame(&p, all->pdata[i]);
     connect_phases(&p);
+    kernel->has_long_phases = has_long_phases(&p);
     run_on_kernel(&p, "sroa,adce");
+    hw_ir_mark_idle_threads(ir, kernel->thread);
+    run_on_kernel(&p, "sroa");
     kernel->frame_bytes += -kernel->frame_bytes % p.alignment;
 }

@@ -248,11 +248,14 @@ static void instrument(hw_ir *ir) {
     }
     hw_ir_place_sites(ir);
     hw_ir_survey_kernels(ir);
-    for (guint i = 0; i < ir->kernels->len; i++)
+    LLVMStripModuleDebugInfo(ir->module);
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    for (guint i = 0; i < ir->kernels->len; i++) {
+        hw_ir_make_thread(ir, &g_array_index(ir->kernels, hw_ir_kernel, i));
         hw_ir_split_into_phases(ir, &g_array_index(ir->kernels, hw_ir_kernel, i));
+    }
     hw_ir_move_variables(ir);
     hw_ir_export(ir);
-    LLVMStripModuleDebugInfo(ir->module);
 }
 
 static bool link_hooks(hw_ir *ir) {

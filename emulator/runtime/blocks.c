@@ -45,12 +45,17 @@ static void lay_out_threads(hw_block *block) {
             .block = &block->view,
             .index = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]},
             .number = i % width,
+            .row = i - i % size[0],
         };
         warp->view.lanes = &block->lanes[i - i % width];
         warp->block = block;
     }
     // A kernel that runs in phases uses only the first stack.
-    block->lanes->frames = block->stacks->base + 2 * STACK_BYTES;
+    hw_lane *lane = block->lanes;
+    lane->phases = (uint8_t *)block->stacks->base + 2 * STACK_BYTES;
+    lane->frames = (char *)lane->phases + HW_THREADS_PER_BLOCK;
+    lane->uniform[0] = lane->frames + launch->threads * launch->kernel->frame_bytes;
+    lane->uniform[1] = lane->uniform[0] + launch->kernel->uniform_bytes;
 }
 
 hw_block *hw_block_acquire(const hw_running *launch, hw_lane *home) {
@@ -67,6 +72,7 @@ hw_block *hw_block_acquire(const hw_running *launch, hw_lane *home) {
     block->view.static_shared = launch->static_shared;
     block->view.cooperative = launch->shape.cooperative;
     block->view.workspace = launch->workspace;
+    block->view.shortcuts = hw_shortcuts;
     place_shared(block, NULL, HW_DYNAMIC_SHARED_SLOT, launch->shape.dynamic_shared);
     place_shared(block, "reserved by CUDA", HW_RESERVED_SHARED_SLOT, HW_RESERVED_SHARED_BYTES);
     for (uint64_t i = 0; i < launch->kernel->shared_count; i++) {
@@ -80,6 +86,8 @@ hw_block *hw_block_acquire(const hw_running *launch, hw_lane *home) {
 
 void hw_block_release(hw_block *block) {
     const hw_kernel *kernel = block->launch->kernel;
+    if (block->launch->module->observed)
+        hw_note_barrier(block);
     for (uint64_t i = 0; i < kernel->shared_count; i++)
         hw_region_remove(&block->shared[kernel->shared[i].slot]);
     g_mutex_lock(&lock);
@@ -102,7 +110,9 @@ void hw_block_assign(hw_block *block, uint64_t number) {
     block->random = hw_seed * UINT64_C(0x100000001b3) + number;
     if (!block->launch->module->observed)
         return;
-    block->started_at = block->barrier_at = block->acquired_at = ++hw_now;
+    hw_note_barrier(block);
+    block->acquired_at = hw_now;
+    block->first_thread = number * block->launch->threads;
     wipe(&block->shared[HW_DYNAMIC_SHARED_SLOT]);
     for (uint64_t i = 0; i < block->launch->kernel->shared_count; i++)
         wipe(&block->shared[block->launch->kernel->shared[i].slot]);

@@ -81,10 +81,16 @@ enum {
 
 typedef enum {
     HW_GO_ON,
-    HW_READ,  // answered with `size` bytes of the buffer, then with their tags
-    HW_WRITE, // followed by bytes and tags; those whose tag is HW_KEEP stay as they are
-    HW_TRY,   // does the work again in a copy of the process; see below
+    HW_READ,   // answered with `size` bytes of the buffer, then with their tags
+    HW_WRITE,  // followed by bytes and tags; those whose tag is HW_KEEP stay as they are
+    HW_TRY,    // does the work again in a copy of the process; see below
+    HW_DIGEST, // answered with the hw_digest of `size` bytes, if their tags are known
 } hw_request_kind;
+
+typedef struct {
+    uint64_t hash[2];              // of the bytes as they are, and their tags
+    uint64_t unwritten, from_host; // numbers of bytes
+} hw_digest;
 
 enum { HW_KEEP = 0xff };
 

@@ -54,32 +54,6 @@ static uint64_t block_in_turn(const hw_running *launch, uint64_t turn) {
     return first + place % count;
 }
 
-static void run_threads_one_by_one(hw_block *block) {
-    const hw_running *launch = block->launch;
-    const uint32_t *size = launch->shape.block;
-    uint32_t *index = block->lanes[0].index;
-    uint32_t stride = hw_seed ? hw_random_stride(&block->random, launch->threads) : 1;
-    uint32_t thread = hw_seed ? hw_random(&block->random) % launch->threads : 0;
-    for (uint32_t n = 0; n < launch->threads; n++, thread = (thread + stride) % launch->threads) {
-        index[1] = thread / size[0] % size[1];
-        index[2] = thread / size[0] / size[1];
-        launch->kernel->entry(launch->arguments, thread % size[0], thread % size[0] + 1);
-    }
-}
-
-static void run_rows(hw_block *block) {
-    const hw_running *launch = block->launch;
-    const uint32_t *size = launch->shape.block;
-    uint32_t *index = block->lanes[0].index;
-    for (index[2] = 0; index[2] < size[2]; index[2]++)
-        for (index[1] = 0; index[1] < size[1]; index[1]++)
-            launch->kernel->entry(launch->arguments, 0, size[0]);
-}
-
-static void run_all_threads(hw_block *block) {
-    (hw_seed ? run_threads_one_by_one : run_rows)(block);
-}
-
 // Runs on the block's first stack, where a kernel's local variables are known to the device.
 static void run_plain_blocks(void) {
     hw_block *block = hw_block_of(hw_emu_self);
@@ -91,10 +65,7 @@ static void run_plain_blocks(void) {
             break;
         for (uint64_t turn = first; turn < MIN(first + share, launch->blocks); turn++) {
             hw_block_assign(block, block_in_turn(launch, turn));
-            if (launch->kernel->frame_bytes)
-                hw_run_in_phases(block, run_all_threads);
-            else
-                run_all_threads(block);
+            hw_run_in_loops(block);
         }
     }
     hw_switch(hw_emu_self, block->home);
@@ -157,13 +128,19 @@ static bool run_resident(hw_running *launch, GPtrArray *resident, bool *spun) {
 static void wait_for_help(hw_running *launch, hw_block *witness) {
     if (hw_is_trial)
         hw_report_deadlock(witness, true);
+    if (hw_commit_launch(launch))
+        return;
     launch->traits &= ~HW_CAN_REPEAT;
-    if (launch->module->observed)
+    if (launch->module->observed) {
+        hw_end_shortcuts();
         g_mutex_unlock(&device);
+    }
     if (!hw_wait_for_help(&launch->stall))
         hw_report_deadlock(witness, true);
-    if (launch->module->observed)
+    if (launch->module->observed) {
         g_mutex_lock(&device);
+        hw_begin_shortcuts(launch);
+    }
     __atomic_fetch_add(&launch->epoch, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -254,12 +231,10 @@ __attribute__((constructor)) static void read_seed(void) {
     hw_seed = setting(HW_SEED_VARIABLE, 0);
 }
 
-// Observed code runs on one thread, so that what is observed does not depend on timing.
 static void run(hw_running *launch) {
     g_mutex_lock(&lock);
     launch->workers = 1;
-    if (!launch->module->observed && launch->blocks > 1 &&
-        launch->blocks * launch->threads >= THREADS_WORTH_HELP) {
+    if (launch->blocks > 1 && launch->blocks * launch->threads >= THREADS_WORTH_HELP) {
         start_helpers();
         open_launch = launch;
         g_cond_broadcast(&has_work);
@@ -310,12 +285,23 @@ static void upload(hw_running *launch, const order *o, const hw_region *region) 
     }
 }
 
-void hw_run_again(hw_running *launch) {
+static void run_observed(hw_running *launch) {
     launch->next_block = 0;
-    launch->workers = 1;
     describe_to_device(launch->workspace, launch);
     hw_races_begin_launch(launch);
+    hw_begin_shortcuts(launch);
+    launch->workers = 1;
     work(launch);
+    hw_end_shortcuts();
+}
+
+// Observed code runs on one thread, so that what is observed does not depend on timing.
+void hw_run_observed(hw_running *launch) {
+    for (run_observed(launch); launch->must_restart; run_observed(launch)) {
+        hw_undo();
+        g_string_free(hw_take_printed(launch), true);
+        launch->failure = HW_SUCCESS;
+    }
 }
 
 static double seconds_of_thread(void) {
@@ -324,13 +310,14 @@ static double seconds_of_thread(void) {
     return (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
 }
 
-static void run_compared(hw_running *launch) {
+static void run_watched(hw_running *launch) {
     HW_ON_DEVICE;
     double start = seconds_of_thread();
     hw_begin_touches(launch);
-    run(launch);
+    (launch->module->observed ? hw_run_observed : run)(launch);
     launch->seconds = seconds_of_thread() - start;
-    hw_checkpoint_launch(launch);
+    if (hw_channel() >= 0)
+        hw_checkpoint_launch(launch);
     hw_end_touches(launch);
 }
 
@@ -361,12 +348,10 @@ static void carry_out(void *data) {
     hw_region *room = g_queue_pop_head(&rooms) ?: hw_region_new(ARGUMENT_BYTES, HW_MEMORY_INTERNAL);
     g_mutex_unlock(&lock);
     upload(&launch, o, room);
-    if (launch.module->observed) {
+    if (launch.module->observed)
         g_mutex_lock(&device);
-        hw_races_begin_launch(&launch);
-    }
     hw_latest = hw_current = &launch;
-    (hw_channel() >= 0 ? run_compared : run)(&launch);
+    (hw_channel() >= 0 || launch.module->observed ? run_watched : run)(&launch);
     hw_latest = hw_current = NULL;
     if (launch.stall.is_counted)
         hw_end_stall(&launch.stall);

@@ -8,9 +8,9 @@
 enum { QUARANTINE = 64 }; // so many freed ranges of one size stay unused, to catch stale pointers
 
 uintptr_t *hw_ends;
+hw_region **hw_owners;
 
 static GRecMutex lock;
-static hw_region **owners; // by granule
 static char *arena, *arena_end;
 // The second half of the arena holds device memory, which the processor's protection keys keep from
 // the host's code.
@@ -49,7 +49,7 @@ static int by_address(const void *a, const void *b) {
 
 __attribute__((constructor)) static void map_arena(void) {
     hw_ends = hw_map(HW_GRANULE_COUNT * sizeof *hw_ends);
-    owners = hw_map(HW_GRANULE_COUNT * sizeof *owners);
+    hw_owners = hw_map(HW_GRANULE_COUNT * sizeof *hw_owners);
     // Sanitizers leave less room than an ordinary process has.
     size_t size = (size_t)1 << 43;
     while (size > (size_t)1 << 36 && !(arena = try_map(size)))
@@ -103,7 +103,7 @@ char *hw_reserve(size_t size) {
 
 static void mark(hw_region *region, hw_region *owner, uintptr_t end) {
     for (size_t i = 0; i < MAX(granules_for(region->size), 1); i++) {
-        owners[HW_GRANULE_OF(region->base) + i] = owner;
+        hw_owners[HW_GRANULE_OF(region->base) + i] = owner;
         hw_ends[HW_GRANULE_OF(region->base) + i] = end;
     }
 }
@@ -152,7 +152,7 @@ void hw_region_free(hw_region *region) {
     g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock);
     region->freed = true;
     hw_forget_observations(region);
-    if (!hw_is_in_arena(region->base) || owners[HW_GRANULE_OF(region->base)] != region) {
+    if (!hw_is_in_arena(region->base) || hw_owners[HW_GRANULE_OF(region->base)] != region) {
         if (g_tree_lookup(adopted, region->base) == region)
             g_tree_remove(adopted, region->base);
         return;
@@ -178,7 +178,7 @@ hw_region *hw_region_holding(const void *address, size_t size) {
     static __thread hw_region *recent[4];
     static __thread unsigned oldest;
     if (hw_is_in_arena(address)) {
-        hw_region *owner = owners[HW_GRANULE_OF(address)];
+        hw_region *owner = hw_owners[HW_GRANULE_OF(address)];
         return holds(owner, address, size) ? owner : NULL;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(recent); i++)
@@ -195,8 +195,8 @@ hw_region *hw_region_near(const void *address) {
         return before && (size_t)(at - before->base) < before->size + 4096 ? before : NULL;
     }
     size_t granule = HW_GRANULE_OF(address);
-    hw_region *before = owners[granule] ? owners[granule] : owners[granule - 1];
-    hw_region *after = owners[granule + 1];
+    hw_region *before = hw_owners[granule] ? hw_owners[granule] : hw_owners[granule - 1];
+    hw_region *after = hw_owners[granule + 1];
     if (!before || !after)
         return before ? before : after;
     return at - (before->base + before->size) <= after->base - at ? before : after;
@@ -356,12 +356,14 @@ void hw_emu_device_reset(void) {
 
 void *hw_emu_device_malloc(uint64_t size) {
     void *address;
+    hw_commit();
     hw_current->traits &= ~HW_CAN_REPEAT;
     hw_emu_memory_allocate(&address, size, HW_MEMORY_HEAP);
     return address;
 }
 
 void hw_emu_device_free(const hw_site *site, void *address) {
+    hw_commit();
     hw_current->traits &= ~HW_CAN_REPEAT;
     if (address && !free_if(address, HW_MEMORY_HEAP, HW_MEMORY_HEAP))
         hw_fail(HW_STATUS_FAULT, site, hw_emu_self, "free of %p, which malloc did not return",

@@ -114,7 +114,7 @@ GString *hw_take_printed(hw_running *launch) {
         g_autoptr(GString) text = g_array_index(pieces, piece, i).text;
         g_string_append_len(all, text->str, (gssize)text->len);
     }
-    if (!hw_is_trial)
+    if (!hw_is_trial && !launch->must_restart)
         hw_pass_on(all);
     return all;
 }
@@ -130,6 +130,7 @@ static void print(FILE *stream, const char *format, arguments *from) {
     if (hw_channel() >= 0 && stream == stdout) {
         keep(g_steal_pointer(&out));
     } else if (!hw_is_trial) {
+        hw_commit();
         fwrite(out->str, 1, out->len, stream);
         has_printed = true;
     }

@@ -2,23 +2,14 @@
 // Order comes from the end of a launch, a barrier, an operation in which both lanes took part, or
 // a fence in one block followed by a watching read in the other. The last is judged by block, and
 // so errs towards silence.
-#include "emulator/runtime/runtime.h"
+#include "emulator/runtime/races.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-enum { WORD = 4, FENCE_SLOTS = 1 << 20, MAX_REPORTS = 20 };
-
-typedef struct {
-    uint32_t time, thread;
-    uint32_t site : 28, bytes : 4;
-} access_record;
-
-// For each word: the last write, the last read, and a read by another thread before it.
-typedef struct {
-    access_record write, reads[2];
-} word_history;
+enum { FENCE_SLOTS = 1 << 20, MAX_REPORTS = 20 };
 
 uint32_t hw_now = 1;
 
@@ -28,7 +19,7 @@ static GHashTable *reported;
 static unsigned race_count;
 
 size_t hw_history_size(const hw_region *region) {
-    return (region->size / WORD + 1) * sizeof(word_history);
+    return (region->size / HW_WORD + 1) * sizeof(hw_word_history);
 }
 
 // Times are compared by their distance, so the clock may wrap.
@@ -61,17 +52,12 @@ void hw_emu_observe_fence(void) {
     fenced_at[hw_block_of(hw_emu_self)->number % FENCE_SLOTS] = ++hw_now;
 }
 
-static uint32_t flat_index(const hw_lane *lane) {
-    const uint32_t *size = lane->block->size;
-    return lane->index[0] + size[0] * (lane->index[1] + size[1] * lane->index[2]);
-}
-
 // Whether an event at `time` came after `earlier`; stale times are from before the launch.
-static bool follows(uint32_t time, const access_record *earlier) {
+static bool follows(uint32_t time, const hw_access *earlier) {
     return is_before(earlier->time, time) && !is_before(hw_now, time);
 }
 
-static bool is_ordered(const access_record *earlier, const hw_block *block, uint32_t thread) {
+static bool is_ordered(const hw_access *earlier, const hw_block *block, uint32_t thread) {
     uint32_t threads = block->launch->threads, width = block->launch->module->lanes;
     uint32_t first = (uint32_t)block->number * threads, other = earlier->thread - first;
     if (other < threads && follows(block->barrier_at, earlier))
@@ -112,7 +98,7 @@ static char *describe_access(const hw_site *site, uint32_t thread) {
                            site->file, site->line, who);
 }
 
-static void report(const access_record *earlier, const access_record *later, hw_region *region,
+static void report(const hw_access *earlier, const hw_access *later, hw_region *region,
                    size_t offset) {
     const hw_site *first = sites->pdata[earlier->site], *second = sites->pdata[later->site];
     static const void *last[3];
@@ -138,46 +124,47 @@ static void report(const access_record *earlier, const access_record *later, hw_
         fprintf(stderr, "%s:%u: error: %s\n", second->file, second->line, text);
 }
 
-static inline void compare(const access_record *earlier, const access_record *later,
-                           const hw_block *block, hw_region *region, size_t offset) {
-    uint32_t since =
-        region->kind == HW_MEMORY_SHARED ? block->started_at : block->launch->started_at;
-    if (!(earlier->bytes & later->bytes) || earlier->thread == later->thread ||
-        earlier->time - since > hw_now - since || is_ordered(earlier, block, later->thread))
+static __attribute__((noinline)) void compare_closely(const hw_access *earlier, hw_access later,
+                                                      hw_region *region, size_t offset) {
+    const hw_block *block = hw_block_of(hw_emu_self);
+    if (!(earlier->bytes & later.bytes) || is_ordered(earlier, block, later.thread))
         return;
-    const hw_site *first = sites->pdata[earlier->site], *second = sites->pdata[later->site];
+    const hw_site *first = sites->pdata[earlier->site], *second = sites->pdata[later.site];
     uint32_t start = block->number * block->launch->threads, width = block->launch->module->lanes;
     if (may_conflict(first->kind, second->kind, region,
-                     (earlier->thread - start) / width == (later->thread - start) / width))
-        report(earlier, later, region, offset);
+                     (earlier->thread - start) / width == (later.thread - start) / width))
+        report(earlier, &later, region, offset);
 }
 
-void hw_races_check(hw_site *site, hw_region *region, size_t offset, size_t size) {
-    hw_block *block = hw_block_of(hw_emu_self);
-    if (site->kind & HW_ACCESS_WATCHES)
-        block->acquired_at = ++hw_now;
-    if (region->kind == HW_MEMORY_INTERNAL || block->launch->kernel->from_library)
-        return;
+static __attribute__((noinline)) void prepare(hw_site *site, hw_region *region) {
     if (!site->id) {
         site->id = sites->len;
         g_ptr_array_add(sites, site);
     }
-    if (!region->history)
+    if (!region->history) {
         region->history = hw_map(hw_history_size(region));
-    access_record now = {hw_now, block->number * block->launch->threads + flat_index(hw_emu_self),
-                         site->id, 0};
-    for (size_t at = offset, end = offset + size; at < end; at = (at / WORD + 1) * WORD) {
-        word_history *word = (word_history *)region->history + at / WORD;
-        now.bytes = ((1u << MIN(end - at, WORD)) - 1) << at % WORD;
-        compare(&word->write, &now, block, region, at);
+        madvise(region->history, hw_history_size(region), MADV_HUGEPAGE);
+    }
+}
+
+void hw_races_check(hw_site *site, hw_region *region, size_t offset, size_t size) {
+    if (G_UNLIKELY(!site->id || !region->history))
+        prepare(site, region);
+    uint32_t since = hw_start_of_races(region);
+    hw_access now = hw_access_now(site);
+#define COMPARE(earlier)                                                                           \
+    if (hw_may_race(&(earlier), &now, since))                                                      \
+    compare_closely(&(earlier), now, region, at)
+    for (size_t at = offset, end = offset + size; at < end; at = (at / HW_WORD + 1) * HW_WORD) {
+        hw_word_history *word = (hw_word_history *)region->history + at / HW_WORD;
+        now.bytes = ((1u << MIN(end - at, HW_WORD)) - 1) << at % HW_WORD;
+        COMPARE(word->write);
         if (site->kind & HW_ACCESS_WRITE) {
-            compare(&word->reads[0], &now, block, region, at);
-            compare(&word->reads[1], &now, block, region, at);
+            COMPARE(word->reads[0]);
+            COMPARE(word->reads[1]);
             word->write = now;
         } else {
-            if (word->reads[0].thread != now.thread)
-                word->reads[1] = word->reads[0];
-            word->reads[0] = now;
+            hw_add_read(word, now);
         }
     }
 }

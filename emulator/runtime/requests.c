@@ -40,8 +40,9 @@ static void send_part(const hw_shown *part, size_t offset, size_t size) {
     g_autofree uint8_t *bytes = g_memdup2(start, size), *tags = g_malloc(size);
     if (!hw_observing)
         hw_tag_by_bytes(bytes, tags, size, (uintptr_t)start);
-    for (size_t i = 0; hw_observing && i < size; i++)
-        tags[i] = hw_tags_of_region(part->region)[offset + i] & ~HW_TAG_OF_LIBRARY;
+    const uint8_t *own_tags = hw_observing ? hw_tags_of_region(part->region) + offset : NULL;
+    for (size_t i = 0; own_tags && i < size; i++)
+        tags[i] = own_tags[i] & ~HW_TAG_OF_LIBRARY;
     for (size_t at = -(uintptr_t)start % 8; at + 8 <= size; at += 8) {
         uint64_t value;
         memcpy(&value, bytes + at, 8);
@@ -52,11 +53,16 @@ static void send_part(const hw_shown *part, size_t offset, size_t size) {
     hw_channel_transfer(tags, size, true);
 }
 
+static void send_digest(const hw_shown *part, size_t offset, size_t size) {
+    hw_digest digest = hw_digest_of(part->region, offset, size);
+    hw_channel_transfer(&digest, sizeof digest, true);
+}
+
 static void receive_part(const hw_shown *part, size_t offset, size_t size) {
     g_autofree uint8_t *bytes = g_malloc(size), *tags = g_malloc(size);
     hw_channel_transfer(bytes, size, false);
     hw_channel_transfer(tags, size, false);
-    uint8_t *own_tags = hw_tags_of_region(part->region) + offset;
+    uint8_t *own_tags = hw_tags_to_change(part->region, offset, size);
     for (size_t i = 0; i < size; i++)
         if (tags[i] != HW_KEEP) {
             part->region->base[offset + i] = (char)bytes[i];
@@ -66,7 +72,6 @@ static void receive_part(const hw_shown *part, size_t offset, size_t size) {
 
 static void set_up(const hw_touch *touch, hw_trial_kind kind) {
     hw_region *region = touch->region;
-    hw_undo(touch);
     if (kind == HW_OTHER_ROUNDING)
         hw_blur_results_of_libraries(region);
     for (size_t at = 0; kind == HW_OTHER_POISON && touch->reads_unwritten && at < region->size;
@@ -83,13 +88,14 @@ static void repeat(const GArray *parts, hw_running *launch, hw_trial_kind kind, 
         set_up(&(hw_touch){.region = g_array_index(parts, hw_shown, 0).region}, kind);
         return;
     }
+    hw_undo();
     g_autoptr(GList) touches = g_hash_table_get_values(launch->touches);
     for (const GList *each = touches; each; each = each->next)
         set_up(each->data, kind);
     rlim_t seconds = 2 + (rlim_t)(30 * launch->seconds);
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
     launch->races = g_variant_builder_new(G_VARIANT_TYPE("a(ss)"));
-    hw_run_again(launch);
+    hw_run_observed(launch);
 }
 
 // The copy ends with a status other than 0 only before it has answered.
@@ -115,7 +121,9 @@ static void try_again(const GArray *parts, hw_running *launch, hw_trial_kind kin
 void hw_serve(const GArray *parts, hw_running *launch) {
     for (hw_channel_request r; hw_channel_transfer(&r, sizeof r, false), r.kind != HW_GO_ON;) {
         const hw_shown *part = r.kind == HW_TRY ? NULL : &g_array_index(parts, hw_shown, r.buffer);
-        if (part)
+        if (r.kind == HW_DIGEST)
+            send_digest(part, part->start + r.offset, r.size);
+        else if (part)
             (r.kind == HW_READ ? send_part : receive_part)(part, part->start + r.offset, r.size);
         else
             try_again(parts, launch, r.buffer, r.offset);

@@ -17,6 +17,16 @@
 
 // memory.c
 
+// What is known of HW_PAGE bytes of a region, counted from its start, while code is observed.
+typedef struct {
+    uint8_t *fresh; // see hw_shortcut
+    uint32_t run;   // in which `use` holds
+    uint8_t use;
+    uint8_t summary; // of its tags; see tags.c
+} hw_page;
+
+enum { HW_PAGE_READ = 1, HW_PAGE_WRITTEN };
+
 // Memory that kernels may touch.
 typedef struct {
     char *base;
@@ -30,7 +40,12 @@ typedef struct {
     unsigned older;   // allocations of its size that were live when it was made
     // While code is observed:
     uint8_t *tags;
+    hw_page *pages;
     void *history;       // for races.c
+    uint64_t tracked_in; // the launch in which races.c sees all of its accesses
+    uint32_t plain_in;   // a run in which it does, and has begun to
+    uint32_t hoped_in;   // the run, or for shared memory the time of the barrier, after which not
+    uint32_t written_in; // of shared memory: the time of the barrier after which it was
     uint64_t touched_in; // the launch whose record `touch` is
     struct hw_touch *touch;
     bool has_library_results; // some tags have HW_TAG_OF_LIBRARY
@@ -42,6 +57,7 @@ static inline bool hw_is_pinned(const hw_region *region) {
 }
 
 extern uintptr_t *hw_ends;
+extern hw_region **hw_owners; // by granule
 
 // Zeroed memory that costs nothing until it is touched.
 void *hw_map(size_t size);
@@ -58,6 +74,12 @@ hw_region *hw_region_adopt(void *base, size_t size, hw_memory_kind kind, const c
 void hw_region_free(hw_region *region);
 // The region that holds all of a range, or NULL.
 hw_region *hw_region_holding(const void *address, size_t size);
+// The same, quickly.
+static inline hw_region *hw_region_for(const void *address, size_t size) {
+    hw_region *owner = hw_owners[HW_GRANULE_OF(address)];
+    uintptr_t end = hw_ends[HW_GRANULE_OF(address)], start = (uintptr_t)address;
+    return start < end && size <= end - start ? owner : hw_region_holding(address, size);
+}
 // The region, perhaps freed, that a stray address most likely was meant for, or NULL.
 hw_region *hw_region_near(const void *address);
 
@@ -75,6 +97,9 @@ int hw_open_device(void);
 void hw_close_device(const int *before);
 
 // streams.c
+
+// Whether this thread works while the host may be running.
+extern __thread bool hw_works_aside;
 
 // Of a launch whose threads all spin.
 typedef struct {
@@ -145,7 +170,11 @@ typedef struct {
     int resident, workers, stalled;
     hw_status failure;
     hw_stall stall;
-    // For `verify`:
+    // If it is observed:
+    uint32_t run;      // counts the starts of all launches
+    uint32_t patience; // for more starts; with none left it takes no shortcut that could need one
+    bool is_unchecked; // its races and its reads are of no interest
+    bool must_restart;
     uint64_t position;
     uint32_t traits;
     GHashTable *touches; // a region to its hw_touch
@@ -168,7 +197,8 @@ struct hw_block {
     uint64_t bypassed;
     const hw_lane *bypassers[64];
     hw_barrier barriers[16];
-    uint32_t started_at, barrier_at, acquired_at;
+    uint32_t first_thread; // of the grid
+    uint32_t barrier_at, acquired_at;
     hw_lane lanes[HW_THREADS_PER_BLOCK];
     hw_warp warps[HW_THREADS_PER_BLOCK / 32];
 };
@@ -177,8 +207,8 @@ extern uint64_t hw_seed;
 extern __thread hw_running *hw_current; // NULL between launches
 extern hw_running *hw_latest;           // of any thread
 
-// Runs a launch that has ended once more, on this thread.
-void hw_run_again(hw_running *launch);
+// Runs a launch on this thread, perhaps one that has ended before.
+void hw_run_observed(hw_running *launch);
 
 static inline hw_block *hw_block_of(const hw_lane *lane) {
     return (hw_block *)lane->block;
@@ -198,7 +228,8 @@ void hw_lane_prepare(hw_block *block, uint32_t index, void (*function)(void));
 void hw_block_start(hw_block *block);
 // Runs a block until it has finished (true), or has spun for a while.
 bool hw_block_run(hw_block *block);
-void hw_run_in_phases(hw_block *block, void (*run_all_threads)(hw_block *));
+// Runs an assigned block of a kernel that needs no stack for each thread.
+void hw_run_in_loops(hw_block *block);
 _Noreturn void hw_report_two_barriers(const hw_lane *lane, const hw_site *site,
                                       const hw_lane *other, const hw_site *others);
 _Noreturn void hw_report_bypass(const hw_lane *lane, const hw_site *barrier);
@@ -223,16 +254,60 @@ void hw_flush_printed(void);
 // What a launch that is compared has printed, thread by thread.
 GString *hw_take_printed(hw_running *launch);
 
-// observe.c, races.c and checkpoint.c
+// tags.c
 
 extern bool hw_observing;
-extern uint32_t hw_now; // advances whenever threads synchronize
 
+static inline size_t hw_bytes_in_page(const hw_region *region, size_t page) {
+    return MIN(HW_PAGE, region->size - page * HW_PAGE);
+}
+
+void hw_make_tags(hw_region *region);
+
+// For reading.
+static inline uint8_t *hw_tags_of_region(hw_region *region) {
+    if (G_UNLIKELY(!region->tags))
+        hw_make_tags(region);
+    return region->tags;
+}
+
+uint8_t *hw_tags_to_change(hw_region *region, size_t offset, size_t size);
+void hw_fill_tags(uint8_t *tags, size_t size, hw_type type);
 void hw_set_tags(void *address, size_t size, hw_type type);
 void hw_copy_tags(void *to, const void *from, size_t size);
 void hw_credit_library(void *address, size_t size);
-uint8_t *hw_tags_of_region(hw_region *region);
+// Gives a page those of `fresh` that are not HW_UNTOUCHED.
+void hw_merge_tags(hw_region *region, size_t page, const uint8_t *fresh);
+bool hw_has_unwritten(const uint8_t *tags, size_t size);
+bool hw_page_has_unwritten(hw_region *region, size_t page);
+// Whether a page holds nothing but values of one type, and which.
+bool hw_page_has_type(hw_region *region, size_t page, hw_type *type);
+hw_digest hw_digest_of(hw_region *region, size_t offset, size_t size);
 void hw_forget_observations(hw_region *region);
+
+// shortcuts.c
+
+extern hw_shortcut *hw_shortcuts;
+
+void hw_begin_shortcuts(hw_running *launch);
+// Completes the tags, and the records of what was written.
+void hw_end_shortcuts(void);
+// These return false if races.c must see the access.
+bool hw_read_briefly(hw_region *region, size_t offset, size_t size);
+bool hw_write_briefly(hw_region *region, size_t offset, size_t size, const uint8_t *tags);
+// From now on races.c sees all accesses to the region.
+void hw_track(hw_region *region);
+// Lets the code read a page without a call for the rest of the run.
+void hw_open_for_reading(hw_region *region, size_t page);
+// Call before a kernel does what cannot be undone. It may start the launch again.
+void hw_commit(void);
+// The same outside a kernel's thread, where it returns true if the launch is to start again.
+bool hw_commit_launch(hw_running *launch);
+void hw_note_barrier(hw_block *block);
+
+// races.c
+
+extern uint32_t hw_now; // advances whenever threads synchronize
 
 void hw_races_begin_launch(hw_running *launch);
 void hw_races_note_meeting(hw_warp *warp, uint64_t lanes);
@@ -241,22 +316,32 @@ size_t hw_history_size(const hw_region *region);
 
 // touches.c
 
-// What a launch that is compared has done with a region.
+// What a launch that is compared or observed has done with a region.
 typedef struct hw_touch {
     hw_region *region;
     char *label; // if it is an argument
     size_t written_from, written_to;
     bool reads_unwritten;
-    uint64_t fingerprint;   // before a launch that is not observed
-    uint8_t *saved, *dirty; // its bytes and tags before the launch, and the pages that those hold
+    uint64_t fingerprint; // before a launch that is not observed
 } hw_touch;
 
 void hw_begin_touches(hw_running *launch);
 void hw_end_touches(hw_running *launch);
-hw_touch *hw_touch_of(hw_region *region);
-// Before the bytes and their tags change.
-void hw_note_written(hw_region *region, size_t offset, size_t size);
-void hw_undo(const hw_touch *touch);
+hw_touch *hw_new_touch(hw_region *region);
+
+static inline hw_touch *hw_touch_of(hw_region *region) {
+    return region->touched_in == hw_current->serial ? region->touch : hw_new_touch(region);
+}
+
+static inline void hw_widen(hw_touch *touch, size_t offset, size_t size) {
+    touch->written_from = MIN(touch->written_from, offset);
+    touch->written_to = MAX(touch->written_to, offset + size);
+}
+
+// Before a launch first changes a page.
+void hw_save_page(hw_region *region, size_t page);
+// Puts back all pages that the latest launch has saved.
+void hw_undo(void);
 bool hw_is_compared(const hw_region *region);
 // Names a region the same way in an original and in its port.
 const char *hw_race_place(hw_region *region);

@@ -65,7 +65,7 @@ static void release_if_complete(hw_block *block, int number) {
     *barrier = (hw_barrier){0};
     block->advanced = true;
     if (block->launch->module->observed)
-        block->barrier_at = ++hw_now;
+        hw_note_barrier(block);
 }
 
 static bool barriers_differ(const hw_site *a, const hw_site *b) {
@@ -287,7 +287,7 @@ static void run_thread(void) {
     static const hw_site end = {.kind = HW_WAIT_EXIT};
     hw_lane *lane = hw_emu_self;
     const hw_running *launch = hw_block_of(lane)->launch;
-    launch->kernel->entry(launch->arguments, 0, 0);
+    launch->kernel->entry(launch->arguments, lane->index[0], lane->index[0] + 1);
     lane->warp->sites[lane->number] = &end;
     hw_switch(lane, lane->warp->pending ? hw_take_pending(lane->warp) : hw_emu_schedule(lane));
 }

@@ -25,6 +25,7 @@ static item *items[2 * MOST_WAITING]; // in the order of issue
 static unsigned count, running, stalled, hosts_waiting;
 static uint64_t issued, changes, streams = FIRST_STREAM;
 static __thread bool is_working;
+__thread bool hw_works_aside;
 
 uint64_t hw_emu_new_stream(void) {
     return __atomic_add_fetch(&streams, 1, __ATOMIC_RELAXED);
@@ -111,6 +112,7 @@ static item *any_ready(void) {
 }
 
 static void *work_aside(void *first) {
+    hw_works_aside = true;
     g_mutex_lock(&lock);
     finish(first);
     g_mutex_unlock(&lock);
@@ -119,6 +121,7 @@ static void *work_aside(void *first) {
 
 // It reads no clock, since a program that is compared counts the readings.
 static void *watch(void *nothing G_GNUC_UNUSED) {
+    hw_works_aside = true;
     for (uint64_t seen = 0, quiet = 0;;) {
         g_usleep(TICK_MICROSECONDS);
         g_mutex_lock(&lock);

@@ -3,36 +3,33 @@
 
 #include <sys/mman.h>
 
-enum { PAGE = 4096 };
+// Saved pages lie one after another in a log, of which so much stays resident between launches.
+#define LOG_BYTES ((size_t)1 << 38)
+enum { KEPT_BYTES = 256 << 20 };
 
-static size_t saved_size(const hw_region *region) {
-    return 2 * region->size + region->size / PAGE + 1;
-}
-
-// A kernel may have freed the region, and another have its place.
+// The bytes follow, and then the tags unless all are of `type`.
 typedef struct {
-    hw_touch touch;
-    size_t mapped;
-} record;
+    hw_region *region;
+    size_t page;
+    hw_type type;
+    bool has_type;
+} __attribute__((aligned(64))) saved_page;
 
-static void free_record(void *data) {
-    record *r = data;
-    if (r->touch.saved)
-        munmap(r->touch.saved, r->mapped);
-    g_free(r->touch.label);
-    g_free(r);
+static char *log_start, *log_end;
+
+static void free_touch(void *touch) {
+    g_free(((hw_touch *)touch)->label);
+    g_free(touch);
 }
 
 bool hw_is_compared(const hw_region *region) {
     return region && region->kind >= HW_MEMORY_DEVICE && region->kind <= HW_MEMORY_VARIABLE;
 }
 
-hw_touch *hw_touch_of(hw_region *region) {
-    if (region->touched_in == hw_current->serial)
-        return region->touch;
+hw_touch *hw_new_touch(hw_region *region) {
     hw_touch *touch = g_hash_table_lookup(hw_current->touches, region);
     if (!touch) {
-        touch = g_malloc0(sizeof(record));
+        touch = g_new(hw_touch, 1);
         *touch = (hw_touch){.region = region, .written_from = SIZE_MAX};
         g_hash_table_insert(hw_current->touches, region, touch);
     }
@@ -57,10 +54,16 @@ static void name_arguments(const hw_running *launch) {
 }
 
 void hw_begin_touches(hw_running *launch) {
-    launch->touches = g_hash_table_new_full(NULL, NULL, NULL, free_record);
+    launch->touches = g_hash_table_new_full(NULL, NULL, NULL, free_touch);
     launch->races = g_variant_builder_new(G_VARIANT_TYPE("a(ss)"));
     launch->traits = launch->module->observed ? HW_IS_TYPED | HW_CAN_REPEAT : 0;
     name_arguments(launch);
+    if (launch->module->observed) {
+        log_start = log_start ?: hw_map(LOG_BYTES);
+        if (log_end && log_end - log_start > KEPT_BYTES)
+            madvise(log_start + KEPT_BYTES, log_end - log_start - KEPT_BYTES, MADV_DONTNEED);
+        log_end = log_start;
+    }
     if (launch->module->observed || launch->kernel->from_library)
         return;
     g_autoptr(GList) regions = hw_allocations();
@@ -76,41 +79,36 @@ void hw_end_touches(hw_running *launch) {
     g_clear_pointer(&launch->races, g_variant_builder_unref);
 }
 
-static void save(hw_touch *touch, size_t offset, size_t size) {
-    hw_region *region = touch->region;
-    if (!touch->saved) {
-        touch->saved = hw_map(((record *)touch)->mapped = saved_size(region));
-        touch->dirty = touch->saved + 2 * region->size;
-    }
-    for (size_t page = offset / PAGE; page * PAGE < offset + size; page++) {
-        if (touch->dirty[page])
-            continue;
-        size_t at = page * PAGE, count = MIN(PAGE, region->size - at);
-        memcpy(touch->saved + at, region->base + at, count);
-        memcpy(touch->saved + region->size + at, hw_tags_of_region(region) + at, count);
-        touch->dirty[page] = true;
-    }
+static size_t size_of(const saved_page *saved) {
+    size_t bytes = (saved->has_type ? 1 : 2) * hw_bytes_in_page(saved->region, saved->page);
+    return sizeof *saved + bytes + -bytes % sizeof *saved;
 }
 
-void hw_undo(const hw_touch *touch) {
-    hw_region *region = touch->region;
-    for (size_t at = 0; touch->saved && at < region->size; at += PAGE)
-        if (touch->dirty[at / PAGE]) {
-            size_t count = MIN(PAGE, region->size - at);
-            memcpy(region->base + at, touch->saved + at, count);
-            memcpy(region->tags + at, touch->saved + region->size + at, count);
-        }
-}
-
-void hw_note_written(hw_region *region, size_t offset, size_t size) {
-    if (!hw_current->touches || hw_is_trial ||
-        !(hw_is_compared(region) || region->kind == HW_MEMORY_HEAP))
+void hw_save_page(hw_region *region, size_t page) {
+    if (hw_current->is_unchecked || !(hw_current->traits & HW_CAN_REPEAT))
         return;
-    hw_touch *touch = hw_touch_of(region);
-    touch->written_from = MIN(touch->written_from, offset);
-    touch->written_to = MAX(touch->written_to, offset + size);
-    if (hw_current->traits & HW_CAN_REPEAT && !hw_current->kernel->from_library)
-        save(touch, offset, size);
+    saved_page *saved = (saved_page *)log_end;
+    size_t size = hw_bytes_in_page(region, page);
+    *saved = (saved_page){.region = region, .page = page};
+    saved->has_type = hw_page_has_type(region, page, &saved->type);
+    memcpy(saved + 1, region->base + page * HW_PAGE, size);
+    if (!saved->has_type)
+        memcpy((char *)(saved + 1) + size, region->tags + page * HW_PAGE, size);
+    log_end += size_of(saved);
+}
+
+void hw_undo(void) {
+    for (const char *at = log_start; at < log_end; at += size_of((const saved_page *)at)) {
+        const saved_page *saved = (const saved_page *)at;
+        size_t start = saved->page * HW_PAGE, size = hw_bytes_in_page(saved->region, saved->page);
+        uint8_t *tags = hw_tags_to_change(saved->region, start, size);
+        memcpy(saved->region->base + start, saved + 1, size);
+        if (saved->has_type)
+            hw_fill_tags(tags, size, saved->type);
+        else
+            memcpy(tags, (const char *)(saved + 1) + size, size);
+    }
+    log_end = log_start;
 }
 
 const char *hw_race_place(hw_region *region) {
