@@ -10,6 +10,7 @@
 #include "hipify/core/overlay.h"
 #include "hipify/core/pastes.h"
 #include "hipify/core/structure.h"
+#include "hipify/enumerators/enumerators.h"
 #include "hipify/lockstep/lockstep.h"
 #include "hipify/rules/absences.h"
 #include "hipify/rules/rules.h"
@@ -142,6 +143,7 @@ static void port_syntax(hw_source *source) {
     hw_port_launch_syntax(source);
     hw_port_vector_braces(source);
     hw_port_conversions(source);
+    hw_port_layouts(source);
     hw_port_language(source);
     hw_port_relocatable_variables(source);
     hw_port_assembly(source);

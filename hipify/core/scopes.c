@@ -69,6 +69,10 @@ bool hw_has_variable(const hw_variables *variables, const hw_token *name) {
     return g_hash_table_size(variables->types) && g_hash_table_contains(variables->by_name, name);
 }
 
+const hw_token *hw_any_variable(const hw_variables *variables, const hw_token *name) {
+    return g_hash_table_lookup(variables->by_name, name);
+}
+
 const hw_token *hw_variable_at(const hw_variables *variables, const hw_token *use) {
     if (!hw_has_variable(variables, use))
         return NULL;

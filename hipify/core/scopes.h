@@ -20,6 +20,9 @@ void hw_variables_add(hw_variables *variables, const hw_token *declared, const h
 // Whether one of them has this name.
 bool hw_has_variable(const hw_variables *variables, const hw_token *name);
 
+// The last of them with that name that is not local, or NULL.
+const hw_token *hw_any_variable(const hw_variables *variables, const hw_token *name);
+
 // The one of them that `use` refers to, or NULL.
 const hw_token *hw_variable_at(const hw_variables *variables, const hw_token *use);
 // The same among the members of the class whose constructor names `use`.

@@ -92,6 +92,7 @@ struct hw_source {
     uint64_t unit_libraries; // those included by any translation unit that has this file
 
     // After porting:
+    bool has_warps_apart; // some kernel of its units gives each warp a wavefront
     GArray *edits;
     bool needs_runtime;  // HIP's runtime header is to be included first
     hw_bits support;     // support headers to include first

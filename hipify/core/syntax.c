@@ -208,3 +208,18 @@ const hw_token *hw_macro_body(const hw_directive *define) {
     const hw_token *name = define->hash + 2, *open = hw_macro_parameters(define);
     return open ? hw_partner(open) + 1 : name + (name->kind != HW_END);
 }
+
+const hw_token *hw_start_of_access(const hw_token *member) {
+    const hw_token *t = member;
+    while (hw_is_one_of(t - 1, ". -> ::")) {
+        t -= 2;
+        while (t->partner < 0 &&
+               (hw_partner(t)[-1].kind == HW_IDENTIFIER || hw_is_char(hw_partner(t) - 1, ")]")))
+            t = hw_partner(t) - 1;
+        if (t->partner < 0)
+            return hw_partner(t);
+        if (t->kind != HW_IDENTIFIER && !hw_is(t, "this"))
+            return hw_is(t + 1, "::") ? t + 1 : NULL;
+    }
+    return t;
+}

@@ -70,6 +70,9 @@ static inline bool hw_opens_launch(const hw_token *token) {
 // Whether the token follows `.` or `->`.
 bool hw_is_member_access(const hw_token *token);
 
+// The first token of the postfix expression that ends in `member`, or NULL.
+const hw_token *hw_start_of_access(const hw_token *member);
+
 // The name before the `::` that precedes the token, or NULL if there is none.
 const hw_token *hw_qualifier(const hw_token *token);
 

@@ -26,6 +26,7 @@ static void free_entry(void *data) {
 void hw_unit_clear(hw_unit *unit) {
     g_clear_pointer(&unit->files, g_ptr_array_unref);
     g_clear_pointer(&unit->entries, g_hash_table_unref);
+    g_clear_pointer(&unit->hidden, g_hash_table_unref);
 }
 
 static void add_file(GPtrArray *files, GHashTable *seen, hw_source *file) {
@@ -255,7 +256,11 @@ bool hw_is_device_code(hw_unit *unit, const hw_token *token) {
 
 const hw_token *hw_arguments_of(const hw_token *call) {
     const hw_token *close = hw_template_close(call + 1), *t = (close ? close : call) + 1;
-    if (hw_opens_launch(t)) {
+    if (hw_is(t, "[") && hw_is(hw_after_subscripts(call), "(")) {
+        t = hw_after_subscripts(call);
+    } else if (hw_is(t, ")") && hw_is(call - 1, "*") && hw_is(call - 2, "(") && hw_is(t + 1, "(")) {
+        t++;
+    } else if (hw_opens_launch(t)) {
         while (t->kind != HW_END && !hw_is(t, ";") && !(hw_is(t, "(") && hw_is(t - 1, ">")))
             t = hw_next(t);
     } else if (t->kind == HW_IDENTIFIER) {
@@ -277,8 +282,25 @@ static const GArray *calls_named(hw_unit *unit, const hw_token *name) {
     return e->calls;
 }
 
+static int by_place(const void *a, const void *b) {
+    const hw_token *one = *(hw_token *const *)a, *other = *(hw_token *const *)b;
+    return (one > other) - (one < other);
+}
+
+static void add_hidden_calls(const hw_unit *unit, const hw_function *function, GArray *calls) {
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, unit->hidden);
+    for (void *call, *targets; g_hash_table_iter_next(&each, &call, &targets);)
+        HW_EACH (hw_function, target, (GArray *)targets)
+            if (target->body.first == function->body.first)
+                g_array_append_val(calls, call);
+    g_array_sort(calls, by_place);
+}
+
 GArray *hw_calls_of(hw_unit *unit, const hw_function *function) {
     GArray *calls = g_array_new(false, false, sizeof(hw_token *));
+    if (unit->hidden)
+        add_hidden_calls(unit, function, calls);
     if (!function->name)
         return calls;
     bool is_word = function->is_macro && !function->parameters;
@@ -365,7 +387,7 @@ typedef struct {
 
 static bool is_running(const hw_frame *frame, const hw_function *function) {
     for (int depth = 0; frame; frame = frame->caller)
-        if (frame->function.name == function->name || ++depth == DEEPEST_CALL)
+        if (frame->function.body.first == function->body.first || ++depth == DEEPEST_CALL)
             return true;
     return false;
 }
@@ -381,6 +403,13 @@ static const hw_token *find(search *s, hw_range range, const hw_frame *frame) {
             return t;
         if (t->kind != HW_IDENTIFIER)
             continue;
+        const GArray *hidden = s->unit->hidden ? g_hash_table_lookup(s->unit->hidden, t) : NULL;
+        for (guint i = 0; hidden && i < hidden->len; i++) {
+            const hw_function *callee = &g_array_index(hidden, hw_function, i);
+            if (!is_running(frame, callee) && s->calls_left-- > 0 &&
+                find(s, callee->body, &(hw_frame){*callee, t, frame}))
+                return t;
+        }
         bool stands_alone = (t == range.first || hw_is_char(t - 1, ";{})")) &&
                             (t == range.last || hw_is(t + 1, ";"));
         if (!stands_alone && (t->name || !hw_arguments_of(t)))

@@ -11,7 +11,8 @@ typedef struct {
     hw_source *source;
     GPtrArray *files;
     GHashTable *entries;
-    size_t work; // tokens looked at
+    GHashTable *hidden; // see hidden_calls.h: a token to the GArray of functions that it may call
+    size_t work;        // tokens looked at
 } hw_unit;
 
 static inline hw_unit hw_unit_of(hw_source *source) {

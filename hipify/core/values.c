@@ -15,7 +15,7 @@ bool hw_constant(hw_unit *unit, hw_range expression, const hw_frame *frame, int6
     return !term.symbol && !node->varies;
 }
 
-static bool is_changed(hw_unit *unit, const hw_token *declared) {
+bool hw_is_reassigned(hw_unit *unit, const hw_token *declared) {
     HW_EACH (hw_token *, use, hw_uses_of(unit, declared))
         if (*use != declared && hw_change_of(*use) && hw_declaration_of(unit, *use) == declared)
             return true;
@@ -28,7 +28,7 @@ bool hw_constant_size(hw_unit *unit, hw_range expression, int64_t size[3]) {
     hw_range parts[HW_MAX_ARGUMENTS] = {expression};
     int count = 1;
     if (declared && hw_is_declared_with(declared, "dim3")) {
-        if (is_changed(unit, declared) || !hw_is_char(declared + 1, "=({"))
+        if (hw_is_reassigned(unit, declared) || !hw_is_char(declared + 1, "=({"))
             return false;
         t = declared + 1 + hw_is(declared + 1, "=");
         parts[0] = hw_expression_at(t);
@@ -207,13 +207,17 @@ static hw_spread spread_among(const hw_threads *threads, const hw_node *node, bo
 }
 
 hw_spread hw_spread_of(hw_unit *unit, hw_range expression, bool as_truth) {
+    return hw_spread_in_tiles(unit, expression, as_truth, WARP);
+}
+
+hw_spread hw_spread_in_tiles(hw_unit *unit, hw_range expression, bool as_truth, int tile) {
     if (!expression.first)
         return HW_SAME_IN_WAVEFRONT;
     g_auto(hw_formulas) formulas = formulas_at(unit, expression.first);
     const hw_node *node = hw_formula(&formulas, expression, NULL);
-    int width = unit->source->options->native_warp ? LANES : WARP;
+    int width = unit->source->options->native_warp && tile == WARP ? LANES : tile;
     if (!node->by_lanes)
-        return node->varies && width == WARP ? HW_SAME_IN_WARP : HW_SAME_IN_WAVEFRONT;
+        return node->varies && width <= WARP ? HW_SAME_IN_WARP : HW_SAME_IN_WAVEFRONT;
     if (node->is_opaque)
         return HW_MAY_DIFFER;
     hw_threads threads;

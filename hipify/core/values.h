@@ -8,7 +8,10 @@
 // False if the expression is not a number that the program fixes. `frame` may be NULL.
 bool hw_constant(hw_unit *unit, hw_range expression, const hw_frame *frame, int64_t *number);
 
-// The same for x, y and z of a launch's grid or block.
+// Whether a variable is changed anywhere after its declaration.
+bool hw_is_reassigned(hw_unit *unit, const hw_token *declared);
+
+// The same as hw_constant for x, y and z of a launch's grid or block.
 bool hw_constant_size(hw_unit *unit, hw_range expression, int64_t size[3]);
 
 // The grid, block, shared memory and stream of the launch that starts at `chevrons`. Returns how
@@ -24,6 +27,8 @@ typedef enum {
 
 // Of the value, or with `as_truth` of whether it is 0, in the threads that get there.
 hw_spread hw_spread_of(hw_unit *unit, hw_range expression, bool as_truth);
+// The same, with tiles of up to 32 threads in the place of warps.
+hw_spread hw_spread_in_tiles(hw_unit *unit, hw_range expression, bool as_truth, int tile);
 
 enum { HW_WAVEFRONTS = 16 };
 

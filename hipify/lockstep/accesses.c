@@ -4,6 +4,9 @@
 
 enum { MOST_ALIASES = 8 };
 
+static const hw_token any_flag = {.text = ""};
+const hw_token *const hw_any_flag = &any_flag;
+
 static bool starts_with(const hw_token *token, const char *prefix) {
     return token->kind == HW_IDENTIFIER && g_str_has_prefix(token->text, prefix);
 }
@@ -63,7 +66,7 @@ static hw_access atomic_member(const hw_token *name) {
     return access;
 }
 
-static bool has_text(const hw_token *keyword, const char *text) {
+bool hw_has_text_in(const hw_token *keyword, const char *text) {
     const hw_token *open = keyword + 1 + !hw_is(keyword + 1, "(");
     HW_EACH_IN (t, hw_inside(open))
         if (t->kind == HW_LITERAL && memmem(t->text, t->length, text, strlen(text)))
@@ -77,9 +80,10 @@ static hw_access assembly(const hw_token *keyword) {
         if (!access.address.first && hw_is(t, "\"l\"") && hw_is(t + 1, "("))
             access.address = hw_inside(t + 1);
     if (access.address.first)
-        access.kind = has_text(keyword, ".cas.") || has_text(keyword, ".exch.") ? HW_TRIES
-                      : has_text(keyword, "ld.")                                ? HW_WATCHES
-                                                                                : HW_WRITES;
+        access.kind = hw_has_text_in(keyword, ".cas.") || hw_has_text_in(keyword, ".exch.")
+                          ? HW_TRIES
+                      : hw_has_text_in(keyword, "ld.") ? HW_WATCHES
+                                                       : HW_WRITES;
     return access;
 }
 
@@ -192,6 +196,8 @@ const hw_token *hw_place_of(hw_unit *unit, hw_range address, const hw_frame *fra
 
 const hw_token *hw_place_at_call(hw_unit *unit, const hw_function *function, const hw_token *place,
                                  const hw_token *call) {
+    if (place == hw_any_flag)
+        return place;
     return hw_place_of(unit, (hw_range){place - hw_is_member_access(place), place},
                        hw_is_member_access(place) ? NULL : &(hw_frame){*function, call, NULL});
 }
@@ -203,6 +209,22 @@ static bool is_private(hw_unit *unit, const hw_token *sign, hw_range target) {
     const hw_token *declared = hw_declaration_of(unit, target.last);
     return declared == target.last ||
            (declared && target.first == target.last && is_pointer(declared));
+}
+
+bool hw_may_have_other_name(hw_unit *unit, const hw_token *place) {
+    const hw_token *declared =
+        place && place != hw_any_flag ? hw_declaration_of(unit, place) : NULL;
+    return declared && is_pointer(declared);
+}
+
+static bool signals(hw_unit *unit, const hw_token *token, hw_range target) {
+    if (token->kind != HW_PUNCTUATION)
+        return !g_str_has_prefix(token->text, "atomic") || starts_with(token, "atomicExch");
+    const hw_token *name = last_name_in(target),
+                   *declared = name ? hw_declaration_of(unit, name) : NULL;
+    return hw_is(token, "=") &&
+           (hw_mentions(target, &(hw_token){.text = "volatile", .length = 8}) ||
+            (declared && hw_is_declared_with(declared, "volatile")));
 }
 
 typedef struct {
@@ -226,6 +248,8 @@ static bool writes(hw_unit *unit, const hw_token *token, const hw_frame *frame, 
     const hw_token *place = hw_place_of(unit, access.address, frame);
     if (wanted->inner)
         *wanted->inner = token;
+    if (wanted->place == hw_any_flag)
+        return signals(unit, token, access.address) && hw_may_have_other_name(unit, place);
     return place && (!wanted->place || hw_same(place, wanted->place));
 }
 
@@ -252,7 +276,7 @@ const hw_token *hw_find_effect(hw_unit *unit, hw_range range) {
 }
 
 // `group` is a variable, or the end of a call that makes one.
-static hw_company company_of_group(hw_unit *unit, const hw_token *group) {
+static const hw_token *kind_of_group(hw_unit *unit, const hw_token *group) {
     const hw_token *declared = hw_declaration_of(unit, group);
     hw_range text = operand_before(group);
     if (declared) {
@@ -260,26 +284,50 @@ static hw_company company_of_group(hw_unit *unit, const hw_token *group) {
         while (text.first[-1].kind != HW_END && !hw_is_char(text.first - 1, ";{}(,"))
             text.first--;
     }
-    HW_EACH_IN (t, text) {
-        if (hw_is_one_of(t, "tiled_partition thread_block_tile"))
-            return hw_is(t + 2, "32") ? HW_WITH_WARP : HW_WITH_SOME_LANES;
-        if (hw_is_one_of(t, "thread_block this_thread_block grid_group this_grid"))
-            return HW_WITH_BLOCK;
-    }
-    return HW_ALONE;
+    HW_EACH_IN (t, text)
+        if (hw_is_one_of(t, "tiled_partition thread_block_tile thread_block this_thread_block "
+                            "grid_group this_grid"))
+            return t;
+    return NULL;
+}
+
+static const hw_token *group_of(const hw_token *call) {
+    return hw_is_member_access(call) ? call - 2 : call + 2;
+}
+
+int hw_tile_at(hw_unit *unit, const hw_token *call) {
+    const hw_token *kind = call->name && !hw_is_one_of(call, HW_GROUP_CALLS)
+                               ? NULL
+                               : kind_of_group(unit, group_of(call));
+    const hw_token *close = kind ? hw_template_close(kind + 1) : NULL;
+    int64_t size;
+    return close &&
+                   hw_constant(
+                       unit, (hw_range){kind + 2, MIN(hw_expression_at(kind + 2).last, close - 1)},
+                       NULL, &size) &&
+                   size > 0 && size <= 1024
+               ? (int)size
+               : 0;
+}
+
+static hw_company company_of_group(hw_unit *unit, const hw_token *call) {
+    const hw_token *kind = kind_of_group(unit, group_of(call));
+    if (!kind || !hw_is_one_of(kind, "tiled_partition thread_block_tile"))
+        return kind ? HW_WITH_BLOCK : HW_ALONE;
+    return hw_tile_at(unit, call) == 32 ? HW_WITH_WARP : HW_WITH_SOME_LANES;
 }
 
 hw_company hw_company_at(hw_unit *unit, const hw_token *token, const hw_frame *frame) {
     if (hw_is_one_of(token, "asm __asm__"))
-        return has_text(token, "bar.sync") ? HW_WITH_BLOCK
-               : has_text(token, ".sync")  ? HW_WITH_WARP
-                                           : HW_ALONE;
+        return hw_has_text_in(token, "bar.sync") ? HW_WITH_BLOCK
+               : hw_has_text_in(token, ".sync")  ? HW_WITH_WARP
+                                                 : HW_ALONE;
     if (token->kind != HW_IDENTIFIER || !hw_is(token + 1, "("))
         return HW_ALONE;
     if (starts_with(token, "__syncthreads"))
         return HW_WITH_BLOCK;
-    if (hw_is_one_of(token, "sync shfl shfl_up shfl_down shfl_xor any all ballot reduce"))
-        return company_of_group(unit, hw_is_member_access(token) ? token - 2 : token + 2);
+    if (hw_is_one_of(token, HW_GROUP_CALLS))
+        return company_of_group(unit, token);
     if (hw_names[token->name].support != HW_SUPPORT_WARP || token->flags & HW_OWN ||
         hw_is(token, "__activemask"))
         return HW_ALONE;

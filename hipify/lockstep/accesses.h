@@ -20,6 +20,9 @@ typedef struct {
 // The token is an atomic function or member, an `asm`, an assignment's operator or a variable.
 hw_access hw_access_at(hw_unit *unit, const hw_token *token);
 
+// Whether the text of an `asm` has that in it.
+bool hw_has_text_in(const hw_token *keyword, const char *text);
+
 // What stands before the `.` or `->` of a member.
 hw_range hw_object_of(const hw_token *member);
 
@@ -29,6 +32,11 @@ const hw_token *hw_place_of(hw_unit *unit, hw_range address, const hw_frame *fra
 // What the place of a function is in the caller.
 const hw_token *hw_place_at_call(hw_unit *unit, const hw_function *function, const hw_token *place,
                                  const hw_token *call);
+
+// As a place, it stands for any that is written atomically or as volatile, through a pointer.
+extern const hw_token *const hw_any_flag;
+// Whether a place is reached through a pointer that comes from elsewhere.
+bool hw_may_have_other_name(hw_unit *unit, const hw_token *place);
 
 // Whether an atomic swap stores 0.
 bool hw_clears(const hw_token *swap);
@@ -48,6 +56,10 @@ typedef enum {
     HW_WITH_BLOCK = 4,
     HW_WITH_LANES = HW_WITH_SOME_LANES | HW_WITH_WARP,
 } hw_company;
+
+#define HW_GROUP_CALLS "sync shfl shfl_up shfl_down shfl_xor any all ballot reduce"
+// The size of the tile for which one of those is called, or 0.
+int hw_tile_at(hw_unit *unit, const hw_token *call);
 
 // Whom a call waits for.
 hw_company hw_company_at(hw_unit *unit, const hw_token *token, const hw_frame *frame);

@@ -11,9 +11,31 @@ typedef struct {
     bool is_guarded; // by a condition that differs in a wavefront, within the statement at hand
     bool is_barrier; // whose later arrivals are for another phase
     bool meets_warp; // on the way to the write
+    bool gives_up;   // after so many rounds
 } wait;
 
 static const uint64_t low_warp = UINT32_MAX;
+
+// A plain read of shared memory may be a wait's too, but mostly is not.
+static bool is_strong_watch(hw_unit *unit, const hw_token *token) {
+    if (hw_access_at(unit, token).kind != HW_WATCHES)
+        return false;
+    const hw_token *declared = hw_is(token + 1, "(") ? NULL : hw_declaration_of(unit, token);
+    return !declared || hw_is_declared_with(declared, "volatile atomic atomic_ref");
+}
+
+// Any other loop waits only if it reads what is volatile or atomic.
+static bool does_little(hw_range loop) {
+    ptrdiff_t length = loop.last - loop.first;
+    if (length > LONGEST_WAIT || !hw_is_bounded(loop))
+        return length <= LONGEST_WAIT;
+    int changes = 0;
+    HW_EACH_IN (t, loop)
+        changes += hw_is_one_of(t, "++ --")                         ? 1
+                   : hw_is_one_of(t, "= += -= *= /= >>= <<= |= &=") ? 2
+                                                                    : 0;
+    return changes == 1 && length <= LONGEST_WAIT / 4;
+}
 
 static void keep_common(hw_threads *threads, hw_threads others) {
     for (int i = 0; i < HW_WAVEFRONTS; i++)
@@ -116,7 +138,8 @@ static hw_range wait_before_meeting(hw_unit *unit, hw_range range, hw_range loop
 static bool retry(hw_lockstep *l, const wait *w, hw_range range) {
     hw_unit *unit = &l->unit;
     const hw_token *keyword = w->loop.first;
-    if (!hw_holds(range, keyword) || !hw_is_one_of(keyword, "while do") ||
+    if (!hw_holds(range, keyword) || !hw_is_one_of(keyword, "while do") || w->gives_up ||
+        hw_function_at(keyword).body.first != hw_function_at(range.first).body.first ||
         hw_find_escape(hw_parts_of(keyword).body) || !hw_can_repeat(unit, range, keyword))
         return false;
     bool parts_warp = hw_find_company(unit, range, HW_WITH_LANES) &&
@@ -163,15 +186,41 @@ static bool draws_ticket(hw_unit *unit, hw_range loop) {
     return false;
 }
 
-// `setters` is NULL if they take the other branch of the `if` that the range starts with.
+static bool is_watch(hw_unit *unit, const hw_token *token, const hw_frame *frame G_GNUC_UNUSED,
+                     const void *data G_GNUC_UNUSED) {
+    if (!hw_is_one_of(token, "while do"))
+        return false;
+    hw_range loop = hw_statement_at(token);
+    HW_EACH_IN (t, loop)
+        if (is_strong_watch(unit, t) && hw_decides_end(loop, t))
+            return true;
+    return false;
+}
+
+// Whether both sides wait, so that neither can be run first.
+static bool both_wait(hw_unit *unit, hw_range range, const hw_token *site) {
+    hw_range own = hw_parts_of(range.first).body;
+    if (!hw_is(range.first, "if") || !hw_holds(own, site))
+        return hw_is(range.first, "if") && hw_find_through_calls(unit, own, is_watch, NULL);
+    return hw_find_through_calls(unit, (hw_range){own.last + 1, range.last}, is_watch, NULL);
+}
+
+// With `is_else`, the setters take the other branch of the `if` that the range starts with.
 static void port(hw_lockstep *l, const wait *w, hw_range range, const hw_token *site,
-                 const hw_threads *setters) {
+                 const hw_threads *setters, bool is_else) {
     hw_unit *unit = &l->unit;
-    bool is_lock = setters && !hw_holds(range, w->loop.first) && draws_ticket(unit, w->loop);
+    bool is_lock = !is_else && !hw_holds(range, w->loop.first) && draws_ticket(unit, w->loop);
+    bool is_between_warps = hw_are_in_other_warps(w->threads, *setters) ||
+                            (is_else && hw_spread_of(unit, hw_parts_of(range.first).condition,
+                                                     true) == HW_SAME_IN_WARP);
+    if (is_between_warps && both_wait(unit, range, site) && hw_keep_warps_apart(l, site, true))
+        return;
     hw_range waiter = hw_function_at(w->loop.first).body;
     if (is_lock
-            ? !hw_port_held_lock(l, range, site, hw_spacing_at(unit, w->loop.first, waiter.first))
-            : !retry(l, w, range) && !defer(l, range, site, setters))
+            ? hw_port_held_lock(l, range, site, hw_spacing_at(unit, w->loop.first, waiter.first))
+            : retry(l, w, range) || defer(l, range, site, is_else ? NULL : setters))
+        return;
+    if (!w->gives_up && !(is_between_warps && hw_keep_warps_apart(l, site, true)))
         hw_refuse_wait(l, hw_holds(w->loop, site) ? w->loop.first : site,
                        "the thread that ends this wait may be in the same wavefront, and cannot be "
                        "run first");
@@ -190,7 +239,7 @@ static bool check_other_branch(hw_lockstep *l, wait *w, hw_range statement, cons
     w->is_guarded = true;
     if (!other.first || !find_setters(&l->unit, other, place, &setters) || !may_hold_up(w, setters))
         return false;
-    port(l, w, statement, site, NULL);
+    port(l, w, statement, site, &setters, true);
     return true;
 }
 
@@ -212,7 +261,7 @@ static bool check_later(hw_lockstep *l, wait *w, const hw_level *level, const hw
         w->meets_warp |= !hw_is(each.first, "if") && hw_find_company(unit, each, HW_WITH_WARP);
     }
     if (last)
-        port(l, w, (hw_range){level->statement.first, last}, site, &all);
+        port(l, w, (hw_range){level->statement.first, last}, site, &all, false);
     return last || has_barrier;
 }
 
@@ -231,7 +280,7 @@ static bool check_earlier(hw_lockstep *l, const wait *w, const hw_level *level,
                                   hw_find_company(unit, each, HW_WITH_BLOCK | HW_WITH_WARP)))
             setter = (hw_range){0};
     if (setter.first && hw_ends_in_jump(hw_parts_of(setter.first).body)) {
-        port(l, w, (hw_range){setter.first, statement.last}, site, NULL);
+        port(l, w, (hw_range){setter.first, statement.last}, site, &setters, true);
         return true;
     }
     if (setter.first && w->is_guarded && g_hash_table_add(l->done, (void *)setter.first)) {
@@ -240,6 +289,15 @@ static bool check_earlier(hw_lockstep *l, const wait *w, const hw_level *level,
         hw_need_support(file, setter.first, HW_SUPPORT_WARP);
     }
     return false;
+}
+
+// A lambda with no name is taken to run where it stands.
+static GArray *callers_of(hw_unit *unit, const hw_function *function) {
+    GArray *calls = hw_calls_of(unit, function);
+    const hw_token *open = function->body.first ? function->body.first - 1 : NULL;
+    if (open && !calls->len && !function->name && hw_function_at(open).body.first)
+        g_array_append_val(calls, open);
+    return calls;
 }
 
 static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token *place, int depth) {
@@ -263,7 +321,7 @@ static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token 
     }
     if (!count || function.is_kernel || depth == HW_DEEPEST_CALLER)
         return;
-    g_autoptr(GArray) calls = hw_calls_of(&l->unit, &function);
+    g_autoptr(GArray) calls = callers_of(&l->unit, &function);
     HW_EACH (hw_token *, call, calls)
         if (!((*call)->flags & HW_NATIVE))
             follow(l, w, *call, hw_place_at_call(&l->unit, &function, place, *call), depth + 1);
@@ -274,7 +332,7 @@ static bool has_setter(hw_unit *unit, const hw_token *site, const hw_token *plac
     hw_function function = hw_function_at(site);
     if (!place || hw_find_release(unit, function.body, place, NULL))
         return place;
-    g_autoptr(GArray) calls = hw_calls_of(unit, &function);
+    g_autoptr(GArray) calls = callers_of(unit, &function);
     HW_EACH (hw_token *, call, calls)
         if (!function.is_kernel && depth < HW_DEEPEST_CALLER && !hw_is_exhausted(unit) &&
             has_setter(unit, *call, hw_place_at_call(unit, &function, place, *call), depth + 1))
@@ -284,8 +342,16 @@ static bool has_setter(hw_unit *unit, const hw_token *site, const hw_token *plac
 
 void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_token *place) {
     hw_unit *unit = &l->unit;
-    if (hw_is_in_turns(l, site) || !has_setter(unit, site, place, 0))
+    if (hw_is_in_turns(l, site))
         return;
+    if (is_strong_watch(unit, site) || hw_arguments_of(site))
+        hw_link_hidden_calls(unit);
+    if (!has_setter(unit, site, place, 0)) {
+        if (!hw_may_have_other_name(unit, place) || hw_is_bounded(loop) ||
+            !has_setter(unit, site, hw_any_flag, 0))
+            return;
+        place = hw_any_flag;
+    }
     hw_parts parts = hw_parts_of(loop.first);
     hw_range read = hw_access_at(unit, site).address;
     if (!read.first && hw_arguments_of(site))
@@ -293,7 +359,8 @@ void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_
     wait w = {.loop = loop,
               .spread = hw_spread_of(unit, parts.condition, true),
               .threads = hw_threads_at(unit, site),
-              .meets_warp = hw_find_company(unit, loop, HW_WITH_WARP)};
+              .meets_warp = hw_find_company(unit, loop, HW_WITH_WARP),
+              .gives_up = hw_is_bounded(loop) && !does_little(loop)};
     if (read.first && !hw_holds(parts.condition, site) && !w.meets_warp)
         w.spread = MAX(w.spread, hw_spread_of(unit, hw_expression_at(read.first), false));
     follow(l, w, site, place, 0);
@@ -303,7 +370,8 @@ void hw_port_waiting_call(hw_lockstep *l, const hw_token *member) {
     hw_unit *unit = &l->unit;
     hw_range object = hw_object_of(member), call = {object.first, hw_partner(member + 1)};
     const hw_token *place = hw_place_of(unit, object, NULL);
-    if (!place || !hw_is_device_code(unit, member) || !has_setter(unit, member, place, 0))
+    if (!place || g_hash_table_contains(l->done, member) || !hw_is_device_code(unit, member) ||
+        !has_setter(unit, member, place, 0))
         return;
     const hw_token *declared = hw_declaration_of(unit, place);
     wait w = {.loop = call,
@@ -317,10 +385,13 @@ void hw_port_waiting_call(hw_lockstep *l, const hw_token *member) {
 typedef struct {
     hw_range loop;
     const hw_token **place;
+    bool does_little;
 } watch;
 
 static bool watches(hw_unit *unit, const hw_token *token, const hw_frame *frame, const void *data) {
     const watch *w = data;
+    if (!w->does_little && !is_strong_watch(unit, token))
+        return false;
     if (!frame && token->kind == HW_IDENTIFIER && !hw_is(token + 1, "(") &&
         !hw_stands_still(unit, w->loop,
                          (hw_range){token, hw_is(token + 1, "[") ? hw_next(token + 1) - 1 : token},
@@ -335,19 +406,6 @@ static bool watches(hw_unit *unit, const hw_token *token, const hw_frame *frame,
     *w->place = hw_place_of(unit, access.address, frame);
     return *w->place &&
            hw_stands_still(unit, w->loop, open ? hw_inside(open) : access.address, true);
-}
-
-// A loop that gives up after so many rounds is a wait too, if it does little else.
-static bool may_wait(hw_range loop) {
-    ptrdiff_t length = loop.last - loop.first;
-    if (length > LONGEST_WAIT || !hw_is_bounded(loop))
-        return length <= LONGEST_WAIT;
-    int changes = 0;
-    HW_EACH_IN (t, loop)
-        changes += hw_is_one_of(t, "++ --")                         ? 1
-                   : hw_is_one_of(t, "= += -= *= /= >>= <<= |= &=") ? 2
-                                                                    : 0;
-    return changes == 1 && length <= LONGEST_WAIT / 4;
 }
 
 // Whether the loop is short enough to be idle, or could read past the compiler's caching.
@@ -378,13 +436,48 @@ static void keep_in_loop(hw_lockstep *l, hw_range loop, const hw_token *site,
         hw_prepend(l, body, "HW_STAY_IN_LOOP");
 }
 
+// `while (!ready) {}` may call an operator, and `while (!test(flag)) {}` a pointer.
+static void link_objects_in(hw_unit *unit, hw_range loop) {
+    hw_range body = hw_parts_of(loop.first).body;
+    if (body.first && !hw_find_effect(unit, loop))
+        hw_link_hidden_calls(unit);
+}
+
+static bool watches_strongly(hw_unit *unit, const hw_token *token,
+                             const hw_frame *frame G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) {
+    return is_strong_watch(unit, token);
+}
+
+// In the loop's condition, or in that of one of its own `if`s, or in a variable for those.
+static bool has_strong_watch(hw_unit *unit, hw_range loop) {
+    hw_parts parts = hw_parts_of(loop.first);
+    if (hw_find_through_calls(unit, parts.condition, watches_strongly, NULL))
+        return true;
+    HW_EACH_IN (t, parts.body) {
+        hw_range value = {0};
+        if (hw_is(t, "if") && hw_ends_in_jump(hw_parts_of(t).body))
+            value = hw_parts_of(t).condition;
+        else if (hw_is(t, "=") && t[-1].kind == HW_IDENTIFIER &&
+                 hw_mentions(parts.condition, t - 1))
+            value = hw_expression_at(t + 1);
+        if (hw_find_through_calls(unit, value, watches_strongly, NULL))
+            return true;
+    }
+    return false;
+}
+
 void hw_port_flag(hw_lockstep *l, hw_range loop) {
     hw_unit *unit = &l->unit;
     const hw_token *place, *t;
-    if (!may_wait(loop) || !may_watch(unit, loop) || !hw_is_device_code(unit, loop.first))
+    if (!may_watch(unit, loop) || !hw_is_device_code(unit, loop.first))
+        return;
+    bool is_idle = does_little(loop);
+    if (is_idle)
+        link_objects_in(unit, loop);
+    else if (!has_strong_watch(unit, loop))
         return;
     for (hw_range rest = loop;
-         (t = hw_find_through_calls(unit, rest, watches, &(watch){loop, &place}));
+         (t = hw_find_through_calls(unit, rest, watches, &(watch){loop, &place, is_idle}));
          rest.first = t + 1) {
         if (!hw_decides_end(loop, t))
             continue;

@@ -222,7 +222,8 @@ static bool has_kernel(hw_unit *unit) {
 static void never_released(hw_lockstep *l, const lock *k, const hw_function *function,
                            const hw_token *site) {
     hw_unit *unit = &l->unit;
-    if (!k->loop.first || k->is_doubtful || (!function->is_kernel && has_kernel(unit)))
+    if (!k->loop.first || k->is_doubtful ||
+        (!function->is_kernel && has_kernel(unit) && !hw_is_called_unseen(unit, function)))
         return;
     if (hw_clears(k->attempt) || is_alone(unit, site, k->spacing) ||
         (function->is_kernel &&
@@ -246,9 +247,17 @@ static void follow(hw_lockstep *l, lock k, const hw_token *site, const hw_token 
     for (int i = count; i-- > 0;) {
         if (!k.loop.first && !read_loop(l, &k, &levels[i], site, place))
             return;
+        if (k.loop.first && !k.is_doubtful)
+            hw_link_hidden_calls(unit);
         if (k.loop.first && find_release(l, &k, &levels[i], site, place, &held))
             return;
     }
+    bool may_be_renamed = function.is_kernel && k.loop.first && !k.is_doubtful && !held.first &&
+                          hw_may_have_other_name(unit, place);
+    for (int i = count; may_be_renamed && i-- > 0;)
+        if (levels[i].statement.first <= k.loop.first || !hw_holds(function.body, k.loop.first))
+            if (find_release(l, &k, &levels[i], site, hw_any_flag, &held))
+                return;
     // The callers may have the rest of the releases.
     if (held.first) {
         settle(l, &k, held, site);
@@ -257,6 +266,8 @@ static void follow(hw_lockstep *l, lock k, const hw_token *site, const hw_token 
     if (!count ||
         (!k.loop.first && (counts(k.attempt) || !tries_the_same(unit, function.body, site, &k))))
         return;
+    if (hw_is_called_unseen(unit, &function))
+        hw_link_hidden_calls(unit);
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
     if (function.is_kernel || !calls->len || depth == HW_DEEPEST_CALLER) {
         never_released(l, &k, &function, site);

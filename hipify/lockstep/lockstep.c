@@ -61,10 +61,18 @@ static void port_flags(hw_lockstep *l, hw_source *source) {
             hw_port_flag(l, hw_statement_at(token));
 }
 
+static void port_barriers(hw_lockstep *l, hw_source *source) {
+    if (!(source->libraries & HW_LIBRARY_DEVICE) || source->options->native_warp)
+        return;
+    HW_EACH_OF (token, source, "asm __asm__ " HW_BARRIER_WAITS)
+        if (hw_waits_at_barrier(&l->unit, token) && is_to_check(l, token))
+            hw_port_barrier(l, token);
+}
+
 static void port_meetings(hw_lockstep *l, hw_source *source) {
     if (source->unit_libraries & HW_LIBRARY_CG)
         HW_EACH_OF (token, source, "shfl shfl_up shfl_down shfl_xor any all ballot sync")
-            if (is_to_check(l, token) && hw_company_at(&l->unit, token, NULL) == HW_WITH_WARP)
+            if (is_to_check(l, token) && hw_company_at(&l->unit, token, NULL) & HW_WITH_LANES)
                 hw_port_meeting(l, token);
     if (!(source->libraries & HW_LIBRARY_WARP_CALLS))
         return;
@@ -74,9 +82,22 @@ static void port_meetings(hw_lockstep *l, hw_source *source) {
             hw_port_meeting(l, token);
 }
 
+// A wait at a barrier needs no message: it stops the kernel if it cannot end.
+static void give_up(hw_lockstep *l, void (*rule)(hw_lockstep *, hw_source *)) {
+    hw_source *source = l->unit.source;
+    if (rule == port_locks)
+        hw_refuse_lock(l, source->tokens, "this file has too many atomic swaps to check for locks");
+    else if (rule != port_barriers)
+        hw_report(source, source->tokens, HW_WARNING,
+                  rule == port_flags ? HW_SPIN_LOCK : HW_SPLIT_WARP,
+                  "run it under 'hipwright verify'",
+                  "not all %s in this file were checked, since that would take too long",
+                  rule == port_flags ? "waits" : "warp functions");
+}
+
 void hw_port_lockstep(GPtrArray *sources) {
-    static void (*const rules[])(hw_lockstep *, hw_source *) = {port_locks, port_flags,
-                                                                port_meetings};
+    static void (*const rules[])(hw_lockstep *, hw_source *) = {port_barriers, port_locks,
+                                                                port_flags, port_meetings};
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(hw_region));
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -88,14 +109,8 @@ void hw_port_lockstep(GPtrArray *sources) {
                 continue;
             l.unit = hw_unit_of(source);
             rules[k](&l, source);
-            if (k == 0 && hw_is_exhausted(&l.unit))
-                hw_refuse_lock(&l, source->tokens,
-                               "this file has too many atomic swaps to check for locks");
-            else if (hw_is_exhausted(&l.unit))
-                hw_report(source, source->tokens, HW_WARNING, k == 1 ? HW_SPIN_LOCK : HW_SPLIT_WARP,
-                          "run it under 'hipwright verify'",
-                          "not all %s in this file were checked, since that would take too long",
-                          k == 1 ? "waits" : "warp functions");
+            if (hw_is_exhausted(&l.unit))
+                give_up(&l, rules[k]);
             hw_unit_clear(&l.unit);
         }
     hw_write_regions(&l);

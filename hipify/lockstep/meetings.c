@@ -2,29 +2,39 @@
 // branch after the other, so the call is made between two runs of the branches.
 #include "hipify/lockstep/waits.h"
 
+enum { WARP = 32 };
+
 typedef struct {
     hw_range range;     // the statements that hold both branches
     hw_range condition; // that parts them
     bool is_switch;
+    const hw_token *other; // leads to the call in the other branch
 } split;
 
-// Whether two calls name the same lanes: all, or by one number, or by one variable of the warp's.
+static bool is_number(hw_unit *unit, const hw_token *call, const hw_frame *frame, int64_t *mask) {
+    return hw_constant(unit, hw_argument_at(call, 0), frame, mask);
+}
+
+// Whether one variable of the warp's is the mask of both calls.
+static bool has_same_variable(hw_unit *unit, const hw_token *call, const hw_token *other) {
+    hw_range mask = hw_argument_at(other, 0), own = hw_argument_at(call, 0);
+    const hw_token *declared = mask.first ? hw_declaration_of(unit, mask.first) : NULL;
+    return declared && mask.first == mask.last && own.first && hw_are_alike(mask, own) &&
+           declared == hw_declaration_of(unit, own.first) && hw_in_body(declared) &&
+           hw_stands_still(unit, (hw_range){declared + 1, MAX(other, call)}, mask, false) &&
+           hw_spread_of(unit, mask, false) <= HW_SAME_IN_WARP;
+}
+
+// Whether two calls may name the same lanes.
 static bool is_like(hw_unit *unit, const hw_token *token, const hw_frame *frame, const void *data) {
     const hw_token *call = data;
-    if (!hw_same(token, call))
+    if (!hw_same(token, call) || !(hw_company_at(unit, token, frame) & HW_WITH_LANES))
         return false;
-    hw_company company = hw_company_at(unit, token, frame);
-    if (company != HW_WITH_SOME_LANES || hw_is_member_access(call))
-        return company == HW_WITH_WARP && hw_company_at(unit, call, NULL) == HW_WITH_WARP;
-    hw_range mask = hw_argument_at(token, 0), own = hw_argument_at(call, 0);
-    int64_t a, b;
-    if (hw_constant(unit, mask, frame, &a))
-        return hw_constant(unit, own, NULL, &b) && a == b;
-    const hw_token *declared = mask.first ? hw_declaration_of(unit, mask.first) : NULL;
-    return !frame && declared && mask.first == mask.last && own.first && hw_are_alike(mask, own) &&
-           declared == hw_declaration_of(unit, own.first) && hw_in_body(declared) &&
-           hw_stands_still(unit, (hw_range){declared + 1, MAX(token, call)}, mask, false) &&
-           hw_spread_of(unit, mask, false) <= HW_SAME_IN_WARP;
+    if (hw_is_one_of(call, HW_GROUP_CALLS))
+        return hw_tile_at(unit, call) && hw_tile_at(unit, token) == hw_tile_at(unit, call);
+    int64_t a = -1, b = -1;
+    return !(hw_is(token + 2, ")") || is_number(unit, token, frame, &a)) ||
+           !(hw_is(call + 2, ")") || is_number(unit, call, NULL, &b)) || (uint32_t)a == (uint32_t)b;
 }
 
 static const hw_token *find_like(hw_unit *unit, hw_range range, const hw_token *call) {
@@ -65,15 +75,16 @@ static split split_of_if(hw_lockstep *l, const hw_level *level, const hw_token *
     hw_parts parts = hw_parts_of(statement.first);
     if (!hw_holds(parts.body, site) || !is_new(l, statement.first, call))
         return (split){0};
-    if (parts.otherwise.first && find_like(unit, parts.otherwise, call))
-        return (split){statement, parts.condition, false};
+    const hw_token *opposite = find_like(unit, parts.otherwise, call);
+    if (opposite)
+        return (split){statement, parts.condition, false, opposite};
     bool leaves = hw_ends_in_jump(parts.body);
     HW_EACH_STATEMENT (each, ((hw_range){statement.last + 1, level->list.last})) {
         const hw_token *other =
             leaves || may_be_opposite(parts.condition, each) ? find_like(unit, each, call) : NULL;
         if (other)
             return leaves || are_apart(unit, statement.first, site, other)
-                       ? (split){{statement.first, each.last}, parts.condition, false}
+                       ? (split){{statement.first, each.last}, parts.condition, false, other}
                        : (split){0};
     }
     return (split){0};
@@ -85,9 +96,8 @@ static split split_of_switch(hw_unit *unit, hw_range statement, const hw_token *
     const hw_token *label = site;
     while (label < statement.last && !hw_is_one_of(label, "case default"))
         label++;
-    return find_like(unit, (hw_range){label, statement.last}, call)
-               ? (split){statement, parts.condition, true}
-               : (split){0};
+    const hw_token *other = find_like(unit, (hw_range){label, statement.last}, call);
+    return other ? (split){statement, parts.condition, true, other} : (split){0};
 }
 
 // `condition ? site : other`.
@@ -98,14 +108,16 @@ static split split_of_choice(hw_unit *unit, hw_range statement, const hw_token *
         colon = hw_next(colon);
     while (mark > statement.first && mark[-1].partner <= 0 && !hw_is(mark, "?"))
         mark += MIN(mark[-1].partner, 0) - 1;
-    if (!hw_is(colon, ":") || !hw_is(mark, "?") ||
-        !find_like(unit, hw_expression_at(colon + 1), call))
+    const hw_token *other = hw_is(colon, ":") && hw_is(mark, "?")
+                                ? find_like(unit, hw_expression_at(colon + 1), call)
+                                : NULL;
+    if (!other)
         return (split){0};
     const hw_token *first = mark;
     while (first > statement.first && first[-1].partner <= 0 &&
            !hw_is_one_of(first - 1, "= += -= *= , return : ?"))
         first += MIN(first[-1].partner, 0) - 1;
-    return (split){statement, {first, mark - 1}, false};
+    return (split){statement, {first, mark - 1}, false, other};
 }
 
 // The statements before a call in its branch, if the branch is a block in the first `if`.
@@ -150,6 +162,8 @@ static bool can_meet(hw_unit *unit, hw_range range, const hw_token *call) {
     if (unit->source->options->native_warp || !hw_holds(range, call) ||
         !(hw_is_one_of(call,
                        "__shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __syncwarp") ||
+          (hw_is_one_of(call, "shfl shfl_up shfl_down shfl_xor sync") && hw_is(call - 1, ".") &&
+           hw_tile_at(unit, call) <= WARP) ||
           (hw_is_one_of(call, "__ballot_sync __any_sync __all_sync") &&
            hw_company_at(unit, call, NULL) == HW_WITH_WARP)))
         return false;
@@ -160,6 +174,21 @@ static bool can_meet(hw_unit *unit, hw_range range, const hw_token *call) {
             !(hw_can_repeat(unit, range, t) || can_skip(unit, prefix_of(range, t))))
             return false;
     return true;
+}
+
+static void write_call(hw_unit *unit, hw_source *file, const hw_token *call) {
+    bool has_arguments = !hw_is(call + 2, ")");
+    if (!hw_is_member_access(call)) {
+        hw_insert_before(file, call, "HW_MEET(");
+        hw_replace(file, call + 1, has_arguments ? ", " : ", ~0u");
+        return;
+    }
+    g_autofree char *function = hw_warp_function_for(call);
+    g_autofree char *start = g_strdup_printf("((void)%.*s, HW_MEET(%s, ~0u%s", (int)call[-2].length,
+                                             call[-2].text, function, has_arguments ? ", " : "");
+    g_autofree char *end = g_strdup_printf(has_arguments ? ", %d))" : "))", hw_tile_at(unit, call));
+    hw_replace_range(file, (hw_range){hw_object_of(call).first, call + 1}, start);
+    hw_replace(file, hw_partner(call + 1), end);
 }
 
 static bool port(hw_lockstep *l, hw_range range, const hw_token *call) {
@@ -178,34 +207,54 @@ static bool port(hw_lockstep *l, hw_range range, const hw_token *call) {
             hw_wrap(file, prefix_of(range, t), "HW_AT_FIRST() { ", " }");
             has_changed = true;
         }
-        hw_insert_before(file, t, "HW_MEET(");
-        hw_replace(file, t + 1, hw_is(t + 2, ")") ? ", ~0u" : ", ");
+        write_call(unit, file, t);
     }
     if (has_changed)
         hw_keep_condition(l, range);
     return true;
 }
 
-// Returns whether the lanes of a warp may part here.
-static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token *call) {
+// Whether the masks of both branches' calls are known to be one.
+static bool surely_meet(hw_unit *unit, const split *s, const hw_token *site, const hw_token *call,
+                        hw_range mask) {
+    int64_t number;
+    return !mask.first || hw_constant(unit, mask, NULL, &number) ||
+           (site == call && hw_same(s->other, call) && has_same_variable(unit, call, s->other));
+}
+
+// Returns whether the lanes that meet may part here. `mask` is the call's, as near the site as it
+// can be followed; it has no first token for a tile or a whole warp.
+static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token *call,
+                   hw_range mask) {
     hw_unit *unit = &l->unit;
     if (!s.range.first || hw_is(s.condition.first, "hw_same_in_warp"))
         return false;
-    hw_spread spread = hw_spread_of(unit, s.condition, !s.is_switch);
+    int tile = hw_is_one_of(call, HW_GROUP_CALLS) ? MIN(hw_tile_at(unit, call), WARP) : WARP;
+    hw_spread spread = hw_spread_in_tiles(unit, s.condition, !s.is_switch, tile);
     if (spread <= HW_SAME_IN_WARP)
         return false;
     hw_source *file = hw_file_with(unit, site);
+    bool is_sure = surely_meet(unit, &s, site, call, mask);
     if (!g_hash_table_add(l->done, (void *)s.condition.last) || port(l, s.range, call))
         return true;
-    if (spread == HW_DIFFERS) {
+    int64_t number = -1;
+    if (spread == HW_DIFFERS && is_sure) {
         hw_report(file, site, HW_ERROR, HW_SPLIT_WARP,
                   "make the call once, before or after the branches",
                   "lanes that take the other branch cannot join this call on an AMD GPU");
-    } else if (!unit->source->options->native_warp &&
-               hw_company_at(unit, call, NULL) == HW_WITH_WARP) {
-        hw_wrap(file, s.condition, s.is_switch ? "hw_same_in_warp(" : "hw_same_in_warp(bool(",
-                s.is_switch ? ")" : "))");
+    } else if (unit->source->options->native_warp) {
+        return true;
+    } else if (!mask.first ||
+               (hw_constant(unit, mask, NULL, &number) && (uint32_t)number == UINT32_MAX)) {
+        g_autofree char *end =
+            g_strdup_printf(tile < WARP ? "%s, %d)" : "%s)", s.is_switch ? "" : ")", tile);
+        hw_wrap(file, s.condition, s.is_switch ? "hw_same_in_warp(" : "hw_same_in_warp(bool(", end);
         hw_need_support(file, site, HW_SUPPORT_TURNS);
+    } else if (!hw_is_one_of(mask.first, "hw_all_here __VA_ARGS__") &&
+               g_hash_table_add(l->done, (void *)mask.first)) {
+        file = hw_file_with(unit, mask.first);
+        hw_wrap(file, mask, "hw_all_here(", ")");
+        hw_need_support(file, mask.first, HW_SUPPORT_TURNS);
     }
     return true;
 }
@@ -223,7 +272,7 @@ static bool may_be_in_branch(const hw_token *token) {
     return false;
 }
 
-static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call) {
+static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call, hw_range mask) {
     hw_unit *unit = &l->unit;
     hw_function function = hw_function_at(site);
     hw_level levels[HW_MAX_LEVELS];
@@ -236,18 +285,24 @@ static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call) {
                   : hw_is(statement.first, "switch") ? split_of_switch(unit, statement, site, call)
                   : i == count - 1                   ? split_of_choice(unit, statement, site, call)
                                                      : (split){0};
-        if (settle(l, s, site, call))
+        if (settle(l, s, site, call, mask))
             return;
     }
     if (!function.name || function.is_kernel || !is_new(l, function.name, call))
         return;
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
-    HW_EACH (hw_token *, each, calls)
+    int position = mask.first && mask.first == mask.last && hw_holds(function.body, mask.first)
+                       ? hw_parameter_at(unit, &function, mask.first)
+                       : -1;
+    HW_EACH (hw_token *, each, calls) {
+        hw_range given = hw_argument_at(*each, position);
         if (!((*each)->flags & HW_NATIVE) && !hw_is_exhausted(unit))
-            follow(l, *each, call);
+            follow(l, *each, call, given.first ? given : mask);
+    }
 }
 
 void hw_port_meeting(hw_lockstep *l, const hw_token *call) {
-    if (!g_hash_table_contains(l->done, call))
-        follow(l, call, call);
+    bool has_mask = !hw_is_one_of(call, HW_GROUP_CALLS) && !hw_is(call + 2, ")");
+    if (!g_hash_table_contains(l->done, call) && hw_company_at(&l->unit, call, NULL))
+        follow(l, call, call, has_mask ? hw_argument_at(call, 0) : (hw_range){0});
 }

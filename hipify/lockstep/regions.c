@@ -189,15 +189,22 @@ void hw_keep_condition(hw_lockstep *l, hw_range range) {
     hw_insert_after(file, condition.last, ")");
 }
 
+char *hw_warp_function_for(const hw_token *call) {
+    if (!hw_is_member_access(call))
+        return g_strdup(hw_names[call->name].hip);
+    return hw_is(call, "sync") ? g_strdup("hw_syncwarp")
+                               : g_strdup_printf("hw_%.*s_sync", (int)call->length, call->text);
+}
+
 static char *head_of(const hw_region *region) {
     if (region->kind == HW_TURNS)
         return g_strdup_printf("HW_TAKE_TURNS(%d)", region->width);
     if (region->kind != HW_MEETING)
         return g_strdup("HW_UNTIL_ALL_PASS()");
-    const char *function = hw_names[region->site->name].hip;
-    return g_strdup_printf(hw_is(region->site, "__syncwarp") ? "HW_MEETING((%s(), 0))"
-                           : strstr(function, "shfl") ? "HW_MEETING(%s(~0u, HW_OFFERED))"
-                                                      : "HW_MEETING(%s(~0u, hw_turns.value))",
+    g_autofree char *function = hw_warp_function_for(region->site);
+    return g_strdup_printf(strstr(function, "syncwarp") ? "HW_MEETING((%s(), 0))"
+                           : strstr(function, "shfl")   ? "HW_MEETING(%s(~0u, HW_OFFERED))"
+                                                        : "HW_MEETING(%s(~0u, hw_turns.value))",
                            function);
 }
 

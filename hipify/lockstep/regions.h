@@ -34,6 +34,9 @@ bool hw_is_in_turns(const hw_lockstep *l, const hw_token *token);
 // Joins the regions that overlap, and makes the edits.
 void hw_write_regions(hw_lockstep *l);
 
+// The support function for a warp function, or for a member of a tile. The caller frees it.
+char *hw_warp_function_for(const hw_token *call);
+
 // Puts text at the start of a block, or of a statement that it makes one.
 void hw_prepend(hw_lockstep *l, hw_range statement, const char *text);
 // Whether a statement is a branch or a loop's body, without braces.

@@ -2,6 +2,7 @@
 #ifndef HW_HIPIFY_LOCKSTEP_WAITS_H
 #define HW_HIPIFY_LOCKSTEP_WAITS_H
 
+#include "hipify/core/hidden_calls.h"
 #include "hipify/lockstep/regions.h"
 
 enum { HW_DEEPEST_CALLER = 5 };
@@ -26,6 +27,19 @@ void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_
 
 // A member of libcu++'s atomics or barriers that waits.
 void hw_port_waiting_call(hw_lockstep *l, const hw_token *member);
+
+#define HW_BARRIER_WAITS                                                                           \
+    "wait wait_parity arrive_and_wait producer_acquire consumer_wait __mbarrier_test_wait "        \
+    "__mbarrier_try_wait __mbarrier_test_wait_parity __mbarrier_try_wait_parity"
+
+// Whether the token waits at a barrier for some of the block's threads.
+bool hw_waits_at_barrier(hw_unit *unit, const hw_token *token);
+// Such a wait, which may be for the other warp of the wavefront.
+void hw_port_barrier(hw_lockstep *l, const hw_token *token);
+// Gives each warp of the kernels that reach `site` a wavefront of its own. False if it cannot, or
+// if their blocks are not known to be small enough and this `is_needed` only perhaps.
+bool hw_keep_warps_apart(hw_lockstep *l, const hw_token *site, bool is_needed);
+bool hw_are_in_other_warps(hw_threads some, hw_threads others);
 
 // A call of a warp function, which other lanes may reach by another branch.
 void hw_port_meeting(hw_lockstep *l, const hw_token *call);

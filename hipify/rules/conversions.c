@@ -7,6 +7,9 @@
 #define SIZES "dim3 uint3"
 #define HALVES "half __half"
 #define BFLOATS "nv_bfloat16 __nv_bfloat16"
+#define MAKERS                                                                                     \
+    "make_uint3 __float2half __float2half_rn __double2half __float2bfloat16 __float2bfloat16_rn "  \
+    "__double2bfloat16"
 
 static bool are_strangers(const hw_token *a, const hw_token *b) {
     return (hw_is(a, "dim3") && hw_is(b, "uint3")) ||
@@ -15,9 +18,19 @@ static bool are_strangers(const hw_token *a, const hw_token *b) {
 
 static const hw_token *type_at(const hw_variables *variables, const hw_token *use) {
     static const hw_token size = {"dim3", .length = sizeof "dim3" - 1};
-    if (hw_is_member_access(use) || hw_qualifier(use))
+    static const hw_token half = {"half", .length = sizeof "half" - 1},
+                          bfloat = {"nv_bfloat16", .length = sizeof "nv_bfloat16" - 1},
+                          index = {"uint3", .length = sizeof "uint3" - 1};
+    if (hw_is_one_of(use, MAKERS))
+        return hw_is(use, "make_uint3") ? &index
+               : strstr(hw_names[use->name].cuda ?: "", "half") ? &half
+                                                                : &bfloat;
+    if (hw_is(use, "dim3"))
+        return &size;
+    if (hw_qualifier(use))
         return NULL;
-    const hw_token *declared = hw_variable_at(variables, use);
+    const hw_token *declared =
+        hw_is_member_access(use) ? hw_any_variable(variables, use) : hw_variable_at(variables, use);
     return declared                                ? hw_type_of(variables, declared)
            : hw_is_one_of(use, "blockDim gridDim") ? &size
                                                    : NULL;
@@ -66,9 +79,12 @@ static bool is_generic_cast(GHashTable *parameters, const hw_token *given, const
 
 static void port_value(hw_source *source, const hw_variables *variables, GHashTable *parameters,
                        const hw_token *name) {
-    hw_range value = {name - (hw_is(name - 1, "*") && hw_is_char(name - 2, "=({")),
-                      hw_after_subscripts(name) - 1};
-    if (hw_is_one_of(value.last + 1, ". -> (") || name->flags & HW_NATIVE)
+    const hw_token *first = hw_start_of_access(name), *after = hw_after_subscripts(name);
+    if (!first || name->flags & HW_NATIVE)
+        return;
+    hw_range value = {first - (hw_is(first - 1, "*") && hw_is_char(first - 2, "=({")),
+                      hw_is(after, "(") && after->partner ? hw_partner(after) : after - 1};
+    if (hw_is_one_of(value.last + 1, ". -> ("))
         return;
     const hw_token *target = target_of(value);
     bool is_variable = target && hw_has_variable(variables, target);
@@ -83,7 +99,10 @@ static void port_value(hw_source *source, const hw_variables *variables, GHashTa
                     is_generic_cast(parameters, given, target)))
         return;
     const char *hip = hw_names[target->name].hip;
-    g_autofree char *spelled = hw_spelling(target);
+    const hw_token *start = is_variable ? hw_start_of_access(target) ?: target : target;
+    g_autofree char *spelled = g_strndup(start->text, hw_end(target) - start->text);
+    if (strchr(spelled, '\n'))
+        return;
     g_autofree char *call = is_variable ? g_strdup_printf("hw_converted<decltype(%s)>(", spelled)
                                         : g_strdup_printf("hw_converted<%s>(", hip ? hip : spelled);
     hw_insert_before(source, value.first, call);
@@ -108,6 +127,7 @@ void hw_port_conversions(hw_source *source) {
                 add_declared(variables, type);
     HW_EACH_TOKEN (token, source)
         if (token->kind == HW_IDENTIFIER &&
-            (hw_has_variable(variables, token) || hw_is_one_of(token, "blockDim gridDim")))
+            (hw_has_variable(variables, token) || hw_is_one_of(token, "blockDim gridDim") ||
+             (hw_is(token + 1, "(") && hw_is_one_of(token, "dim3 " MAKERS))))
             port_value(source, variables, parameters, token);
 }

@@ -1,4 +1,5 @@
 #include "hipify/core/output.h"
+#include "hipify/core/statements.h"
 #include "hipify/rules/rules.h"
 #include "hipify/rules/vectors.h"
 
@@ -55,13 +56,30 @@ static uint64_t fact_of_name(const hw_token *token) {
     return hw_is(token, "cub") && hw_is(token + 1, ";") ? HW_LIBRARY_OPEN_CUB : 0;
 }
 
+// Whether the file has a cudaDeviceProp that it does not fill in itself.
+static bool has_others_properties(const hw_source *source) {
+    HW_EACH_OF (type, source, "cudaDeviceProp") {
+        bool is_filled = hw_is(type - 2, "sizeof");
+        HW_EACH_OF (call, source, "cudaGetDeviceProperties cudaChooseDevice")
+            is_filled |= call[1].partner && hw_is_one_of(type + 2, "; { [ , =") &&
+                         hw_mentions(hw_inside(call + 1), type + 1);
+        if (!is_filled && !is_support(type))
+            return true;
+    }
+    return false;
+}
+
 void hw_note_libraries(hw_source *source) {
     if (hw_is_cuda_file(source) || is_cuda_unit(source))
         source->libraries |= HW_LIBRARY_RUNTIME | HW_LIBRARY_DEVICE | HW_LIBRARY_NVCC;
     else if (has_plain(source, "__device__ __global__ threadIdx"))
         source->libraries |= HW_LIBRARY_DEVICE;
-    if (has_plain(source, "hipGetDeviceProperties getCurrentDeviceProperties getDeviceProperties"))
+    if (has_plain(source,
+                  "hipGetDeviceProperties getCurrentDeviceProperties getDeviceProperties") ||
+        has_others_properties(source))
         source->libraries |= HW_LIBRARY_HIP_PROPERTIES;
+    if (has_plain(source, HW_WIDE_VECTORS))
+        source->libraries |= HW_LIBRARY_WIDE_VECTORS;
     if (has_plain(source, HW_ERROR_READERS))
         source->libraries |= HW_LIBRARY_ERROR_READERS;
     if (has_plain(source, "short uint16_t ushort4"))

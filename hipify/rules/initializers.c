@@ -81,6 +81,21 @@ static void fill(const vector *v, hw_range values) {
     hw_need_support(v->source, values.first, HW_SUPPORT_VECTORS);
 }
 
+// A pack of one number would be repeated, before ROCm 7.
+static void fill_pack(const vector *v, hw_range pattern) {
+    if (!(v->source->unit_libraries & HW_LIBRARY_DEVICE) || pattern.last < pattern.first ||
+        hw_is(pattern.first, "HW_PADDED_EACH"))
+        return;
+    for (const hw_token *t = pattern.first; t <= pattern.last; t++)
+        if (hw_is(t, "{"))
+            return;
+    g_autofree char *call =
+        g_strdup_printf("HW_PADDED_EACH(%.*s, ", (int)v->type->length, v->type->text);
+    hw_insert_before(v->source, pattern.first, call);
+    hw_insert_after(v->source, pattern.last, ")");
+    hw_need_support(v->source, pattern.first, HW_SUPPORT_VECTORS);
+}
+
 // `{.x = 1, .z = 3}`; C++ wants the names in order. A value with no name goes to the next one.
 static void port_named(const vector *v, const hw_token *open) {
     EACH_VALUE (value, open)
@@ -121,6 +136,10 @@ static void port_single(const vector *v, const hw_token *open) {
         given++;
         only_numbers &= is_number(value);
         last = value.last;
+    }
+    if (given == 1 && hw_is(last, "...") && v->components == HW_ANY_COMPONENTS) {
+        fill_pack(v, (hw_range){open + 1, last - 1});
+        return;
     }
     if (!given || given >= MAX(v->components, 2) ||
         (v->components == HW_ANY_COMPONENTS &&

@@ -109,8 +109,25 @@ static void port_attributes(hw_source *source) {
     }
 }
 
+// Where warps may be kept apart, the block that the hardware runs is twice as wide.
+static void port_x_of_threads(hw_source *source) {
+    HW_EACH_OF (token, source, "threadIdx blockDim") {
+        const char *x = hw_is(token, "threadIdx") ? "hw_thread_x()" : "hw_block_x()";
+        bool is_x = hw_is(token + 1, ".") && hw_is(token + 2, "x");
+        if (hw_is_member_access(token) || (hw_is(token + 1, ".") && !is_x) ||
+            hw_is_declaration(token) || hw_nearest_declaration(token))
+            continue;
+        g_autofree char *name = hw_spelling(token);
+        g_autofree char *whole = g_strdup_printf("dim3(%s, %s.y, %s.z)", x, name, name);
+        hw_replace_range(source, (hw_range){token, token + 2 * is_x}, is_x ? x : whole);
+        hw_need_support(source, token, HW_SUPPORT_APART);
+    }
+}
+
 static void port_device_language(hw_source *source) {
     hw_port_extensions(source);
+    if (source->has_warps_apart)
+        port_x_of_threads(source);
     HW_EACH_OF (token, source, "threadIdx blockIdx")
         if (!(token->flags & HW_NATIVE) && is_whole_index(token))
             port_whole_index(source, token);

@@ -152,15 +152,14 @@ static bool spill_arrays(limits *l, const hw_token *kernel) {
     return found;
 }
 
-static void wrap_launch(limits *l, const hw_token *chevrons, int count, const char *macro,
-                        hw_bits support) {
+static void spill_launch(limits *l, const hw_token *chevrons) {
     hw_range parts[4];
     hw_source *file = hw_file_with(&l->unit, chevrons);
-    if (hw_launch_configuration(chevrons, parts) < count ||
+    if (hw_launch_configuration(chevrons, parts) < 3 ||
         !g_hash_table_add(l->done, (void *)chevrons))
         return;
-    hw_wrap(file, (hw_range){parts[0].first, parts[count - 1].last}, macro, ")");
-    hw_need_support(file, chevrons, support);
+    hw_wrap(file, (hw_range){parts[0].first, parts[2].last}, "HW_SPILLING(", ")");
+    hw_need_support(file, chevrons, HW_SUPPORT_SPILLS);
 }
 
 static bool spill(limits *l, hw_token *call, const hw_token *kernel, bool is_certain) {
@@ -175,7 +174,7 @@ static bool spill(limits *l, hw_token *call, const hw_token *kernel, bool is_cer
     if (takes_addresses)
         hw_need_support(unit->source, call, HW_SUPPORT_SPILLED_ADDRESSES);
     for (guint i = 0; i < launches->len; i++)
-        wrap_launch(l, launches->pdata[i], 3, "HW_SPILLING(", HW_SUPPORT_SPILLS);
+        spill_launch(l, launches->pdata[i]);
     call->flags |= HW_OWN;
     hw_replace(unit->source, call, "hw_allow_shared");
     hw_need_support(unit->source, call, HW_SUPPORT_SPILLS);
@@ -185,12 +184,21 @@ static bool spill(limits *l, hw_token *call, const hw_token *kernel, bool is_cer
     return true;
 }
 
+static void check_at_run_time(const hw_unit *unit, hw_range size) {
+    hw_wrap(unit->source, size, "hw_required_shared(", ")");
+    hw_need_support(unit->source, size.first, HW_SUPPORT_LAUNCHES);
+}
+
 // CUDA gives a kernel more than 48 KiB only after this call.
 static void port_allowance(limits *l, hw_token *call) {
     hw_unit *unit = &l->unit;
     hw_range size = hw_argument_at(call, 2), attribute = hw_argument_at(call, 1);
     if (!size.first || !hw_is(attribute.last, "cudaFuncAttributeMaxDynamicSharedMemorySize"))
         return;
+    if (hw_is_exhausted(unit)) {
+        check_at_run_time(unit, size);
+        return;
+    }
     const hw_token *kernel = kernel_in(unit, hw_argument_at(call, 0));
     int64_t bytes;
     bool is_known = hw_constant(unit, size, NULL, &bytes);
@@ -200,8 +208,7 @@ static void port_allowance(limits *l, hw_token *call) {
         spill(l, call, kernel, is_known && bytes > MOST_SHARED))
         return;
     if (!is_known) {
-        hw_wrap(unit->source, size, "hw_required_shared(", ")");
-        hw_need_support(unit->source, call, HW_SUPPORT_LAUNCHES);
+        check_at_run_time(unit, size);
     } else if (bytes > MOST_SHARED) {
         hw_report(unit->source, size.first, HW_ERROR, HW_LAUNCH_LIMIT,
                   "use at most 64 KiB, or launch the kernel with <<< >>> where it is defined",
@@ -236,27 +243,54 @@ static bool may_be_huge(hw_unit *unit, hw_range count, int depth) {
     return false;
 }
 
-static bool reads_error(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
-                        const hw_frame *frame G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) {
-    return hw_is_one_of(token, "cudaGetLastError cudaPeekAtLastError hipGetLastError "
-                               "hipPeekAtLastError hw_get_last_error hw_peek_at_last_error "
-                               "C10_CUDA_KERNEL_LAUNCH_CHECK C10_HIP_KERNEL_LAUNCH_CHECK");
+// What an expression stands for, past variables that keep their first value.
+static hw_range source_of(hw_unit *unit, hw_range value) {
+    for (int depth = 0; depth < 2 * DEEPEST && value.first; depth++) {
+        const hw_token *open = value.first + hw_is_one_of(value.first, "dim3 int unsigned");
+        const hw_token *declared =
+            value.first == value.last ? hw_declaration_of(unit, value.first) : NULL;
+        if (hw_is_char(open, "({") && hw_partner(open) == value.last)
+            value = hw_expression_at(open + 1);
+        else if (declared && hw_is_char(declared + 1, "=({") && !hw_is_reassigned(unit, declared))
+            value = hw_expression_at(declared + 2);
+        else
+            break;
+    }
+    return value;
+}
+
+// Whether the grid is a count of 32 bits, divided by at least the block's width.
+static bool is_quotient(hw_unit *unit, hw_range grid, hw_range block) {
+    hw_range count = source_of(unit, grid), width = source_of(unit, block);
+    const hw_token *sign = NULL;
+    for (const hw_token *t = count.first; t && t <= count.last; t = hw_next(t))
+        if (hw_is_one_of(t, "? <<") || (hw_is(t, "*") && sign))
+            return false;
+        else if (hw_is(t, "/"))
+            sign = t;
+    if (!sign || may_be_huge(unit, grid, DEEPEST))
+        return false;
+    hw_range divisor = {sign + 1, count.last};
+    divisor.last -= hw_is(divisor.last - 1, "+") && divisor.last->kind == HW_LITERAL ? 2 : 0;
+    divisor.last -= hw_is(divisor.last - 1, ".") && hw_is(divisor.last, "x") ? 2 : 0;
+    divisor = source_of(unit, divisor);
+    int64_t a, b;
+    return hw_are_alike(divisor, width) ||
+           (hw_constant(unit, divisor, NULL, &a) && hw_constant(unit, width, NULL, &b) && a >= b);
 }
 
 static void check_threads(limits *l, const hw_token *chevrons) {
     hw_unit *unit = &l->unit;
     hw_range parts[4];
     int64_t grid[3], block[3];
-    if (!hw_launch_configuration(chevrons, parts) || !may_be_huge(unit, parts[0], DEEPEST) ||
-        hw_function_space(chevrons) >= HW_DEVICE_ONLY)
+    if (hw_function_space(chevrons) >= HW_DEVICE_ONLY)
         return;
-    bool has_grid = hw_constant_size(unit, parts[0], grid);
-    if (has_grid && grid[0] < MANY_BLOCKS)
+    bool is_read = !hw_is_exhausted(unit) && hw_launch_configuration(chevrons, parts);
+    bool has_grid = is_read && hw_constant_size(unit, parts[0], grid);
+    if (has_grid ? grid[0] < MANY_BLOCKS : is_read && is_quotient(unit, parts[0], parts[1]))
         return;
     if (!has_grid || !hw_constant_size(unit, parts[1], block)) {
-        hw_range rest = {chevrons, hw_function_at(chevrons).body.last};
-        if (!hw_find_through_calls(unit, rest, reads_error, NULL))
-            wrap_launch(l, chevrons, 2, "HW_CHECKED(", HW_SUPPORT_LAUNCHES);
+        hw_need_support(unit->source, chevrons, HW_SUPPORT_GRIDS);
     } else if (grid[0] <= INT32_MAX && block[0] <= 1024 && grid[0] * block[0] > UINT32_MAX) {
         hw_report(unit->source, parts[0].first, HW_ERROR, HW_LAUNCH_LIMIT,
                   "use fewer blocks that each loop over more, or put some of them along y",
@@ -275,9 +309,7 @@ void hw_port_launch_limits(GPtrArray *sources) {
                 continue;
             limits l = {hw_unit_of(source), done};
             HW_EACH_OF (token, source, pass ? "<<" : "cudaFuncSetAttribute")
-                if (hw_is_exhausted(&l.unit))
-                    break;
-                else if (is_ported(token) && !pass && !(token->flags & HW_OWN))
+                if (is_ported(token) && !pass && !(token->flags & HW_OWN))
                     port_allowance(&l, token);
                 else if (is_ported(token) && hw_opens_launch(token))
                     check_threads(&l, token);

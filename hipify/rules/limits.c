@@ -1,4 +1,5 @@
 // What no translation can make right.
+#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 
 static bool is_host_call(const hw_name *name) {
@@ -27,8 +28,7 @@ static void check_warp_stripes(hw_source *source) {
     HW_EACH_OF (dot, source, ".")
         if (memmem(dot[1].text, dot[1].length, "WarpStriped", strlen("WarpStriped")) &&
             !(dot[1].flags & HW_NATIVE))
-            hw_report(source, dot + 1, HW_WARNING, HW_MIXED_WIDTHS,
-                      "use the blocked or striped form",
+            hw_report(source, dot + 1, HW_ERROR, HW_MIXED_WIDTHS, "use the blocked or striped form",
                       "hipCUB stripes over the whole wavefront, not over 32 lanes");
 }
 
@@ -41,6 +41,33 @@ static void check_launches(hw_source *source) {
                       "AMD GPUs cannot launch a kernel from a kernel");
 }
 
+static bool has_texture_references(hw_source *source) {
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    const GPtrArray *files = hw_files_of(&unit);
+    for (guint i = 0; i < files->len; i++)
+        HW_EACH_OF (token, files->pdata[i], "texture surface")
+            if (hw_is(token + 1, "<") && !(token->flags & HW_DEAD))
+                return true;
+    return false;
+}
+
+// The port does in software what the hardware's images cannot, but references have only those.
+static void check_images(hw_source *source) {
+    HW_EACH_OF (token, source, "cudaFilterModeLinear cudaBoundaryModeClamp") {
+        bool filters = hw_is(token, "cudaFilterModeLinear");
+        if (token->flags & (HW_OWN | HW_NATIVE))
+            continue;
+        if (!has_texture_references(source)) {
+            hw_need_support(source, token, filters ? HW_SUPPORT_FILTERS : HW_SUPPORT_CLAMPS);
+            continue;
+        }
+        hw_report(source, token, HW_WARNING, HW_CAVEAT, "use texture and surface objects", "%s",
+                  filters ? "gfx90a does not filter a texture reference"
+                          : "AMD GPUs do not clamp at the edge of a surface reference");
+        break;
+    }
+}
+
 static bool is_ported_head(const hw_token *token) {
     return hw_is(token + 1, "(") && token[1].partner && !(token->flags & HW_NATIVE);
 }
@@ -50,6 +77,7 @@ void hw_report_limits(hw_source *source) {
     if (libraries & HW_LIBRARY_CUB && !source->options->native_warp)
         check_warp_stripes(source);
     check_launches(source);
+    check_images(source);
     HW_EACH_NAMED (token, source)
         if (hw_names[token->name].library & HW_LIBRARY_RUNTIME &&
             hw_names[token->name].kind == HW_FUNCTION && is_ported_head(token))

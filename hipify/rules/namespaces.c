@@ -77,9 +77,7 @@ void hw_port_open_cub(hw_source *source) {
         g_autofree char *full = g_strdup_printf("cub::%.*s", (int)token->length, token->text);
         const hw_name *row = &hw_names[hw_name_of(full)];
         const hw_token *qualifier = hw_qualifier(token);
-        if (row->support == HW_SUPPORT_SORT)
-            hw_need_support(source, token, row->support);
-        if (!row->hip || source->options->native_warp ||
+        if (!row->hip || (source->options->native_warp && row->support != HW_SUPPORT_SORT) ||
             (g_str_has_prefix(row->hip, "hipcub") && g_str_has_suffix(row->hip, full) &&
              !row->note) ||
             (qualifier ? !g_hash_table_contains(aliases, qualifier)

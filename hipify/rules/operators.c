@@ -1,5 +1,7 @@
 // CUDA has no operators for vector types, so programs bring their own. HIP has some, which take any
 // scalar as it is. The program's must be chosen wherever they are in CUDA.
+#include "base/texts.h"
+#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 #include "hipify/rules/vectors.h"
 
@@ -172,7 +174,86 @@ static const hw_directive *macro_around(const hw_source *source, const hw_token 
     return NULL;
 }
 
+// The position of the template's type parameter that is an operand's whole type, or -1.
+static int parameter_of(const declared *o, hw_range operand) {
+    const hw_token *head = hw_statement_start(o->keyword),
+                   *close = hw_is(head, "template") ? hw_template_close(head + 1) : NULL;
+    const hw_token *type = operand.first + hw_is(operand.first, "const");
+    if (!close || hw_is_one_of(type + 1, "< :: *"))
+        return -1;
+    for (int position = 0; position < 2; position++) {
+        const hw_token *t = head + 2 + 3 * position;
+        if (!hw_is_one_of(t, "class typename") || !hw_is_char(t + 2, ",>"))
+            break;
+        if (hw_same(t + 1, type))
+            return position;
+    }
+    return -1;
+}
+
+static bool takes_any_types(declared *o, const hw_token *keyword) {
+    return read_operator(o, keyword) && o->count == 2 && !(keyword->flags & HW_DEAD) &&
+           !(keyword->flags & HW_IN_DIRECTIVE) && !head_has(keyword, "friend") &&
+           hw_is_one_of(keyword + 1, WITH_SCALARS " %= ^= |= &= <<= >>=") && end_of(o) &&
+           parameter_of(o, o->operands[0]) >= 0 && parameter_of(o, o->operands[1]) >= 0;
+}
+
+// Such templates for one sign share their helpers, which follow the last in the first file.
+static bool is_last_of_sign(hw_unit *unit, const declared *o) {
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len; i++) {
+        const hw_source *file = files->pdata[i];
+        HW_EACH_OF (keyword, file, "operator") {
+            declared other;
+            if (hw_same(keyword + 1, o->keyword + 1) && takes_any_types(&other, keyword) &&
+                (file == unit->source ? keyword > o->keyword : file->number < unit->source->number))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void add_vectors_of(const hw_source *file, const char *words, GPtrArray *names) {
+    HW_EACH_OF (token, file, words) {
+        g_autofree char *name = hw_spelling(token);
+        if (!hw_has_text(names, name))
+            g_ptr_array_add(names, g_steal_pointer(&name));
+    }
+}
+
+// HIP's operators are more specialized than one for any types, so each vector gets a way to that.
+static void add_ways_in(hw_unit *unit, const declared *o) {
+    g_autoptr(GPtrArray) names = hw_texts_new();
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len; i++) {
+        add_vectors_of(files->pdata[i], HW_VECTORS_OF_INTEGERS, names);
+        add_vectors_of(files->pdata[i], HW_OTHER_VECTORS, names);
+        if (hw_has_one_of(files->pdata[i], "cuComplex cuFloatComplex cufftComplex") &&
+            !hw_has_text(names, "float2"))
+            hw_add(names, "float2");
+        if (hw_has_one_of(files->pdata[i], "cuDoubleComplex cufftDoubleComplex") &&
+            !hw_has_text(names, "double2"))
+            hw_add(names, "double2");
+    }
+    int left = parameter_of(o, o->operands[0]), right = parameter_of(o, o->operands[1]);
+    const hw_token *sign = o->keyword + 1;
+    bool assigns = hw_end(sign)[-1] == '=' && !hw_is_one_of(sign, "== !=");
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < names->len && (left != right || left == 0); i++)
+        g_string_append_printf(text, " HW_%s(%.*s, %s, %s, %u)",
+                               left == right ? "FOR_TWO_ALIKE"
+                               : left        ? "FOR_RIGHT_AND_LEFT"
+                                             : "FOR_LEFT_AND_RIGHT",
+                               (int)sign->length, sign->text, (char *)names->pdata[i],
+                               assigns ? "&" : "", (unsigned)hw_rough_hash(sign));
+    if (text->len && !g_str_has_prefix(end_of(o)[1].text, "HW_FOR_")) {
+        hw_insert_after(unit->source, end_of(o), text->str);
+        unit->source->support |= HW_SUPPORT_OPERATORS;
+    }
+}
+
 void hw_port_operators(hw_source *source) {
+    g_auto(hw_unit) unit = hw_unit_of(source);
     g_autoptr(GHashTable) aliases = NULL, prototypes = NULL;
     uint64_t libraries = source->unit_libraries;
     bool has_hips_classes = libraries & ~HW_FACTS &&
@@ -181,6 +262,8 @@ void hw_port_operators(hw_source *source) {
         declared o = {0};
         if (!read_operator(&o, keyword))
             continue;
+        if (has_hips_classes && takes_any_types(&o, keyword) && is_last_of_sign(&unit, &o))
+            add_ways_in(&unit, &o);
         // With one operand it may be a member, wherever the macro is used.
         bool may_name_vectors = has_hips_classes && o.count == 2 && !head_has(keyword, "template");
         o.macro = may_name_vectors ? macro_around(source, keyword) : NULL;

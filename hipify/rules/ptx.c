@@ -72,6 +72,8 @@ static bool write_special_register(writer *w, const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(registers); i++)
         if (g_str_equal(name, registers[i][0]))
             return g_string_append(w->out, registers[i][1]);
+    if (w->port->has_warps_apart && hw_word_in(name, "%tid.x %ntid.x"))
+        return g_string_append(w->out, name[1] == 't' ? "hw_thread_x()" : "hw_block_x()");
     for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
         if (g_str_has_prefix(name, vectors[i][0]) && hw_word_in(strchr(name, '.'), ".x .y .z")) {
             g_string_append_printf(w->out, "(unsigned)%s%s", vectors[i][1], strchr(name, '.'));

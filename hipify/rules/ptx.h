@@ -11,6 +11,7 @@ typedef struct {
     int operand_count;
     bool is_volatile;
     bool has_fragments; // the file uses wmma's C++ functions
+    bool has_warps_apart;
     // Found:
     GString *code;
     char *problem; // what could not be ported, or NULL; owned

@@ -47,12 +47,11 @@ void hw_port_overloads(hw_source *source);
 // The braces that give a vector its components.
 void hw_port_vector_braces(hw_source *source);
 void hw_port_conversions(hw_source *source);
+// Structures that HIP's vectors would give another size.
+void hw_port_layouts(hw_source *source);
 
 // The members of __half2 variables, and a uint3 in a launch.
 void hw_port_variables(hw_source *source);
-
-// Enumerators that are made from numbers, or used as numbers.
-void hw_port_enumerations(hw_source *source);
 
 // Qualifies HIP names that one of the program's own would hide.
 void hw_avoid_captures(hw_source *source);

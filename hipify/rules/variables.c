@@ -15,12 +15,13 @@ static void add_declared(hw_variables *variables, const hw_token *type, const ch
 
 // Before ROCm 6, the x and y of a __half2 are raw bits.
 static void port_half_member(hw_source *source, const hw_token *name) {
-    const hw_token *after = hw_after_subscripts(name);
-    if (!hw_is_one_of(after, ". ->") || !hw_is_char(after + 1, "xy") ||
+    const hw_token *after = hw_after_subscripts(name), *first = hw_start_of_access(name);
+    if (!first || !hw_is_one_of(after, ". ->") || !hw_is_char(after + 1, "xy") ||
         !hw_is_rocm5(source->options->rocm))
         return;
-    hw_insert_before(source, name, hw_is(after, ".") ? "hw_halves(" : "hw_halves(*");
-    hw_replace(source, after, ").");
+    hw_wrap(source, (hw_range){first, after - 1}, hw_is(after, ".") ? "hw_halves(" : "hw_halves(*",
+            ")");
+    hw_replace(source, after, ".");
     hw_need_support(source, name, HW_SUPPORT_HALF);
 }
 
@@ -63,7 +64,7 @@ void hw_port_variables(hw_source *source) {
         else if (hw_is(token, "uint3"))
             add_declared(variables, token, "& const");
         else if ((hw_has_variable(pairs, token) || may_be_pair(source, token)) &&
-                 !hw_is_member_access(token) && !hw_qualifier(token))
+                 !hw_qualifier(token))
             port_half_member(source, token);
         else if (hw_has_variable(variables, token) && !hw_is_member_access(token) &&
                  !hw_qualifier(token) && hw_variable_at(variables, token))

@@ -15,6 +15,8 @@
     " " HW_BOTH_SIGNS("longlong") " " HW_RANKS("float") " " HW_RANKS("doubl"                       \
                                                                      "e")
 
+#define HW_WIDE_VECTORS "double4 long4 ulong4 longlong4 ulonglong4"
+
 // The vector types that a file can name. Free it with g_hash_table_unref.
 GHashTable *hw_visible_vector_aliases(const hw_source *source);
 

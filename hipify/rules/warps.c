@@ -2,26 +2,11 @@
 #include "hipify/lockstep/accesses.h"
 #include "hipify/rules/rules.h"
 
-// The first token of the postfix expression that ends in `member`.
-static const hw_token *start_of_access(const hw_token *member) {
-    const hw_token *t = member;
-    while (hw_is_one_of(t - 1, ". -> ::")) {
-        t -= 2;
-        while (t->partner < 0 &&
-               (hw_partner(t)[-1].kind == HW_IDENTIFIER || hw_is_char(hw_partner(t) - 1, ")]")))
-            t = hw_partner(t) - 1;
-        if (t->partner < 0)
-            return hw_partner(t);
-        if (t->kind != HW_IDENTIFIER && !hw_is(t, "this"))
-            return hw_is(t + 1, "::") ? t + 1 : NULL;
-    }
-    return t;
-}
-
 // The object may be of any type: hw_as_ported changes only device properties.
 static void port_property(hw_source *source, const hw_token *member) {
     bool is_changed = hw_is_one_of(member + 1, "= += -= ++ --");
-    const hw_token *first = is_changed || hw_is(member + 1, "(") ? NULL : start_of_access(member);
+    const hw_token *first =
+        is_changed || hw_is(member + 1, "(") ? NULL : hw_start_of_access(member);
     if (!first || hw_is(first, "hw_as_ported") || hw_is_one_of(first - 1, "++ --") ||
         (hw_is(first - 1, "&") && hw_is_char(first - 2, "(,=")))
         return;

@@ -5,6 +5,7 @@
 #include <hip/hip_runtime_api.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef __cplusplus
 #define HW_BY_DEFAULT(value) = value
@@ -27,11 +28,25 @@ typedef struct {
     unsigned flags, levels;
 } hw_array;
 
+// Defined if any part of the program filters a texture, or clamps at a surface's edge.
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern __attribute__((weak)) int hw_program_filters, hw_program_clamps;
+#ifdef __cplusplus
+}
+#endif
+
+// Whether the GPU has images that do what the program needs. gfx90a does not filter, and none
+// clamps.
 static inline int hw_has_images(void) {
     int device = 0, has = 1;
+    hipDeviceProp_t properties;
     if (hipGetDevice(&device) == hipSuccess)
         (void)hipDeviceGetAttribute(&has, hipDeviceAttributeImageSupport, device);
-    return has;
+    if (has && &hw_program_filters && hipGetDeviceProperties(&properties, device) == hipSuccess)
+        has = strncmp(properties.gcnArchName, "gfx90a", 6) != 0;
+    return has && !&hw_program_clamps;
 }
 
 static inline size_t hw_at_least_one(size_t count) {

@@ -12,8 +12,6 @@ struct no_completion {
     HW_ANYWHERE void operator()() const {}
 };
 
-// Waiting is spinning, so the lanes of a wavefront must not wait for each other in different
-// branches.
 template <thread_scope Scope, class Completion = no_completion> class barrier : Completion {
     // From the top: the phase in one bit, then the arrivals that a phase needs, then those missing.
     enum { count_bits = 31 };
@@ -47,6 +45,18 @@ template <thread_scope Scope, class Completion = no_completion> class barrier : 
         return state_.load(std::memory_order_acquire) >> 63 != parity;
     }
     HW_ANYWHERE void wait_parity(bool parity) const {
+#ifdef __HIP_DEVICE_COMPILE__
+        // Lanes that wait by themselves hold up the rest of their wavefront, perhaps for ever.
+        enum { most_tries = 1 << 24 };
+        if (Scope >= thread_scope_block && hw::holds_up_lanes())
+            for (unsigned tries = 0; !test_parity(parity); __builtin_amdgcn_s_sleep(1))
+                if (++tries == most_tries) {
+                    if (hw_lane_id() == (unsigned)__builtin_ctz(hw_activemask()))
+                        printf("threads wait at a cuda::barrier for others of their wavefront, "
+                               "which cannot go on before them [HW1011]\n");
+                    __builtin_trap();
+                }
+#endif
         while (!test_parity(parity)) {
         }
     }

@@ -35,10 +35,10 @@ class thread_group {
 
 namespace detail {
 HW_DEVICE unsigned block_size() {
-    return blockDim.x * blockDim.y * blockDim.z;
+    return HW_BLOCK_X * blockDim.y * blockDim.z;
 }
 HW_DEVICE unsigned rank_in_block() {
-    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    return (threadIdx.z * blockDim.y + threadIdx.y) * HW_BLOCK_X + HW_THREAD_X;
 }
 
 // The position of set bit number `n`.
@@ -69,8 +69,8 @@ class thread_block : public thread_group {
     static HW_DEVICE unsigned num_threads() { return size(); }
     static HW_DEVICE unsigned thread_rank() { return detail::rank_in_block(); }
     static HW_DEVICE dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
-    static HW_DEVICE dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
-    static HW_DEVICE dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+    static HW_DEVICE dim3 thread_index() { return dim3(HW_THREAD_X, threadIdx.y, threadIdx.z); }
+    static HW_DEVICE dim3 group_dim() { return dim3(HW_BLOCK_X, blockDim.y, blockDim.z); }
     static HW_DEVICE dim3 dim_threads() { return group_dim(); }
 };
 

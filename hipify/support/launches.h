@@ -27,28 +27,5 @@ static inline int hw_required_shared(int bytes) {
     return bytes;
 }
 
-#ifdef __HIP__
-namespace hw {
-
-inline dim3 &checked_block() {
-    static thread_local dim3 block;
-    return block;
-}
-
-// CUDA's own limits keep y and z lower.
-inline dim3 checked_grid(dim3 grid, dim3 block) {
-    unsigned long long threads = (unsigned long long)grid.x * block.x;
-    if (threads >> 32 && !(grid.x >> 31) && block.x <= 1024)
-        hw_stop_launch("threads along x, and an AMD GPU counts those in 32 bits", threads);
-    checked_block() = block;
-    return grid;
-}
-
-} // namespace hw
-
-// A launch's grid and block. clang evaluates them from left to right.
-#define HW_CHECKED(...) hw::checked_grid(__VA_ARGS__), hw::checked_block()
-#endif
-
 #endif
 #endif

@@ -45,8 +45,7 @@ struct mbarrier {
         if (seen / phase != parity)
             return true;
         word present = __ballot(1);
-        if (__builtin_popcountll(present) < wave_size &&
-            wave_lane() == (unsigned)__builtin_ctzll(present)) {
+        if (holds_up_lanes() && wave_lane() == (unsigned)__builtin_ctzll(present)) {
             if ((seen & tests) == tests) {
                 printf("line %d: threads wait at an mbarrier for others of their wavefront, which "
                        "cannot go on before them [HW1011]\n",

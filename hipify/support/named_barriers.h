@@ -6,8 +6,6 @@
 
 namespace hw {
 
-extern "C" __device__ unsigned long long hw_dispatch_id() __asm__("llvm.amdgcn.dispatch.id");
-
 // A barrier is a word of shared memory, which nothing initializes. It holds the number of warps
 // that have arrived, a count of rounds, and a mark of this block of this launch, without which it
 // counts as new.
@@ -19,12 +17,7 @@ struct named_barrier {
         __shared__ word all[16];
         return &all[number % 16];
     }
-    static HW_DEVICE word own_mark() {
-        word block = ((word)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-        word mixed =
-            ((hw_dispatch_id() + 1) * 0x9e3779b97f4a7c15ull + block) * 0xbf58476d1ce4e5b9ull;
-        return (mixed ^ mixed >> 29) * 0x94d049bb133111ebull & mark;
-    }
+    static HW_DEVICE word own_mark() { return mark_of_block() & mark; }
 
     // Returns the round that the warp has joined.
     static HW_DEVICE unsigned arrive(unsigned number, unsigned threads) {
@@ -48,7 +41,7 @@ struct named_barrier {
     // the wait would never end.
     static HW_DEVICE void wait(unsigned number, unsigned joined, int line) {
         enum { most_tries = 1 << 24 };
-        bool is_waiting = true, holds_other_warp = wave_size > 32 && __ballot(1) != ~0ull;
+        bool is_waiting = true, holds_other_warp = wave_size > 32 && holds_up_lanes();
         for (unsigned tries = 0; __ballot(is_waiting); tries++) {
             is_waiting &=
                 (__hip_atomic_load(state(number), __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP) &

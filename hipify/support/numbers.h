@@ -36,10 +36,22 @@ template <class Other, class... Pairs> constexpr Other number(const void *, Othe
     return given;
 }
 
+template <class Type> using plain_type = typename std::decay<Type>::type;
+
+// What is cast to Target, which in a template or macro may or may not be the enumeration.
+template <class Enumeration, class Given, class... Pairs>
+constexpr Enumeration cast_to(Enumeration *, Enumeration *, Given given, Pairs... pairs) {
+    return enumerator<Enumeration>(given, pairs...);
+}
+template <class Given, class... Pairs>
+constexpr Given &&cast_to(const volatile void *, const void *, Given &&given, Pairs...) {
+    return static_cast<Given &&>(given);
+}
+
 // Becomes the enumerator or its number, whichever is wanted.
 template <class Enumeration> struct either {
+    int number; // comes first, for a function with variable arguments
     Enumeration value;
-    int number;
     constexpr operator Enumeration() const { return value; }
     template <class Number, class = typename std::enable_if<std::is_integral<Number>::value>::type>
     constexpr operator Number() const {
@@ -63,8 +75,11 @@ template <class Enumeration> struct either {
 };
 } // namespace hw
 }
-#define hw_either(type, value) (hw::either<type>{value, hw_number(type, value)})
+#define hw_either(type, value) (hw::either<type>{hw_number(type, value), value})
 #define hw_enumerator(type, ...) (hw::enumerator<type>((__VA_ARGS__), HW_NUMBERS_##type))
+#define hw_cast_to(Target, type, ...)                                                              \
+    hw::cast_to((hw::plain_type<Target> *)nullptr, (type *)nullptr, (__VA_ARGS__),                 \
+                HW_NUMBERS_##type)
 #define hw_number(type, ...) hw::number((type *)nullptr, (__VA_ARGS__), HW_NUMBERS_##type)
 #else
 static inline int hw_other_number(int to_hip, int given, const int *pairs, unsigned long count) {

@@ -84,6 +84,42 @@ using converted = typename std::enable_if<
     HW_TAKE_RANKS(op, types, HW_LEFT types, HW_RIGHT types, (HwGiven hw_a, HW_RIGHT types hw_b),   \
                   (static_cast<HwWanted>(hw_a), static_cast<HW_RIGHT types &&>(hw_b)))
 #define HW_CONVERTS(op, types) HW_CONVERTS_RIGHT(op, types) HW_CONVERTS_LEFT(op, types)
+
+// These follow a template whose operands may have any type, and lead one vector type to it. An
+// operator that is no template wins a tie; as a friend, it is compiled only if it is used. The
+// program's own for that vector has more attributes.
+#define HW_FOR_TWO(op, Vector, reference, number, ...)                                             \
+    HW_ON_BOTH_SIDES inline decltype(auto) operator op(Vector reference, Vector) HW_SECOND;        \
+    template <class HwVector> struct hw_way_##Vector##_##number {                                  \
+        friend HW_ON_BOTH_SIDES inline decltype(auto) operator op(HwVector reference hw_a, HwVector hw_b) HW_SECOND { \
+            return operator op <__VA_ARGS__>(hw_a, hw_b);                                          \
+        }                                                                                          \
+    };                                                                                             \
+    static_assert(sizeof(hw_way_##Vector##_##number<Vector>), "");
+#define HW_FOR_OTHER(op, parameters, ...)                                                          \
+    template <class HwOther, class = typename std::enable_if<!hw::is_hips_vector<HwOther>::value>::type> \
+    HW_ON_BOTH_SIDES HW_SECOND auto operator op parameters -> decltype(operator op <__VA_ARGS__>(hw_a, hw_b)) { \
+        return operator op <__VA_ARGS__>(hw_a, hw_b);                                              \
+    }
+#ifndef __clang__
+#define HW_FOR_TWO_ALIKE(...)
+#define HW_FOR_LEFT_AND_RIGHT(...)
+#define HW_FOR_RIGHT_AND_LEFT(...)
+#elif __cplusplus >= 201402L
+#define HW_FOR_TWO_ALIKE(op, Vector, reference, number) HW_FOR_TWO(op, Vector, reference, number, HwVector)
+#define HW_FOR_LEFT_AND_RIGHT(op, Vector, reference, number)                                       \
+    HW_FOR_TWO(op, Vector, reference, number, HwVector, HwVector)                                  \
+    HW_FOR_OTHER(op, (Vector reference hw_a, HwOther hw_b), Vector, HwOther)                       \
+    HW_FOR_OTHER(op, (HwOther reference hw_a, Vector hw_b), HwOther, Vector)
+#define HW_FOR_RIGHT_AND_LEFT(op, Vector, reference, number)                                       \
+    HW_FOR_TWO(op, Vector, reference, number, HwVector, HwVector)                                  \
+    HW_FOR_OTHER(op, (Vector reference hw_a, HwOther hw_b), HwOther, Vector)                       \
+    HW_FOR_OTHER(op, (HwOther reference hw_a, Vector hw_b), Vector, HwOther)
+#else
+#define HW_FOR_TWO_ALIKE(...) static_assert(false, "this operator's port needs C++14");
+#define HW_FOR_LEFT_AND_RIGHT HW_FOR_TWO_ALIKE
+#define HW_FOR_RIGHT_AND_LEFT HW_FOR_TWO_ALIKE
+#endif
 // clang-format on
 
 #endif

@@ -4,7 +4,8 @@
 // HIP has operators for vector types, and overloads of some functions, that CUDA leaves to the
 // program. With this attribute the program's are distinct functions, and are chosen in a tie.
 #if defined(__clang__) && defined(__cplusplus)
-#define HW_PREFERRED __attribute__((enable_if(true, "")))
+#define HW_SECOND __attribute__((enable_if(true, "")))
+#define HW_PREFERRED HW_SECOND HW_SECOND
 #else
 #define HW_PREFERRED
 #endif

@@ -102,7 +102,7 @@ template <class Value> HW_DEVICE Value subtract_borrow(Value a, Value b, bool in
 // The thread's flag, where one function sets it and another reads it.
 HW_DEVICE bool &lasting_carry() {
     __shared__ bool flags[1024];
-    return flags[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x];
+    return flags[(threadIdx.z * blockDim.y + threadIdx.y) * HW_BLOCK_X + HW_THREAD_X];
 }
 
 template <class Value> HW_DEVICE Value bfe(Value a, u32 start, u32 length) {

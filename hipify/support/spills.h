@@ -37,6 +37,7 @@ static HW_DEVICE char *spill_of_block() {
 struct spilling {
     struct state {
         std::recursive_mutex lock;
+        dim3 block;
         size_t room = ~(size_t)0, shared = 0; // the least that any kernel has; this launch's
     };
     static state &all() {
@@ -54,7 +55,8 @@ struct spilling {
     dim3 grid;
     void *memory = nullptr;
 
-    spilling(dim3 blocks, dim3 block, size_t bytes) : grid(checked_grid(blocks, block)) {
+    spilling(dim3 blocks, dim3 block, size_t bytes) : grid(blocks) {
+        all().block = block;
         size_t stride = (bytes + 1023) / 1024 * 1024, total = stride * grid.x * grid.y * grid.z;
         all().shared = bytes > all().room ? 0 : bytes;
         if (bytes > all().room && total &&
@@ -74,7 +76,7 @@ struct spilling {
 
 // A launch's grid, block and shared memory.
 #define HW_SPILLING(...)                                                                           \
-    hw::spilling(__VA_ARGS__).grid, hw::checked_block(), hw::spilling::all().shared
+    hw::spilling(__VA_ARGS__).grid, hw::spilling::all().block, hw::spilling::all().shared
 
 // Takes the place of hipFuncSetAttribute for the size of dynamic shared memory.
 template <class Kernel>

@@ -53,9 +53,9 @@ HW_DEVICE unsigned getLaneMaskGe() {
 
 template <int Dimensions> struct block_shape {
     static HW_DEVICE int Tid() {
-        return (Dimensions > 1 ? threadIdx.y * blockDim.x : 0) + threadIdx.x;
+        return (Dimensions > 1 ? threadIdx.y * HW_BLOCK_X : 0) + HW_THREAD_X;
     }
-    static HW_DEVICE int Warps() { return (Dimensions > 1 ? blockDim.y : 1) * blockDim.x / 32; }
+    static HW_DEVICE int Warps() { return (Dimensions > 1 ? blockDim.y : 1) * HW_BLOCK_X / 32; }
 };
 typedef block_shape<1> Block1D;
 typedef block_shape<2> Block2D;
@@ -124,7 +124,7 @@ HW_DEVICE Value sum_of_plane(Term term, Tensor tensor, int plane) {
     __shared__ hw::words<Value> partials[32];
     Value own = Value(0);
     for (int row = threadIdx.y; row < tensor.size(0); row += blockDim.y)
-        for (int column = threadIdx.x; column < tensor.size(2); column += blockDim.x)
+        for (int column = HW_THREAD_X; column < tensor.size(2); column += HW_BLOCK_X)
             own += term(row, plane, column);
     own = hw_torch::WarpReduceSum(own);
     __syncthreads(); // an earlier call may still be reading

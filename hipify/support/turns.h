@@ -52,6 +52,14 @@ struct meeting {
     HW_DEVICE void result(void *) const {}
 };
 
+HW_DEVICE void cannot_meet(int line) {
+    if (hw_lane_id() == (unsigned)__builtin_ctz(hw_activemask()))
+        printf("line %d: lanes of one warp take different branches to a warp function, where they "
+               "cannot meet on an AMD GPU [HW1017]\n",
+               line);
+    __builtin_trap();
+}
+
 } // namespace hw
 
 // Runs a block for `lanes` neighbouring lanes at a time, so that the holder of a lock goes on.
@@ -90,16 +98,21 @@ struct meeting {
 #define HW_ONCE(...) (hw_turns.round ? hw_turns.kept : hw_turns.kept = bool(__VA_ARGS__))
 #define HW_AT_FIRST() if (!hw_turns.round)
 
-// A condition whose branches both wait for the whole warp.
-template <class Value> HW_DEVICE Value hw_same_in_warp(Value value, int line = __builtin_LINE()) {
-    unsigned present = hw_activemask();
-    if (hw_match_any_sync(present, value) != present) {
-        if (hw_lane_id() == (unsigned)__builtin_ctz(present))
-            printf("line %d: lanes of one warp take different branches to a warp function, where "
-                   "they cannot meet on an AMD GPU [HW1017]\n",
-                   line);
-        __builtin_trap();
-    }
+// The mask of a call that lanes in another branch might have to join.
+HW_DEVICE unsigned hw_all_here(unsigned mask, int line = __builtin_LINE()) {
+    unsigned missing = mask & ~hw_activemask();
+    unsigned threads = HW_BLOCK_X * blockDim.y * blockDim.z;
+    if (missing && hw_warp_id() * 32 + __builtin_ctz(missing) < threads)
+        hw::cannot_meet(line);
+    return mask;
+}
+
+// A condition whose branches both wait for the whole warp, or for a tile of it.
+template <class Value>
+HW_DEVICE Value hw_same_in_warp(Value value, unsigned tile = 32, int line = __builtin_LINE()) {
+    unsigned present = hw_activemask(), alike = hw_match_any_sync(present, value);
+    if (present & ~alike & ~0u >> (32 - tile) << (hw_lane_id() & -tile))
+        hw::cannot_meet(line);
     return value;
 }
 

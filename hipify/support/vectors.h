@@ -49,6 +49,8 @@ template <class Type, class... Given> constexpr Type hw_filled(Given... given) {
 
 namespace hw {
 template <class Type> struct padding {};
+template <class Type, class... Given>
+using if_one = typename std::conditional<sizeof...(Given) == 1, Type, void>::type;
 template <class Type> constexpr padding<typename std::remove_cv<Type>::type> pad() {
     return {};
 }
@@ -69,6 +71,8 @@ constexpr HIP_vector_type<Component, Rank> operator,(padding<HIP_vector_type<Com
 #define HW_SEVENTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, chosen, ...) chosen
 #define HW_AS_IS(Type, ...) __VA_ARGS__
 #define HW_PAD_ONE(Type, given) (hw::pad<Type>(), given)
+// The same for each value of a pack, if that has only one.
+#define HW_PADDED_EACH(Type, ...) (hw::pad<hw::if_one<Type, decltype((__VA_ARGS__))...>>(), (__VA_ARGS__))
 // clang-format on
 
 struct dim3;
@@ -127,6 +131,9 @@ struct hw_index : uint3 {
 // The name may also be a variable of the program's own.
 template <class Own> HW_ANYWHERE Own &hw_index_of(Own &own) {
     return own;
+}
+HW_DEVICE hw_index hw_index_of(dim3 &&index) {
+    return index;
 }
 HW_DEVICE hw_index hw_index_of(decltype((threadIdx)) index) {
     return dim3(index.x, index.y, index.z);

@@ -20,6 +20,11 @@ constexpr int wave_size = 64;
 constexpr int wave_size = 32;
 #endif
 
+// Whether other lanes of the wavefront may be standing still until these have gone on.
+HW_DEVICE bool holds_up_lanes() {
+    return __builtin_popcountll(__ballot(1)) < (HW_IS_APART ? 32 : wave_size);
+}
+
 // The caller's own warp's part of a mask over the wavefront.
 HW_DEVICE unsigned own_half(unsigned long long mask) {
     return mask >> (wave_lane() & 32);
@@ -183,7 +188,7 @@ HW_DEVICE unsigned hw_lanemask_ge() {
     return ~hw_lanemask_lt();
 }
 HW_DEVICE unsigned hw_warp_id() {
-    return ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) / 32;
+    return ((threadIdx.z * blockDim.y + threadIdx.y) * HW_BLOCK_X + HW_THREAD_X) / 32;
 }
 
 // Lanes run in lockstep, so those that a mask names are already there: a mask only selects whose

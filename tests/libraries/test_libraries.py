@@ -150,11 +150,13 @@ def test_a_host_generator_needs_no_device(hipwright, tmp_path):
     assert output_on_host("gcc", port, *without_rocm) == recorded("random_host")
 
 
-@pytest.mark.parametrize("name", ["numbers.c", "numbers.cpp"])
+@pytest.mark.parametrize("name", ["numbers.c", "numbers.cpp", "generic_numbers.cpp"])
 def test_enumerators_keep_cudas_numbers(hipwright, tmp_path, name):
     """The program holds its expectations against CUDA's headers too."""
-    compiler, text = "gcc" if name.endswith(".c") else "g++", (CASES / "numbers.c").read_text()
-    (tmp_path / name).write_text(text)
+    compiler = "gcc" if name.endswith(".c") else "g++"
+    (tmp_path / name).write_text(
+        (CASES / ("numbers.c" if name == "numbers.cpp" else name)).read_text()
+    )
     assert hipwright("translate", "-q", name, "-o", "out").stderr == ""
     port = tmp_path / "out" / name
     needs_rocm_headers(port)

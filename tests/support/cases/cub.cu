@@ -15,4 +15,8 @@ __global__ void run(Probe probe) {
     T(prefix) T(total)
     T(cub::ShuffleIndex<32>(A, 5, ~0u)) T(ShuffleUp<32>(r, 2, 4, ~0u)) T(cub::ShuffleDown<16>(r, 3, 12, ~0u))
     T(cub::WarpMask<8>(lane / 8))
+    typedef cub::BlockRakingLayout<u32, 128> Grid;
+    __shared__ Grid::TempStorage grid;
+    T(Grid::RAKING_THREADS) T(Grid::GRID_ELEMENTS) T(Grid::PlacementPtr(grid, t % 128) - Grid::RakingPtr(grid, lane))
+    T(CUB_PTX_WARP_THREADS + CUB_LOG_WARP_THREADS(0))
 }

@@ -1,0 +1,14 @@
+// Tells arrays.h, in all files of the program, that it clamps at a surface's edge. Written by
+// hipwright; MIT licence.
+#ifndef HW_SUPPORT_CLAMPS_H
+#define HW_SUPPORT_CLAMPS_H
+#ifndef __HIP_DEVICE_COMPILE__
+#ifdef __cplusplus
+extern "C" {
+#endif
+__attribute__((weak)) int hw_program_clamps = 1;
+#ifdef __cplusplus
+}
+#endif
+#endif
+#endif
