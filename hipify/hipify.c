@@ -144,6 +144,7 @@ static void port_syntax(hw_source *source) {
     hw_port_vector_braces(source);
     hw_port_conversions(source);
     hw_port_layouts(source);
+    hw_port_fragments(source);
     hw_port_language(source);
     hw_port_relocatable_variables(source);
     hw_port_assembly(source);

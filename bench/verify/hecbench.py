@@ -1,15 +1,16 @@
 #!/usr/bin/env python3
 """Gives HeCBench's programs to `hipwright verify`, and then faulty ports of those that agree.
 
-A program is taken if it is one file and `make run` gives it nothing but numbers. The last of those,
-which counts repetitions, becomes 1, and large ones become small. Results are kept in WORK, so a
-sweep can be stopped and resumed.
+A program is taken if `make run` gives it nothing but numbers. The last of those, which counts
+repetitions, becomes 1, and large ones become small. Only programs of one file are mutated. Results
+are kept in WORK, so a sweep can be stopped and resumed.
 """
 
 import argparse
 import json
 import os
 import re
+import shlex
 import subprocess
 import time
 from collections import Counter
@@ -25,18 +26,19 @@ HERE = Path(__file__).resolve().parent
 PROGRAM = os.environ.get("HIPWRIGHT", str(HERE.parents[1] / "build/bin/hipwright"))
 SECONDS, SECONDS_IN_ALL = 10, 60
 MUTANTS_EACH = 10
-OTHER_NEEDS = re.compile(r"cu(blas|rand|sparse|fft|dnn|solver)|mpi\.h|omp\.h|cudaGraph|nccl", re.I)
+OTHER_NEEDS = re.compile(r"cudnn|mpi\.h|omp\.h|nccl", re.I)
 
 
 @dataclass
 class Benchmark:
-    source: Path
+    folder: Path
+    sources: list[Path]
     flags: list[str]
     arguments: list[str]
 
     @property
     def name(self) -> str:
-        return self.source.parent.name.removesuffix("-cuda")
+        return self.folder.name.removesuffix("-cuda")
 
 
 def shrunk(numbers: list[str]) -> list[str]:
@@ -46,15 +48,27 @@ def shrunk(numbers: list[str]) -> list[str]:
     return [*sizes, "1" if float(numbers[-1]) <= 100000 else "4096"]
 
 
+def built_from(folder: Path) -> tuple[list[Path], list[str]]:
+    """The sources and preprocessor flags of the commands that make would run."""
+    said = subprocess.run(["make", "-n", "-B"], cwd=folder, capture_output=True, text=True).stdout
+    words = [word for line in said.splitlines() if "nvcc" in line for word in shlex.split(line)]
+    sources = {(folder / w).resolve(): 0 for w in words if w.endswith((".cu", ".cpp", ".c", ".cc"))}
+    flags = {
+        f"-I{(folder / w[2:]).resolve()}" if w.startswith("-I") else w: 0
+        for w in words
+        if re.match(r"-[ID].|-std=c\+\+2", w)
+    }
+    return list(sources), list(flags)
+
+
 def benchmarks(top: Path, pattern: str) -> Iterator[Benchmark]:
     for makefile in sorted(top.glob(f"{pattern}-cuda/Makefile")):
         text = makefile.read_text(errors="replace")
         run = re.search(r"^run:.*\n.*\$\(program\)((?: +[\d.]+)+)\s*$", text, re.M)
-        sources = [p for p in makefile.parent.iterdir() if p.suffix in (".cu", ".cpp", ".c")]
-        if run and [p.name for p in sources] == ["main.cu"]:
-            folders = [f"-I{makefile.parent / f}" for f in re.findall(r"-I(\.\.[\w./-]*)", text)]
-            if not OTHER_NEEDS.search(sources[0].read_text(errors="replace")):
-                yield Benchmark(sources[0], folders, shrunk(run[1].split()))
+        sources, flags = built_from(makefile.parent) if run else ([], [])
+        if run and sources and all(map(Path.exists, sources)):
+            if not any(OTHER_NEEDS.search(p.read_text(errors="replace")) for p in sources):
+                yield Benchmark(makefile.parent, sources, flags, shrunk(run[1].split()))
 
 
 def hipwright(*words: object, work: Path, mutant: int = 0) -> subprocess.CompletedProcess[str]:
@@ -68,7 +82,7 @@ def hipwright(*words: object, work: Path, mutant: int = 0) -> subprocess.Complet
 def verify(b: Benchmark, work: Path, *options: object, mutant: int = 0) -> dict[str, Any]:
     start = time.monotonic()
     limits = ["--device", "wave64", "--timeout", SECONDS]
-    words = ["verify", b.source, *b.flags, *options, *limits, "--", *b.arguments]
+    words = ["verify", *b.sources, *b.flags, *options, *limits, "--", *b.arguments]
     said = hipwright(*words, work=work, mutant=mutant).stdout
     found = re.search(r"wave64: (agrees|differs|not verified): (.*)", said, re.S)
     verdict, reason = found.groups() if found else ("not verified", "it runs out of time")
@@ -112,7 +126,15 @@ def checksums(b: Benchmark, port: Path, work: Path, mutant: int) -> list[object]
 
 def mutate(b: Benchmark, work: Path) -> list[dict[str, Any]]:
     folder = work / f"{b.name}.port"
-    hipwright("translate", "--force", b.source, *b.flags, "-o", folder, work=work)
+    hipwright(
+        "translate",
+        "--force",
+        *b.sources,
+        *(f for f in b.flags if f[1] == "I"),
+        "-o",
+        folder,
+        work=work,
+    )
     port = next(folder.rglob("main.cu"))
     sources = [p for p in sorted(port.parent.iterdir()) if p.suffix in (".cu", ".cuh", ".h")]
     target = max(sources, key=lambda p: p.read_text(errors="replace").count("__global__"))
@@ -181,9 +203,9 @@ def main() -> None:
         )
         agreeing = []
         for b, result in zip(programs, results, strict=True):
-            if result["verdict"] == "agrees":
+            if result["verdict"] == "agrees" and [p.name for p in b.sources] == ["main.cu"]:
                 agreeing.append((result["seconds"], b.name, b))
-            else:
+            elif result["verdict"] != "agrees":
                 print(f"{b.name}: {result['verdict']}: {result['reason']}")
         print(dict(Counter(result["verdict"] for result in results)))
         chosen = [b for _, _, b in sorted(agreeing)[: options.mutate]]

@@ -146,8 +146,39 @@ void hw_ptx_mma_of_quads(u64 form, u64 layouts, const u64 *operands, u64 *result
     finish_sharing();
 }
 
-// The layout of wmma's fragments is not specified. Here a lane holds a run of the matrix's
-// elements in row-major order, repeated if the fragment is longer than the lane's share.
+// PTX leaves the layout of wmma's fragments open, but programs count on it. This is the one that
+// ptxas gives for sm_80: tiles of 8 x 8 as for mma, and halves repeated to fill 8 registers.
+
+typedef struct {
+    u32 rows, columns, depth;
+} shape;
+
+typedef struct {
+    u32 row, column;
+} cell;
+
+HW_INLINE shape shape_of(u64 bytes) {
+    return (shape){bytes >> 16, bytes >> 8 & 0xff, bytes & 0xff};
+}
+
+// The factor with 16 lines for each mma has two tiles above each other before it goes on along k.
+HW_INLINE u32 tiles_high(shape s, u32 role) {
+    return s.rows * s.columns > 64 && (role == 'b') == (s.rows < s.columns) ? 2 : 1;
+}
+
+HW_INLINE cell cell_of(shape s, u32 role, u32 type, u32 lane, u32 index) {
+    if (role != 'a' && role != 'b') {
+        u32 tile = index / 2, across = lane / 4, along = lane % 4 * 2 + index % 2;
+        return s.rows < s.columns
+                   ? (cell){along, 8 * tile + across}
+                   : (cell){8 * (tile % (s.rows / 8)) + across, 8 * (tile / (s.rows / 8)) + along};
+    }
+    u32 each = per_register(type), steps = s.depth / (4 * each), high = tiles_high(s, role);
+    u32 tile = index / each % ((role == 'a' ? s.rows : s.columns) / 8 * steps);
+    u32 line = 8 * (tile / (high * steps) * high + tile % high) + lane / 4;
+    u32 k = (tile / high % steps * 4 + lane % 4) * each + index % each;
+    return role == 'a' ? (cell){line, k} : (cell){k, line};
+}
 
 static u64 load_element(const char *matrix, u32 bits, u64 index) {
     return bits < 8     ? low_bits(((const u8 *)matrix)[index * bits / 8] >> index * bits % 8, bits)
@@ -157,14 +188,13 @@ static u64 load_element(const char *matrix, u32 bits, u64 index) {
                         : ((const u64 *)matrix)[index];
 }
 
-HW_INLINE u64 place_of(u64 form, u32 rows, u32 columns, u32 stride, u32 index) {
-    u32 share = rows * columns / 32, element = hw_lane_number() * share + index % share;
-    u64 row = element / columns, column = element % columns;
-    return form & PTX_COLUMNS ? column * stride + row : row * stride + column;
+HW_INLINE u64 place_of(u64 form, u64 sizes, u32 role, u32 stride, u32 index) {
+    cell at = cell_of(shape_of(sizes), role, PTX_TYPE(form), hw_lane_number(), index);
+    return form & PTX_COLUMNS ? (u64)at.column * stride + at.row : (u64)at.row * stride + at.column;
 }
 
 // `operands` holds the address and the stride.
-void hw_ptx_wmma_load(u64 form, u64 rows, u64 columns, u64 registers, const u64 *operands,
+void hw_ptx_wmma_load(u64 form, u64 sizes, u64 role, u64 registers, const u64 *operands,
                       u64 *results) {
     u32 bits = PTX_BITS(PTX_TYPE(form)), each = per_register(PTX_TYPE(form));
     finish_sharing();
@@ -172,18 +202,18 @@ void hw_ptx_wmma_load(u64 form, u64 rows, u64 columns, u64 registers, const u64 
         results[r] = 0;
         for (u32 i = 0; i < each; i++)
             results[r] |= load_element((const char *)operands[0], bits,
-                                       place_of(form, rows, columns, operands[1], r * each + i))
+                                       place_of(form, sizes, role, operands[1], r * each + i))
                           << bits * i;
     }
     finish_sharing();
 }
 
 // `operands` holds the address, the fragment and the stride.
-void hw_ptx_wmma_store(u64 form, u64 rows, u64 columns, u64 registers, const u64 *operands) {
+void hw_ptx_wmma_store(u64 form, u64 sizes, u64 role, u64 registers, const u64 *operands) {
     u32 type = PTX_TYPE(form), each = per_register(type);
     finish_sharing();
     for (u32 i = 0; i < registers * each; i++) {
-        u64 place = place_of(form, rows, columns, operands[1 + registers], i);
+        u64 place = place_of(form, sizes, role, operands[1 + registers], i);
         u64 word = operands[1 + i / each];
         if (type == PTX_F16)
             ((_Float16 *)operands[0])[place] = (_Float16)from_half(word >> i % 2 * 16);
@@ -197,26 +227,25 @@ void hw_ptx_wmma_store(u64 form, u64 rows, u64 columns, u64 registers, const u64
     finish_sharing();
 }
 
-static double fragment_element(u32 type, u32 first_register, u32 size, u32 element) {
-    u32 share = size / 32, index = element % share;
-    return unpacked(type, operand_of(element / share, first_register + index / per_register(type)),
-                    index);
+static double factor_at(shape s, u32 role, u32 type, u32 first_register, u32 line, u32 k) {
+    u32 each = per_register(type), steps = s.depth / (4 * each), high = tiles_high(s, role);
+    u32 tile = (line / 8 / high * steps + k / (4 * each)) * high + line / 8 % high;
+    return unpacked(type, operand_of(line % 8 * 4 + k / each % 4, first_register + tile), k % each);
 }
 
-// `shape` is rows, columns and depth, a byte each; `operands` holds A, B, then C.
-void hw_ptx_wmma_mma(u64 form, u64 c_type, u64 shape, u64 a_registers, u64 b_registers,
+// `sizes` is rows, columns and depth, a byte each; `operands` holds A, B, then C.
+void hw_ptx_wmma_mma(u64 form, u64 c_type, u64 sizes, u64 a_registers, u64 b_registers,
                      const u64 *operands, u64 *results) {
-    u32 rows = shape >> 16, columns = shape >> 8 & 0xff, depth = shape & 0xff;
-    u32 type = PTX_SOURCE(form), count = rows * columns / 32;
+    shape s = shape_of(sizes);
+    u32 type = PTX_SOURCE(form);
     const u64 *addends = operands + a_registers + b_registers;
     share(operands);
-    for (u32 i = 0; i < count; i++) {
-        u32 element = hw_lane_number() * count + i, row = element / columns;
+    for (u32 i = 0; i < s.rows * s.columns / 32; i++) {
+        cell at = cell_of(s, 'd', type, hw_lane_number(), i);
         total sum = {0};
-        for (u32 k = 0; k < depth; k++) {
-            double x = fragment_element(type, 0, rows * depth, row * depth + k);
-            double y = fragment_element(type, a_registers, depth * columns,
-                                        k * columns + element % columns);
+        for (u32 k = 0; k < s.depth; k++) {
+            double x = factor_at(s, 'a', type, 0, at.row, k);
+            double y = factor_at(s, 'b', type, a_registers, at.column, k);
             add_term(&sum, form, x, y);
         }
         pack_total(form, results, i, sum, unpacked(c_type, addends[i / per_register(c_type)], i));

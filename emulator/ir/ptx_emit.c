@@ -361,7 +361,8 @@ static bool emit_wmma(const instruction *in) {
     unsigned registers =
         loads ? leaves_of(in, 0, 1).count : leaves_of(&whole, 0, whole.count).count - 2;
     return CALL_WITH_ARRAYS(&whole, loads ? "hw_ptx_wmma_load" : "hw_ptx_wmma_store", loads,
-                            in->form, rows, columns, registers);
+                            in->form, n->rows << 16 | n->columns << 8 | n->depth, n->role,
+                            registers);
 }
 
 static bool emit_model(const instruction *in) {

@@ -37,6 +37,7 @@ FACTS = [
     "lasting_carry",  # has PTX that reads a carry flag from another function
     "vectors",  # names a vector type
     "wide_vectors",  # names double4 or its like
+    "fragments",  # has wmma's C++ fragments
     "native_width",  # has HIP code for whole wavefronts
     "hip_warns",  # discards a status, or does something else that only HIP warns of
     "configured",  # defines a macro that changes what the system's or HIP's headers declare

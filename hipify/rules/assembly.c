@@ -200,7 +200,7 @@ static void port_ptx(context *c, const statement *s, const GArray *forms) {
     g_autoptr(GString) code = g_string_new(NULL);
     hw_ptx_port port = {.operand_count = s->count, .is_volatile = s->is_volatile, .code = code};
     port.has_warps_apart = c->source->has_warps_apart;
-    port.has_fragments = hw_has_one_of(c->source, "load_matrix_sync store_matrix_sync mma_sync");
+
     g_autofree char *problem = port_forms(forms, &port);
     const char *otherwise =
         problem ?: "PTX whose text cannot be worked out from the sources is not ported";

@@ -80,6 +80,8 @@ void hw_note_libraries(hw_source *source) {
         source->libraries |= HW_LIBRARY_HIP_PROPERTIES;
     if (has_plain(source, HW_WIDE_VECTORS))
         source->libraries |= HW_LIBRARY_WIDE_VECTORS;
+    if (has_plain(source, "load_matrix_sync store_matrix_sync fill_fragment"))
+        source->libraries |= HW_LIBRARY_FRAGMENTS;
     if (has_plain(source, HW_ERROR_READERS))
         source->libraries |= HW_LIBRARY_ERROR_READERS;
     if (has_plain(source, "short uint16_t ushort4"))

@@ -274,12 +274,8 @@ static const char *fixed_text(writer *w, char letter) {
     case 'S':
         return is_coherent ? "hw_stcg" : "hw_stwb";
     case 'M':
-        if (w->port->has_fragments || !*w->in.shape)
-            refuse(w,
-                   *w->in.shape ? "'%s' is not ported in a file that also uses C++'s fragments, "
-                                  "whose layout is another"
-                                : "the PTX instruction '%s' lacks a shape",
-                   w->in.key);
+        if (!*w->in.shape)
+            refuse(w, "the PTX instruction '%s' lacks a shape", w->in.key);
         return w->in.shape;
     case 'N':
         return w->in.by_columns ? "false" : "true";

@@ -10,7 +10,6 @@ typedef struct {
     // Given:
     int operand_count;
     bool is_volatile;
-    bool has_fragments; // the file uses wmma's C++ functions
     bool has_warps_apart;
     // Found:
     GString *code;

@@ -52,6 +52,9 @@ template <int Rows, int Columns, int Depth> struct tiles {
                     all.at[i] |= (word)one << n * Bits;
                 }
             }
+#pragma unroll
+            for (int i = count; IsHalf && i < 8; i++)
+                all.at[i] = all.at[i % count];
             hw_syncwarp();
             return all;
         }

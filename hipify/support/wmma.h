@@ -2,7 +2,7 @@
 #ifndef HW_SUPPORT_WMMA_H
 #define HW_SUPPORT_WMMA_H
 #include "bfloat16.h"
-#include "mma.h"
+#include "ptx_wmma.h"
 #ifdef __HIP__
 
 namespace hw_nvcuda {
@@ -182,12 +182,50 @@ struct in_pairs {
     }
 };
 
+// NVIDIA's layout, for a program that looks at single elements.
+template <kind Kind, int Rows, int Columns, int Depth> struct in_tiles {
+    typedef tiles<Rows, Columns, Depth> shape;
+    enum {
+        each = 32 / bits_of(Kind),
+        a_run = each,
+        b_run = each,
+        a_count = Kind == f16 ? 16 : Rows * Depth / 32,
+        b_count = Kind == f16 ? 16 : Columns * Depth / 32,
+        a_words = a_count / each,
+        b_words = b_count / each,
+        sum_count = 8,
+    };
+    typedef vector<sum_of<Kind>, 8> sums;
+    template <bool IsB> static HW_DEVICE position of_factor(unsigned lane, int i) {
+        typedef typename shape::template factor_of<IsB, Kind> factor;
+        int word = i / each % factor::count, height = factor::height, steps = factor::steps;
+        return {(word / (height * steps) * height + word % height) * 8 + lane / 4,
+                (word / height % steps * 4 + lane % 4) * each + i % each};
+    }
+    static HW_DEVICE position of_a(unsigned lane, int i) { return of_factor<false>(lane, i); }
+    static HW_DEVICE position of_b(unsigned lane, int i) { return of_factor<true>(lane, i); }
+    static HW_DEVICE position of_sum(unsigned, int i) {
+        unsigned place = shape::place_of_sum(i, true, Columns);
+        return {place / Columns, place % Columns};
+    }
+    static HW_DEVICE sums multiply(registers<a_words> a, registers<b_words> b, sums c) {
+        return bits<sums>(shape::template multiply<sum_of<Kind>, Kind, sum_of<Kind>>(a, b, c));
+    }
+};
+
+#ifdef HW_SUPPORT_FRAGMENT_ORDER_H
 template <class Element, int Rows, int Columns, int Depth>
-using layout_for = typename std::conditional<
-    Rows == 8 && Columns == 8, in_pairs,
-    typename std::conditional<(HW_MATRIX_CORES > 9 && sizeof(Element) < 4),
-                              in_squares<kind_of<Element>(), Columns>,
-                              in_quads<kind_of<Element>(), Columns, Depth>>::type>::type;
+using large_layout = in_tiles<kind_of<Element>(), Rows, Columns, Depth>;
+#else
+template <class Element, int, int Columns, int Depth>
+using large_layout = typename std::conditional<(HW_MATRIX_CORES > 9 && sizeof(Element) < 4),
+                                               in_squares<kind_of<Element>(), Columns>,
+                                               in_quads<kind_of<Element>(), Columns, Depth>>::type;
+#endif
+
+template <class Element, int Rows, int Columns, int Depth>
+using layout_for = typename std::conditional<Rows == 8 && Columns == 8, in_pairs,
+                                             large_layout<Element, Rows, Columns, Depth>>::type;
 
 template <class Sum, class Element> HW_DEVICE Sum as_sum(Element a) {
     return a;
