@@ -77,10 +77,12 @@ static bool visit(walk *w, const char *path, GPtrArray *command, GError **error)
     g_autofree char *canonical = g_canonicalize_filename(path, NULL);
     GHashTable *repairs = w->program->repairs;
     const GString *repaired = repairs ? g_hash_table_lookup(repairs, canonical) : NULL;
+    if (repaired)
+        g_string_append_len(g_string_truncate(text, 0), repaired->str, (gssize)repaired->len);
+    is_adapted |= w->program->product == HW_CODE_OBJECT && hw_adapt_module(text);
     if (!repaired && !is_adapted)
         return true;
-    const GString *read = repaired ? repaired : text;
-    g_autofree char *copy = hw_cache_store(read->str, read->len, ".cu", error);
+    g_autofree char *copy = hw_cache_store(text->str, text->len, ".cu", error);
     if (!copy)
         return false;
     hw_add(command, "-Xclang", "-remap-file", "-Xclang");

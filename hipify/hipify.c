@@ -147,6 +147,8 @@ static void port_syntax(hw_source *source) {
     hw_port_fragments(source);
     hw_port_language(source);
     hw_port_relocatable_variables(source);
+    if (source->options->is_module)
+        hw_export_device_variables(source);
     hw_port_assembly(source);
     hw_port_operators(source);
     hw_port_overloads(source);

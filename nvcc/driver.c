@@ -24,6 +24,7 @@ static int read_porting_options(hw_driver *driver) {
             hw_request_take(request, given[i][0], given[i][1], driver->log) != HW_PROCEED)
             return HW_EXIT_TROUBLE;
     request->options.is_relocatable = plan->is_relocatable;
+    request->options.is_module = plan->code_suffix;
     driver->porting = request->options;
     driver->porting.rocm = hw_release_to_port_for(hw_rocm_of(driver->target), driver->porting.rocm);
     return HW_EXIT_OK;

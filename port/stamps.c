@@ -23,8 +23,9 @@ static hw_hash key_of(const hw_request *request) {
     const hw_options *o = &request->options;
     g_autofree char *here = g_get_current_dir();
     g_autoptr(GString) key = g_string_new(NULL);
-    g_string_printf(key, "%d %d %d %d %d %d %s", o->rocm, o->cuda_arch, o->native_warp,
-                    o->is_relocatable, request->torch_layout, request->torch_v2, here);
+    g_string_printf(key, "%d %d %d %d %d %d %d %s", o->rocm, o->cuda_arch, o->native_warp,
+                    o->is_relocatable, o->is_module, request->torch_layout, request->torch_v2,
+                    here);
     const GPtrArray *lists[] = {request->sources, request->include_dirs, request->includes,
                                 request->excludes, request->maps};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {

@@ -66,9 +66,9 @@ def benchmarks(top: Path, pattern: str) -> Iterator[Benchmark]:
         text = makefile.read_text(errors="replace")
         run = re.search(r"^run:.*\n.*\$\(program\)((?: +[\d.]+)+)\s*$", text, re.M)
         sources, flags = built_from(makefile.parent) if run else ([], [])
-        if run and sources and all(map(Path.exists, sources)):
-            if not any(OTHER_NEEDS.search(p.read_text(errors="replace")) for p in sources):
-                yield Benchmark(makefile.parent, sources, flags, shrunk(run[1].split()))
+        lacks = any(not p.exists() or OTHER_NEEDS.search(p.read_text("latin-1")) for p in sources)
+        if run and sources and not lacks:
+            yield Benchmark(makefile.parent, sources, flags, shrunk(run[1].split()))
 
 
 def hipwright(*words: object, work: Path, mutant: int = 0) -> subprocess.CompletedProcess[str]:

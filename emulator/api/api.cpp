@@ -10,3 +10,5 @@
 #include "emulator/api/graphs.cpp"
 #include "emulator/api/driver.cpp"
 #include "emulator/api/modules.cpp"
+#include "emulator/api/driver_images.cpp"
+#include "emulator/api/mappings.cpp"

@@ -262,6 +262,23 @@ static const struct {
     {ATTRIBUTE(CooperativeLaunch), 1},
     {ATTRIBUTE(MemoryPoolsSupported), 1},
     {ATTRIBUTE(StreamPrioritiesSupported), 1},
+    {ATTRIBUTE(MaxTexture1DWidth), 16384},
+    {ATTRIBUTE(MaxTexture2DWidth), 16384},
+    {ATTRIBUTE(MaxTexture2DHeight), 16384},
+    {ATTRIBUTE(MaxTexture3DWidth), 2048},
+    {ATTRIBUTE(MaxTexture3DHeight), 2048},
+    {ATTRIBUTE(MaxTexture3DDepth), 2048},
+    {ATTRIBUTE(SurfaceAlignment), texture_alignment},
+    {ATTRIBUTE(TccDriver), 0},
+    {ATTRIBUTE(ComputePreemptionSupported), 0},
+    {ATTRIBUTE(HostRegisterSupported), 1},
+    {ATTRIBUTE(HostNativeAtomicSupported), 0},
+    {ATTRIBUTE(GlobalL1CacheSupported), 1},
+    {ATTRIBUTE(LocalL1CacheSupported), 1},
+    {EITHER(cudaDevAttrPciDomainId, hipDeviceAttributePciDomainID), 0},
+    {EITHER(cudaDevAttrMaxTexture1DLayeredWidth, hipDeviceAttributeMaxTexture1DLayered), 16384},
+    {EITHER(cudaDevAttrMaxTexture2DLayeredWidth, hipDeviceAttributeMaxTexture2DLayered), 16384},
+    {EITHER(96, hipDeviceAttributeCooperativeMultiDeviceLaunch), 0},
     {EITHER(cudaDevAttrMultiProcessorCount, hipDeviceAttributeMultiprocessorCount),
      HW_MULTIPROCESSORS},
     {EITHER(cudaDevAttrGlobalMemoryBusWidth, hipDeviceAttributeMemoryBusWidth), bus_bits},
@@ -274,6 +291,15 @@ static const struct {
 #ifdef __HIP_PLATFORM_AMD__
     {hipDeviceAttributeSharedMemPerMultiprocessor, processor_shared},
     {hipDeviceAttributeImageSupport, has_images},
+#if HIP_VERSION_MAJOR >= 6
+    {hipDeviceAttributeVirtualMemoryManagementSupported, 1},
+#endif
+#else
+    {cudaDevAttrGpuOverlap, 1},
+    {cudaDevAttrMaxTexture1DLayeredLayers, 2048},
+    {cudaDevAttrMaxTexture2DLayeredHeight, 16384},
+    {cudaDevAttrMaxTexture2DLayeredLayers, 2048},
+    {102, 1}, // virtual memory, which only the driver API names
 #endif
 };
 

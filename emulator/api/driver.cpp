@@ -127,19 +127,6 @@ FILL(MemsetD8, uint8_t)
 FILL(MemsetD16, uint16_t)
 FILL(MemsetD32, uint32_t)
 
-DRIVER_AS(Memcpy2D, MemcpyParam2D, const EITHER(CUDA_MEMCPY2D, hip_Memcpy2D) * p) {
-    constexpr auto host = EITHER(CU_MEMORYTYPE_HOST, hipMemoryTypeHost),
-                   array = EITHER(CU_MEMORYTYPE_ARRAY, hipMemoryTypeArray);
-    if (p->srcMemoryType == array || p->dstMemoryType == array)
-        hw_emu_stop_unmodelled("an array of the driver API");
-    char *to = p->dstMemoryType == host ? (char *)p->dstHost : (char *)p->dstDevice;
-    const char *from =
-        p->srcMemoryType == host ? (const char *)p->srcHost : (const char *)p->srcDevice;
-    return api_Memcpy2D(to + p->dstY * p->dstPitch + p->dstXInBytes, p->dstPitch,
-                        from + p->srcY * p->srcPitch + p->srcXInBytes, p->srcPitch, p->WidthInBytes,
-                        p->Height, GPU(MemcpyDefault));
-}
-
 DRIVER_AS(GetErrorName, DrvGetErrorName, int status, const char **name) {
     return give(name, error_of(status).name);
 }

@@ -174,6 +174,12 @@ static char *file_of(LLVMMetadataRef scope) {
     return g_strndup(name, length);
 }
 
+bool hw_ir_is_in_library(const hw_ir *ir, LLVMValueRef instruction) {
+    LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
+    g_autofree char *file = place ? file_of(LLVMDILocationGetScope(place)) : NULL;
+    return file && hw_ir_is_library(ir, file);
+}
+
 // Falls back on the outermost place, and on the function's.
 static char *locate(const hw_ir *ir, LLVMValueRef at, uint32_t *line) {
     bool is_function = LLVMIsAFunction(at);

@@ -90,6 +90,7 @@ LLVMValueRef hw_ir_here(hw_ir *ir);
 // A new hw_site for an instruction or function: its innermost place in the program's own files.
 LLVMValueRef hw_ir_site(hw_ir *ir, LLVMValueRef at, uint32_t kind, uint32_t order, uint32_t id);
 bool hw_ir_is_library(const hw_ir *ir, const char *file);
+bool hw_ir_is_in_library(const hw_ir *ir, LLVMValueRef instruction);
 
 void hw_ir_replace(LLVMValueRef instruction, LLVMValueRef value);
 // Replaces a call with one that ends the program and names `what`.

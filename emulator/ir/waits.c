@@ -7,7 +7,10 @@
 
 #include <string.h>
 
-enum { BYPASS_BITS = 64 };
+enum {
+    BYPASS_BITS = 64,
+    READ_SHIFT = 32, // from the bit of a variable that was written to that of one that was read
+};
 
 static bool is_wait(LLVMValueRef instruction) {
     return hw_ir_calls(instruction, "hw_wait");
@@ -114,30 +117,32 @@ static uint64_t shared_bit(LLVMValueRef pointer) {
     LLVMValueRef base = pointer ? hw_ir_base(pointer) : NULL;
     if (!base || !LLVMIsAGlobalVariable(base) || hw_ir_space(base) != HW_SPACE_SHARED)
         return 0;
-    return UINT64_C(1) << (LLVMIsDeclaration(base) ? 0 : g_str_hash(hw_ir_name(base)) % 64);
+    return UINT64_C(1) << (LLVMIsDeclaration(base) ? 0 : g_str_hash(hw_ir_name(base)) % READ_SHIFT);
 }
 
-// Follows the shared variables written since the last wait through a block. With `ir`, adds a
-// wait before each read of one.
-static uint64_t follow_writes(hw_ir *ir, LLVMBasicBlockRef block, uint64_t written) {
+// Follows the shared variables touched since the last wait through a block. With `ir`, adds a wait
+// before each read of one that was written. ROCm's libraries also count on a wavefront's reads
+// coming before its next write.
+static uint64_t follow_shared(hw_ir *ir, LLVMBasicBlockRef block, uint64_t touched) {
     HW_EACH_IN_BLOCK (at, block) {
         bool copies = LLVMIsAMemCpyInst(at);
-        LLVMValueRef source = copies                ? LLVMGetOperand(at, 1)
-                              : LLVMIsALoadInst(at) ? hw_ir_accessed(at)
-                                                    : NULL;
-        LLVMValueRef target = copies                 ? LLVMGetOperand(at, 0)
-                              : LLVMIsAStoreInst(at) ? hw_ir_accessed(at)
-                                                     : NULL;
-        bool reads_written = ir && (shared_bit(source) & written);
-        if (reads_written)
+        uint64_t source = shared_bit(copies                ? LLVMGetOperand(at, 1)
+                                     : LLVMIsALoadInst(at) ? hw_ir_accessed(at)
+                                                           : NULL);
+        uint64_t target = shared_bit(copies                 ? LLVMGetOperand(at, 0)
+                                     : LLVMIsAStoreInst(at) ? hw_ir_accessed(at)
+                                                            : NULL);
+        bool conflicts = ir && (source & touched || (target << READ_SHIFT & touched &&
+                                                     ir->job->amd && hw_ir_is_in_library(ir, at)));
+        if (conflicts)
             add_wait(ir, at, HW_WAIT_STEP, NULL);
-        written = (reads_written || is_wait(at) ? 0 : written) | shared_bit(target);
+        touched = (conflicts || is_wait(at) ? 0 : touched) | target | source << READ_SHIFT;
     }
-    return written;
+    return touched;
 }
 
-// What may still be unread when each loop comes around, by the place of its header.
-static uint64_t *writes_carried_by_loops(const hw_flow *flow) {
+// What has been touched when each loop comes around, by the place of its header.
+static uint64_t *carried_by_loops(const hw_flow *flow) {
     unsigned count = flow->blocks->len;
     uint64_t *carried = g_new0(uint64_t, count);
     for (guint l = 0; l < flow->loops->len; l++) {
@@ -145,14 +150,14 @@ static uint64_t *writes_carried_by_loops(const hw_flow *flow) {
         g_autofree uint64_t *at_entry = g_new0(uint64_t, loop->end - loop->first);
         for (unsigned place = loop->first; place < MIN(loop->end, count); place++) {
             const hw_flow_block *block = block_at(flow, place);
-            uint64_t written =
-                follow_writes(NULL, block->block, at_entry[place - loop->first] | carried[place]);
+            uint64_t touched =
+                follow_shared(NULL, block->block, at_entry[place - loop->first] | carried[place]);
             for (guint i = 0; i < block->successors->len; i++) {
                 const hw_flow_block *next = block->successors->pdata[i];
                 if (next->place == loop->first)
-                    carried[loop->first] |= written;
+                    carried[loop->first] |= touched;
                 else if (hw_loop_holds(loop, next))
-                    at_entry[next->place - loop->first] |= written;
+                    at_entry[next->place - loop->first] |= touched;
             }
         }
     }
@@ -160,13 +165,13 @@ static uint64_t *writes_carried_by_loops(const hw_flow *flow) {
 }
 
 // Code from before __syncwarp passes values through shared memory with nothing to mark the place.
-static void order_shared_reads(hw_ir *ir, const hw_flow *flow) {
-    g_autofree uint64_t *at_entry = writes_carried_by_loops(flow);
+static void order_shared_accesses(hw_ir *ir, const hw_flow *flow) {
+    g_autofree uint64_t *at_entry = carried_by_loops(flow);
     for (unsigned place = 0; place < flow->blocks->len; place++) {
         const hw_flow_block *block = block_at(flow, place);
-        uint64_t written = follow_writes(ir, block->block, at_entry[place]);
+        uint64_t touched = follow_shared(ir, block->block, at_entry[place]);
         for (guint i = 0; i < block->successors->len; i++)
-            at_entry[((hw_flow_block *)block->successors->pdata[i])->place] |= written;
+            at_entry[((hw_flow_block *)block->successors->pdata[i])->place] |= touched;
     }
 }
 
@@ -327,7 +332,7 @@ void hw_ir_order_waits(hw_ir *ir, LLVMValueRef function) {
     g_auto(hw_flow) flow = hw_flow_of(function);
     for (guint place = 0; place < flow.blocks->len; place++)
         order_accesses(ir, block_at(&flow, place)->block);
-    order_shared_reads(ir, &flow);
+    order_shared_accesses(ir, &flow);
     for (guint i = 0; i < flow.loops->len; i++)
         order_loop(ir, &flow, flow.loops->pdata[i]);
     // Barriers have their bits kernel by kernel; the rare one that was not inlined has none.

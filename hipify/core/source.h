@@ -13,6 +13,7 @@ typedef struct {
     int cuda_arch;       // what __CUDA_ARCH__ stands for
     bool native_warp;    // keep the hardware's warp width
     bool is_relocatable; // the device code is compiled separately
+    bool is_module;      // it is compiled alone, to be loaded by the driver API
     int jobs;
     const struct hw_overlay *overlay; // maps and PyTorch's names, or NULL
     // Called from any thread after each file of a phase. May be NULL.

@@ -47,4 +47,10 @@ void hw_specify_member(hw_source *source, const hw_token *name, const char *spec
 // declaration. Any other kind of declaration is left alone.
 void hw_make_room(hw_source *source, const hw_token *name);
 
+// If the keyword is in a plain definition of device variables, returns its `;` and adds a use of
+// each to `uses`. Otherwise NULL.
+const hw_token *hw_read_device_variables(const hw_token *keyword, GString *uses);
+// In a module of nvcc's, a program finds static variables by their names too.
+void hw_export_device_variables(hw_source *source);
+
 #endif

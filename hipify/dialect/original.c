@@ -42,6 +42,13 @@ static void make_room_for_barriers(hw_source *source) {
         }
 }
 
+bool hw_adapt_module(GString *text) {
+    hw_source *source = scan(text);
+    if (source)
+        hw_export_device_variables(source);
+    return source && write_back(source, text);
+}
+
 bool hw_adapt_original(GString *text, GPtrArray *headers) {
     hw_source *source = scan(text);
     if (!source)

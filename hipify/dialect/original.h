@@ -14,6 +14,9 @@
 // what the text includes to `headers`, unless that is NULL.
 bool hw_adapt_original(GString *text, GPtrArray *headers);
 
+// The same for what a module needs besides.
+bool hw_adapt_module(GString *text);
+
 // The text that clang has read as `path`, the same object each time; NULL if there is none.
 typedef GString *hw_text_of(const char *path, void *context);
 

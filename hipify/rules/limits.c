@@ -53,17 +53,21 @@ static bool has_texture_references(hw_source *source) {
 
 // The port does in software what the hardware's images cannot, but references have only those.
 static void check_images(hw_source *source) {
-    HW_EACH_OF (token, source, "cudaFilterModeLinear cudaBoundaryModeClamp") {
-        bool filters = hw_is(token, "cudaFilterModeLinear");
+    HW_EACH_OF (token, source,
+                "cudaFilterModeLinear CU_TR_FILTER_MODE_LINEAR cudaCreateSurfaceObject "
+                "cuSurfObjectCreate") {
+        bool filters = !hw_is_one_of(token, "cudaCreateSurfaceObject cuSurfObjectCreate");
         if (token->flags & (HW_OWN | HW_NATIVE))
             continue;
         if (!has_texture_references(source)) {
-            hw_need_support(source, token, filters ? HW_SUPPORT_FILTERS : HW_SUPPORT_CLAMPS);
+            hw_need_support(source, token, filters ? HW_SUPPORT_FILTERS : HW_SUPPORT_HAS_SURFACES);
             continue;
         }
         hw_report(source, token, HW_WARNING, HW_CAVEAT, "use texture and surface objects", "%s",
-                  filters ? "gfx90a does not filter a texture reference"
-                          : "AMD GPUs do not clamp at the edge of a surface reference");
+                  filters
+                      ? "gfx90a does not filter a texture reference"
+                      : "beside texture references a surface is AMD's, which does not clamp and "
+                        "takes only values of its array's format");
         break;
     }
 }

@@ -28,25 +28,25 @@ typedef struct {
     unsigned flags, levels;
 } hw_array;
 
-// Defined if any part of the program filters a texture, or clamps at a surface's edge.
+// Defined if any part of the program filters a texture, or makes a surface.
 #ifdef __cplusplus
 extern "C" {
 #endif
-extern __attribute__((weak)) int hw_program_filters, hw_program_clamps;
+extern __attribute__((weak)) int hw_program_filters, hw_program_has_surfaces;
 #ifdef __cplusplus
 }
 #endif
 
-// Whether the GPU has images that do what the program needs. gfx90a does not filter, and none
-// clamps.
-static inline int hw_has_images(void) {
+// Whether the GPU has images that do what the program needs of an array with these flags. gfx90a
+// does not filter. AMD's surfaces convert by the format, where CUDA's move bytes, and never clamp.
+static inline int hw_has_images(unsigned flags) {
     int device = 0, has = 1;
     hipDeviceProp_t properties;
     if (hipGetDevice(&device) == hipSuccess)
         (void)hipDeviceGetAttribute(&has, hipDeviceAttributeImageSupport, device);
     if (has && &hw_program_filters && hipGetDeviceProperties(&properties, device) == hipSuccess)
         has = strncmp(properties.gcnArchName, "gfx90a", 6) != 0;
-    return has && !&hw_program_clamps;
+    return has && !(flags & hipArraySurfaceLoadStore && &hw_program_has_surfaces);
 }
 
 static inline size_t hw_at_least_one(size_t count) {
@@ -107,7 +107,7 @@ static inline hipError_t hw_malloc_3d_array(hipArray_t *array, const hipChannelF
                                             hipExtent extent, unsigned flags HW_BY_DEFAULT(0)) {
     hw_array *made;
     hipError_t error;
-    if (hw_has_images())
+    if (hw_has_images(flags))
         return hipMalloc3DArray(array, format, extent, flags);
     error = array ? hw_new_levels(&made, format, extent, 1, flags) : hipErrorInvalidValue;
     if (error == hipSuccess)
@@ -118,7 +118,7 @@ static inline hipError_t hw_malloc_3d_array(hipArray_t *array, const hipChannelF
 static inline hipError_t hw_malloc_array(hipArray_t *array, const hipChannelFormatDesc *format,
                                          size_t width, size_t height HW_BY_DEFAULT(0),
                                          unsigned flags HW_BY_DEFAULT(0)) {
-    return hw_has_images()
+    return hw_has_images(flags)
                ? hipMallocArray(array, format, width, height, flags)
                : hw_malloc_3d_array(array, format, make_hipExtent(width, height, 0), flags);
 }
@@ -129,7 +129,7 @@ static inline hipError_t hw_malloc_mipmapped_array(hipMipmappedArray_t *array,
                                                    unsigned flags HW_BY_DEFAULT(0)) {
     hw_array *made;
     hipError_t error;
-    if (hw_has_images())
+    if (hw_has_images(flags))
         return hipMallocMipmappedArray(array, format, extent, levels, flags);
     error = array ? hw_new_levels(&made, format, extent, levels, flags) : hipErrorInvalidValue;
     if (error == hipSuccess)

@@ -46,6 +46,17 @@ HW_DEVICE unsigned hw_sad(int a, int b, unsigned c) {
     return (a < b ? (unsigned)b - (unsigned)a : (unsigned)a - (unsigned)b) + c;
 }
 
+// HIP's take subnormal numbers for zero.
+HW_DEVICE float hw_expf(float x) {
+    return __builtin_exp2f(1.44269504f * x);
+}
+HW_DEVICE float hw_exp10f(float x) {
+    return __builtin_exp2f(3.32192809f * x);
+}
+HW_DEVICE float hw_log2f(float x) {
+    return __builtin_log2f(x);
+}
+
 // NaN gives 0.
 HW_DEVICE float hw_saturatef(float x) {
     return x > 0 ? __builtin_fminf(x, 1) : 0;

@@ -32,7 +32,7 @@ static inline int hw_needs_software(const hipResourceDesc *resource) {
             hipSuccess &&
         step && resource->res.pitch2D.pitchInBytes % (size_t)step)
         return 1;
-    return !hw_has_images();
+    return !hw_has_images(0);
 }
 
 static inline void hw_add_level(hw_image *image, const hipChannelFormatDesc *format, void *texels,

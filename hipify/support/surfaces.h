@@ -23,8 +23,6 @@ HW_DEVICE Value *on_surface(hipSurfaceObject_t surface, int x, int y, int z, int
 }
 } // namespace hw
 
-// Outside an image AMD's hardware reads zeros and writes nothing, so a program that clamps has
-// none.
 #define HW_SURFACE(shape, parameters, arguments, ...)                                              \
     template <class Value>                                                                         \
     HW_DEVICE void hw_surf##shape##write(Value value, hipSurfaceObject_t surface,                  \

@@ -120,8 +120,17 @@ template <kind Kind, int Columns, int Depth> struct in_quads : sums_in_columns<C
     static HW_DEVICE sums multiply(registers<a_words> a, registers<b_words> b, sums c) {
         typedef vector<unsigned, 8> whole;
 #if HW_MATRIX_CORES == 9
-        return may_use_cores() ? natively<Kind, Kind>::run(in_quads(), a, b, c)
-                               : alone(bits<whole>(a), bits<whole>(b), c);
+        auto upper = c.lo, lower = c.hi;
+        if (may_use_cores()) {
+            c = natively<Kind, Kind>::run(in_quads(), a, b, c);
+            upper = c.lo, lower = c.hi;
+        } else {
+            c = alone(bits<whole>(a), bits<whole>(b), c);
+            upper = c.lo, lower = c.hi;
+            // Joined as one vector, the two ways would cost the first some copies.
+            asm volatile("" : "+v"(upper), "+v"(lower));
+        }
+        return __builtin_shufflevector(upper, lower, 0, 1, 2, 3, 4, 5, 6, 7);
 #else
         return by_shuffles(bits<whole>(a), bits<whole>(b), c);
 #endif

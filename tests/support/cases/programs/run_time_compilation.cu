@@ -11,10 +11,12 @@ static const char *source = R"(
 #include "lib/twice.h"
 typedef unsigned long long uint64_t;
 namespace n { __constant__ int offset; }
+static __device__ float exponent;
 template <class T> __global__ void sums(char unused, T *out) {
     T v = threadIdx.x;
     for (int step = warpSize / 2; step; step /= 2) v += __shfl_xor_sync(~0u, v, step);
     out[threadIdx.x] = twice(v) + n::offset + sizeof(uint64_t);
+    if (!(fabsf(__log2f(__expf(exponent)) + 137.06f) < 0.1f)) out[threadIdx.x] = -1; // by a subnormal number
 })";
 
 #define CHECK(condition) \
@@ -40,7 +42,7 @@ int main() {
 
     CUmodule module;
     CUfunction sums, none;
-    CUdeviceptr offset;
+    CUdeviceptr offset, exponent;
     struct {
         char unused;
         CUdeviceptr out;
@@ -50,6 +52,8 @@ int main() {
     CHECK(cuModuleGetFunction(&none, module, "none") == CUDA_ERROR_NOT_FOUND);
     CHECK(!cuModuleGetGlobal(&offset, &size, module, variable_name) && size == 4);
     int got[64];
+    float number = -95;
+    CHECK(!cuModuleGetGlobal(&exponent, &size, module, "exponent") && !cuMemcpyHtoD(exponent, &number, size));
     CHECK(!cuMemsetD32(offset, 1000, 1) && !cuMemAlloc(&packed.out, sizeof got));
     size = sizeof packed;
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};

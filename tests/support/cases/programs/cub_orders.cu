@@ -1,4 +1,5 @@
-// Floating-point keys that are sorted by their upper bits only.
+// Floating-point keys that are sorted by their upper bits only; a scan whose operands cannot be
+// swapped, and whose prefix rocPRIM stores where the wavefront has just read.
 #include <cub/cub.cuh>
 #include <algorithm>
 #include <cstdio>
@@ -12,7 +13,22 @@ static unsigned rank_of(float x) {
     return (bits >> 31 ? ~bits : bits | 1u << 31) >> 23;
 }
 
+struct Then {
+    __device__ uint2 operator()(uint2 a, uint2 b) const { return make_uint2(a.x * b.x, a.y * b.x + b.y); }
+};
+
+__global__ void scan() {
+    using Scan = cub::BlockScan<uint2, 128, cub::BLOCK_SCAN_RAKING>;
+    __shared__ Scan::TempStorage room;
+    auto prefix = [](uint2) { return make_uint2(5, 9); };
+    uint2 got, right = make_uint2(5, 9);
+    Scan(room).ExclusiveScan(make_uint2(3, threadIdx.x + 1), got, Then(), prefix);
+    for (unsigned i = 0; i < threadIdx.x; i++) right = Then()(right, make_uint2(3, i + 1));
+    if (got.x != right.x || got.y != right.y) printf("FAIL in thread %u\n", threadIdx.x);
+}
+
 int main() {
+    scan<<<1, 128>>>();
     float *keys, *sorted;
     int *offsets;
     void *room = nullptr;
