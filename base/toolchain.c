@@ -220,14 +220,6 @@ const GPtrArray *hw_target_gpus(void) {
     return gpus;
 }
 
-const char *hw_gpu_advice(const char *messages) {
-    if (!strstr(messages, "The image/texture API not supported on the device"))
-        return NULL;
-    return "gfx942 and later CDNA GPUs have no instructions for textures: use a texture object, "
-           "which is ported to software, or compile for a GPU that has them, as with "
-           "HIPWRIGHT_ARCH=gfx1100";
-}
-
 bool hw_check_gpus(const GPtrArray *gpus, GError **error) {
     HW_EACH_TEXT (gpu, gpus)
         if (!g_regex_match_simple("^[a-z][-+:\\w]*\\z", *gpu, G_REGEX_RAW, 0)) {

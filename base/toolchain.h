@@ -53,9 +53,6 @@ hw_gpu hw_default_gpu(void);
 // default one.
 const GPtrArray *hw_target_gpus(void);
 
-// What to do if hipcc's `messages` say that the GPU lacks what the program uses, else NULL.
-const char *hw_gpu_advice(const char *messages);
-
 // hipcc hands these names to a shell. False, with `error` set, for one that is no GPU's.
 bool hw_check_gpus(const GPtrArray *gpus, GError **error);
 

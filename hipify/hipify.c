@@ -145,6 +145,7 @@ static void port_syntax(hw_source *source) {
     hw_port_conversions(source);
     hw_port_layouts(source);
     hw_port_fragments(source);
+    hw_port_images(source);
     hw_port_language(source);
     hw_port_relocatable_variables(source);
     if (source->options->is_module)

@@ -265,9 +265,6 @@ static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray
         status == HW_EXIT_OK ? hw_leniency_warning(&attempts) : hw_failure_of(&attempts);
     unwrap_stoppers(&said);
     hw_say(driver.log, "%s%s", status == HW_EXIT_OK && messages ? messages : "", said);
-    const char *advice = status == HW_EXIT_OK ? NULL : hw_gpu_advice(attempts.last);
-    if (advice)
-        hw_note(driver.log, "%s", advice);
     return status;
 }
 

@@ -84,7 +84,7 @@ static void report(const hw_inputs *inputs, const unit *u) {
     g_autofree char *warning = hw_leniency_warning(&u->attempts);
     g_autofree char *flags = hw_leniency_advice(&u->attempts);
     g_autofree char *lenient = g_strconcat("nvcc overlooks such errors; ", flags, NULL);
-    const char *advice = u->needs_leniency ? lenient : hw_gpu_advice(u->attempts.last);
+    const char *advice = u->needs_leniency ? lenient : NULL;
     g_string_append(text, u->needs_leniency ? warning : "");
     g_autoptr(GRegex) stub_lines = g_regex_new("^In file included from \\" HW_BOOKKEEPING ".*\n",
                                                G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);

@@ -33,6 +33,14 @@ HOOK(void, RegisterVar, void *module, void *shadow, char *, const char *name) {
     hw_emu_module_bind_variable(module, shadow, name);
 }
 
+HOOK(void, RegisterTexture, void *module, void *shadow, char *, const char *name) {
+    hw_emu_module_bind_variable(module, shadow, name);
+}
+
+HOOK(void, RegisterSurface, void *module, void *shadow, char *, const char *name) {
+    hw_emu_module_bind_variable(module, shadow, name);
+}
+
 HOOK(void, RegisterManagedVar, void *module, void **pointer, void *initial, const char *name,
      size_t size) {
     hw_emu_module_bind_managed(module, pointer, initial, name, size);

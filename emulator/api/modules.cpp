@@ -17,18 +17,64 @@ DRIVER(ModuleLoadData, Module **module, const char *image) {
 }
 
 DRIVER(ModuleLoad, Module **module, const char *path) {
-    char *image = hw_module_file(path);
+    char *image = hw_module_file(path, nullptr);
     int status = image ? driver_ModuleLoadData(module, image) : finish(HW_FILE_NOT_FOUND);
     free(image);
     return status;
 }
 
-DRIVER(ModuleLoadDataEx, Module **module, const char *image, unsigned count, const int *options,
-       void **values) {
+static void clear_logs(unsigned count, const int *options, void **values) {
     for (unsigned i = 0; i < count; i++)
         if ((options[i] == 3 || options[i] == 5) && values[i])
-            *static_cast<char *>(values[i]) = 0; // the logs
+            *static_cast<char *>(values[i]) = 0;
+}
+
+DRIVER(ModuleLoadDataEx, Module **module, const char *image, unsigned count, const int *options,
+       void **values) {
+    clear_logs(count, options, values);
     return driver_ModuleLoadData(module, image);
+}
+
+struct Link {
+    char *image;
+    size_t size;
+};
+
+DRIVER(LinkCreate, unsigned count, const int *options, void **values, Link **link) {
+    clear_logs(count, options, values);
+    *link = static_cast<Link *>(calloc(1, sizeof(Link)));
+    return finish(HW_SUCCESS);
+}
+
+DRIVER(LinkAddData, Link *link, int, const void *image, size_t size) {
+    if (link->image)
+        hw_emu_stop_unmodelled("a link of several modules");
+    *link = {static_cast<char *>(calloc(size + 1, 1)), size};
+    memcpy(link->image, image, size);
+    return finish(HW_SUCCESS);
+}
+
+DRIVER(LinkAddFile, Link *link, int type, const char *path) {
+    size_t size;
+    char *image = hw_module_file(path, &size);
+    int status = strstr(path, "cudadevrt") ? finish(HW_SUCCESS)
+                 : image                   ? driver_LinkAddData(link, type, image, size)
+                                           : finish(HW_FILE_NOT_FOUND);
+    free(image);
+    return status;
+}
+
+DRIVER(LinkComplete, Link *link, void **image, size_t *size) {
+    *image = link->image;
+    if (size)
+        *size = link->size;
+    return finish(link->image ? HW_SUCCESS : HW_INVALID_VALUE);
+}
+
+DRIVER(LinkDestroy, Link *link) {
+    free(link->image);
+    free(link);
+    return finish(HW_SUCCESS);
 }
 
 DRIVER(ModuleUnload, Module *module) {

@@ -152,38 +152,6 @@ static bool is_constructed(const hw_token *open, const hw_token *name) {
     return false;
 }
 
-// A reference would not do in place of the name, since a lambda would copy what it refers to.
-static void port_uses(hw_source *source, const hw_token *declared) {
-    const hw_token *end = hw_partner(hw_parent(declared));
-    for (const hw_token *t = declared + 1; t < end; t++)
-        if (hw_same(t, declared) && !hw_is_member_access(t) && !hw_qualifier(t) &&
-            (hw_nearest_declaration(t) == declared || !hw_nearest_declaration(t)))
-            hw_insert_after(source, t, ".get()");
-}
-
-// In `__shared__ Type name[N];` or `__shared__ Type a, b;` the names become room for the objects.
-static void port_shared(hw_source *source, const hw_token *keyword, const hw_token *open) {
-    const hw_token *type = keyword + 1, *close = hw_template_close(type + 1);
-    const hw_token *name = (close ? close : type) + 1, *end = name + 1;
-    if (name->kind != HW_IDENTIFIER)
-        return;
-    while (hw_is(end, "[") && end->partner > 1)
-        end = hw_next(end);
-    bool is_array = end > name + 1;
-    while (!is_array && hw_is(end, ",") && end[1].kind == HW_IDENTIFIER)
-        end += 2;
-    if (!hw_is(end, ";") || hw_is(keyword - 1, "extern") || !hw_in_body(keyword) ||
-        !is_constructed(open, type))
-        return;
-    g_autofree char *spelled = hw_spelling(name), *rest = g_strconcat("> ", spelled, NULL);
-    hw_insert_before(source, type, "hw_room_for<");
-    hw_edit(source, name, hw_end(name - 1), hw_end(name), "");
-    hw_insert_after(source, is_array ? end - 1 : name, rest);
-    for (const hw_token *t = name; t < (is_array ? name + 1 : end); t += 2)
-        port_uses(source, t);
-    hw_need_support(source, keyword, HW_SUPPORT_SHARED);
-}
-
 // The names in `a[N], *b;`. Returns the semicolon, or NULL if it is anything else.
 static const hw_token *read_declarators(const hw_token *t, GPtrArray *names) {
     for (;; t++) {
@@ -200,7 +168,7 @@ static const hw_token *read_declarators(const hw_token *t, GPtrArray *names) {
 }
 
 // The declaration becomes that of a structure's members, which gives their types, and each name a
-// constant reference, which no lambda copies. The emulator's prelude has hw_room.
+// constant reference, which no lambda copies. The emulator's prelude and shared.h have hw_room.
 void hw_make_room(hw_source *source, const hw_token *name) {
     const hw_token *keyword = name;
     while (keyword->kind != HW_END && !hw_is_one_of(keyword, "__shared__ ; {"))
@@ -219,9 +187,25 @@ void hw_make_room(hw_source *source, const hw_token *name) {
     HW_EACH_TEXT (each, names)
         g_string_append_printf(rooms,
                                " __shared__ hw_room<decltype(%1$s::%2$s), alignof(%1$s)> %3$s%2$s;"
-                               " static constexpr auto &%2$s = %3$s%2$s.value;",
-                               like, *each, HW_ROOM_PREFIX);
+                               " %4$sconstexpr auto &%2$s = %3$s%2$s.value;",
+                               like, *each, HW_ROOM_PREFIX, hw_in_body(name) ? "" : "static ");
     hw_replace(source, end, rooms->str);
+}
+
+// The type in a declaration that has __shared__, or NULL.
+static const hw_token *shared_type(const hw_token *keyword) {
+    const hw_token *t = keyword + 1;
+    while (hw_is_one_of(t, "volatile const static __device__ __align__ alignas __attribute__"))
+        t = hw_is(t + 1, "(") ? hw_next(t + 1) : t + 1;
+    return t->kind == HW_IDENTIFIER && !hw_is(declaration_start(keyword), "extern") ? t : NULL;
+}
+
+static void port_shared(hw_source *source, const hw_token *type, const hw_token *open) {
+    const hw_token *name = (hw_template_close(type + 1) ?: type) + 1;
+    if (name->kind != HW_IDENTIFIER || !is_constructed(open, type))
+        return;
+    hw_make_room(source, name);
+    hw_need_support(source, type, HW_SUPPORT_SHARED);
 }
 
 // `Class::name(` or `Class::~name(`, outside any function or class.
@@ -238,14 +222,14 @@ void hw_port_classes(hw_source *source) {
     g_autoptr(GHashTable) classes = NULL;
     HW_EACH_OF (t, source, ":: __shared__") {
         const hw_token *member = hw_is(t, "::") ? member_defined_at(t) : NULL;
-        bool is_shared = hw_is(t, "__shared__") && t[1].kind == HW_IDENTIFIER;
-        if ((!member && !is_shared) || t->flags & (HW_NATIVE | HW_IN_DIRECTIVE))
+        const hw_token *type = hw_is(t, "__shared__") ? shared_type(t) : NULL;
+        if ((!member && !type) || t->flags & (HW_NATIVE | HW_IN_DIRECTIVE))
             continue;
         if (member && hw_is_one_of(t - 1, "> >>") && source->unit_libraries & HW_LIBRARY_DEVICE)
             port_parameters(source, member);
         classes = classes ? classes : visible_classes(source);
-        const hw_token *open = g_hash_table_lookup(classes, member ? hw_qualifier(t + 1) : t + 1);
+        const hw_token *open = g_hash_table_lookup(classes, member ? hw_qualifier(t + 1) : type);
         if (open)
-            member ? port_definition(source, member, open) : port_shared(source, t, open);
+            member ? port_definition(source, member, open) : port_shared(source, type, open);
     }
 }

@@ -1,4 +1,5 @@
 // Finds the braces that fill a vector, or something that holds vectors.
+#include "hipify/core/unit.h"
 #include "hipify/rules/initializers.h"
 #include "hipify/rules/rules.h"
 
@@ -133,6 +134,49 @@ static void port_uses(const hw_initializers *context) {
     }
 }
 
+// The type of a parameter that is passed by value or by reference, or NULL.
+static const hw_token *parameter_type(const hw_function *function, int position) {
+    hw_range parameters[HW_MAX_ARGUMENTS];
+    if (function->is_macro || !function->parameters ||
+        hw_split_arguments(function->parameters, parameters, false) <= position)
+        return NULL;
+    const hw_token *type = parameters[position].first, *last = parameters[position].last;
+    type += hw_is(type, "const");
+    const hw_token *name = type + 1 + hw_is(type + 1, "const");
+    name += hw_is(name, "&");
+    return name >= last || hw_is(name + 1, "=") ? type : NULL;
+}
+
+// `f({1, 2})`, where all definitions of `f` take the same type.
+static void port_argument(const hw_initializers *context, hw_unit *unit, const hw_token *open) {
+    const hw_token *call = hw_parent(open), *type = NULL;
+    hw_range arguments[HW_MAX_ARGUMENTS];
+    if (!call || !hw_is(call, "(") || call[-1].kind != HW_IDENTIFIER)
+        return;
+    int count = hw_split_arguments(call, arguments, false), position = 0;
+    while (position < count && arguments[position].first != open)
+        position++;
+    if (position >= count)
+        return;
+    HW_EACH (hw_function, function, hw_definitions_of(unit, call - 1)) {
+        const hw_token *own = parameter_type(function, position);
+        if (!own || (type && !hw_same(own, type)))
+            return;
+        type = own;
+    }
+    if (type && hw_components(context->aliases, type) != HW_ANY_COMPONENTS &&
+        hw_holds_vector(context, type))
+        port_braces(&(typed){context, type}, NULL, open);
+}
+
+static void port_arguments(const hw_initializers *context) {
+    g_auto(hw_unit) unit = hw_unit_of(context->source);
+    HW_EACH_OF (open, context->source, "{")
+        if (hw_is_char(open - 1, "(,") && open->partner > 1 && !(open->flags & HW_NATIVE) &&
+            !hw_is_exhausted(&unit))
+            port_argument(context, &unit, open);
+}
+
 // HIP's are aliases, which neither follow `struct` nor can be declared ahead.
 static void drop_struct(hw_source *source, const hw_token *type) {
     if (hw_is(type - 1, "struct") && hw_is_vector_itself(type) && !hw_is_char(type + 1, "{:") &&
@@ -180,4 +224,5 @@ void hw_port_vector_braces(hw_source *source) {
     }
     if (has_any)
         port_uses(&context);
+    port_arguments(&context);
 }

@@ -1,5 +1,6 @@
-// Conversions that CUDA's types have and HIP's lack: between dim3 and uint3, and between half and
-// bfloat16. hw_converted leaves any other value as it is, so a wrong guess does no harm.
+// Conversions that CUDA's types have and HIP's lack: between dim3 and uint3, and to bfloat16 from
+// long long or half, and back to half. hw_converted leaves any other value as it is, so a wrong
+// guess does no harm.
 #include "hipify/rules/rules.h"
 
 #include "hipify/rules/vectors.h"
@@ -77,15 +78,26 @@ static bool is_generic_cast(GHashTable *parameters, const hw_token *given, const
            !hw_same(given, target);
 }
 
-static void port_value(hw_source *source, const hw_variables *variables, GHashTable *parameters,
-                       const hw_token *name) {
-    const hw_token *first = hw_start_of_access(name), *after = hw_after_subscripts(name);
-    if (!first || name->flags & HW_NATIVE)
-        return;
-    hw_range value = {first - (hw_is(first - 1, "*") && hw_is_char(first - 2, "=({")),
-                      hw_is(after, "(") && after->partner ? hw_partner(after) : after - 1};
-    if (hw_is_one_of(value.last + 1, ". -> ("))
-        return;
+// The initializer, the assigned value or all that is in parentheses, around a part of it.
+static hw_range whole_value(hw_range part) {
+    enum { LONGEST = 64 };
+    hw_range value = part;
+    for (int n = 0;
+         n < LONGEST && value.first[-1].kind != HW_END && !hw_is_char(value.first - 1, "=({[,;}");
+         n++)
+        value.first += MIN(value.first[-1].partner, 0) - 1;
+    for (int n = 0;
+         n < LONGEST && value.last[1].kind != HW_END && !hw_is_char(value.last + 1, "=)}],;{"); n++)
+        value.last = hw_next(value.last + 1) - 1;
+    for (const hw_token *t = value.first; t < value.last; t = hw_next(t))
+        if (hw_is(t, "<") && hw_template_close(t) > value.last)
+            return part;
+    return hw_is_char(value.first - 1, "=(") ? value : part;
+}
+
+// Converts `value`, which has the type of `name` or may have it. False if nothing was needed.
+static bool convert(hw_source *source, const hw_variables *variables, GHashTable *parameters,
+                    const hw_token *name, hw_range value, bool is_sure) {
     const hw_token *target = target_of(value);
     bool is_variable = target && hw_has_variable(variables, target);
     const hw_token *wanted = is_variable ? type_at(variables, target) : target;
@@ -95,19 +107,43 @@ static void port_value(hw_source *source, const hw_variables *variables, GHashTa
         is_variable = false;
     }
     const hw_token *given = wanted ? type_at(variables, name) : NULL;
+    if (is_sure && given && hw_is(given, "long") && hw_is_one_of(wanted, BFLOATS)) {
+        hw_wrap(source, value,
+                hw_is(given - 2, "unsigned") ? "hw_ull2bfloat16_rn(" : "hw_ll2bfloat16_rn(", ")");
+        hw_need_support(source, name, HW_SUPPORT_BFLOAT16);
+        return true;
+    }
     if (!given || !(are_strangers(given, wanted) || are_strangers(wanted, given) ||
-                    is_generic_cast(parameters, given, target)))
-        return;
+                    (is_sure && is_generic_cast(parameters, given, target))))
+        return false;
     const char *hip = hw_names[target->name].hip;
     const hw_token *start = is_variable ? hw_start_of_access(target) ?: target : target;
     g_autofree char *spelled = g_strndup(start->text, hw_end(target) - start->text);
     if (strchr(spelled, '\n'))
-        return;
+        return false;
     g_autofree char *call = is_variable ? g_strdup_printf("hw_converted<decltype(%s)>(", spelled)
                                         : g_strdup_printf("hw_converted<%s>(", hip ? hip : spelled);
-    hw_insert_before(source, value.first, call);
-    hw_insert_after(source, value.last, ")");
+    hw_wrap(source, value, call, ")");
     hw_need_support(source, name, HW_SUPPORT_VECTORS);
+    return true;
+}
+
+// Returns the end of what was converted, or the name.
+static const hw_token *port_value(hw_source *source, const hw_variables *variables,
+                                  GHashTable *parameters, const hw_token *name) {
+    const hw_token *first = hw_start_of_access(name), *after = hw_after_subscripts(name);
+    if (!first || name->flags & HW_NATIVE)
+        return name;
+    hw_range value = {first - (hw_is(first - 1, "*") && hw_is_char(first - 2, "=({")),
+                      hw_is(after, "(") && after->partner ? hw_partner(after) : after - 1};
+    if (hw_is_one_of(value.last + 1, ". -> (") ||
+        convert(source, variables, parameters, name, value, true))
+        return name;
+    hw_range whole = whole_value(value);
+    return (whole.first != value.first || whole.last != value.last) &&
+                   convert(source, variables, parameters, name, whole, false)
+               ? whole.last
+               : name;
 }
 
 void hw_port_conversions(hw_source *source) {
@@ -118,6 +154,9 @@ void hw_port_conversions(hw_source *source) {
     HW_EACH_OF (type, source, SIZES " " HALVES " " BFLOATS)
         if (!(type->flags & (HW_NATIVE | HW_OWN)))
             add_declared(variables, type);
+    HW_EACH_OF (type, source, "long")
+        if (hw_is(type - 1, "long") && !(type->flags & HW_NATIVE))
+            add_declared(variables, type);
     g_autoptr(GHashTable) parameters = g_hash_table_new(hw_token_hash, hw_token_equal);
     if (source->unit_libraries & HW_LIBRARY_BF16)
         hw_add_template_parameters(source, parameters);
@@ -125,9 +164,13 @@ void hw_port_conversions(hw_source *source) {
         HW_EACH_TOKEN (type, source)
             if (type->kind == HW_IDENTIFIER && g_hash_table_contains(parameters, type))
                 add_declared(variables, type);
+    const hw_token *done = NULL;
     HW_EACH_TOKEN (token, source)
         if (token->kind == HW_IDENTIFIER &&
+            (!done || token > done || hw_parent(token) != hw_parent(done)) &&
             (hw_has_variable(variables, token) || hw_is_one_of(token, "blockDim gridDim") ||
-             (hw_is(token + 1, "(") && hw_is_one_of(token, "dim3 " MAKERS))))
-            port_value(source, variables, parameters, token);
+             (hw_is(token + 1, "(") && hw_is_one_of(token, "dim3 " MAKERS)))) {
+            const hw_token *end = port_value(source, variables, parameters, token);
+            done = end > token ? end : done;
+        }
 }

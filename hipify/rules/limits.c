@@ -1,5 +1,4 @@
 // What no translation can make right.
-#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 
 static bool is_host_call(const hw_name *name) {
@@ -41,37 +40,6 @@ static void check_launches(hw_source *source) {
                       "AMD GPUs cannot launch a kernel from a kernel");
 }
 
-static bool has_texture_references(hw_source *source) {
-    g_auto(hw_unit) unit = hw_unit_of(source);
-    const GPtrArray *files = hw_files_of(&unit);
-    for (guint i = 0; i < files->len; i++)
-        HW_EACH_OF (token, files->pdata[i], "texture surface")
-            if (hw_is(token + 1, "<") && !(token->flags & HW_DEAD))
-                return true;
-    return false;
-}
-
-// The port does in software what the hardware's images cannot, but references have only those.
-static void check_images(hw_source *source) {
-    HW_EACH_OF (token, source,
-                "cudaFilterModeLinear CU_TR_FILTER_MODE_LINEAR cudaCreateSurfaceObject "
-                "cuSurfObjectCreate") {
-        bool filters = !hw_is_one_of(token, "cudaCreateSurfaceObject cuSurfObjectCreate");
-        if (token->flags & (HW_OWN | HW_NATIVE))
-            continue;
-        if (!has_texture_references(source)) {
-            hw_need_support(source, token, filters ? HW_SUPPORT_FILTERS : HW_SUPPORT_HAS_SURFACES);
-            continue;
-        }
-        hw_report(source, token, HW_WARNING, HW_CAVEAT, "use texture and surface objects", "%s",
-                  filters
-                      ? "gfx90a does not filter a texture reference"
-                      : "beside texture references a surface is AMD's, which does not clamp and "
-                        "takes only values of its array's format");
-        break;
-    }
-}
-
 static bool is_ported_head(const hw_token *token) {
     return hw_is(token + 1, "(") && token[1].partner && !(token->flags & HW_NATIVE);
 }
@@ -81,7 +49,6 @@ void hw_report_limits(hw_source *source) {
     if (libraries & HW_LIBRARY_CUB && !source->options->native_warp)
         check_warp_stripes(source);
     check_launches(source);
-    check_images(source);
     HW_EACH_NAMED (token, source)
         if (hw_names[token->name].library & HW_LIBRARY_RUNTIME &&
             hw_names[token->name].kind == HW_FUNCTION && is_ported_head(token))

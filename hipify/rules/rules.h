@@ -53,6 +53,9 @@ void hw_port_layouts(hw_source *source);
 // Whether wmma's fragments need NVIDIA's order.
 void hw_port_fragments(hw_source *source);
 
+// What textures and surfaces are used for, and references to them.
+void hw_port_images(hw_source *source);
+
 // The members of __half2 variables, and a uint3 in a launch.
 void hw_port_variables(hw_source *source);
 

@@ -23,8 +23,8 @@ static inline char *hw_decoded_code(const char *text) {
     return code;
 }
 
-// From malloc, with a NUL after it; or NULL.
-static inline char *hw_module_file(const char *path) {
+// From malloc, with a NUL after it; or NULL. `length` may be NULL.
+static inline char *hw_module_file(const char *path, size_t *length) {
     FILE *file = path ? fopen(path, "rb") : NULL;
     long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
     char *image = size < 0 ? NULL : (char *)calloc((size_t)size + 1, 1);
@@ -32,6 +32,8 @@ static inline char *hw_module_file(const char *path) {
         free(image), image = NULL;
     if (file)
         fclose(file);
+    if (length)
+        *length = (size_t)size;
     return image;
 }
 

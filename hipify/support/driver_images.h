@@ -130,7 +130,7 @@ static inline int hw_runtime_resource(hipResourceDesc *to, const hw_driver_resou
     return format.f == hipChannelFormatKindFloat ? 32 : format.x;
 }
 
-static inline hipError_t hw_tex_object_create(hipTextureObject_t *object,
+static inline hipError_t hw_tex_object_create(hw_image_object *object,
                                               const hw_driver_resource *given,
                                               const HIP_TEXTURE_DESC *d,
                                               const HIP_RESOURCE_VIEW_DESC *view) {
@@ -156,7 +156,7 @@ static inline hipError_t hw_tex_object_create(hipTextureObject_t *object,
                                     (const struct hipResourceViewDesc *)view);
 }
 
-static inline hipError_t hw_surf_object_create(hipSurfaceObject_t *object,
+static inline hipError_t hw_surf_object_create(hw_image_object *object,
                                                const hw_driver_resource *given) {
     hipResourceDesc resource;
     if (given)

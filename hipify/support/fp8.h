@@ -2,6 +2,7 @@
 #ifndef HW_SUPPORT_FP8_H
 #define HW_SUPPORT_FP8_H
 #include "bfloat16.h"
+#include "raw_halves.h"
 // HIP's own work only on the host for gfx942, whose instructions have other formats. They also
 // differ for infinities, and make four values from two pairs in the other order.
 #if defined(HW_HAS_HIP_BFLOAT16) && __has_include(<hip/hip_fp8.h>)
@@ -98,7 +99,7 @@ template <class Other> HW_FP8 Other to_number(float a, std::false_type) {
 #define HW_PART(Raw, shift) hw::fp8::cast<Raw>((unsigned short)(hw::fp8::cast<unsigned>(a) >> shift))
 HW_ENCODERS(float, float, float2, float2, unsigned, a, a.x, a.y)
 HW_ENCODERS(double, double, double2, double2, unsigned long long, a, a.x, a.y)
-HW_ENCODERS(halfraw, __half_raw, halfraw2, __half2_raw, unsigned, hw::fp8::widen(hw::fp8::cast<__half>(a)),
+HW_ENCODERS(halfraw, __half_raw, halfraw2, hw_half2_raw, unsigned, hw::fp8::widen(hw::fp8::cast<__half>(a)),
             HW_PART(__half_raw, 0), HW_PART(__half_raw, 16))
 HW_ENCODERS(bfloat16raw, __hip_bfloat16_raw, bfloat16raw2, __hip_bfloat162_raw, unsigned, hw::fp8::widen(hw::fp8::cast<__hip_bfloat16>(a)),
             HW_PART(__hip_bfloat16_raw, 0), HW_PART(__hip_bfloat16_raw, 16))
@@ -110,10 +111,10 @@ HW_ENCODERS(bfloat16raw, __hip_bfloat16_raw, bfloat16raw2, __hip_bfloat162_raw, 
 HW_FP8 __half_raw hw_cvt_fp8_to_halfraw(unsigned char code, hw::fp8::format from) {
     return hw::fp8::cast<__half_raw>(hw::fp8::half_bits(hw::fp8::decode(code, from)));
 }
-HW_FP8 __half2_raw hw_cvt_fp8x2_to_halfraw2(unsigned short codes, hw::fp8::format from) {
+HW_FP8 hw_half2_raw hw_cvt_fp8x2_to_halfraw2(unsigned short codes, hw::fp8::format from) {
     unsigned low = hw::fp8::half_bits(hw::fp8::decode(codes & 0xff, from));
     unsigned high = hw::fp8::half_bits(hw::fp8::decode(codes >> 8, from));
-    return hw::fp8::cast<__half2_raw>(low | high << 16);
+    return hw::fp8::cast<hw_half2_raw>(low | high << 16);
 }
 
 // e8m0 is the exponent of a bfloat16 alone, but for its least and its NaN.
@@ -154,7 +155,7 @@ template <format Format> struct two {
     two() = default;
     explicit HW_FP8 two(float2 a) : __x(hw_cvt_float2_to_fp8x2(a, __HIP_SATFINITE, Format)) {}
     explicit HW_FP8 two(double2 a) : __x(hw_cvt_double2_to_fp8x2(a, __HIP_SATFINITE, Format)) {}
-    explicit HW_FP8 two(__half2 a) : __x(hw_cvt_halfraw2_to_fp8x2(cast<__half2_raw>(a), __HIP_SATFINITE, Format)) {}
+    explicit HW_FP8 two(__half2 a) : __x(hw_cvt_halfraw2_to_fp8x2(cast<hw_half2_raw>(a), __HIP_SATFINITE, Format)) {}
     explicit HW_FP8 two(__hip_bfloat162 a) : __x(hw_cvt_bfloat16raw2_to_fp8x2(cast<__hip_bfloat162_raw>(a), __HIP_SATFINITE, Format)) {}
 
     explicit HW_FP8 operator __half2() const { return cast<__half2>(hw_cvt_fp8x2_to_halfraw2(__x, Format)); }

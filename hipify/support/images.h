@@ -5,6 +5,9 @@
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <string.h>
 
+// A texture or a surface. It is an integer in CUDA, and a pointer in HIP.
+typedef unsigned long long hw_image_object;
+
 typedef struct {
     char *texels;
     size_t pitch;
@@ -68,88 +71,106 @@ static inline void hw_describe_image(hw_image *image, const hipResourceDesc *r) 
     }
 }
 
-static inline hipError_t hw_upload_image(void **copy, const hw_image *image) {
+static inline hipError_t hw_upload_image(hw_image_object *object, const hw_image *image) {
+    void *copy;
     hipError_t error;
     if (!hw_is_texel_format(&image->format) || !image->levels[0].texels ||
         !image->levels[0].size[0])
         return hipErrorInvalidValue;
-    if ((error = hipMalloc(copy, sizeof *image)) != hipSuccess)
+    if ((error = hipMalloc(&copy, sizeof *image)) != hipSuccess)
         return error;
-    error = hipMemcpy(*copy, image, sizeof *image, hipMemcpyHostToDevice);
-    return error == hipSuccess ? error : ((void)hipFree(*copy), error);
+    if ((error = hipMemcpy(copy, image, sizeof *image, hipMemcpyHostToDevice)) != hipSuccess)
+        return (void)hipFree(copy), error;
+    *object = HW_HANDLE(hw_image_object, copy);
+    return error;
 }
 
-static inline hipError_t hw_create_texture_object(hipTextureObject_t *object,
-                                                  const hipResourceDesc *resource,
-                                                  const hipTextureDesc *how,
-                                                  const struct hipResourceViewDesc *view) {
+static inline hipError_t hw_soft_texture(hw_image_object *object, const hipResourceDesc *resource,
+                                         const hipTextureDesc *how) {
     hw_image image;
-    void *copy;
-    hipError_t error;
-    if (!object || !resource || !how)
-        return hipErrorInvalidValue;
-    if (!hw_needs_software(resource))
-        return hipCreateTextureObject(object, resource, how, view);
-    if (view)
-        return hipErrorNotSupported;
     hw_describe_image(&image, resource);
     image.how = *how;
     // Only what is read as floats can be filtered.
     if (how->filterMode == hipFilterModeLinear && resource->resType != hipResourceTypeLinear &&
         image.format.f != hipChannelFormatKindFloat && how->readMode != hipReadModeNormalizedFloat)
         return hipErrorInvalidValue;
-    if ((error = hw_upload_image(&copy, &image)) == hipSuccess)
-        *object = HW_HANDLE(hipTextureObject_t, copy);
+    return hw_upload_image(object, &image);
+}
+
+static inline hipError_t hw_create_texture_object(hw_image_object *object,
+                                                  const hipResourceDesc *resource,
+                                                  const hipTextureDesc *how,
+                                                  const struct hipResourceViewDesc *view) {
+    hipTextureObject_t made;
+    hipError_t error;
+    if (!object || !resource || !how)
+        return hipErrorInvalidValue;
+    if (hw_needs_software(resource))
+        return view ? hipErrorNotSupported : hw_soft_texture(object, resource, how);
+    if ((error = hipCreateTextureObject(&made, resource, how, view)) == hipSuccess)
+        *object = (uintptr_t)made;
     return error;
 }
 
-static inline hipError_t hw_create_surface_object(hipSurfaceObject_t *object,
+static inline hipError_t hw_create_surface_object(hw_image_object *object,
                                                   const hipResourceDesc *resource) {
     hw_image image;
-    void *copy;
+    hipSurfaceObject_t made;
     hipError_t error;
     if (!object || !resource || resource->resType != hipResourceTypeArray)
         return hipErrorInvalidValue;
-    if (!hw_needs_software(resource))
-        return hipCreateSurfaceObject(object, resource);
-    hw_describe_image(&image, resource);
-    if ((error = hw_upload_image(&copy, &image)) == hipSuccess)
-        *object = HW_HANDLE(hipSurfaceObject_t, copy);
+    if (hw_needs_software(resource))
+        return hw_describe_image(&image, resource), hw_upload_image(object, &image);
+    if ((error = hipCreateSurfaceObject(&made, resource)) == hipSuccess)
+        *object = (uintptr_t)made;
     return error;
 }
 
-static inline hipError_t hw_destroy_texture_object(hipTextureObject_t object) {
+static inline hipError_t hw_destroy_texture_object(hw_image_object object) {
     return HW_IS_SOFT(object) ? hipFree(HW_BEHIND(hw_image, object))
-           : object           ? hipDestroyTextureObject(object)
+           : object           ? hipDestroyTextureObject((hipTextureObject_t)object)
                               : hipSuccess;
 }
 
-static inline hipError_t hw_destroy_surface_object(hipSurfaceObject_t object) {
+static inline hipError_t hw_destroy_surface_object(hw_image_object object) {
     return HW_IS_SOFT(object) ? hipFree(HW_BEHIND(hw_image, object))
-           : object           ? hipDestroySurfaceObject(object)
+           : object           ? hipDestroySurfaceObject((hipSurfaceObject_t)object)
                               : hipSuccess;
 }
 
 static inline hipError_t hw_get_texture_object_resource_desc(hipResourceDesc *resource,
-                                                             hipTextureObject_t object) {
-    return HW_IS_SOFT(object) ? hipMemcpy(resource, &HW_BEHIND(hw_image, object)->resource,
-                                          sizeof *resource, hipMemcpyDeviceToHost)
-                              : hipGetTextureObjectResourceDesc(resource, object);
+                                                             hw_image_object object) {
+    return HW_IS_SOFT(object)
+               ? hipMemcpy(resource, &HW_BEHIND(hw_image, object)->resource, sizeof *resource,
+                           hipMemcpyDeviceToHost)
+               : hipGetTextureObjectResourceDesc(resource, (hipTextureObject_t)object);
 }
 
 static inline hipError_t hw_get_texture_object_texture_desc(hipTextureDesc *how,
-                                                            hipTextureObject_t object) {
+                                                            hw_image_object object) {
     return HW_IS_SOFT(object) ? hipMemcpy(how, &HW_BEHIND(hw_image, object)->how, sizeof *how,
                                           hipMemcpyDeviceToHost)
-                              : hipGetTextureObjectTextureDesc(how, object);
+                              : hipGetTextureObjectTextureDesc(how, (hipTextureObject_t)object);
 }
 
 // One in software has no view.
 static inline hipError_t hw_get_texture_object_resource_view_desc(struct hipResourceViewDesc *view,
-                                                                  hipTextureObject_t object) {
-    return HW_IS_SOFT(object) ? hipErrorInvalidValue
-                              : hipGetTextureObjectResourceViewDesc(view, object);
+                                                                  hw_image_object object) {
+    return HW_IS_SOFT(object)
+               ? hipErrorInvalidValue
+               : hipGetTextureObjectResourceViewDesc(view, (hipTextureObject_t)object);
 }
+
+#ifdef __HIP__
+namespace hw {
+// What a kernel reads through: a port's object, or one that the program's HIP branch has made.
+template <class Pointer> struct image_handle {
+    Pointer pointer;
+    __device__ image_handle(Pointer given) : pointer(given) {}
+    __device__ image_handle(hw_image_object given) : pointer((Pointer)given) {}
+};
+} // namespace hw
+#endif
 
 // In a kernel's function: returns what HIP's function does, unless the object is in software.
 #if __HIP_NO_IMAGE_SUPPORT

@@ -5,9 +5,10 @@
 #include "base.h"
 #ifdef __HIP__
 
-template <class Object> struct hw_room_for {
-    alignas(Object) unsigned char bytes[sizeof(Object)];
-    HW_DEVICE Object &get() { return *(Object *)bytes; }
+template <class Object, int Alignment> union alignas(Alignment) hw_room {
+    Object value;
+    __device__ hw_room() {}
+    __device__ ~hw_room() {}
 };
 
 #endif

@@ -6,6 +6,11 @@
 #ifdef __HIP__
 
 namespace hw {
+struct surface_handle : image_handle<hipSurfaceObject_t> {
+    using image_handle::image_handle;
+    HW_DEVICE surface_handle(const surfaceReference &given) : image_handle(given.surfaceObject) {}
+};
+
 // x counts bytes. Null for a place outside that reads as zero and takes no write.
 template <class Value>
 HW_DEVICE Value *on_surface(hipSurfaceObject_t surface, int x, int y, int z, int mode) {
@@ -25,21 +30,23 @@ HW_DEVICE Value *on_surface(hipSurfaceObject_t surface, int x, int y, int z, int
 
 #define HW_SURFACE(shape, parameters, arguments, ...)                                              \
     template <class Value>                                                                         \
-    HW_DEVICE void hw_surf##shape##write(Value value, hipSurfaceObject_t surface,                  \
+    HW_DEVICE void hw_surf##shape##write(Value value, hw::surface_handle surface,                  \
                                          HW_LIST parameters, int mode = hipBoundaryModeTrap) {     \
-        HW_IN_HARDWARE(surface, surf##shape##write(value, surface, HW_LIST arguments));            \
-        if (Value *place = hw::on_surface<Value>(surface, __VA_ARGS__, mode))                      \
+        HW_IN_HARDWARE(surface.pointer,                                                            \
+                       surf##shape##write(value, surface.pointer, HW_LIST arguments));             \
+        if (Value *place = hw::on_surface<Value>(surface.pointer, __VA_ARGS__, mode))              \
             *place = value;                                                                        \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE void hw_surf##shape##read(Value *value, hipSurfaceObject_t surface,                  \
+    HW_DEVICE void hw_surf##shape##read(Value *value, hw::surface_handle surface,                  \
                                         HW_LIST parameters, int mode = hipBoundaryModeTrap) {      \
-        HW_IN_HARDWARE(surface, surf##shape##read(value, surface, HW_LIST arguments));             \
-        Value *place = hw::on_surface<Value>(surface, __VA_ARGS__, mode);                          \
+        HW_IN_HARDWARE(surface.pointer,                                                            \
+                       surf##shape##read(value, surface.pointer, HW_LIST arguments));              \
+        Value *place = hw::on_surface<Value>(surface.pointer, __VA_ARGS__, mode);                  \
         *value = place ? *place : Value();                                                         \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE Value hw_surf##shape##read(hipSurfaceObject_t surface, HW_LIST parameters,           \
+    HW_DEVICE Value hw_surf##shape##read(hw::surface_handle surface, HW_LIST parameters,           \
                                          int mode = hipBoundaryModeTrap) {                         \
         Value value;                                                                               \
         hw_surf##shape##read(&value, surface, HW_LIST arguments, mode);                            \

@@ -5,6 +5,23 @@
 #ifdef __HIP__
 
 namespace hw {
+typedef image_handle<hipTextureObject_t> texture_handle;
+
+// What a texture reference gives: its texels, or as many floats.
+template <class Texel> struct channels_of {
+    typedef Texel one;
+    typedef float floats;
+};
+template <class One, unsigned Count> struct channels_of<HIP_vector_type<One, Count>> {
+    typedef One one;
+    typedef HIP_vector_type<float, Count> floats;
+};
+template <class Texel, hipTextureReadMode Mode>
+using read_one = typename std::conditional<Mode == hipReadModeElementType, Texel,
+                                           typename channels_of<Texel>::floats>::type;
+template <class Texel, hipTextureReadMode Mode>
+using read_four = HIP_vector_type<typename channels_of<read_one<Texel, Mode>>::one, 4>;
+
 HW_DEVICE texel fetch(hipTextureObject_t object, int x) {
     sampler s = flat(object, 1, 0, 0, 0, 0);
     const hw_image_level &level = s.image.levels[0];
@@ -33,57 +50,58 @@ HW_DEVICE sampler moved(hipTextureObject_t object, int dimensions, int layer, fl
 
 // With a result, with a pointer to one, and for the texture references of CUDA 11. A port has no
 // sparse arrays, so every texel is resident.
-#define HW_FETCH(name, parameters, arguments, texel, ...)                                          \
+#define HW_FETCH(name, result, parameters, arguments, texel, ...)                                  \
     template <class Value>                                                                         \
-    HW_DEVICE Value hw_##name(hipTextureObject_t object, HW_LIST parameters __VA_ARGS__) {         \
+    HW_DEVICE Value hw_##name(hw::texture_handle handle, HW_LIST parameters __VA_ARGS__) {         \
+        hipTextureObject_t object = handle.pointer;                                                \
         HW_IN_HARDWARE(object, name<Value>(object, HW_LIST arguments));                            \
         return hw::from_texel<Value>::of(texel);                                                   \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE void hw_##name(Value *value, hipTextureObject_t object,                              \
+    HW_DEVICE void hw_##name(Value *value, hw::texture_handle handle,                              \
                              HW_LIST parameters __VA_ARGS__) {                                     \
-        *value = hw_##name<Value>(object, HW_LIST arguments);                                      \
+        *value = hw_##name<Value>(handle, HW_LIST arguments);                                      \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE void hw_##name(Value *value, hipTextureObject_t object, HW_LIST parameters,          \
+    HW_DEVICE void hw_##name(Value *value, hw::texture_handle handle, HW_LIST parameters,          \
                              bool *is_resident) {                                                  \
-        *value = hw_##name<Value>(object, HW_LIST arguments);                                      \
+        *value = hw_##name<Value>(handle, HW_LIST arguments);                                      \
         *is_resident = true;                                                                       \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE Value hw_##name(hipTextureObject_t object, HW_LIST parameters, bool *is_resident) {  \
+    HW_DEVICE Value hw_##name(hw::texture_handle handle, HW_LIST parameters, bool *is_resident) {  \
         *is_resident = true;                                                                       \
-        return hw_##name<Value>(object, HW_LIST arguments);                                        \
+        return hw_##name<Value>(handle, HW_LIST arguments);                                        \
     }                                                                                              \
-    template <class... Given, class Reference,                                                     \
-              class = typename std::enable_if<__is_base_of(textureReference, Reference)>::type>    \
-    HW_DEVICE auto hw_##name(const Reference &reference, HW_LIST parameters __VA_ARGS__)           \
-        -> decltype(name<Given...>(reference, HW_LIST arguments)) {                                \
-        return name<Given...>(reference, HW_LIST arguments);                                       \
+    template <class... Given, template <class, int, hipTextureReadMode> class Reference,           \
+              class Texel, int Shape, hipTextureReadMode Mode>                                     \
+    HW_DEVICE hw::read_##result<Texel, Mode> hw_##name(const Reference<Texel, Shape, Mode> &reference,\
+                                                       HW_LIST parameters __VA_ARGS__) {           \
+        return hw_##name<hw::read_##result<Texel, Mode>>(reference.textureObject, HW_LIST arguments);\
     }
 
 // At the finest level, at a given one, and at the one that two steps choose.
 #define HW_SHAPE(name, Step, parameters, arguments, find, ...)                                     \
-    HW_FETCH(name, parameters, arguments, hw::find(object, __VA_ARGS__, float4()).at_detail(0), )  \
-    HW_FETCH(name##Lod, (HW_LIST parameters, float level), (HW_LIST arguments, level),             \
+    HW_FETCH(name, one, parameters, arguments, hw::find(object, __VA_ARGS__, float4()).at_detail(0), )\
+    HW_FETCH(name##Lod, one, (HW_LIST parameters, float level), (HW_LIST arguments, level),        \
              hw::find(object, __VA_ARGS__, float4()).at_detail(level), )                           \
-    HW_FETCH(name##Grad, (HW_LIST parameters, Step right, Step below),                             \
+    HW_FETCH(name##Grad, one, (HW_LIST parameters, Step right, Step below),                        \
              (HW_LIST arguments, right, below),                                                    \
              hw::find(object, __VA_ARGS__, float4()).at_detail(                                    \
                  hw::find(object, __VA_ARGS__, float4()).detail_of(                                \
                      hw::find(object, __VA_ARGS__, hw::step_of(right)),                            \
                      hw::find(object, __VA_ARGS__, hw::step_of(below)))), )
 
-HW_FETCH(tex1Dfetch, (int x), (x), hw::fetch(object, x), )
-HW_FETCH(tex2Dgather, (float x, float y, int component), (x, y, component),
+HW_FETCH(tex1Dfetch, one, (int x), (x), hw::fetch(object, x), )
+HW_FETCH(tex2Dgather, four, (float x, float y, int component), (x, y, component),
          hw::flat(object, 2, 0, x, y, 0).gather(component), = 0)
 template <class Value>
-HW_DEVICE Value hw_tex2Dgather(hipTextureObject_t object, float x, float y, bool *is_resident, int component = 0) {
-    return hw_tex2Dgather<Value>(object, x, y, component, is_resident);
+HW_DEVICE Value hw_tex2Dgather(hw::texture_handle handle, float x, float y, bool *is_resident, int component = 0) {
+    return hw_tex2Dgather<Value>(handle, x, y, component, is_resident);
 }
 template <class Value>
-HW_DEVICE void hw_tex2Dgather(Value *value, hipTextureObject_t object, float x, float y, bool *is_resident, int component = 0) {
-    hw_tex2Dgather(value, object, x, y, component, is_resident);
+HW_DEVICE void hw_tex2Dgather(Value *value, hw::texture_handle handle, float x, float y, bool *is_resident, int component = 0) {
+    hw_tex2Dgather(value, handle, x, y, component, is_resident);
 }
 HW_SHAPE(tex1D, float, (float x), (x), moved, 1, 0, x, 0, 0)
 HW_SHAPE(tex2D, float2, (float x, float y), (x, y), moved, 2, 0, x, y, 0)

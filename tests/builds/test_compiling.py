@@ -81,20 +81,6 @@ def test_only_what_is_compiled_stops_a_build(hipwright, tmp_path):
     assert not (tmp_path / "a.o").exists()
 
 
-@pytest.mark.parametrize("command", [["cc", "-c"], ["check", "--compile"]], ids=["cc", "check"])
-def test_texture_references_need_a_gpu_that_has_images(hipwright, tmp_path, monkeypatch, command):
-    if default_gpu() != "gfx942":
-        pytest.skip("this ROCm has no gfx942")
-    monkeypatch.delenv("HIPWRIGHT_ARCH")
-    kernel = "__global__ void k(float *out) { *out = tex2D(image, 1, 2); }"
-    make(tmp_path, {"a.cu": f"texture<float, 2> image;\n{kernel}\n"})
-    line = [*command, "a.cu"]
-    said = hipwright(*line, status=1).stderr
-    advice = re.search(r"no instructions for textures.* HIPWRIGHT_ARCH=(\w+)", said)
-    monkeypatch.setenv("HIPWRIGHT_ARCH", advice[1])
-    assert "no instructions" not in hipwright(*line).stderr
-
-
 def test_hipcc_builds_sources_and_objects_without_a_warning(tmp_path):
     make(tmp_path, {"a.cu": "int f();\nint main() { return f(); }\n"})
     make(tmp_path, {"f.cu": "int f() { return 0; }\n"})

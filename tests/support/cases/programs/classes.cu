@@ -15,14 +15,15 @@ template <class Real> struct Point {
 struct Up { __host__ __device__ static int one() { return 1; } };
 const int ones[] = {Up::one(), Up::one()};
 
+__shared__ Counter spare;
 __global__ void reverse(int *out) {
-    __shared__ Counter counter, spare;
-    __shared__ Point<float> points[64];
+    __shared__ Counter counter;
+    __shared__ __align__(16) Point<float> points[64], unused;
     int t = threadIdx.x;
     auto mirrored = [=] { return points[63 - t].x; };
     points[t] = Point<float>(t, 1);
     { int counter = 1; spare.n = counter; }
-    if (t == 0) counter.n = 100;
+    if (t == 0) counter.n = 100, unused.x = 0;
     __syncthreads();
     out[t] = mirrored() * spare.n + sizeof points + counter.twice() + counter.thrice();
 }

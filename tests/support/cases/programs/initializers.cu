@@ -105,6 +105,10 @@ __device__ void Halves::fill(__half value) { data = value; }
 
 template <class To, class From> __device__ To cast(const From *from) { return static_cast<To>(from[0]); }
 
+struct Ball { float3 centre; float radius; };
+__device__ float last_of(float4 v) { return v.w; }
+__device__ float radius_of(int, const Ball &ball) { return ball.radius; }
+
 __global__ void on_device(int *failures) {
     initializers(failures);
     CHECK(spheres[1].radius == 4 && spheres[2].centre.y == 6 && single.x == 87);
@@ -121,6 +125,13 @@ __global__ void on_device(int *failures) {
     pair[1] = static_cast<__half>(wide);
     CHECK(float(halves.data) == 1025 && float(pair[1]) == 1.5f);
     CHECK(float(cast<__half>(&wide)) == 1.5f && cast<int>(&single.x) == 87);
+    long long many = (1ll << 40) + (1ll << 32) + 1; // just past a tie
+    wide = many;
+    CHECK(float(wide) == 0x1.02p40f && float(__nv_bfloat16(h + h)) == 3);
+    __half2_raw raw = __half2(h, h);
+    raw.y += 0x400;
+    CHECK(raw.x == 0x3e00 && __high2float(raw) == 3);
+    CHECK(last_of({1}) == 0 && radius_of(1, {1, 2, 3, 4}) == 4);
     CHECK(__sad(-2000000000 - *failures, 2000000000, 1) == 4000000001u);
 }
 

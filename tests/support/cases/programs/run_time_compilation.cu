@@ -47,7 +47,12 @@ int main() {
         char unused;
         CUdeviceptr out;
     } packed = {};
-    CHECK(!cuModuleLoadDataEx(&module, code.c_str(), 0, nullptr, nullptr));
+    CUlinkState link;
+    void *linked;
+    CHECK(!cuModuleLoadDataEx(&module, code.c_str(), 0, nullptr, nullptr) && !cuModuleUnload(module));
+    CHECK(!cuLinkCreate(0, nullptr, nullptr, &link));
+    CHECK(!cuLinkAddData(link, CU_JIT_INPUT_PTX, &code[0], size, "sums", 0, nullptr, nullptr));
+    CHECK(!cuLinkComplete(link, &linked, &size) && !cuModuleLoadData(&module, linked) && !cuLinkDestroy(link));
     CHECK(!cuModuleGetFunction(&sums, module, kernel_name));
     CHECK(cuModuleGetFunction(&none, module, "none") == CUDA_ERROR_NOT_FOUND);
     CHECK(!cuModuleGetGlobal(&offset, &size, module, variable_name) && size == 4);
