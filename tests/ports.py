@@ -49,8 +49,7 @@ def places_warned_of(original, folder):
 
 def new_warnings(port, original, *flags):
     """Compiles the port. Returns its warnings on lines where the original has none."""
-    has_images = re.search(r"(tex|surf)[123]D", port.read_text())
-    command = [hipcc(), f"--offload-arch={'gfx90a' if has_images else default_gpu()}", *flags]
+    command = [hipcc(), f"--offload-arch={default_gpu()}", *flags]
     command += ["-std=c++17", *ALL_WARNINGS, "-c", "-o", port.with_suffix(".o"), port]
     found = warnings_in(messages_of(command))
     baselines = places_warned_of(original, port.parent)

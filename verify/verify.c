@@ -169,6 +169,9 @@ static hw_checkpoint *fall_in(hw_contest *c, hw_follower *f) {
                       (own->kind != HW_CHECKPOINT_END || f->session.status == c->original.status);
         if (f->is_spent)
             return own;
+        // A texture in software keeps its description on the device.
+        if (own->traits & HW_IS_OF_HOST && !(wanted->traits & HW_IS_OF_HOST))
+            continue;
         if (is_librarys(own) &&
             (!hw_copied_bytes(wanted) || hw_copied_bytes(own) < hw_copied_bytes(wanted))) {
             hw_contest_note(c, "%s", unmatched);

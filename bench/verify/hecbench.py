@@ -2,8 +2,8 @@
 """Gives HeCBench's programs to `hipwright verify`, and then faulty ports of those that agree.
 
 A program is taken if `make run` gives it nothing but numbers. The last of those, which counts
-repetitions, becomes 1, and large ones become small. Only programs of one file are mutated. Results
-are kept in WORK, so a sweep can be stopped and resumed.
+repetitions, becomes 1, and large ones become small; after a run that takes too long, smaller still.
+Only programs of one file are mutated. Results are kept in WORK, so a sweep can be resumed.
 """
 
 import argparse
@@ -26,6 +26,7 @@ HERE = Path(__file__).resolve().parent
 PROGRAM = os.environ.get("HIPWRIGHT", str(HERE.parents[1] / "build/bin/hipwright"))
 SECONDS, SECONDS_IN_ALL = 10, 60
 MUTANTS_EACH = 10
+TINY = 16
 OTHER_NEEDS = re.compile(r"cudnn|mpi\.h|omp\.h|nccl", re.I)
 
 
@@ -42,6 +43,8 @@ class Benchmark:
 
 
 def shrunk(numbers: list[str]) -> list[str]:
+    if not numbers:
+        return []
     large = sum(float(number) > 256 for number in numbers[:-1])
     limit = {0: 256, 1: 4096, 2: 128}.get(large, 32)
     sizes = [n if float(n) <= 256 else str(min(int(n), limit)) for n in numbers[:-1]]
@@ -64,7 +67,7 @@ def built_from(folder: Path) -> tuple[list[Path], list[str]]:
 def benchmarks(top: Path, pattern: str) -> Iterator[Benchmark]:
     for makefile in sorted(top.glob(f"{pattern}-cuda/Makefile")):
         text = makefile.read_text(errors="replace")
-        run = re.search(r"^run:.*\n.*\$\(program\)((?: +[\d.]+)+)\s*$", text, re.M)
+        run = re.search(r"^run:.*\n.*\$\(program\)((?: +[\d.]+)*)\s*$", text, re.M)
         sources, flags = built_from(makefile.parent) if run else ([], [])
         lacks = any(not p.exists() or OTHER_NEEDS.search(p.read_text("latin-1")) for p in sources)
         if run and sources and not lacks:
@@ -162,6 +165,15 @@ def kept(path: Path, compute: Any) -> Any:
     return json.loads(path.read_text())
 
 
+def verify_at_some_size(b: Benchmark, work: Path) -> Any:
+    result = kept(work / f"{b.name}.json", lambda: verify(b, work))
+    tiny = [n if float(n) <= TINY else str(TINY) for n in b.arguments]
+    if "out of time" not in result["reason"] or tiny == b.arguments:
+        return result
+    b.arguments = tiny
+    return kept(work / f"{b.name}.tiny.json", lambda: verify(b, work))
+
+
 def report_mutants(results: dict[str, list[dict[str, Any]]]) -> None:
     counts: Counter[tuple[str, str]] = Counter()
     for name, each in results.items():
@@ -198,9 +210,7 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     programs = list(benchmarks(options.sources.resolve(), options.programs))
     with ThreadPoolExecutor(options.j) as pool:
-        results = list(
-            pool.map(lambda b: kept(work / f"{b.name}.json", lambda: verify(b, work)), programs)
-        )
+        results = list(pool.map(lambda b: verify_at_some_size(b, work), programs))
         agreeing = []
         for b, result in zip(programs, results, strict=True):
             if result["verdict"] == "agrees" and [p.name for p in b.sources] == ["main.cu"]:

@@ -271,7 +271,9 @@ static const struct {
     {ATTRIBUTE(SurfaceAlignment), texture_alignment},
     {ATTRIBUTE(TccDriver), 0},
     {ATTRIBUTE(ComputePreemptionSupported), 0},
+#if EITHER(1, HIP_VERSION_MAJOR >= 6)
     {ATTRIBUTE(HostRegisterSupported), 1},
+#endif
     {ATTRIBUTE(HostNativeAtomicSupported), 0},
     {ATTRIBUTE(GlobalL1CacheSupported), 1},
     {ATTRIBUTE(LocalL1CacheSupported), 1},

@@ -77,7 +77,10 @@ enum {
     HW_MAY_VARY = 4,        // the launch had atomics, volatile accesses or races
     HW_READS_UNWRITTEN = 8, // it read memory that nothing had written
     HW_IS_OF_LIBRARY = 16,  // only kernels of libraries wrote what is copied
+    HW_IS_OF_HOST = 32,     // the host itself did, and it is no more than a description
 };
+
+enum { HW_LARGEST_DESCRIPTION = 256 };
 
 typedef enum {
     HW_GO_ON,

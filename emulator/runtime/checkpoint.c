@@ -120,6 +120,13 @@ static bool is_of_library(const hw_region *region, size_t offset, size_t size) {
     return has_any;
 }
 
+static bool is_of_host(const hw_region *region, size_t offset, size_t size) {
+    for (size_t at = offset; region->tags && at < offset + size; at++)
+        if (HW_TAG_TYPE(region->tags[at]) != HW_TYPE_HOST)
+            return false;
+    return region->tags;
+}
+
 void hw_checkpoint_copy(uint64_t at, const void *from, size_t size) {
     LOCKED;
     hw_region *region = hw_region_holding(from, size);
@@ -129,9 +136,10 @@ void hw_checkpoint_copy(uint64_t at, const void *from, size_t size) {
     GVariantBuilder buffers;
     hw_describe_copy(&buffers, from, size);
     g_autofree char *name = hw_describe_region(region);
-    uint32_t traits = (hw_observing ? HW_IS_TYPED : 0) |
-                      (region->has_library_results ? HW_CAN_REPEAT : 0) |
-                      (is_of_library(region, offset, size) ? HW_IS_OF_LIBRARY : 0);
+    uint32_t traits =
+        (hw_observing ? HW_IS_TYPED : 0) | (region->has_library_results ? HW_CAN_REPEAT : 0) |
+        (is_of_library(region, offset, size) ? HW_IS_OF_LIBRARY : 0) |
+        (size <= HW_LARGEST_DESCRIPTION && is_of_host(region, offset, size) ? HW_IS_OF_HOST : 0);
     show((hw_message){HW_CHECKPOINT_COPY, name, "", at, .traits = traits, .buffers = &buffers},
          parts, NULL);
 }

@@ -47,13 +47,13 @@ HW_DEVICE unsigned hw_sad(int a, int b, unsigned c) {
 }
 
 // HIP's take subnormal numbers for zero.
-HW_DEVICE float hw_expf(float x) {
+HW_ANYWHERE float hw_expf(float x) {
     return __builtin_exp2f(1.44269504f * x);
 }
-HW_DEVICE float hw_exp10f(float x) {
+HW_ANYWHERE float hw_exp10f(float x) {
     return __builtin_exp2f(3.32192809f * x);
 }
-HW_DEVICE float hw_log2f(float x) {
+HW_ANYWHERE float hw_log2f(float x) {
     return __builtin_log2f(x);
 }
 

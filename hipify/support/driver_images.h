@@ -18,6 +18,13 @@ static inline hipChannelFormatDesc hw_channels(hipArray_Format format, unsigned 
     return channels;
 }
 
+static inline hipArray_Format hw_array_format(hipChannelFormatDesc f, unsigned *count) {
+    *count = (unsigned)((f.x + f.y + f.z + f.w) / f.x);
+    return (hipArray_Format)(f.f == hipChannelFormatKindFloat
+                                 ? f.x
+                                 : f.x / 16 + (f.f == hipChannelFormatKindSigned ? 8 : 1));
+}
+
 static inline hipError_t hw_array_3d_create(hipArray_t *array, const HIP_ARRAY3D_DESCRIPTOR *d) {
     hipChannelFormatDesc format;
     if (!d)
@@ -42,10 +49,7 @@ static inline hipError_t hw_array_3d_get_descriptor(HIP_ARRAY3D_DESCRIPTOR *d, h
     if (error != hipSuccess)
         return error;
     d->Width = extent.width, d->Height = extent.height, d->Depth = extent.depth;
-    d->NumChannels = (unsigned)((f.x + f.y + f.z + f.w) / f.x);
-    d->Format = (hipArray_Format)(f.f == hipChannelFormatKindFloat
-                                      ? f.x
-                                      : f.x / 16 + (f.f == hipChannelFormatKindSigned ? 8 : 1));
+    d->Format = hw_array_format(f, &d->NumChannels);
     return hipSuccess;
 }
 
@@ -64,7 +68,7 @@ static inline hipError_t hw_array_get_descriptor(HIP_ARRAY_DESCRIPTOR *d, hipArr
     ((copy).side##MemoryType == hipMemoryTypeArray && HW_IS_SOFT((copy).side##Array) &&            \
      ((copy).side##MemoryType = hipMemoryTypeDevice,                                               \
       (copy).side##Device = (hw_deviceptr)HW_BEHIND(hw_array, (copy).side##Array)->memory.ptr,     \
-      (copy).side##Pitch = HW_BEHIND(hw_array, (copy).side##Array)->memory.pitch))
+      (copy).side##Pitch = HW_BEHIND(hw_array, (copy).side##Array)->memory.pitch, 1))
 
 // These return what HIP takes, which lasts until the thread's next call.
 static inline const hip_Memcpy2D *hw_flat_2d(const hw_memcpy_2d *given) {
@@ -154,6 +158,58 @@ static inline hipError_t hw_tex_object_create(hw_image_object *object,
     memcpy(how.borderColor, d->borderColor, sizeof how.borderColor);
     return hw_create_texture_object(object, &resource, &how,
                                     (const struct hipResourceViewDesc *)view);
+}
+
+static inline hipError_t hw_tex_object_get_resource_desc(hw_driver_resource *to,
+                                                         hw_image_object object) {
+    hipResourceDesc r;
+    hipError_t error = to ? hw_get_texture_object_resource_desc(&r, object) : hipErrorInvalidValue;
+    if (error != hipSuccess)
+        return error;
+    memset(to, 0, sizeof *to);
+    to->resType = (HIPresourcetype)r.resType;
+    if (r.resType == hipResourceTypeLinear) {
+        to->res.linear.devPtr = (hw_deviceptr)r.res.linear.devPtr;
+        to->res.linear.sizeInBytes = r.res.linear.sizeInBytes;
+        to->res.linear.format = hw_array_format(r.res.linear.desc, &to->res.linear.numChannels);
+    } else if (r.resType == hipResourceTypePitch2D) {
+        to->res.pitch2D.devPtr = (hw_deviceptr)r.res.pitch2D.devPtr;
+        to->res.pitch2D.width = r.res.pitch2D.width, to->res.pitch2D.height = r.res.pitch2D.height;
+        to->res.pitch2D.pitchInBytes = r.res.pitch2D.pitchInBytes;
+        to->res.pitch2D.format = hw_array_format(r.res.pitch2D.desc, &to->res.pitch2D.numChannels);
+    } else if (r.resType == hipResourceTypeArray) {
+        to->res.array.hArray = r.res.array.array;
+    } else {
+        to->res.mipmap.hMipmappedArray = r.res.mipmap.mipmap;
+    }
+    return hipSuccess;
+}
+
+static inline hipError_t hw_tex_object_get_texture_desc(HIP_TEXTURE_DESC *d,
+                                                        hw_image_object object) {
+    hipTextureDesc how;
+    int i;
+    hipError_t error = d ? hw_get_texture_object_texture_desc(&how, object) : hipErrorInvalidValue;
+    if (error != hipSuccess)
+        return error;
+    memset(d, 0, sizeof *d);
+    for (i = 0; i < 3; i++)
+        d->addressMode[i] = (HIPaddress_mode)how.addressMode[i];
+    d->filterMode = (HIPfilter_mode)how.filterMode;
+    d->mipmapFilterMode = (HIPfilter_mode)how.mipmapFilterMode;
+    d->flags = (how.readMode == hipReadModeElementType ? HIP_TRSF_READ_AS_INTEGER : 0) |
+               (how.normalizedCoords ? HIP_TRSF_NORMALIZED_COORDINATES : 0) |
+               (how.sRGB ? HIP_TRSF_SRGB : 0);
+    d->maxAnisotropy = how.maxAnisotropy, d->mipmapLevelBias = how.mipmapLevelBias;
+    d->minMipmapLevelClamp = how.minMipmapLevelClamp;
+    d->maxMipmapLevelClamp = how.maxMipmapLevelClamp;
+    memcpy(d->borderColor, how.borderColor, sizeof how.borderColor);
+    return hipSuccess;
+}
+
+static inline hipError_t hw_tex_object_get_resource_view_desc(HIP_RESOURCE_VIEW_DESC *view,
+                                                              hw_image_object object) {
+    return hw_get_texture_object_resource_view_desc((struct hipResourceViewDesc *)view, object);
 }
 
 static inline hipError_t hw_surf_object_create(hw_image_object *object,

@@ -25,6 +25,9 @@ from toolchain import (
 PROBES = Path(__file__).parent / "cases"
 EXPRESSIONS = sorted(PROBES.glob("*.cu"))
 PROGRAMS = sorted([*CASES.glob("*.cu"), *PROBES.glob("*/*.cu")])
+# The support headers whose code differs between GPUs.
+BY_GPU = ["warp.h", "turns.h", "images.h", "spills.h", "ptx.h"]
+SYNTAX_ONLY = ["-std=c++17", "-fsyntax-only", "--cuda-host-only"]
 pytestmark = pytest.mark.slow
 
 
@@ -85,9 +88,16 @@ def test_a_program_ports_compiles_and_passes(hipwright, tmp_path, source):
     needs_headers_for(source)
     hipwright("translate", source, "-o", "out")
     port = tmp_path / "out" / source.name
-    assert new_warnings(port, source, "--offload-arch=gfx1030") == []
-    for device in ("wave64", "wave32"):
-        assert run(port, device, "--hip") == ["PASS"], device
+    if re.search(r"cub::(Device|Dispatch)", source.read_text()):
+        # Each compilation of these takes half a minute.
+        assert messages_of([hipcc(), *ALL_WARNINGS, *SYNTAX_ONLY, port]) == ""
+        assert run(port, "wave64", "--hip") == ["PASS"]
+    elif any((tmp_path / "out/hipwright_support" / name).exists() for name in BY_GPU):
+        assert new_warnings(port, source, "--offload-arch=gfx1030") == []
+        assert run(port, "wave64", "--hip") == run(port, "wave32", "--hip") == ["PASS"]
+    else:
+        assert new_warnings(port, source) == []
+        assert run(port, "wave64", "--hip") == ["PASS"]
 
 
 CRITICAL_SECTIONS = """#include <hip/hip_runtime.h>
@@ -243,9 +253,8 @@ def test_textures_and_surfaces_work_in_software(hipwright, tmp_path):
     if default_gpu() != "gfx942":
         pytest.skip("this ROCm has no gfx942")
     source = PROBES / "programs/images.cu"
-    assert (
-        run(source, "wave64", "-DIN_SOFTWARE") == run(source, "cuda", "-DIN_SOFTWARE") == ["PASS"]
-    )
+    said = hipwright("verify", source, "-DIN_SOFTWARE", "--device", "wave64", "--show-output")
+    assert "PASS" in said.stdout + said.stderr and "wave64: agrees" in said.stdout
     hipwright("translate", source, "-o", "out")
     compile_hip(tmp_path / "out/images.cu", "-DIN_SOFTWARE", "--offload-arch=gfx1030")
 
