@@ -2,6 +2,7 @@
 // or when its threads run in another order. Trials go on while they settle doubts.
 #include "verify/subjects.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { FEWEST = 4, MOST = 32, KEPT_SCHEDULES = 6 };
@@ -81,6 +82,13 @@ static size_t count_doubts(const hw_hearing *h) {
     return count;
 }
 
+// A product may overflow where the same one, fused with a sum, does not.
+static bool is_at_overflow(const hw_subject *s, const hw_doubt *d) {
+    long double x = fabsl(hw_value_of(&s->original, d)), y = fabsl(hw_value_of(&s->port, d));
+    return d->type >= HW_TYPE_FLOAT && isinf(x) != isinf(y) &&
+           MIN(x, y) > (d->type == HW_TYPE_FLOAT ? FLT_MAX : DBL_MAX) / within_reach;
+}
+
 void hw_try_roundings(hw_hearing *h) {
     for (unsigned n = 1, fruitless = 0; n <= MOST && (fruitless < FEWEST || is_hopeful(h)); n++) {
         size_t before = count_doubts(h);
@@ -102,7 +110,7 @@ void hw_try_roundings(hw_hearing *h) {
     }
     HW_EACH_SUBJECT (s, h)
         HW_EACH (hw_doubt, d, s->doubts)
-            d->is_in_noise = is_within(h, s, d, whole_spread);
+            d->is_in_noise = is_within(h, s, d, whole_spread) || is_at_overflow(s, d);
 }
 
 // Returns the number of doubts that vary for the first time.

@@ -166,6 +166,11 @@ static void describe_limits(Properties &properties) {
     SET_IF_PRESENT(regsPerMultiprocessor, registers);
     SET_IF_PRESENT(maxBlocksPerMultiProcessor, HW_BLOCKS_PER_PROCESSOR);
     SET_IF_PRESENT(maxTexture1DLinear, 1 << 28);
+#if EITHER(1, HIP_VERSION_MAJOR >= 6)
+    properties.maxTexture1DLayered[0] = 16384;
+    properties.maxTexture2DLayered[0] = properties.maxTexture2DLayered[1] = 16384;
+    properties.maxTexture1DLayered[1] = properties.maxTexture2DLayered[2] = 2048;
+#endif
 }
 
 // What a program prints of these says nothing about its port.

@@ -48,6 +48,24 @@ void hw_races_note_meeting(hw_warp *warp, uint64_t lanes) {
             warp->met[lane][__builtin_ctzll(others)] = hw_now;
 }
 
+static void learn(uint32_t *times, const uint32_t *others, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        times[i] = hw_now - others[i] < hw_now - times[i] ? others[i] : times[i];
+}
+
+void hw_races_note_arrival(hw_warp *warp, int barrier) {
+    hw_block *block = warp->block;
+    uint32_t *own = block->before_warp[warp - block->warps];
+    own[warp - block->warps] = ++hw_now;
+    learn(block->before_barrier[barrier], own, block->warp_count);
+}
+
+void hw_races_note_passing(hw_warp *warp, int barrier) {
+    hw_block *block = warp->block;
+    learn(block->before_warp[warp - block->warps], block->before_barrier[barrier],
+          block->warp_count);
+}
+
 void hw_emu_observe_fence(void) {
     fenced_at[hw_block_of(hw_emu_self)->number % FENCE_SLOTS] = ++hw_now;
 }
@@ -61,6 +79,9 @@ static bool is_ordered(const hw_access *earlier, const hw_block *block, uint32_t
     uint32_t threads = block->launch->threads, width = block->launch->module->lanes;
     uint32_t first = (uint32_t)block->number * threads, other = earlier->thread - first;
     if (other < threads && follows(block->barrier_at, earlier))
+        return true;
+    if (other < threads &&
+        follows(block->before_warp[(thread - first) / width][other / width], earlier))
         return true;
     if (other < threads && block->launch->kernel->waits &&
         other / width == (thread - first) / width) {

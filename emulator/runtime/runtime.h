@@ -199,6 +199,9 @@ struct hw_block {
     hw_barrier barriers[16];
     uint32_t first_thread; // of the grid
     uint32_t barrier_at, acquired_at;
+    // For each barrier, and each warp: until when each warp's accesses are known to come before it.
+    uint32_t before_barrier[16][HW_THREADS_PER_BLOCK / 32];
+    uint32_t before_warp[HW_THREADS_PER_BLOCK / 32][HW_THREADS_PER_BLOCK / 32];
     hw_lane lanes[HW_THREADS_PER_BLOCK];
     hw_warp warps[HW_THREADS_PER_BLOCK / 32];
 };
@@ -311,6 +314,9 @@ extern uint32_t hw_now; // advances whenever threads synchronize
 
 void hw_races_begin_launch(hw_running *launch);
 void hw_races_note_meeting(hw_warp *warp, uint64_t lanes);
+// For a barrier at which only some warps wait.
+void hw_races_note_arrival(hw_warp *warp, int barrier);
+void hw_races_note_passing(hw_warp *warp, int barrier);
 void hw_races_check(hw_site *site, hw_region *region, size_t offset, size_t size);
 size_t hw_history_size(const hw_region *region);
 

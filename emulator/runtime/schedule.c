@@ -54,6 +54,8 @@ static void release_if_complete(hw_block *block, int number) {
             MIN(block->live_warps, barrier->threads ? barrier->threads / width : UINT32_MAX))
         return;
     check_bypass(block, barrier);
+    bool is_observed = block->launch->module->observed;
+    uint32_t passed = 0, whole = barrier->threads ? block->warp_count : block->live_warps;
     for (hw_warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         if (warp->barrier != number)
             continue;
@@ -61,10 +63,13 @@ static void release_if_complete(hw_block *block, int number) {
             HW_EACH_LANE (lane, warp->at_barrier)
                 warp->view.offered[lane] = barrier->sum;
         pass_barrier(warp);
+        passed++;
+        if (is_observed)
+            hw_races_note_passing(warp, number);
     }
     *barrier = (hw_barrier){0};
     block->advanced = true;
-    if (block->launch->module->observed)
+    if (is_observed && passed == whole)
         hw_note_barrier(block);
 }
 
@@ -92,6 +97,8 @@ static void arrive(hw_warp *warp) {
     barrier->warps++;
     barrier->sum += sum;
     warp->barrier = number;
+    if (warp->block->launch->module->observed)
+        hw_races_note_arrival(warp, number);
     if (site->kind == HW_WAIT_ARRIVE)
         pass_barrier(warp);
     release_if_complete(warp->block, number);

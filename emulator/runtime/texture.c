@@ -69,9 +69,13 @@ static double position_of(const fetch *f, int axis) {
     return f->is_normalized ? x * (double)f->level->size[axis] : x;
 }
 
-// Weights have eight bits after the point.
+// Weights have eight bits after the point. A coordinate that rounds otherwise may give the next
+// one.
 static double in_steps(double x) {
-    return floor(x * 256 + 0.5) / 256;
+    double steps = floor(x * 256 + 0.5);
+    if (hw_emu_blurring && steps != x * 256)
+        steps += hw_emu_blurring % 2 ? 1 : -1;
+    return steps / 256;
 }
 
 // Reads one of the texels around the point, and returns its weight.

@@ -159,7 +159,7 @@ static const hw_token *read_declarators(const hw_token *t, GPtrArray *names) {
             t++;
         if (t->kind != HW_IDENTIFIER)
             return NULL;
-        g_ptr_array_add(names, hw_spelling(t++));
+        g_ptr_array_add(names, (void *)t++);
         while (hw_is(t, "["))
             t = hw_next(t);
         if (!hw_is(t, ","))
@@ -167,29 +167,57 @@ static const hw_token *read_declarators(const hw_token *t, GPtrArray *names) {
     }
 }
 
-// The declaration becomes that of a structure's members, which gives their types, and each name a
-// constant reference, which no lambda copies. The emulator's prelude and shared.h have hw_room.
-void hw_make_room(hw_source *source, const hw_token *name) {
+static void port_uses(hw_source *source, const hw_token *declared, const char *like,
+                      bool is_member) {
+    const hw_token *end = hw_parent(declared) ? hw_partner(hw_parent(declared)) : NULL;
+    for (const hw_token *t = declared + 1; t->kind != HW_END && t != end; t++) {
+        if (!hw_same(t, declared) || hw_is_member_access(t) || hw_qualifier(t) ||
+            (hw_nearest_declaration(t) && hw_nearest_declaration(t) != declared &&
+             hw_parent(hw_nearest_declaration(t)) != hw_parent(declared)))
+            continue;
+        g_autofree char *scope = g_strconcat(like, "::", NULL);
+        if (is_member)
+            hw_insert_after(source, t, ".value");
+        else if (hw_is(t - 2, "decltype") && hw_is(t + 1, ")"))
+            hw_insert_before(source, t, scope);
+    }
+}
+
+// The declaration becomes that of a structure's members, which gives their types. Each name is then
+// a constant reference, which no lambda copies; or with `as_members` a union, whose uses get its
+// member. The emulator's prelude and shared.h have hw_room.
+static void make_room(hw_source *source, const hw_token *name, bool as_members) {
     const hw_token *keyword = name;
     while (keyword->kind != HW_END && !hw_is_one_of(keyword, "__shared__ ; {"))
         keyword += MIN(keyword->partner, 0) - 1;
-    g_autoptr(GPtrArray) names = hw_texts_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     const hw_token *end = read_declarators(name, names);
     if (!end || !hw_is(keyword, "__shared__"))
         return;
-    g_autofree char *like = g_strconcat("hw_like_", names->pdata[0], NULL);
+    g_autofree char *like =
+        g_strdup_printf("hw_like_%.*s", (int)((hw_token *)names->pdata[0])->length,
+                        ((hw_token *)names->pdata[0])->text);
     g_autofree char *head = g_strconcat("struct ", like, " { ", NULL);
     hw_insert_before(source, declaration_start(keyword), head);
     for (const hw_token *t = declaration_start(keyword); t < name; t = hw_next(t))
         if (hw_is_one_of(t, "__shared__ __device__ static"))
             hw_replace(source, t, "");
     g_autoptr(GString) rooms = g_string_new("; };");
-    HW_EACH_TEXT (each, names)
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *each = hw_spelling(names->pdata[i]);
         g_string_append_printf(rooms,
-                               " __shared__ hw_room<decltype(%1$s::%2$s), alignof(%1$s)> %3$s%2$s;"
-                               " %4$sconstexpr auto &%2$s = %3$s%2$s.value;",
-                               like, *each, HW_ROOM_PREFIX, hw_in_body(name) ? "" : "static ");
+                               " __shared__ hw_room<decltype(%1$s::%2$s), alignof(%1$s)> %3$s%2$s;",
+                               like, each, as_members ? "" : HW_ROOM_PREFIX);
+        if (!as_members)
+            g_string_append_printf(rooms, " static constexpr auto &%1$s = %2$s%1$s.value;", each,
+                                   HW_ROOM_PREFIX);
+        port_uses(source, names->pdata[i], like, as_members);
+    }
     hw_replace(source, end, rooms->str);
+}
+
+void hw_make_room(hw_source *source, const hw_token *name) {
+    make_room(source, name, false);
 }
 
 // The type in a declaration that has __shared__, or NULL.
@@ -204,7 +232,9 @@ static void port_shared(hw_source *source, const hw_token *type, const hw_token 
     const hw_token *name = (hw_template_close(type + 1) ?: type) + 1;
     if (name->kind != HW_IDENTIFIER || !is_constructed(open, type))
         return;
-    hw_make_room(source, name);
+    // Without optimization, a function's static reference to shared memory does not compile for
+    // AMD.
+    make_room(source, name, hw_in_body(name));
     hw_need_support(source, type, HW_SUPPORT_SHARED);
 }
 

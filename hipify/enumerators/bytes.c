@@ -1,4 +1,6 @@
 // An object that holds an enumerator has ROCm's number in its bytes.
+#include "base/texts.h"
+#include "hipify/core/values.h"
 #include "hipify/enumerators/kinds.h"
 
 enum { DEEPEST = 3 };
@@ -7,6 +9,9 @@ static const hw_token *type_before(const hw_token *declared) {
     const hw_token *t = declared - 1;
     while (hw_is_one_of(t, HW_QUALIFIERS))
         t--;
+    if (hw_is(t, ","))
+        for (t = hw_statement_start(t); hw_is_one_of(t, HW_QUALIFIERS " struct");)
+            t++;
     return t;
 }
 
@@ -33,7 +38,7 @@ static void find_enumerators(hw_numbering *c, const hw_token *type, const char *
             continue;
         g_autofree char *inner = g_strdup_printf("%s.%.*s%s", path, (int)t->length, t->text,
                                                  hw_is(t + 1, "[") ? "[]" : "");
-        find_enumerators(c, hw_is(t - 1, ",") ? first : type_before(t), inner, found, depth + 1);
+        find_enumerators(c, type_before(t), inner, found, depth + 1);
     }
 }
 
@@ -43,48 +48,94 @@ static void refuse(hw_numbering *c, const hw_token *call, const char *found) {
               "these bytes hold a %s, which has other numbers in ROCm", strchr(found, ' ') + 1);
 }
 
-// The zeros stand for CUDA's first enumerators.
-static void port_clearing(hw_numbering *c, const hw_token *call, const GPtrArray *found) {
-    const hw_token *close = hw_partner(call + 1);
-    hw_range value = hw_argument_at(call, 1);
-    if (!hw_is(close + 1, ";") || value.first != value.last || !hw_is(value.first, "0"))
-        return;
-    for (guint i = 0; i < found->len; i++) {
-        const char *text = found->pdata[i], *enumeration = strchr(text, ' ') + 1;
-        const hw_name *zero = hw_enumerator_for(enumeration, value.first);
-        if (zero && strstr(text, "[]")) {
-            refuse(c, call, text);
-            return;
-        }
-        g_autofree char *assignment =
-            zero ? g_strdup_printf(", %.*s= %s", (int)(enumeration - text), text, zero->hip) : NULL;
-        if (assignment)
-            hw_insert_after(c->source, close, assignment);
+// On one line, with HIP's names.
+static char *text_of(hw_range range) {
+    GString *text = g_string_new(NULL);
+    HW_EACH_IN (t, range) {
+        const char *hip = t->flags & HW_OWN ? NULL : hw_names[t->name].hip;
+        g_string_append(text, t > range.first && hw_end(t - 1) != t->text ? " " : "");
+        g_string_append_len(text, hip ?: t->text, hip ? -1 : (gssize)t->length);
     }
+    return g_string_free(text, false);
+}
+
+// The zeros stand for CUDA's first enumerators. Returns what mends them, each after a comma.
+static char *mending(hw_numbering *c, const hw_token *call, const GPtrArray *found,
+                     const char *first, const char *size) {
+    GString *all = g_string_new(NULL);
+    HW_EACH_TEXT (text, found) {
+        const char *enumeration = strchr(*text, ' ') + 1;
+        const hw_name *zero = hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
+        if (zero && strstr(*text, "[]"))
+            refuse(c, call, *text);
+        else if (zero)
+            g_string_append_printf(all, ", HW_CLEARED(%s, %s, %.*s, %s)", first, size,
+                                   (int)(enumeration - 1 - *text), *text, zero->hip);
+    }
+    if (all->len)
+        hw_need_support(c->source, call, HW_SUPPORT_NUMBERS);
+    return g_string_free(all, false);
+}
+
+static GPtrArray *enumerators_of(hw_numbering *c, const hw_token *declared) {
+    GPtrArray *found = hw_texts_new();
+    bool is_nested = hw_is(declared + 1, "[") && hw_is(hw_next(declared + 1), "[");
+    if (!(hw_is(declared - 1, "*") && (hw_is(declared - 2, "*") || hw_is(declared + 1, "["))))
+        find_enumerators(c, type_before(declared), is_nested ? "[]" : "", found, 0);
+    return found;
+}
+
+static void port_memset(hw_numbering *c, const hw_token *call, const GPtrArray *found,
+                        hw_range object) {
+    const hw_token *close = hw_partner(call + 1);
+    hw_range value = hw_argument_at(call, 1), size = hw_argument_at(call, 2);
+    int64_t byte;
+    if (!hw_is(close + 1, ";") || !size.first || !hw_constant(c->unit, value, NULL, &byte) || byte)
+        return;
+    g_autofree char *first = text_of(object), *bytes = text_of(size);
+    g_autofree char *mends = mending(c, call, found, first, bytes);
+    hw_insert_after(c->source, close, mends);
+}
+
+// `pointer = (Type *)calloc(count, size);`
+static void port_calloc(hw_numbering *c, const hw_token *call) {
+    const hw_token *sign =
+        hw_is(call - 1, ")") && call[-1].partner ? hw_partner(call - 1) - 1 : call - 1;
+    const hw_token *declared = hw_is(sign, "=") ? hw_typed_declaration(c, sign - 1) : NULL;
+    hw_range count = hw_argument_at(call, 0), size = hw_argument_at(call, 1);
+    if (!declared || !size.first || !hw_is(hw_next(call + 1), ";"))
+        return;
+    g_autoptr(GPtrArray) found = enumerators_of(c, declared);
+    g_autofree char *pointer = text_of((hw_range){hw_start_of_postfix(sign - 1), sign - 1});
+    g_autofree char *one = text_of(count), *other = text_of(size);
+    g_autofree char *bytes = g_strdup_printf("(size_t)(%s) * (%s)", one, other);
+    g_autofree char *mends = mending(c, call, found, pointer, bytes);
+    g_autofree char *after =
+        g_strdup_printf(declared == sign - 1 ? "; if (%s) %s" : ", %s ? (%s) : (void)0", pointer,
+                        mends + strspn(mends, ", "));
+    if (*mends)
+        hw_insert_after(c->source, hw_partner(call + 1), after);
+}
+
+static void port_call(hw_numbering *c, const hw_token *call) {
+    bool is_of_stream = hw_is_one_of(call, "read write");
+    hw_range bytes = hw_argument_at(call, is_of_stream && !hw_is_member_access(call));
+    const hw_token *name = bytes.first ? bytes.last - hw_is(bytes.last, ")") : NULL;
+    const hw_token *declared = name ? hw_typed_declaration(c, name) : NULL;
+    const hw_token *first = declared ? hw_start_of_postfix(name) : NULL;
+    if (!declared || !hw_argument_at(call, 1).first ||
+        (hw_is(first - 1, "&") == hw_is(declared - 1, "*") && !hw_is(declared + 1, "[")))
+        return;
+    g_autoptr(GPtrArray) found = enumerators_of(c, declared);
+    if (found->len && hw_is(call, "memset"))
+        port_memset(c, call, found,
+                    (hw_range){first - (hw_is(first - 1, "&") && !hw_is(declared + 1, "[")), name});
+    else if (found->len)
+        refuse(c, call, found->pdata[0]);
 }
 
 void hw_port_enumerator_bytes(hw_numbering *c) {
-    HW_EACH_OF (call, c->source, "memset fread fwrite read write") {
-        bool is_of_stream = hw_is_one_of(call, "read write");
-        hw_range bytes = hw_argument_at(call, is_of_stream && !hw_is_member_access(call));
-        const hw_token *name = bytes.first && !(call->flags & (HW_DEAD | HW_NATIVE))
-                                   ? bytes.last - hw_is(bytes.last, ")")
-                                   : NULL;
-        const hw_token *declared = name ? hw_typed_declaration(c, name) : NULL;
-        const hw_token *first = declared ? hw_start_of_postfix(name) : NULL;
-        bool is_pointer = declared && hw_is(declared - 1, "*");
-        if (!declared || (hw_is(first - 1, "&") == is_pointer && !hw_is(declared + 1, "[")) ||
-            !hw_argument_at(call, 1).first)
-            continue;
-        g_autofree char *object = g_strndup(first->text, hw_end(name) - first->text);
-        g_autofree char *path =
-            g_strdup_printf(is_pointer ? "(*%s)%s" : "%s%s", g_strdelimit(object, " \t\r\n", '\t'),
-                            hw_is(declared + 1, "[") ? "[]" : "");
-        g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-        find_enumerators(c, type_before(declared), path, found, 0);
-        if (found->len && hw_is(call, "memset"))
-            port_clearing(c, call, found);
-        else if (found->len)
-            refuse(c, call, found->pdata[0]);
-    }
+    HW_EACH_OF (call, c->source, "memset calloc fread fwrite read write")
+        if (!(call->flags & (HW_DEAD | HW_NATIVE)))
+            (hw_is(call, "calloc") ? port_calloc : port_call)(c, call);
 }

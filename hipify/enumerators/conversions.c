@@ -122,7 +122,11 @@ static void port_conversion(hw_numbering *c, hw_range e, hw_range whole, const c
 static void port_value(hw_numbering *c, hw_range e, const char *enumeration) {
     hw_range whole = hw_surroundings(e);
     const hw_token *before = whole.first - 1, *after = whole.last + 1;
-    bool is_plain = !hw_cast_word(before) && !hw_is_arithmetic(whole);
+    // A comparison comes before the operators on bits, and before assignments.
+    bool is_plain = !hw_cast_word(before) &&
+                    (!hw_is_arithmetic(whole) ||
+                     (hw_is_one_of(after, "== !=") && hw_is_one_of(before, "& | ^ += -= |= &=")) ||
+                     (hw_is_one_of(before, "== !=") && hw_is_one_of(after, "& | ^")));
     if (hw_is_one_of(after, "= ++ --") || !g_hash_table_add(c->wrapped, (void *)e.first))
         return;
     if (is_plain && hw_is_one_of(after, "== !="))

@@ -4,6 +4,11 @@
 static hw_kind parameter_type(hw_numbering *c, const hw_token *open, const hw_token *argument) {
     if (hw_is_one_of(open - 1, "printf fprintf sprintf snprintf to_string"))
         return (hw_kind){NULL, true};
+    if (hw_is_member_access(open - 1) && hw_is_one_of(open - 1, "push_back emplace_back") &&
+        hw_typed_declaration(c, open - 3))
+        return hw_declared_kind(c, hw_typed_declaration(c, open - 3), 0);
+    if (hw_is(open - 1, ">") && hw_is(open - 3, "<") && hw_is_one_of(open - 4, "min max clamp"))
+        return hw_named_kind(c, open - 2, 0);
     hw_range given[HW_MAX_ARGUMENTS], taken[HW_MAX_ARGUMENTS];
     const hw_token *function = hw_typed_declaration(c, open - 1);
     if (function && function == open - 1)

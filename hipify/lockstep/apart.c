@@ -67,12 +67,28 @@ static bool can_part(hw_unit *unit, const hw_function *kernel, bool is_needed) {
     return is_launched;
 }
 
-static void double_bounds(hw_source *file, const hw_token *name) {
+// Other kernels may have the same macro, so there the bound is only lifted.
+static void lift_bounds(hw_lockstep *l, const hw_token *macro, int depth) {
+    HW_EACH (hw_token *, use, hw_uses_of(&l->unit, macro)) {
+        if (!hw_is(*use - 1, "define") || depth > HW_DEEPEST_CALLER ||
+            !g_hash_table_add(l->done, *use))
+            continue;
+        for (const hw_token *t = *use + 1; t->kind != HW_END; t++)
+            if (hw_is(t, "__launch_bounds__") && hw_argument_at(t, 0).first)
+                hw_replace_range(hw_file_with(&l->unit, t), hw_argument_at(t, 0), "1024");
+            else if (t->kind == HW_IDENTIFIER)
+                lift_bounds(l, t, depth + 1);
+    }
+}
+
+static void double_bounds(hw_lockstep *l, hw_source *file, const hw_token *name) {
     for (const hw_token *t = hw_statement_start(name); t < name; t = hw_next(t)) {
         hw_range most = hw_is(t, "__launch_bounds__") ? hw_argument_at(t, 0) : (hw_range){0};
         if (most.first) {
             hw_insert_before(file, most.first, "HW_APART_BOUNDS(");
             hw_insert_after(file, most.last, ")");
+        } else if (t->kind == HW_IDENTIFIER) {
+            lift_bounds(l, t, 0);
         }
     }
 }
@@ -85,7 +101,7 @@ static void part(hw_lockstep *l, const hw_function *kernel) {
         if (!g_hash_table_add(l->done, *use))
             continue;
         if (!launch_at(*use)) {
-            double_bounds(file, *use);
+            double_bounds(l, file, *use);
         } else if (hw_launch_configuration(launch_at(*use), parts)) {
             hw_insert_before(file, parts[1].first, "hw_apart(");
             hw_insert_after(file, parts[1].last, ")");

@@ -60,7 +60,7 @@ static const hw_token *target_of(hw_range value) {
 
 static void add_declared(hw_variables *variables, const hw_token *type) {
     for (const hw_token *t = type + 1;; t++) {
-        while (hw_is_one_of(t, "* & const __restrict__"))
+        while (hw_is_one_of(t, "* & const __restrict__ int unsigned"))
             t++;
         if (t->kind != HW_IDENTIFIER)
             return;
@@ -108,8 +108,7 @@ static bool convert(hw_source *source, const hw_variables *variables, GHashTable
     }
     const hw_token *given = wanted ? type_at(variables, name) : NULL;
     if (is_sure && given && hw_is(given, "long") && hw_is_one_of(wanted, BFLOATS)) {
-        hw_wrap(source, value,
-                hw_is(given - 2, "unsigned") ? "hw_ull2bfloat16_rn(" : "hw_ll2bfloat16_rn(", ")");
+        hw_wrap(source, value, "hw_for_bfloat16(", ")");
         hw_need_support(source, name, HW_SUPPORT_BFLOAT16);
         return true;
     }

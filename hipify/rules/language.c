@@ -109,13 +109,26 @@ static void port_attributes(hw_source *source) {
     }
 }
 
+static bool is_later_member(const hw_token *use) {
+    for (const hw_token *t = use, *open; (open = hw_parent(t)); t = open)
+        if (hw_is(open, "{") && hw_brace_kind(open) == HW_CLASS_BRACE)
+            for (const hw_token *later = hw_next(t); later < hw_partner(open);
+                 later = hw_next(later))
+                if (hw_same(later, use) && hw_is_declaration(later))
+                    return true;
+    return false;
+}
+
 // Where warps may be kept apart, the block that the hardware runs is twice as wide.
 static void port_x_of_threads(hw_source *source) {
     HW_EACH_OF (token, source, "threadIdx blockDim") {
         const char *x = hw_is(token, "threadIdx") ? "hw_thread_x()" : "hw_block_x()";
-        bool is_x = hw_is(token + 1, ".") && hw_is(token + 2, "x");
-        if (hw_is_member_access(token) || (hw_is(token + 1, ".") && !is_x) ||
-            hw_is_declaration(token) || hw_nearest_declaration(token))
+        bool is_x =
+            hw_is(token + 1, ".") && hw_is(token + 2, "x") && !(token->flags & HW_IN_DIRECTIVE);
+        if (hw_is_member_access(token) ||
+            (hw_is(token + 1, ".") && hw_is_char(token + 2, "yz") &&
+             !(token->flags & HW_IN_DIRECTIVE)) ||
+            hw_is_declaration(token) || hw_nearest_declaration(token) || is_later_member(token))
             continue;
         g_autofree char *name = hw_spelling(token);
         g_autofree char *whole = g_strdup_printf("dim3(%s, %s.y, %s.z)", x, name, name);

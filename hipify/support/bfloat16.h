@@ -52,6 +52,11 @@ HW_ANYWHERE short hw_bfloat16_as_short(__hip_bfloat16 a) { return hw::bits<short
 HW_ANYWHERE unsigned short hw_bfloat16_as_ushort(__hip_bfloat16 a) { return hw::bits<short>(a); }
 HW_ANYWHERE __hip_bfloat16 hw_short_as_bfloat16(short a) { return hw::bits<__hip_bfloat16>(a); }
 HW_ANYWHERE __hip_bfloat16 hw_ushort_as_bfloat16(unsigned short a) { return hw::bits<__hip_bfloat16>(a); }
+
+// HIP's has no constructor for these two.
+HW_ANYWHERE __hip_bfloat16 hw_for_bfloat16(long long a) { return hw_ll2bfloat16_rn(a); }
+HW_ANYWHERE __hip_bfloat16 hw_for_bfloat16(unsigned long long a) { return hw_ull2bfloat16_rn(a); }
+template <class Other> HW_ANYWHERE Other hw_for_bfloat16(Other a) { return a; }
 // clang-format on
 
 #endif

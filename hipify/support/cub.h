@@ -27,6 +27,10 @@ using WarpStore = hipcub::WarpStore<Value, Items, How, Lanes>;
 template <class Key, int Items, int Lanes = 32, class Value = hipcub::NullType, int = 0>
 using WarpMergeSort = hipcub::WarpMergeSort<Key, Items, Lanes, Value>;
 
+HW_DEVICE int RowMajorTid(int x, int y, int z) {
+    return (int)(((z == 1 ? 0 : threadIdx.z) * y + (y == 1 ? 0 : threadIdx.y)) * x + HW_THREAD_X);
+}
+
 // One warp rakes over the values of a block.
 template <class Value, int Threads, int = 0> struct BlockRakingLayout {
     static constexpr int SHARED_ELEMENTS = Threads;

@@ -5,6 +5,14 @@
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_version.h>
 
+// After `size` bytes from `first` on have been cleared: each `member` among them gets CUDA's zero.
+#define HW_CLEARED(first, size, member, zero)                                                      \
+    __extension__({                                                                                \
+        size_t hw_end = (size_t)((char *)(&(first)[0] member + 1) - (char *)(first)), hw_i;        \
+        for (hw_i = 0; hw_end + hw_i * sizeof *(first) <= (size_t)(size); hw_i++)                  \
+            (first)[hw_i] member = zero;                                                           \
+    })
+
 // hw_enumerator(type, number) and hw_number(type, enumerator) convert by the lists below. A number
 // that its list lacks is the same for both.
 #ifdef __cplusplus

@@ -19,6 +19,37 @@ static inline hipError_t hw_exchange_object(const void *reference, size_t place,
     return error == hipSuccess ? destroy(old) : error;
 }
 
+// Each reference that a device has had bound, and its settings then. All files share the list.
+typedef struct hw_binding {
+    struct hw_binding *next;
+    const textureReference *reference;
+    textureReference settings;
+    int device;
+} hw_binding;
+#ifdef __cplusplus
+extern "C" {
+#endif
+__attribute__((weak)) hw_binding *hw_bindings;
+#ifdef __cplusplus
+}
+#endif
+
+static inline void hw_note_binding(const textureReference *reference) {
+    int device = 0;
+    hw_binding *first = __atomic_load_n(&hw_bindings, __ATOMIC_ACQUIRE), *b = first;
+    (void)hipGetDevice(&device);
+    while (b && (b->reference != reference || b->device != device))
+        b = b->next;
+    if (!b && (b = (hw_binding *)calloc(1, sizeof *b))) {
+        b->reference = reference, b->device = device, b->next = first;
+        while (!__atomic_compare_exchange_n(&hw_bindings, &b->next, b, 0, __ATOMIC_RELEASE,
+                                            __ATOMIC_RELAXED)) {
+        }
+    }
+    if (b)
+        memcpy(&b->settings, reference, sizeof b->settings);
+}
+
 // Plain memory is read in software, which takes any address and any length.
 static inline hipError_t hw_bind(const textureReference *to, const hipResourceDesc *resource) {
     hipTextureDesc how;
@@ -26,6 +57,7 @@ static inline hipError_t hw_bind(const textureReference *to, const hipResourceDe
     hipError_t error;
     if (!to)
         return hipErrorInvalidValue;
+    hw_note_binding(to);
     memset(&how, 0, sizeof how);
     memcpy(how.addressMode, to->addressMode, sizeof how.addressMode);
     how.filterMode = to->filterMode, how.readMode = to->readMode, how.sRGB = to->sRGB;
@@ -42,15 +74,25 @@ static inline hipError_t hw_bind(const textureReference *to, const hipResourceDe
                                                     object, hw_destroy_texture_object);
 }
 
-// A launch takes the settings that a reference has then, so this follows each change of one.
 static inline void hw_bind_again(const textureReference *reference) {
     hw_image_object object = 0;
     hipResourceDesc resource;
+    hw_note_binding(reference);
     if (hipMemcpyFromSymbol(&object, (const void *)reference, sizeof object,
                             offsetof(textureReference, textureObject),
                             hipMemcpyDeviceToHost) == hipSuccess &&
         object && hw_get_texture_object_resource_desc(&resource, object) == hipSuccess)
         (void)hw_bind(reference, &resource);
+}
+
+// Before a launch: binds those again whose settings have changed.
+static inline dim3 hw_with_references(dim3 grid) {
+    int device = 0;
+    hw_binding *b = __atomic_load_n(&hw_bindings, __ATOMIC_ACQUIRE);
+    for ((void)hipGetDevice(&device); b; b = b->next)
+        if (b->device == device && memcmp(&b->settings, b->reference, sizeof b->settings))
+            hw_bind_again(b->reference);
+    return grid;
 }
 
 static inline hipError_t hw_unbind_texture(const textureReference *reference) {

@@ -124,3 +124,27 @@ def test_a_seed_picks_a_schedule(run):
     assert len({tuple(order) for order in orders}) == 3
     assert orders[1] == orders[3]
     assert all(sorted(map(int, order)) == list(range(256)) for order in orders)
+
+
+HANDED_ON = """
+__global__ void k(int *v, int first) {
+    __shared__ int box;
+    if (!threadIdx.x) box = 1;
+    if (threadIdx.x < first) asm volatile("bar.sync 1, 64;" ::: "memory");
+    if (threadIdx.x >= 32) asm volatile("bar.sync 2, 96;" ::: "memory");
+    if (threadIdx.x == 100) *v = box;
+}
+int main(int, char **given) {
+    int *v;
+    cudaMalloc(&v, 4);
+    k<<<1, 128>>>(v, atoi(given[1]));
+    cudaDeviceSynchronize();
+}
+"""
+
+
+@needs_cuda
+def test_a_named_barrier_orders_only_the_warps_that_come_to_it(hipwright, tmp_path):
+    (tmp_path / "a.cu").write_text(HANDED_ON)
+    assert hipwright("run", "--races", "a.cu", "--", "64").stderr == ""
+    assert "write at a.cu:4" in hipwright("run", "--races", "a.cu", "--", "0", status=RACE).stderr

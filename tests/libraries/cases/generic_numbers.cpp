@@ -2,7 +2,10 @@
 #include <cstdio>
 #include <cstring>
 #include <cublas_v2.h>
+#include <algorithm>
 #include <cctype>
+#include <cstdlib>
+#include <vector>
 
 #define TRANSPOSED CUBLAS_OP_T
 #define OPERATION cublasOperation_t
@@ -35,5 +38,13 @@ int main() {
               is_first(CUBLAS_OP_N) && from_code<cublasOperation_t>(1) == CUBLAS_OP_T &&
               from_code<short>(1) == 1 && box<cublasOperation_t>{op}.code() == 1 &&
               s.op == CUBLAS_OP_N && s.side == CUBLAS_SIDE_LEFT && toupper(op) == 1;
+    settings part = {1, CUBLAS_OP_T, CUBLAS_SIDE_RIGHT}, pair[2];
+    settings *made = (settings *)calloc(2, sizeof(settings));
+    std::vector<int> codes;
+    memset(&part, 0, sizeof(int));
+    memset(pair, 0x00, sizeof pair);
+    codes.push_back(op);
+    ok &= part.op == CUBLAS_OP_T && pair[1].side == CUBLAS_SIDE_LEFT && made[1].op == CUBLAS_OP_N &&
+          codes[0] == 1 && std::max<int>(op, 0) == 1;
     puts(ok ? "PASS" : "FAIL");
 }

@@ -17,14 +17,23 @@ const int ones[] = {Up::one(), Up::one()};
 
 __shared__ Counter spare;
 __global__ void reverse(int *out) {
+    int t = threadIdx.x;
+    switch (t / 64) {
+    case 0:
+        __shared__ Counter other;
+        if (t == 0) other.n = 1;
+        break;
+    case 1: return;
+    }
     __shared__ Counter counter;
     __shared__ __align__(16) Point<float> points[64], unused;
-    int t = threadIdx.x;
     auto mirrored = [=] { return points[63 - t].x; };
     points[t] = Point<float>(t, 1);
     { int counter = 1; spare.n = counter; }
     if (t == 0) counter.n = 100, unused.x = 0;
     __syncthreads();
+    decltype(counter) copy = counter;
+    copy.n++;
     out[t] = mirrored() * spare.n + sizeof points + counter.twice() + counter.thrice();
 }
 int main() {

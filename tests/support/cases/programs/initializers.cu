@@ -128,6 +128,9 @@ __global__ void on_device(int *failures) {
     long long many = (1ll << 40) + (1ll << 32) + 1; // just past a tie
     wide = many;
     CHECK(float(wide) == 0x1.02p40f && float(__nv_bfloat16(h + h)) == 3);
+    struct { float many; } namesake = {0.5f};
+    wide = namesake.many;
+    CHECK(float(wide) == 0.5f);
     __half2_raw raw = __half2(h, h);
     raw.y += 0x400;
     CHECK(raw.x == 0x3e00 && __high2float(raw) == 3);

@@ -13,6 +13,8 @@ __global__ void sample(float *out, unsigned long long *object) {
     out[3] = tex1Dfetch<int2>((cudaTextureObject_t)(unsigned)*object | *object >> 32 << 32, 0).y;
 }
 
+template <class Reference> void filter(Reference &any) { any.filterMode = cudaFilterModeLinear; }
+
 int main() {
     cudaArray_t array;
     cudaChannelFormatDesc format = cudaCreateChannelDesc<unsigned char>();
@@ -30,7 +32,7 @@ int main() {
     wrong |= cudaBindTexture(0, pairs, memory, 2 * sizeof(int2));
     draw<<<1, 1>>>();
     sample<<<1, 1>>>(out, object);
-    image.filterMode = cudaFilterModeLinear;
+    filter(image);
     wrong |= cudaBindTexture(0, &pairs, memory, &pairs.channelDesc);
     sample<<<1, 1>>>(out + 4, object);
     wrong |= cudaUnbindTexture(image) | cudaUnbindTexture(&pairs) | cudaDeviceSynchronize();

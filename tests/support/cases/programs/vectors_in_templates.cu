@@ -30,6 +30,10 @@ typedef double4 quad;
 struct record { int tag; double4 position; };
 struct aliased { char tag; quad a, b; };
 template <class T> struct tagged { short tag; T value; };
+struct __align__(32) wide { float v[8]; };
+struct mixed { char tag; double4 position; wide w; };
+struct alignas(16) stated { int tag; double4 position; };
+static_assert(sizeof(mixed) == 96 && sizeof(stated) == 48, "");
 static_assert(sizeof(record) == 48 && offsetof(aliased, b) == 48 && sizeof(tagged<longlong4>) == 48, "");
 
 struct cell { __half small; dim3 size; uint3 index; };

@@ -7,6 +7,7 @@
 namespace cg = cooperative_groups;
 constexpr int ROUNDS = 5;
 
+struct plan { unsigned threads() const { return blockDim.x; } dim3 blockDim; };
 struct place {
     int lane = threadIdx.x % 32, warps = blockDim.x / 32;
 };
@@ -15,10 +16,13 @@ __device__ void check(int *wrong, int round, int found) { atomicAdd(wrong, found
 __device__ void meet(int id, int threads) { asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory"); }
 __device__ void arrive(int id, int threads) { asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory"); }
 
-__global__ void __launch_bounds__(96) named(int *wrong) {
+#define BOUNDS __launch_bounds__(96)
+#define INDEX(axis) threadIdx.axis
+__global__ void BOUNDS named(int *wrong) {
     __shared__ int slots[32];
     unsigned t;
     asm("mov.u32 %0, %%tid.x;" : "=r"(t));
+    atomicAdd(wrong, INDEX(x) != t);
     if (threadIdx.x / 32 == 1) {
         for (int round = 0; round < ROUNDS; round++) {
             slots[t % 32] = item(round);
