@@ -122,7 +122,8 @@ static bool convert(hw_source *source, const hw_variables *variables, GHashTable
         return false;
     g_autofree char *call = is_variable ? g_strdup_printf("hw_converted<decltype(%s)>(", spelled)
                                         : g_strdup_printf("hw_converted<%s>(", hip ? hip : spelled);
-    hw_wrap(source, value, call, ")");
+    hw_insert_before(source, value.first, call);
+    hw_insert_after(source, value.last, ")");
     hw_need_support(source, name, HW_SUPPORT_VECTORS);
     return true;
 }

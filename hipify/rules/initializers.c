@@ -137,6 +137,9 @@ static void port_single(const vector *v, const hw_token *open) {
         only_numbers &= is_number(value);
         last = value.last;
     }
+    // A template may share its name with another's parameter.
+    if (v->components == HW_ANY_COMPONENTS && hw_is(v->type + 1, "<"))
+        return;
     if (given == 1 && hw_is(last, "...") && v->components == HW_ANY_COMPONENTS) {
         fill_pack(v, (hw_range){open + 1, last - 1});
         return;

@@ -26,6 +26,10 @@ __host__ __device__ int wrong(float one) {
 
 template <class T, class... Values> __host__ __device__ T made(Values... values) { return T{values...}; }
 
+template <class... Parts> struct Shape { int first; };
+template <class... Parts> Shape<Parts...> shape_of(Parts... parts) { return {parts...}; }
+template <class Shape> Shape copy_of(Shape shape) { return shape; }
+
 typedef double4 quad;
 struct record { int tag; double4 position; };
 struct aliased { char tag; quad a, b; };
