@@ -24,7 +24,8 @@ import mutants
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = os.environ.get("HIPWRIGHT", str(HERE.parents[1] / "build/bin/hipwright"))
-SECONDS, SECONDS_IN_ALL = 10, 60
+SECONDS = int(os.environ.get("SECONDS_EACH", "10"))
+SECONDS_IN_ALL = 6 * SECONDS
 MUTANTS_EACH = 10
 TINY = 16
 OTHER_NEEDS = re.compile(r"cudnn|mpi\.h|omp\.h|nccl", re.I)

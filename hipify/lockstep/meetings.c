@@ -222,6 +222,16 @@ static bool surely_meet(hw_unit *unit, const split *s, const hw_token *site, con
            (site == call && hw_same(s->other, call) && has_same_variable(unit, call, s->other));
 }
 
+// Another caller's mask may name lanes that have ended, which hw_all_here would miss.
+static bool is_given(hw_unit *unit, hw_range mask) {
+    hw_function function = hw_function_at(mask.first);
+    HW_EACH_IN (t, mask)
+        if (t->kind == HW_IDENTIFIER && !function.is_kernel &&
+            hw_parameter_at(unit, &function, t) >= 0)
+            return true;
+    return false;
+}
+
 // Returns whether the lanes that meet may part here. `mask` is the call's, as near the site as it
 // can be followed; it has no first token for a tile or a whole warp.
 static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token *call,
@@ -250,7 +260,7 @@ static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token
             g_strdup_printf(tile < WARP ? "%s, %d)" : "%s)", s.is_switch ? "" : ")", tile);
         hw_wrap(file, s.condition, s.is_switch ? "hw_same_in_warp(" : "hw_same_in_warp(bool(", end);
         hw_need_support(file, site, HW_SUPPORT_TURNS);
-    } else if (!hw_is_one_of(mask.first, "hw_all_here __VA_ARGS__") &&
+    } else if (!hw_is_one_of(mask.first, "hw_all_here __VA_ARGS__") && !is_given(unit, mask) &&
                g_hash_table_add(l->done, (void *)mask.first)) {
         file = hw_file_with(unit, mask.first);
         hw_wrap(file, mask, "hw_all_here(", ")");
@@ -262,11 +272,9 @@ static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token
 // A quick test for a branch around the token, or a choice before it.
 static bool may_be_in_branch(const hw_token *token) {
     for (const hw_token *t = token; t; t = hw_parent(t)) {
-        const hw_token *first = hw_statement_start(t);
-        if (hw_is_one_of(first, "if else switch") && !hw_is(first + 1, "constexpr"))
-            return true;
-        for (; first < t && t->partner <= 0; first = hw_next(first))
-            if (hw_is(first, "?"))
+        for (const hw_token *first = hw_statement_start(t); first < t; first = hw_next(first))
+            if (hw_is_one_of(first, "if else switch") ? !hw_is(first + 1, "constexpr")
+                                                      : hw_is(first, "?") && t->partner <= 0)
                 return true;
     }
     return false;

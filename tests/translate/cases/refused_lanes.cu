@@ -121,3 +121,12 @@ __global__ void arrivals(block_barrier *b, int *c) { if (threadIdx.x < 32) { b->
 __global__ void two_waits(block_barrier *b, int *c) { if (threadIdx.x < 32) { b->arrive_and_wait(); c[1] = *c; } else { *c = 1; b->arrive_and_wait(); } }
 __global__ void two_wavefronts(block_barrier *b, int *c) { if (threadIdx.x < 64) { b->arrive_and_wait(); c[1] = *c; } else { *c = 1; b->arrive_and_wait(); } }
 __global__ void two_phases(block_barrier *b, int *c) { b->arrive_and_wait(); c[threadIdx.x]++; b->wait(b->arrive()); }
+// A mask of its own is checked as the kernel runs. One that is handed on may name lanes that have ended.
+#define PEERS(mask, key) __match_any_sync((mask), key)
+__device__ int peers(int key) { return PEERS(~0u, key); }
+__device__ int first(const unsigned *masks, int v) { unsigned mask = *masks; return __shfl_sync(mask, v, 0); }
+__global__ void by_data(int *p, unsigned *masks) {
+    if (p[threadIdx.x] < 0) return;
+    if (p[threadIdx.x] > 1) p[1] = first(masks, 1); else p[2] = -first(masks, 2);
+    for (int i = 0; i < *p; i++) if (p[threadIdx.x] > 5) p[3] = peers(1); else p[4] = -peers(2);
+}
