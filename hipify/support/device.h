@@ -31,6 +31,11 @@ HW_DEVICE unsigned hw_fns(unsigned mask, unsigned base, int offset) {
 HW_DEVICE unsigned hw_umul24(unsigned a, unsigned b) {
     return __umul24(a, b);
 }
+// HIP's lets the compiler assume that the product fits.
+HW_DEVICE int hw_mul24(int a, int b) {
+    return (int)((unsigned)((int)((unsigned)a << 8) >> 8) *
+                 (unsigned)((int)((unsigned)b << 8) >> 8));
+}
 
 // HIP's overflow.
 HW_DEVICE int hw_rhadd(int a, int b) {

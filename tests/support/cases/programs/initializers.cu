@@ -135,6 +135,7 @@ __global__ void on_device(int *failures) {
     raw.y += 0x400;
     CHECK(raw.x == 0x3e00 && __high2float(raw) == 3);
     CHECK(last_of({1}) == 0 && radius_of(1, {1, 2, 3, 4}) == 4);
+    CHECK((long long)__mul24(50000 + *failures, 50000 + *failures) == -1794967296);
     CHECK(__sad(-2000000000 - *failures, 2000000000, 1) == 4000000001u);
 }
 
