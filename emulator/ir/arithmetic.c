@@ -111,7 +111,17 @@ static void fix(hw_ir *ir, LLVMValueRef instruction) {
         fix_shared_pointer(ir, instruction);
 }
 
+// CUDA's manual gives __mul24 the low 32 bits, where libdevice leaves an overflow open.
+static void let_mul24_wrap(const hw_ir *ir) {
+    LLVMValueRef function = LLVMGetNamedFunction(ir->module, "__nv_mul24");
+    if (function && !LLVMIsDeclaration(function))
+        HW_EACH_IN_BLOCK (at, LLVMGetEntryBasicBlock(function))
+            if (LLVMGetInstructionOpcode(at) == LLVMMul)
+                LLVMSetNSW(at, false);
+}
+
 void hw_ir_fix_arithmetic(hw_ir *ir) {
+    let_mul24_wrap(ir);
     HW_EACH_FUNCTION (function, ir) {
         g_autoptr(GPtrArray) instructions = hw_ir_instructions(function);
         for (guint i = 0; i < instructions->len; i++)

@@ -105,7 +105,7 @@ GHashTable *hw_ir_uniform_values(LLVMValueRef thread) {
     g_autoptr(GHashTable) varying = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new(), all = hw_ir_instructions(thread);
     g_auto(hw_flow) flow = hw_flow_of(thread);
-    g_autofree bool *is_parted = g_new0(bool, flow.blocks->len);
+    bool *is_parted = g_new0(bool, flow.blocks->len);
     analysis a = {flow, varying, waiting, is_parted};
     unsigned invariant = LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(thread)),
                                                   "invariant.load", strlen("invariant.load"));
@@ -124,6 +124,7 @@ GHashTable *hw_ir_uniform_values(LLVMValueRef thread) {
         if (block)
             follow_branch(&a, block);
     }
+    g_free(is_parted);
     GHashTable *uniform = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < all->len; i++)
         if (!g_hash_table_contains(varying, all->pdata[i]))

@@ -258,13 +258,12 @@ const hw_token *hw_arguments_of(const hw_token *call) {
     const hw_token *close = hw_template_close(call + 1), *t = (close ? close : call) + 1;
     if (hw_is(t, "[") && hw_is(hw_after_subscripts(call), "(")) {
         t = hw_after_subscripts(call);
-    } else if (hw_is(t, ")") && hw_is(call - 1, "*") && hw_is(call - 2, "(") && hw_is(t + 1, "(")) {
+    } else if (t->kind == HW_IDENTIFIER || (hw_is(t, ")") && hw_is(call - 1, "*") &&
+                                            hw_is(call - 2, "(") && hw_is(t + 1, "("))) {
         t++;
     } else if (hw_opens_launch(t)) {
         while (t->kind != HW_END && !hw_is(t, ";") && !(hw_is(t, "(") && hw_is(t - 1, ">")))
             t = hw_next(t);
-    } else if (t->kind == HW_IDENTIFIER) {
-        t++;
     }
     return hw_is_char(t, "({") && t->partner ? t : NULL;
 }

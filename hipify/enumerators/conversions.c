@@ -110,12 +110,11 @@ static void port_conversion(hw_numbering *c, hw_range e, hw_range whole, const c
     bool becomes_number = hw_becomes_number(c, whole);
     if (becomes_number
             ? is_in_doubt(c, whole)
-            : may_be_stored(c, whole, enumeration) && !hw_destination(c, whole).enumeration)
+            : (may_be_stored(c, whole, enumeration) && !hw_destination(c, whole).enumeration) ||
+                  goes_elsewhere(c, whole))
         wrap(c, e, "hw_either", enumeration);
     else if (becomes_number)
         make_number(c, e, enumeration);
-    else if (goes_elsewhere(c, whole))
-        wrap(c, e, "hw_either", enumeration);
 }
 
 // `e` is a value of the enumeration.

@@ -23,7 +23,8 @@ static bool names_library(const hw_source *source, const char *enumeration) {
 
 static void wrap(const generic *g, hw_range range, const char *enumeration, const char *head) {
     hw_source *source = g->c->source;
-    if (hw_is_one_of(range.first - 4, "hw_number") || hw_is(range.first, "hw_cast_to"))
+    if (!range.first || hw_is_one_of(range.first - 4, "hw_number") ||
+        hw_is(range.first, "hw_cast_to"))
         return;
     if (hw_is_in_c(g->c) || !names_library(source, enumeration)) {
         hw_report(
@@ -177,8 +178,9 @@ static GPtrArray *find_takers(hw_numbering *c) {
 }
 
 void hw_port_generic_numbers(hw_numbering *c) {
-    g_autoptr(GPtrArray) takers =
-        hw_has_one_of(c->source, "template define") ? find_takers(c) : NULL;
+    if (!hw_has_one_of(c->source, "template define"))
+        return;
+    g_autoptr(GPtrArray) takers = find_takers(c);
     HW_EACH_OF (keyword, c->source, "template define") {
         const hw_token *t = hw_template_close(keyword + 1);
         bool is_macro = hw_is(keyword - 1, "#") && hw_is(keyword + 2, "(") && keyword[2].partner;

@@ -132,7 +132,7 @@ static void port_x_of_threads(hw_source *source) {
             continue;
         g_autofree char *name = hw_spelling(token);
         g_autofree char *whole = g_strdup_printf("dim3(%s, %s.y, %s.z)", x, name, name);
-        hw_replace_range(source, (hw_range){token, token + 2 * is_x}, is_x ? x : whole);
+        hw_replace_range(source, (hw_range){token, is_x ? token + 2 : token}, is_x ? x : whole);
         hw_need_support(source, token, HW_SUPPORT_APART);
     }
 }

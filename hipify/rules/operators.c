@@ -182,7 +182,7 @@ static int parameter_of(const declared *o, hw_range operand) {
     if (!close || hw_is_one_of(type + 1, "< :: *"))
         return -1;
     for (int position = 0; position < 2; position++) {
-        const hw_token *t = head + 2 + 3 * position;
+        const hw_token *t = head + 2 + (ptrdiff_t)3 * position;
         if (!hw_is_one_of(t, "class typename") || !hw_is_char(t + 2, ",>"))
             break;
         if (hw_same(t + 1, type))
