@@ -26,7 +26,7 @@ NOT_ITS_OWN = re.compile(
 # Keywords, and names of CUDA's and ROCm's that need no row in the tables.
 LANGUAGE = """x y z w main const volatile operator template typename static inline struct class
 final public return unsigned signed register restrict constexpr true false NULL major minor
-rsqrtf texture MASK1"""
+rsqrtf texture MASK1 alignas blockDim"""
 
 
 def library_names() -> set[str]:

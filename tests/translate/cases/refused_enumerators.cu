@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <cublas_v2.h>
 struct job { int size; cublasOperation_t op; };
 struct plain { int size; };
