@@ -229,9 +229,17 @@ void hw_ir_unmodelled(hw_ir *ir, LLVMValueRef call, const char *what) {
     hw_ir_replace(call, LLVMTypeOf(call) == ir->none ? NULL : LLVMConstNull(LLVMTypeOf(call)));
 }
 
-void hw_ir_mark_invariant(hw_ir *ir, LLVMValueRef load) {
+static unsigned invariant_kind(LLVMValueRef load) {
     static const char kind[] = "invariant.load";
-    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir->context, kind, sizeof kind - 1),
+    return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(load)), kind, sizeof kind - 1);
+}
+
+bool hw_ir_is_invariant(LLVMValueRef at) {
+    return LLVMIsALoadInst(at) && LLVMGetMetadata(at, invariant_kind(at));
+}
+
+void hw_ir_mark_invariant(hw_ir *ir, LLVMValueRef load) {
+    LLVMSetMetadata(load, invariant_kind(load),
                     LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0)));
 }
 

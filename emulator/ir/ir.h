@@ -96,6 +96,7 @@ void hw_ir_replace(LLVMValueRef instruction, LLVMValueRef value);
 // Replaces a call with one that ends the program and names `what`.
 void hw_ir_unmodelled(hw_ir *ir, LLVMValueRef call, const char *what);
 void hw_ir_mark_invariant(hw_ir *ir, LLVMValueRef load);
+bool hw_ir_is_invariant(LLVMValueRef at);
 void hw_ir_add_attribute(hw_ir *ir, LLVMValueRef function, const char *name);
 void hw_ir_drop_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void hw_ir_always_inline(hw_ir *ir, LLVMValueRef function);

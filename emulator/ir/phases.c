@@ -91,10 +91,8 @@ static LLVMValueRef uniform_slot(phasing *p, uint64_t start, bool is_after) {
 }
 
 static bool is_cheaper_to_repeat(const phasing *p, LLVMValueRef at) {
-    unsigned invariant = LLVMGetMDKindIDInContext(p->ir->context, "invariant.load", 14);
     if (!hw_ir_calls(at, "hw_thread_index") && !g_str_has_prefix(hw_ir_callee(at), "hw_fixed_") &&
-        !LLVMIsAGetElementPtrInst(at) && !LLVMIsACastInst(at) &&
-        !(LLVMIsALoadInst(at) && LLVMGetMetadata(at, invariant)))
+        !LLVMIsAGetElementPtrInst(at) && !LLVMIsACastInst(at) && !hw_ir_is_invariant(at))
         return false;
     for (int i = 0; i < LLVMGetNumOperands(at); i++)
         if (LLVMIsAInstruction(LLVMGetOperand(at, i)) &&

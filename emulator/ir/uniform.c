@@ -90,10 +90,10 @@ static void follow_branch(analysis *a, const hw_flow_block *branch) {
     }
 }
 
-static bool varies_by_itself(LLVMValueRef at, unsigned invariant) {
+static bool varies_by_itself(LLVMValueRef at) {
     const char *callee = hw_ir_callee(at);
     if (LLVMIsALoadInst(at))
-        return !LLVMGetMetadata(at, invariant);
+        return !hw_ir_is_invariant(at);
     if (LLVMIsACallInst(at))
         return !g_str_has_prefix(callee, "hw_fixed_") && !g_str_has_prefix(callee, "llvm.umin") &&
                !g_str_has_prefix(callee, "llvm.smin") && !g_str_has_prefix(callee, "llvm.umax") &&
@@ -107,11 +107,9 @@ GHashTable *hw_ir_uniform_values(LLVMValueRef thread) {
     g_auto(hw_flow) flow = hw_flow_of(thread);
     bool *is_parted = g_new0(bool, flow.blocks->len);
     analysis a = {flow, varying, waiting, is_parted};
-    unsigned invariant = LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(thread)),
-                                                  "invariant.load", strlen("invariant.load"));
     vary(&a, LLVMGetParam(thread, HW_THREAD_X));
     for (guint i = 0; i < all->len; i++)
-        if (varies_by_itself(all->pdata[i], invariant))
+        if (varies_by_itself(all->pdata[i]))
             vary(&a, all->pdata[i]);
     while (waiting->len) {
         LLVMValueRef value = g_ptr_array_steal_index_fast(waiting, waiting->len - 1);

@@ -263,10 +263,8 @@ void hw_emu_observe_copy(hw_site *site, void *to, const void *from, uint64_t siz
         return;
     write_many(site, region, (char *)to - region->base, size,
                source ? hw_tags_of_region(source) + ((const char *)from - source->base) : NULL);
-    if (source && source->has_library_results && hw_is_compared(region)) {
-        region->has_library_results = true;
-        region->library_scale = MAX(region->library_scale, source->library_scale);
-    }
+    if (source)
+        hw_pass_on_library_results(region, source);
 }
 
 void hw_emu_observe_local(void *address, uint64_t size) {

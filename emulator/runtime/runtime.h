@@ -277,6 +277,7 @@ static inline uint8_t *hw_tags_of_region(hw_region *region) {
 uint8_t *hw_tags_to_change(hw_region *region, size_t offset, size_t size);
 void hw_fill_tags(uint8_t *tags, size_t size, hw_type type);
 void hw_set_tags(void *address, size_t size, hw_type type);
+void hw_pass_on_library_results(hw_region *copy, const hw_region *original);
 void hw_copy_tags(void *to, const void *from, size_t size);
 void hw_credit_library(void *address, size_t size);
 // Gives a page those of `fresh` that are not HW_UNTOUCHED.

@@ -65,17 +65,20 @@ void hw_set_tags(void *address, size_t size, hw_type type) {
         hw_fill_tags(tags, size, type);
 }
 
+void hw_pass_on_library_results(hw_region *copy, const hw_region *original) {
+    if (original->has_library_results && hw_is_compared(copy)) {
+        copy->has_library_results = true;
+        copy->library_scale = MAX(copy->library_scale, original->library_scale);
+    }
+}
+
 void hw_copy_tags(void *to, const void *from, size_t size) {
     uint8_t *target = tags_to_change(to, size);
     hw_region *original = target ? hw_region_for(from, size) : NULL;
     if (!original)
         return;
     memmove(target, hw_tags_of_region(original) + ((const char *)from - original->base), size);
-    hw_region *copy = hw_region_for(to, size);
-    if (original->has_library_results && hw_is_compared(copy)) {
-        copy->has_library_results = true;
-        copy->library_scale = MAX(copy->library_scale, original->library_scale);
-    }
+    hw_pass_on_library_results(hw_region_for(to, size), original);
 }
 
 void hw_credit_library(void *address, size_t size) {

@@ -20,6 +20,13 @@ static inline const hw_token *hw_after_subscripts(const hw_token *name) {
     return t;
 }
 
+// The name in `name[i]`, which ends at `last`.
+static inline const hw_token *hw_before_subscripts(const hw_token *last) {
+    while (hw_is(last, "]") && last->partner)
+        last = hw_partner(last) - 1;
+    return last;
+}
+
 // The > or >> that closes the template arguments opened by `less`, or NULL if it is no such <.
 const hw_token *hw_template_close(const hw_token *less);
 // The < that `greater`, a > or >>, closes, or NULL.

@@ -44,9 +44,7 @@ static hw_kind result_type(hw_numbering *c, const hw_token *keyword) {
 
 // Of what `last` ends: the left side of an assignment, or a declarator.
 static hw_kind target_type(hw_numbering *c, const hw_token *last) {
-    while (hw_is(last, "]") && last->partner)
-        last += last->partner - 1;
-    const hw_token *declared = hw_typed_declaration(c, last);
+    const hw_token *declared = hw_typed_declaration(c, hw_before_subscripts(last));
     return declared ? hw_declared_kind(c, declared, 0) : (hw_kind){0};
 }
 

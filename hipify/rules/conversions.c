@@ -37,20 +37,13 @@ static const hw_token *type_at(const hw_variables *variables, const hw_token *us
                                                    : NULL;
 }
 
-// The name in `name[i]`, which ends at `last`.
-static const hw_token *before_subscripts(const hw_token *last) {
-    while (hw_is(last, "]") && last->partner)
-        last = hw_partner(last) - 1;
-    return last;
-}
-
 // The type that the value is cast to, or the variable that gets it; or NULL.
 static const hw_token *target_of(hw_range value) {
     const hw_token *before = value.first - 1, *after = value.last + 1;
     if (hw_is(before, ")") && hw_is(before - 2, "("))
         return before - 1;
     if (hw_is(before, "=") && hw_is_char(after, ";,)"))
-        return before_subscripts(before - 1);
+        return hw_before_subscripts(before - 1);
     if (!hw_is_char(before, "({") || hw_partner(before) != after)
         return NULL;
     if (hw_is(before - 1, ")") && hw_is(before - 3, "("))

@@ -24,13 +24,6 @@ static const hw_token *use_of(hw_unit *unit, const hw_token *name) {
     return NULL;
 }
 
-static const hw_token *object_before(const hw_token *dot) {
-    const hw_token *t = dot - 1;
-    while (hw_is(t, "]") && t->partner)
-        t = hw_partner(t) - 1;
-    return t;
-}
-
 static bool is_element(const hw_token *t, const hw_token *index) {
     return hw_is(t, "x") && hw_is_member_access(t) && hw_is(t + 1, "[") && hw_same(t + 2, index) &&
            hw_is(t + 3, "]");
@@ -46,7 +39,8 @@ static bool stays_with_element(hw_unit *unit, hw_range body, const hw_token *sig
 static bool treats_all_alike(hw_unit *unit, hw_parts loop, const hw_token *index) {
     const hw_token *use = NULL;
     HW_EACH_IN (t, loop.body) {
-        const hw_token *own = is_element(t, index) ? use_of(unit, object_before(t - 1)) : NULL;
+        const hw_token *own =
+            is_element(t, index) ? use_of(unit, hw_before_subscripts(t - 2)) : NULL;
         if ((hw_same(t, index) && !is_element(t - 2, index)) ||
             (own && use && !hw_same(own, use)) ||
             (hw_is_one_of(t, "= += -= *= /= |= &= ^=") &&
@@ -63,7 +57,7 @@ static bool treats_all_alike(hw_unit *unit, hw_parts loop, const hw_token *index
 
 static bool depends_on_order(hw_unit *unit, const hw_token *x) {
     if (!hw_is(x + 1, "["))
-        return use_of(unit, object_before(x - 1));
+        return use_of(unit, hw_before_subscripts(x - 2));
     const hw_token *index = hw_is(x + 3, "]") ? hw_declaration_of(unit, x + 2) : NULL;
     const hw_token *head = index ? hw_parent(index) : NULL;
     return !head || !hw_is(head - 1, "for") ||
