@@ -89,6 +89,7 @@ static void scan(hw_source *source, const GArray *lexed) {
         hw_find_function_templates(source);
     }
     hw_note_statuses(source);
+    hw_note_status_overloads(source);
 }
 
 // Part by part, reading and porting take turns, and only porting is shown.
@@ -153,6 +154,7 @@ static void port_syntax(hw_source *source) {
     hw_port_assembly(source);
     hw_port_operators(source);
     hw_port_overloads(source);
+    hw_port_status_overloads(source);
     hw_port_specializations(source);
     hw_port_classes(source);
     hw_port_open_cub(source);
@@ -160,13 +162,15 @@ static void port_syntax(hw_source *source) {
     hw_report_limits(source);
 }
 
-// The last of these renames whatever the rules before it have not marked as theirs.
+// hw_port_names renames whatever the rules before it have not marked as theirs.
 static void port_names(hw_source *source) {
     hw_show_device_functions(source);
     hw_port_switched_guards(source);
     hw_avoid_captures(source);
     hw_port_warps(source);
     hw_port_names(source);
+    if (source->support & HW_SUPPORT_ENTRIES)
+        hw_list_entries(source);
 }
 
 static void apply_rules(void *source, void *tree) {

@@ -1,9 +1,7 @@
 #include "nvcc/forwarded_headers.h"
 
-#include "hipify/core/names.h"
+#include "hipify/core/call_macros.h"
 #include "hipify/core/output.h"
-
-enum { MOST_ARGUMENTS = 24 };
 
 // A host compiler has no use for these.
 static const uint64_t for_devices =
@@ -53,36 +51,6 @@ static void append_support(GString *out, const char *way, hw_bits support) {
                                    hw_support_headers[i].name);
 }
 
-// A form that leaves out an argument is right only for a null pointer, which a macro cannot check.
-static bool append_form(GString *out, const hw_name *name, const hw_call_form *form) {
-    g_autofree char *arguments = g_strjoinv(", ", (char **)form->templates);
-    g_autoptr(GString) head = g_string_new(NULL);
-    for (int i = 1; i <= form->arguments; i++) {
-        g_autofree char *used = g_strdup_printf("\\$%d\\b", i);
-        if (!g_regex_match_simple(used, arguments, G_REGEX_RAW, 0))
-            return false;
-        g_string_append_printf(head, "%s_%d", i > 1 ? ", " : "", i);
-    }
-    g_string_append_printf(out, "#define hw_%s_%d(%s) %s(%s)\n", name->cuda, form->arguments,
-                           head->str, form->function, g_strdelimit(arguments, "$", '_'));
-    return true;
-}
-
-// The number of arguments picks the form.
-static void append_forms(GString *out, const hw_name *name) {
-    bool has_form[MOST_ARGUMENTS + 1] = {0};
-    for (const hw_call_form *form = name->calls; form->arguments; form++)
-        if (form->arguments <= MOST_ARGUMENTS && !has_form[form->arguments])
-            has_form[form->arguments] = append_form(out, name, form);
-    g_string_append_printf(out, "#define %s(...) HW_BY_COUNT(__VA_ARGS__", name->cuda);
-    for (int count = MOST_ARGUMENTS; count > 0; count--)
-        if (has_form[count])
-            g_string_append_printf(out, ", hw_%s_%d", name->cuda, count);
-        else
-            g_string_append_printf(out, ", %s", name->hip);
-    g_string_append(out, ", 0)(__VA_ARGS__)\n");
-}
-
 // A macro for a plain word, such as `half`, would also rename the program's own.
 static bool is_forwarded(const hw_name *name) {
     static const char *const marks[] = {"cu", "CU", "nv", "NV", "nccl", "NCCL", "make_cu", "__nv"};
@@ -99,12 +67,11 @@ static void append_name(GString *out, const hw_name *name) {
     const char *hip = name->hip;
     for (size_t i = 0; i < G_N_ELEMENTS(overrides); i++)
         hip = g_str_equal(name->cuda, overrides[i].cuda) ? overrides[i].hip : hip;
-    g_string_append_printf(out, "#ifndef %s\n", name->cuda);
     if (name->calls && hip == name->hip)
-        append_forms(out, name);
+        hw_append_call_macro(out, name->cuda, name, UINT64_MAX);
     else
-        g_string_append_printf(out, "#define %s %s\n", name->cuda, hip);
-    g_string_append(out, "#endif\n");
+        g_string_append_printf(out, "#ifndef %s\n#define %s %s\n#endif\n", name->cuda, name->cuda,
+                               hip);
 }
 
 static void append_names(GString *out, uint64_t library, int rocm) {
@@ -135,12 +102,8 @@ static void append_guards(GString *out) {
 }
 
 static void append_common(GString *out) {
-    g_string_append(out, "#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\n"
-                         "#define HW_BY_COUNT(");
-    for (int i = 1; i <= MOST_ARGUMENTS; i++)
-        g_string_append_printf(out, "_%d, ", i);
-    g_string_append(out, "form, ...) form\n");
-    append_support(out, "../", HW_SUPPORT_ERRORS);
+    g_string_append(out, "#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\n");
+    append_support(out, "../", HW_SUPPORT_ERRORS | HW_SUPPORT_BY_COUNT);
 }
 
 static void append_forwarder(GString *out, const char *path, const hw_header *header, int rocm) {

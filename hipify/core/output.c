@@ -58,6 +58,8 @@ static void append_prologue(GString *out, const hw_source *source) {
     if (hw_support_closure(source->support) & HW_SUPPORT_QUERIES)
         append_settings(out, source->options, newline);
     append_support(out, source, source->support & ~HW_SUPPORT_WARNINGS, newline);
+    if (source->definitions)
+        embed(out, source->definitions->str, newline);
     g_string_append_printf(out, "#line 1%s", newline);
 }
 
@@ -67,7 +69,7 @@ static int compare_findings(const void *first, const void *second) {
 }
 
 void hw_write_port(hw_source *source) {
-    hw_write_edited(source, source->needs_runtime || source->support);
+    hw_write_edited(source, source->needs_runtime || source->support || source->definitions);
 }
 
 void hw_write_edited(hw_source *source, bool has_prologue) {

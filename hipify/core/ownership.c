@@ -1,10 +1,10 @@
 // Decides which uses of a CUDA name refer to the program's own declaration of it.
 #include "hipify/core/declarations.h"
 
-#include "hipify/core/syntax.h"
+#include "hipify/core/unit.h"
 
 // A use is compared with this many declarations of its name, and with all whose braces it is in.
-enum { MAX_CANDIDATES = 64 };
+enum { MAX_CANDIDATES = 64, DEEPEST = 8 };
 
 typedef struct {
     const hw_declaration *declaration;
@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     hw_source *source;
+    hw_unit *unit;
     GHashTable *by_name; // → GArray of candidate
     GHashTable *homes;   // the opening brace of a scope, plus a name declared in it
     GHashTable *opened;  // names after `using namespace`
@@ -57,16 +58,55 @@ static bool is_inside(const hw_token *token, const hw_declaration *declaration) 
     return false;
 }
 
-// Whether the token is in a class that has bases, or in a member defined outside its class.
-static bool may_inherit(const hw_token *token) {
-    for (const hw_token *open = hw_parent(token); open; open = hw_parent(open)) {
-        bool is_class = hw_is(open, "{") && hw_brace_kind(open) == HW_CLASS_BRACE;
-        for (const hw_token *t = hw_statement_start(open); hw_is(open, "{") && t < open;
-             t = hw_next(t))
-            if (is_class ? hw_is(t, ":") : t->kind == HW_IDENTIFIER && defines_member(t))
+static bool derives_from(hw_unit *unit, const hw_token *type, const hw_token *base, int depth) {
+    if (hw_same(type, base))
+        return true;
+    if (type->kind != HW_IDENTIFIER || depth == DEEPEST || hw_is_exhausted(unit))
+        return false;
+    HW_EACH (hw_token *, use, hw_uses_of(unit, type)) {
+        bool is_alias = hw_is(*use + 1, ";") && hw_is(hw_statement_start(*use), "typedef");
+        const hw_token *t = (is_alias ? hw_statement_start(*use) : *use) + 1;
+        if (!is_alias &&
+            !(hw_is_one_of(*use - 1, "struct class using") && hw_is_one_of(t, ": = < final")))
+            continue;
+        for (; t->kind != HW_END && t != *use && !hw_is_char(t, ";{()}");
+             t = hw_is(t, "<") && hw_template_close(t) ? hw_template_close(t) : t + 1)
+            if (derives_from(unit, t, base, depth + 1))
                 return true;
     }
     return false;
+}
+
+// Whether the token is in a class that inherits the declaration, or in a member defined outside it.
+static bool inherits(hw_unit *unit, const hw_token *token, const hw_declaration *declaration) {
+    if (hw_brace_kind(hw_parent(declaration->token)) != HW_CLASS_BRACE)
+        return false;
+    for (const hw_token *open = hw_parent(token); open; open = hw_parent(open)) {
+        if (!hw_is(open, "{"))
+            continue;
+        const hw_token *name = hw_brace_kind(open) == HW_CLASS_BRACE ? hw_scope_name(open) : NULL;
+        for (const hw_token *t = hw_statement_start(open); t < open; t = hw_next(t))
+            if ((t == name || (t->kind == HW_IDENTIFIER && defines_member(t))) &&
+                derives_from(unit, t, declaration->scope, 0))
+                return true;
+    }
+    return false;
+}
+
+enum { SEEN = 1, UNSEEN = 2 };
+
+// Whether the declaration is visible at the token, or where the macro that holds it is expanded.
+static int visibility(hw_unit *unit, const hw_token *token, const hw_declaration *declaration,
+                      int depth) {
+    if (!(token->flags & HW_IN_DIRECTIVE))
+        return is_inside(token, declaration) || inherits(unit, token, declaration) ? SEEN : UNSEEN;
+    const hw_token *macro = hw_function_at(token).name;
+    int found = 0;
+    if (macro && depth < DEEPEST && !hw_is_exhausted(unit))
+        HW_EACH (hw_token *, use, hw_uses_of(unit, macro))
+            if (!hw_is(*use - 1, "define"))
+                found |= visibility(unit, *use, declaration, depth + 1);
+    return found;
 }
 
 // `typedef struct CUstream_st *CUstream;` repeats CUDA's declaration to spare an include.
@@ -166,22 +206,25 @@ static bool is_own(const view *v, const hw_token *use, const GArray *candidates)
     return false;
 }
 
-// A member may also be reached through bases that we cannot follow, or from a macro's body.
-static void warn_if_doubtful(const view *v, const hw_token *use, const GArray *candidates) {
-    if (hw_is(use - 1, "::") || is_type_of_namesake(use) || use->flags & HW_NATIVE ||
-        !(use->flags & HW_IN_DIRECTIVE || may_inherit(use)))
-        return;
+// A member may also be reached through the bases of bases, or from a macro's body.
+static bool is_own_from_afar(const view *v, const hw_token *use, const GArray *candidates) {
+    if (hw_is_one_of(use - 1, ":: struct enum") || is_type_of_namesake(use) ||
+        use->flags & HW_DECLARED)
+        return false;
     HW_EACH (candidate, c, candidates) {
-        const hw_token *home = hw_parent(c->declaration->token), *scope = c->declaration->scope;
-        if (c->declaration->reach == HW_SCOPED && scope &&
-            (use->flags & HW_IN_DIRECTIVE || hw_brace_kind(home) == HW_CLASS_BRACE)) {
-            hw_report(v->source, use, HW_WARNING, HW_DOUBTFUL_NAME,
+        const hw_token *scope = c->declaration->scope;
+        if (c->declaration->reach != HW_SCOPED || !scope || is_imported(candidates, scope))
+            continue;
+        int found = visibility(v->unit, use, c->declaration, 0);
+        if (found == (SEEN | UNSEEN) && hw_names[use->name].hip && !(use->flags & HW_NATIVE))
+            hw_report(v->source, use, HW_ERROR, HW_DOUBTFUL_NAME,
                       "qualify it: with :: for CUDA's, or with the scope's name for the program's",
-                      "'%s' was taken for CUDA's, but '%.*s' also has one",
+                      "'%s' is CUDA's in some uses of this macro, and that of '%.*s' in others",
                       hw_names[use->name].cuda, (int)scope->length, scope->text);
-            return;
-        }
+        if (found & SEEN)
+            return true;
     }
+    return false;
 }
 
 static void note_scopes(view *v, const hw_token *token) {
@@ -219,7 +262,8 @@ void hw_mark_own_names(hw_source *source) {
     g_autoptr(GHashTable) homes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) opened = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GHashTable) aliases = g_hash_table_new(hw_token_hash, hw_token_equal);
-    view v = {source, by_name, homes, opened, aliases};
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    view v = {source, &unit, by_name, homes, opened, aliases};
     for (guint i = 0; i < source->related->len; i++)
         add_declarations(&v, source->related->pdata[i]);
     hw_search scopes;
@@ -230,11 +274,10 @@ void hw_mark_own_names(hw_source *source) {
         if (token->flags & HW_OWN)
             continue;
         const GArray *candidates = g_hash_table_lookup(by_name, GUINT_TO_POINTER(token->name));
-        if (is_own(&v, token, candidates)) {
+        if (is_own(&v, token, candidates) ||
+            (candidates && is_own_from_afar(&v, token, candidates)))
             token->flags |= HW_OWN;
-        } else if (candidates) {
-            warn_if_doubtful(&v, token, candidates);
-            token->flags |= is_own_macro(candidates) ? HW_DECLARED : 0;
-        }
+        else if (candidates && is_own_macro(candidates))
+            token->flags |= HW_DECLARED;
     }
 }

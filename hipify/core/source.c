@@ -58,6 +58,8 @@ void hw_source_shrink(hw_source *source, bool keep_text) {
     g_clear_pointer(&source->related, g_ptr_array_unref);
     g_clear_pointer(&source->edits, g_array_unref);
     g_clear_pointer(&source->caveats, g_hash_table_unref);
+    if (source->definitions)
+        g_string_free(g_steal_pointer(&source->definitions), true);
     if (source->port) {
         source->port->allocated_len = source->port->len + 1;
         source->port->str = g_realloc(source->port->str, source->port->allocated_len);
@@ -108,6 +110,10 @@ const char *hw_source_start(const hw_source *source) {
 void hw_need_support(hw_source *source, const hw_token *at, hw_bits support) {
     if (!(at->flags & HW_DEAD))
         source->support |= support;
+}
+
+GString *hw_definitions(hw_source *source) {
+    return source->definitions = source->definitions ?: g_string_new(NULL);
 }
 
 void hw_report_at(hw_source *source, const char *at, size_t length, hw_severity severity,

@@ -95,11 +95,12 @@ struct hw_source {
     // After porting:
     bool has_warps_apart; // some kernel of its units gives each warp a wavefront
     GArray *edits;
-    bool needs_runtime;  // HIP's runtime header is to be included first
-    hw_bits support;     // support headers to include first
-    GArray *findings;    // hw_finding, in order of position
-    GHashTable *caveats; // the names whose caveat is among them
-    GString *port;       // NULL when it equals the text
+    bool needs_runtime;   // HIP's runtime header is to be included first
+    hw_bits support;      // support headers to include first
+    GString *definitions; // lines of macros to follow them, or NULL
+    GArray *findings;     // hw_finding, in order of position
+    GHashTable *caveats;  // the names whose caveat is among them
+    GString *port;        // NULL when it equals the text
 };
 
 // Takes `text`, which is followed by a NUL.
@@ -123,6 +124,9 @@ const char *hw_source_start(const hw_source *source);
 
 // Has the port include support headers, unless `at` is never compiled.
 void hw_need_support(hw_source *source, const hw_token *at, hw_bits support);
+
+// The source's `definitions`, to append to.
+GString *hw_definitions(hw_source *source);
 
 // Reports on a token. In a branch that is never compiled an error becomes a warning, and in one
 // that the project has already paired with a HIP branch nothing is reported.

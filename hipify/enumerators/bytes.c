@@ -5,16 +5,6 @@
 
 enum { DEEPEST = 3 };
 
-static const hw_token *type_before(const hw_token *declared) {
-    const hw_token *t = declared - 1;
-    while (hw_is_one_of(t, HW_QUALIFIERS))
-        t--;
-    if (hw_is(t, ","))
-        for (t = hw_statement_start(t); hw_is_one_of(t, HW_QUALIFIERS " struct");)
-            t++;
-    return t;
-}
-
 static const hw_token *class_named(hw_unit *unit, const hw_token *name) {
     HW_EACH (hw_token *, use, hw_uses_of(unit, name)) {
         const hw_token *open = hw_is(*use - 1, "}") ? hw_partner(*use - 1) : *use + 1;
@@ -38,14 +28,18 @@ static void find_enumerators(hw_numbering *c, const hw_token *type, const char *
             continue;
         g_autofree char *inner = g_strdup_printf("%s.%.*s%s", path, (int)t->length, t->text,
                                                  hw_is(t + 1, "[") ? "[]" : "");
-        find_enumerators(c, type_before(t), inner, found, depth + 1);
+        find_enumerators(c, hw_type_before(t), inner, found, depth + 1);
     }
+}
+
+static const char *enumeration_in(const char *found) {
+    return strchr(found, ' ') + 1;
 }
 
 static void refuse(hw_numbering *c, const hw_token *call, const char *found) {
     hw_report(c->source, call, HW_ERROR, HW_RENUMBERED,
               "store the value as an integer, and assign each enumerator by its name",
-              "these bytes hold a %s, which has other numbers in ROCm", strchr(found, ' ') + 1);
+              "these bytes hold a %s, which has other numbers in ROCm", enumeration_in(found));
 }
 
 // On one line, with HIP's names.
@@ -59,13 +53,20 @@ static char *text_of(hw_range range) {
     return g_string_free(text, false);
 }
 
+// CUDA's first enumerator, if a zero would be taken for another one when it is read.
+static const hw_name *lost_zero(const char *enumeration) {
+    return hw_has_distinct_numbers(enumeration)
+               ? NULL
+               : hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
+}
+
 // The zeros stand for CUDA's first enumerators. Returns what mends them, each after a comma.
 static char *mending(hw_numbering *c, const hw_token *call, const GPtrArray *found,
                      const char *first, const char *size) {
     GString *all = g_string_new(NULL);
     HW_EACH_TEXT (text, found) {
-        const char *enumeration = strchr(*text, ' ') + 1;
-        const hw_name *zero = hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
+        const char *enumeration = enumeration_in(*text);
+        const hw_name *zero = lost_zero(enumeration);
         if (zero && strstr(*text, "[]"))
             refuse(c, call, *text);
         else if (zero)
@@ -81,7 +82,7 @@ static GPtrArray *enumerators_of(hw_numbering *c, const hw_token *declared) {
     GPtrArray *found = hw_texts_new();
     bool is_nested = hw_is(declared + 1, "[") && hw_is(hw_next(declared + 1), "[");
     if (!(hw_is(declared - 1, "*") && (hw_is(declared - 2, "*") || hw_is(declared + 1, "["))))
-        find_enumerators(c, type_before(declared), is_nested ? "[]" : "", found, 0);
+        find_enumerators(c, hw_type_before(declared), is_nested ? "[]" : "", found, 0);
     return found;
 }
 
@@ -117,25 +118,101 @@ static void port_calloc(hw_numbering *c, const hw_token *call) {
         hw_insert_after(c->source, hw_partner(call + 1), after);
 }
 
-static void port_call(hw_numbering *c, const hw_token *call) {
-    bool is_of_stream = hw_is_one_of(call, "read write");
-    hw_range bytes = hw_argument_at(call, is_of_stream && !hw_is_member_access(call));
+// The variable that an argument points to, and the pointer without its casts.
+static const hw_token *object_of(hw_numbering *c, hw_range bytes, hw_range *pointer) {
     const hw_token *name = bytes.first ? bytes.last - hw_is(bytes.last, ")") : NULL;
     const hw_token *declared = name ? hw_typed_declaration(c, name) : NULL;
     const hw_token *first = declared ? hw_start_of_postfix(name) : NULL;
-    if (!declared || !hw_argument_at(call, 1).first ||
-        (hw_is(first - 1, "&") == hw_is(declared - 1, "*") && !hw_is(declared + 1, "[")))
+    bool is_array = declared && hw_is(declared + 1, "[");
+    if (!declared || (hw_is(first - 1, "&") == hw_is(declared - 1, "*") && !is_array))
+        return NULL;
+    *pointer = (hw_range){first - (hw_is(first - 1, "&") && !is_array), name};
+    return declared;
+}
+
+static bool points_to_integers(hw_numbering *c, hw_range bytes) {
+    const hw_token *t = bytes.first;
+    while (t && t <= bytes.last && (hw_is_one_of(t, "& (") || !hw_typed_declaration(c, t)))
+        t += hw_is(t, "(") && hw_is(hw_partner(t) - 1, "*") ? t->partner + 1 : 1;
+    for (; t && t < bytes.last && hw_is_one_of(t + 1, ". ->") && hw_typed_declaration(c, t + 2);)
+        t += 2;
+    return t && t <= bytes.last && hw_declared_kind(c, hw_typed_declaration(c, t), 0).is_integer;
+}
+
+// Integers get CUDA's numbers.
+static void port_copy_out(hw_numbering *c, const hw_token *call, const GPtrArray *found,
+                          hw_range object) {
+    const hw_token *close = hw_partner(call + 1);
+    g_autofree char *to = text_of(hw_argument_at(call, 0)), *first = text_of(object);
+    g_autofree char *size = text_of(hw_argument_at(call, 2));
+    HW_EACH_TEXT (text, found) {
+        const char *enumeration = enumeration_in(*text);
+        if (!hw_is(close + 1, ";") || strstr(*text, "[]") || strpbrk(to, "=") || strstr(to, "++")) {
+            refuse(c, call, *text);
+            return;
+        }
+        g_autofree char *mend =
+            g_strdup_printf(", HW_COPIED(%s, %s, %s, %.*s, %s)", to, first, size,
+                            (int)(enumeration - 1 - *text), *text, enumeration);
+        hw_insert_after(c->source, close, mend);
+        hw_need_support(c->source, call, HW_SUPPORT_NUMBERS);
+    }
+}
+
+static void port_bytes(hw_numbering *c, const hw_token *call, int position, bool is_filled) {
+    hw_range object;
+    const hw_token *declared = object_of(c, hw_argument_at(call, position), &object);
+    g_autoptr(GPtrArray) found = declared ? enumerators_of(c, declared) : NULL;
+    bool is_copy = hw_is_one_of(call, "memcpy memmove");
+    if (!found || !found->len || !hw_argument_at(call, 1 + is_copy).first ||
+        (is_copy && !points_to_integers(c, hw_argument_at(call, !position))))
         return;
-    g_autoptr(GPtrArray) found = enumerators_of(c, declared);
-    if (found->len && hw_is(call, "memset"))
-        port_memset(c, call, found,
-                    (hw_range){first - (hw_is(first - 1, "&") && !hw_is(declared + 1, "[")), name});
-    else if (found->len)
-        refuse(c, call, found->pdata[0]);
+    if (hw_is(call, "memset"))
+        port_memset(c, call, found, object);
+    else if (is_copy && !is_filled)
+        port_copy_out(c, call, found, object);
+    else
+        HW_EACH_TEXT (text, found)
+            if (!is_filled || !hw_has_distinct_numbers(enumeration_in(*text))) {
+                refuse(c, call, *text);
+                break;
+            }
+}
+
+// `Type object = {};`, or a static one with no value.
+static bool starts_as_zero(const hw_token *name) {
+    const hw_token *after = hw_after_subscripts(name), *open = after + hw_is(after, "=");
+    return hw_is(after, ";") ? !name->parent || hw_is_declared_with(name, "static")
+                             : hw_is(open, "{") && (open->partner == 1 || hw_is(open + 1, "0"));
+}
+
+static void refuse_lost_zeros(hw_numbering *c) {
+    HW_EACH_TOKEN (name, c->source) {
+        if (name->kind != HW_IDENTIFIER || name->flags & (HW_DEAD | HW_NATIVE) ||
+            !starts_as_zero(name) || !hw_is_declaration(name) ||
+            hw_is_declared_with(name, "extern typedef"))
+            continue;
+        g_autoptr(GPtrArray) found = enumerators_of(c, name);
+        HW_EACH_TEXT (text, found)
+            if ((**text != ' ' || hw_is(name + 1, "[")) && lost_zero(enumeration_in(*text))) {
+                refuse(c, name, *text);
+                break;
+            }
+    }
 }
 
 void hw_port_enumerator_bytes(hw_numbering *c) {
-    HW_EACH_OF (call, c->source, "memset calloc fread fwrite read write")
-        if (!(call->flags & (HW_DEAD | HW_NATIVE)))
-            (hw_is(call, "calloc") ? port_calloc : port_call)(c, call);
+    HW_EACH_OF (call, c->source, "memset calloc memcpy memmove fread fwrite read write") {
+        if (call->flags & (HW_DEAD | HW_NATIVE))
+            continue;
+        if (hw_is(call, "calloc"))
+            port_calloc(c, call);
+        else
+            port_bytes(c, call, hw_is_one_of(call, "read write") && !hw_is_member_access(call),
+                       !hw_is_one_of(call, "fwrite write"));
+        if (hw_is_one_of(call, "memcpy memmove"))
+            port_bytes(c, call, 1, false);
+    }
+    if (c->source->unit_libraries & (HW_LIBRARY_DNN | HW_LIBRARY_BLASLT))
+        refuse_lost_zeros(c);
 }

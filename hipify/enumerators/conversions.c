@@ -243,10 +243,16 @@ void hw_add_holders(const hw_source *file, GHashTable *holders) {
 
 static void add_holders(hw_numbering *c, const hw_source *file, GHashTable *holders) {
     hw_add_holders(file, holders);
-    HW_EACH_NAMED (t, file)
-        if (hw_names[t->name].enumeration && hw_names[t->name].kind == HW_TYPE && t->parent &&
-            hw_is(hw_parent(t), "("))
+    HW_EACH_NAMED (t, file) {
+        const char *enumeration = hw_names[t->name].enumeration;
+        if (!enumeration || hw_names[t->name].kind != HW_TYPE)
+            continue;
+        if (t->parent && hw_is(hw_parent(t), "("))
             g_hash_table_add(c->takers, (void *)(hw_parent(t) - 1));
+        if (hw_has_distinct_numbers(enumeration) && !hw_is(t - 2, "static_cast") &&
+            (hw_is_one_of(t + 1, "> >>") || (hw_is(t - 1, "<") && hw_is(t + 1, ","))))
+            g_hash_table_add(c->generic, (void *)enumeration);
+    }
     // Aliases, and variables that take their type from another, hand it on.
     for (const hw_token *t = file->tokens; file == c->source && t < file->tokens_end; t++)
         if (t->kind == HW_IDENTIFIER &&
@@ -279,8 +285,10 @@ static void port_use(hw_numbering *c, const hw_token *t) {
     if (hw_is(star, "*") && !hw_ends_operand(star - 1))
         e.first--;
     const char *enumeration = hw_kind_of(c, e, 0).enumeration;
-    if (enumeration)
-        port_value(c, e, enumeration);
+    if (!enumeration || g_hash_table_contains(c->wrapped, e.first))
+        return;
+    port_value(c, e, enumeration);
+    hw_port_stored_value(c, e, enumeration);
 }
 
 void hw_port_enumerations(hw_source *source) {
@@ -289,11 +297,12 @@ void hw_port_enumerations(hw_source *source) {
     g_autoptr(GHashTable) holders = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GHashTable) wrapped = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) cast = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) generic = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) uses = g_ptr_array_new();
     g_autoptr(GHashTable) takers = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GArray) doubts = g_array_new(false, false, sizeof(doubt));
     g_auto(hw_unit) unit = hw_unit_of(source);
-    hw_numbering c = {source, &unit, outer, wrapped, cast, takers, holders, doubts};
+    hw_numbering c = {source, &unit, outer, wrapped, cast, takers, holders, generic, doubts};
     add_file(files, source);
     for (guint i = files->len; i-- > 0;)
         add_holders(&c, files->pdata[i], holders);
@@ -314,6 +323,7 @@ void hw_port_enumerations(hw_source *source) {
     for (guint i = 0; i < uses->len; i++)
         port_use(&c, uses->pdata[i]);
     hw_port_generic_numbers(&c);
+    hw_port_generic_values(&c);
     hw_port_enumerator_bytes(&c);
     HW_EACH (doubt, d, doubts)
         if (g_hash_table_contains(cast, d->enumeration))

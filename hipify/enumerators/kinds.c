@@ -118,13 +118,18 @@ hw_range hw_value_from(const hw_token *first) {
     return (hw_range){first, t - 1};
 }
 
-hw_kind hw_declared_kind(hw_numbering *c, const hw_token *declared, int steps) {
+const hw_token *hw_type_before(const hw_token *declared) {
     const hw_token *t = declared - 1;
     while (hw_is_one_of(t, HW_QUALIFIERS))
         t--;
     if (hw_is(t, ","))
-        for (t = hw_statement_start(t); hw_is_one_of(t, HW_QUALIFIERS) || hw_is(t, "typedef");)
+        for (t = hw_statement_start(t); hw_is_one_of(t, HW_QUALIFIERS " struct typedef");)
             t++;
+    return t;
+}
+
+hw_kind hw_declared_kind(hw_numbering *c, const hw_token *declared, int steps) {
+    const hw_token *t = hw_type_before(declared);
     const hw_token *open = hw_is(t, ">") ? hw_template_open(t) : NULL;
     if (open && hw_is_one_of(open - 1, "vector array initializer_list"))
         t = open + 1;

@@ -24,6 +24,7 @@ typedef struct {
     GHashTable *cast;    // the enumerations that the file makes from numbers, or numbers of
     GHashTable *takers;  // the functions and operators with a parameter of such a type
     GHashTable *holders; // see hw_add_holders
+    GHashTable *generic; // the enumerations with distinct numbers that are a template's argument
     GArray *doubts;      // values that are compared with something of unknown type
 } hw_numbering;
 
@@ -38,6 +39,8 @@ hw_kind hw_named_kind(hw_numbering *c, const hw_token *word, int steps);
 hw_range hw_operand_from(const hw_token *first);
 hw_range hw_operand_to(const hw_token *last);
 hw_range hw_value_from(const hw_token *first);
+// The last word of the type with which a name is declared.
+const hw_token *hw_type_before(const hw_token *declared);
 hw_kind hw_declared_kind(hw_numbering *c, const hw_token *declared, int steps);
 // The word in `(type)`, where `close` ends that, or NULL.
 const hw_token *hw_cast_word(const hw_token *close);
@@ -62,6 +65,11 @@ void hw_add_holders(const hw_source *file, GHashTable *holders);
 
 // generic.c: the file's templates and macros that are given such values or types.
 void hw_port_generic_numbers(hw_numbering *c);
+// stored.c: values in memory that no enumerator was assigned to. They can be told from the others
+// if none of CUDA's numbers for the enumeration is also one of HIP's.
+bool hw_has_distinct_numbers(const char *enumeration);
+void hw_port_stored_value(hw_numbering *c, hw_range e, const char *enumeration);
+void hw_port_generic_values(hw_numbering *c);
 // bytes.c: objects that hold such values, and are cleared, read or written as bytes.
 void hw_port_enumerator_bytes(hw_numbering *c);
 

@@ -222,14 +222,39 @@ static bool surely_meet(hw_unit *unit, const split *s, const hw_token *site, con
            (site == call && hw_same(s->other, call) && has_same_variable(unit, call, s->other));
 }
 
-// Another caller's mask may name lanes that have ended, which hw_all_here would miss.
-static bool is_given(hw_unit *unit, hw_range mask) {
-    hw_function function = hw_function_at(mask.first);
-    HW_EACH_IN (t, mask)
-        if (t->kind == HW_IDENTIFIER && !function.is_kernel &&
-            hw_parameter_at(unit, &function, t) >= 0)
-            return true;
-    return false;
+// Whether the mask is made only of what the function around `site` was given. Some caller's may
+// name lanes that have ended, which hw_all_here would take for missing.
+static bool is_given(hw_unit *unit, hw_range mask, const hw_token *site) {
+    hw_function function = hw_function_at(site);
+    bool has_parameter = false;
+    if (function.is_kernel || !hw_holds(function.body, mask.first))
+        return false;
+    HW_EACH_IN (t, mask) {
+        const hw_token *declared = t->kind == HW_IDENTIFIER ? hw_declaration_of(unit, t) : NULL;
+        if (hw_is(t, "__VA_ARGS__") ||
+            (t->kind == HW_IDENTIFIER && hw_parameter_at(unit, &function, t) >= 0))
+            has_parameter = true;
+        else if (declared ? hw_holds(function.body, declared)
+                          : hw_is(t, "(") && t[-1].kind == HW_IDENTIFIER && t > mask.first)
+            return false;
+        if (declared && !function.is_macro && hw_is_reassigned(unit, declared))
+            return false;
+    }
+    return has_parameter;
+}
+
+// Has the lanes that the mask names test whether they take one branch.
+static void test_given(hw_source *file, const split *s, hw_range mask) {
+    g_autoptr(GString) end = g_string_new(s->is_switch ? ", " : "), ");
+    g_string_append(end, hw_is(mask.first, "__VA_ARGS__") ? "HW_MASK_OF(" : "(");
+    HW_EACH_IN (t, mask) {
+        g_string_append(end, t > mask.first && hw_end(t - 1) != t->text ? " " : "");
+        g_string_append_len(end, t->text, t->length);
+    }
+    g_string_append(end, "))");
+    hw_wrap(file, s->condition, s->is_switch ? "hw_same_in_mask(" : "hw_same_in_mask(bool(",
+            end->str);
+    hw_need_support(file, mask.first, HW_SUPPORT_TURNS);
 }
 
 // Returns whether the lanes that meet may part here. `mask` is the call's, as near the site as it
@@ -237,7 +262,7 @@ static bool is_given(hw_unit *unit, hw_range mask) {
 static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token *call,
                    hw_range mask) {
     hw_unit *unit = &l->unit;
-    if (!s.range.first || hw_is(s.condition.first, "hw_same_in_warp"))
+    if (!s.range.first || hw_is_one_of(s.condition.first, "hw_same_in_warp hw_same_in_mask"))
         return false;
     int tile = hw_is_one_of(call, HW_GROUP_CALLS) ? MIN(hw_tile_at(unit, call), WARP) : WARP;
     hw_spread spread = hw_spread_in_tiles(unit, s.condition, !s.is_switch, tile);
@@ -260,10 +285,13 @@ static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token
             g_strdup_printf(tile < WARP ? "%s, %d)" : "%s)", s.is_switch ? "" : ")", tile);
         hw_wrap(file, s.condition, s.is_switch ? "hw_same_in_warp(" : "hw_same_in_warp(bool(", end);
         hw_need_support(file, site, HW_SUPPORT_TURNS);
-    } else if (!hw_is_one_of(mask.first, "hw_all_here __VA_ARGS__") && !is_given(unit, mask) &&
+    } else if (is_given(unit, mask, site)) {
+        test_given(file, &s, mask);
+    } else if (!hw_is_one_of(mask.first, "hw_all_here HW_ALL_HERE") &&
                g_hash_table_add(l->done, (void *)mask.first)) {
         file = hw_file_with(unit, mask.first);
-        hw_wrap(file, mask, "hw_all_here(", ")");
+        hw_wrap(file, mask, hw_is(mask.first, "__VA_ARGS__") ? "HW_ALL_HERE(" : "hw_all_here(",
+                ")");
         hw_need_support(file, mask.first, HW_SUPPORT_TURNS);
     }
     return true;
@@ -278,6 +306,14 @@ static bool may_be_in_branch(const hw_token *token) {
                 return true;
     }
     return false;
+}
+
+// The mask is the first of a macro's variable arguments.
+static int position_of(hw_unit *unit, const hw_function *function, const hw_token *mask) {
+    hw_range parameters[HW_MAX_ARGUMENTS];
+    return hw_is(mask, "__VA_ARGS__") && function->parameters
+               ? hw_split_arguments(function->parameters, parameters, true) - 1
+               : hw_parameter_at(unit, function, mask);
 }
 
 static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call, hw_range mask) {
@@ -300,7 +336,7 @@ static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call, h
         return;
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
     int position = mask.first && mask.first == mask.last && hw_holds(function.body, mask.first)
-                       ? hw_parameter_at(unit, &function, mask.first)
+                       ? position_of(unit, &function, mask.first)
                        : -1;
     HW_EACH (hw_token *, each, calls) {
         hw_range given = hw_argument_at(*each, position);

@@ -1,5 +1,7 @@
 // Rewrites a call by a form of calls.tsv. Arguments stay where they are whenever they can, so that
 // comments, line breaks and the edits inside them survive.
+#include "hipify/core/call_macros.h"
+#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 
 #include <stdlib.h>
@@ -90,10 +92,30 @@ static void rewrite(hw_source *source, const call *c, const hw_call_form *form) 
     hw_need_support(source, c->function, form->support);
 }
 
-// Whether a function's forms are only for units with some fact, as its first one shows. The one for
-// bytes has a general form after it.
-static bool is_rare(const hw_call_form *first) {
-    return first->when & ~HW_LIBRARY_BYTES;
+// Whether a macro that stands for a function is only ever called.
+static bool is_only_called(hw_source *source, const hw_token *alias) {
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    HW_EACH (hw_token *, use, hw_uses_of(&unit, alias))
+        if (!hw_is(*use + 1, "(") && !hw_is(*use - 1, "define") && !hw_is_tested(*use))
+            return false;
+    return true;
+}
+
+// Has the preprocessor choose the form, where it alone sees the arguments.
+static bool call_by_count(hw_source *source, const hw_token *token) {
+    const hw_name *function = &hw_names[token->name];
+    bool has_form = false;
+    for (const hw_call_form *form = function->calls; form->arguments; form++)
+        has_form |= !form->when || source->unit_libraries & form->when;
+    if (!has_form || token->flags & (HW_DEAD | HW_NATIVE))
+        return false;
+    g_autofree char *macro = g_strconcat("hw_", function->cuda, NULL);
+    g_autofree char *definition = g_strconcat("#define ", macro, "(", NULL);
+    if (!strstr(hw_definitions(source)->str, definition))
+        source->support |=
+            hw_append_call_macro(hw_definitions(source), macro, function, source->unit_libraries);
+    hw_replace(source, token, macro);
+    return true;
 }
 
 bool hw_port_call(hw_source *source, const hw_token *token) {
@@ -108,14 +130,9 @@ bool hw_port_call(hw_source *source, const hw_token *token) {
     for (int i = 0; i < c.count; i++)
         if (c.arguments[i].last < c.arguments[i].first)
             return false;
-    if (is_alias || !is_countable(source, open)) {
-        if (is_rare(hw_names[token->name].calls))
-            return false;
-        hw_report(source, token, HW_WARNING, HW_CALL_FORM, "write the arguments out",
-                  "some calls of '%s' differ in HIP, and the arguments of this one cannot be seen",
-                  hw_names[token->name].cuda);
-        return false;
-    }
+    if (is_alias || !is_countable(source, open))
+        return (is_alias ? is_only_called(source, token - 1) : open == token + 1) &&
+               call_by_count(source, token);
     const hw_call_form *form = form_for(source, &c);
     if (form)
         rewrite(source, &c, form);

@@ -4,6 +4,8 @@
 #include "hipify/rules/rules.h"
 #include "hipify/rules/vectors.h"
 
+enum { DEEPEST = 3 };
+
 #define ALIGNMENTS                                                                                 \
     "alignas __align__ aligned double4_32a long4_32a ulong4_32a longlong4_32a ulonglong4_32a"
 
@@ -13,12 +15,18 @@ static bool asks_for_more(const hw_token *t) {
            !(hw_is(t + 1, "(") && hw_is_one_of(t + 2, "1 2 4 8 16") && hw_is(t + 3, ")"));
 }
 
-static bool is_more_aligned(hw_unit *unit, const hw_token *type) {
-    HW_EACH (hw_token *, use, hw_uses_of(unit, type))
+static bool holds_more_aligned(hw_unit *unit, const hw_token *open, int depth);
+
+static bool is_more_aligned(hw_unit *unit, const hw_token *type, int depth) {
+    HW_EACH (hw_token *, use, hw_uses_of(unit, type)) {
         if (hw_is(*use - 1, ")") && hw_is_char(*use + 1, "{:;"))
             for (const hw_token *t = hw_statement_start(*use); t < *use; t++)
                 if (asks_for_more(t))
                     return true;
+        if (hw_is_one_of(*use - 1, "struct class union") && hw_is(*use + 1, "{") &&
+            depth < DEEPEST && holds_more_aligned(unit, *use + 1, depth + 1))
+            return true;
+    }
     return false;
 }
 
@@ -31,34 +39,67 @@ static bool is_wide_alias(hw_unit *unit, const hw_token *name) {
     return false;
 }
 
-// Whether some use of the template has such a vector among its arguments, and none has a type that
-// asks for more.
-static bool is_given_one(hw_unit *unit, const hw_token *name) {
-    bool is_given = false;
-    HW_EACH (hw_token *, use, hw_uses_of(unit, name))
-        for (const hw_token *t = *use, *close = hw_template_close(t + 1); close && t < close; t++)
-            is_given |= hw_is_one_of(t, HW_WIDE_VECTORS);
-    HW_EACH (hw_token *, use, hw_uses_of(unit, name))
-        for (const hw_token *t = *use + 1, *close = hw_template_close(t);
-             is_given && close && t < close; t++)
-            is_given = !asks_for_more(t) && (t->kind != HW_IDENTIFIER || !is_more_aligned(unit, t));
-    return is_given;
+// Whether a use of the template has an argument that passes the test.
+static bool is_given(hw_unit *unit, const hw_token *open,
+                     bool (*test)(hw_unit *, const hw_token *)) {
+    const hw_token *name = hw_scope_name(open);
+    if (name && hw_is(hw_statement_start(open), "template"))
+        HW_EACH (hw_token *, use, hw_uses_of(unit, name))
+            for (const hw_token *t = *use + 1, *close = hw_template_close(t); close && t < close;
+                 t++)
+                if (t->kind == HW_IDENTIFIER && test(unit, t))
+                    return true;
+    return false;
 }
 
-static bool holds_one(hw_unit *unit, GHashTable *aliases, const hw_token *open) {
-    const hw_token *name = hw_scope_name(open);
-    bool holds = name && hw_is(hw_statement_start(open), "template") && is_given_one(unit, name);
-    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t)) {
-        if (asks_for_more(t) || hw_is(t, "__attribute__"))
-            return false;
-        holds |= t[1].kind == HW_IDENTIFIER && hw_is_char(t + 2, ";,[={") &&
-                 !hw_is_one_of(hw_statement_start(t), "static typedef") &&
-                 hw_components(aliases, t) == 4 &&
-                 (hw_is_one_of(t, HW_WIDE_VECTORS) || is_wide_alias(unit, t));
+static bool is_wide(hw_unit *unit, const hw_token *type) {
+    return hw_is_one_of(type, HW_WIDE_VECTORS) || is_wide_alias(unit, type);
+}
+
+static bool is_wide_itself(hw_unit *unit G_GNUC_UNUSED, const hw_token *type) {
+    return hw_is_one_of(type, HW_WIDE_VECTORS);
+}
+
+static bool is_type_of_member(const hw_token *t) {
+    return t->kind == HW_IDENTIFIER && t[1].kind == HW_IDENTIFIER && hw_is_char(t + 2, ";,[={") &&
+           !hw_is_one_of(hw_statement_start(t), "static typedef");
+}
+
+// The types of its members that are such vectors, or in a template may be.
+static GPtrArray *wide_members(hw_unit *unit, GHashTable *aliases, const hw_token *open,
+                               bool is_given_one) {
+    GPtrArray *types = g_ptr_array_new();
+    hw_range head = {hw_statement_start(open), open};
+    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
+        if (is_type_of_member(t) && ((hw_components(aliases, t) == 4 && is_wide(unit, t)) ||
+                                     (is_given_one && hw_mentions(head, t))))
+            g_ptr_array_add(types, (void *)t);
+    return types;
+}
+
+static bool holds_more_aligned(hw_unit *unit, const hw_token *open, int depth) {
+    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
+        if (asks_for_more(t) || hw_is(t, "__attribute__") ||
+            (is_type_of_member(t) && is_more_aligned(unit, t, depth)))
+            return true;
+    return false;
+}
+
+static bool is_aligned_argument(hw_unit *unit, const hw_token *type) {
+    return asks_for_more(type) || is_more_aligned(unit, type, 0);
+}
+
+// Lowers the alignment of single members, where the structure's cannot be limited.
+static void port_members(hw_source *source, const GPtrArray *types) {
+    for (guint i = 0; i < types->len; i++) {
+        const hw_token *type = types->pdata[i];
+        g_autofree char *mark =
+            g_strdup_printf("HW_AS_IN_CUDA(%.*s) ", (int)type->length, type->text);
+        if (!hw_is_declared_with(type + 1, "HW_AS_IN_CUDA " ALIGNMENTS)) {
+            hw_insert_before(source, hw_statement_start(type), mark);
+            hw_need_support(source, type, HW_SUPPORT_VECTORS);
+        }
     }
-    for (const hw_token *t = open + 1; holds && t < hw_partner(open); t = hw_next(t))
-        holds = t->kind != HW_IDENTIFIER || t[1].kind != HW_IDENTIFIER || !is_more_aligned(unit, t);
-    return holds;
 }
 
 void hw_port_layouts(hw_source *source) {
@@ -72,9 +113,16 @@ void hw_port_layouts(hw_source *source) {
             open = hw_next(open + (hw_is_one_of(open, "alignas __align__ __attribute__") &&
                                    hw_is(open + 1, "(")));
         if (!hw_is(open, "{") || !open->partner || hw_brace_kind(open) != HW_CLASS_BRACE ||
-            keyword->flags & (HW_NATIVE | HW_IN_DIRECTIVE) || hw_is(first, "_Pragma") ||
-            !holds_one(&unit, aliases, open))
+            keyword->flags & (HW_NATIVE | HW_IN_DIRECTIVE) || hw_is(first, "_Pragma"))
             continue;
+        bool is_given_one = is_given(&unit, open, is_wide_itself);
+        g_autoptr(GPtrArray) types = wide_members(&unit, aliases, open, is_given_one);
+        if (!is_given_one && !types->len)
+            continue;
+        if (holds_more_aligned(&unit, open, 0) || is_given(&unit, open, is_aligned_argument)) {
+            port_members(source, types);
+            continue;
+        }
         const hw_token *end = hw_partner(open);
         while (end->kind != HW_END && !hw_is(end, ";"))
             end = hw_next(end);

@@ -1,8 +1,7 @@
 // Overloads that CUDA has and HIP lacks, and the program's own where HIP has one too.
 #include "hipify/rules/rules.h"
 
-// Whether the token declares a function in the global namespace.
-static bool declares_global_function(const hw_token *token) {
+bool hw_declares_global_function(const hw_token *token) {
     const hw_token *last = token - 1;
     if (token->parent || token->flags & HW_IN_DIRECTIVE ||
         !(hw_is_word(last) || hw_is_char(last, "*&>")))
@@ -57,7 +56,7 @@ static void port_function(hw_source *source, const hw_token *token) {
     if (!hw_is(token + 1, "(") || token->flags & HW_NATIVE || !is_free_call(token) ||
         hw_is(token - 1, "define"))
         return;
-    if (declares_global_function(token))
+    if (hw_declares_global_function(token))
         hw_prefer(source, token + 1);
     else if (hw_is_one_of(token, EXTREMES " " PAIRS) ||
              (hw_is_one_of(token, MATH) && hw_function_space(token) < HW_DEVICE_ONLY))
@@ -66,37 +65,7 @@ static void port_function(hw_source *source, const hw_token *token) {
         hw_need_support(source, token, lacking_overloads(source, hw_names[token->name].hip));
 }
 
-// The function whose first parameter has this type, or NULL.
-static const hw_token *function_taking(const hw_token *type) {
-    const hw_token *open = hw_parent(type);
-    bool is_first = open && hw_is(open, "(") && (type == open + 1 || hw_is(open + 1, "const"));
-    return is_first && open[-1].kind == HW_IDENTIFIER && declares_global_function(open - 1)
-               ? open - 1
-               : NULL;
-}
-
-// CUresult and cudaError_t are one type in HIP. As a template, the driver's overload gives way.
-static void port_status_overloads(hw_source *source) {
-    uint16_t driver = hw_name_of("CUresult"), runtime = hw_name_of("cudaError_t");
-    g_autoptr(GHashTable) taken = g_hash_table_new(hw_token_hash, hw_token_equal);
-    for (const hw_token *t = source->tokens; t->kind != HW_END; t++)
-        if (t->name == runtime && function_taking(t))
-            g_hash_table_add(taken, (void *)function_taking(t));
-    for (const hw_token *t = source->tokens; g_hash_table_size(taken) && t->kind != HW_END; t++) {
-        const hw_token *function = t->name == driver ? function_taking(t) : NULL;
-        if (!function || !g_hash_table_contains(taken, function))
-            continue;
-        hw_insert_before(source, hw_statement_start(function), "template <class = void> ");
-        hw_report(
-            source, function, HW_WARNING, HW_CAVEAT, "give the two functions different names",
-            "CUresult is cudaError_t in HIP, so the overload for cudaError_t is called for both");
-    }
-}
-
 void hw_port_overloads(hw_source *source) {
-    if (source->has_names && source->unit_libraries & HW_LIBRARY_DRIVER &&
-        !hw_has_suffix(source->name, "c"))
-        port_status_overloads(source);
     if (!(source->unit_libraries & HW_LIBRARY_DEVICE))
         return;
     HW_EACH_OF (token, source, EXTREMES " " PAIRS " " MATH)

@@ -44,6 +44,16 @@ bool hw_prefer(hw_source *source, const hw_token *parameters);
 // Overloads that only one of CUDA, HIP and the program has.
 void hw_port_overloads(hw_source *source);
 
+// Whether the token declares a function in the global namespace.
+bool hw_declares_global_function(const hw_token *token);
+
+// While scanning: notes whether a function is overloaded on both CUresult and cudaError_t.
+void hw_note_status_overloads(hw_source *source);
+void hw_port_status_overloads(hw_source *source);
+
+// In a file that asks the driver for entry points: lists those that its unit names.
+void hw_list_entries(hw_source *source);
+
 // The braces that give a vector its components.
 void hw_port_vector_braces(hw_source *source);
 void hw_port_conversions(hw_source *source);

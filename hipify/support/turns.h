@@ -107,6 +107,21 @@ HW_DEVICE unsigned hw_all_here(unsigned mask, int line = __builtin_LINE()) {
     return mask;
 }
 
+// Of a call's arguments, which start with its mask.
+#define HW_MASK_OF(...) HW_FIRST_OF(__VA_ARGS__, 0)
+#define HW_FIRST_OF(mask, ...) mask
+#define HW_ALL_HERE(...) !hw_all_here(HW_MASK_OF(__VA_ARGS__)) ? 0 : __VA_ARGS__
+
+// A condition whose first branch waits for the lanes of a mask.
+template <class Value>
+HW_DEVICE Value hw_same_in_mask(Value value, unsigned mask, int line = __builtin_LINE()) {
+    unsigned present = hw_activemask(), alike = hw_match_any_sync(present, value);
+    if ((value || !std::is_same<Value, bool>::value) && mask >> hw_lane_id() & 1 &&
+        mask & present & ~alike)
+        hw::cannot_meet(line);
+    return value;
+}
+
 // A condition whose branches both wait for the whole warp, or for a tile of it.
 template <class Value>
 HW_DEVICE Value hw_same_in_warp(Value value, unsigned tile = 32, int line = __builtin_LINE()) {

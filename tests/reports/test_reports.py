@@ -19,7 +19,7 @@ PROJECT = {
     "src/user.h": '#include "gpu.h"\n',
     "src/fine.h": CUDA,
     "src/plain.h": "int a;\n",
-    "src/random.h": "int r = cuGetProcAddress(a, b, c, d, e);\n",
+    "src/random.h": "int r = nvrtcCreateProgram(a, b, c, d, e, f);\n",
     "src/notes.txt": "",
 }
 ALL = ["--report=r.json", "--report=r.sarif", "--report=r.html"]
@@ -108,7 +108,7 @@ def test_sarif_points_at_the_text(reports, tmp_path):
         region = place["region"]
         line = PROJECT[place["artifactLocation"]["uri"]].splitlines()[region["startLine"] - 1]
         found.append(line[region["startColumn"] - 1 : region["endColumn"] - 1])
-    assert found == ["<nvml.h>", *["cublasSgemmEx"] * 3, "cuGetProcAddress"]
+    assert found == ["<nvml.h>", *["cublasSgemmEx"] * 3, "nvrtcCreateProgram"]
 
 
 def test_the_page_answers_and_groups_by_cause(reports):
@@ -128,8 +128,8 @@ def test_the_page_sets_lines_side_by_side(reports):
     assert ["1", CUDA.strip(), HIP.strip()] in page.rows()
     assert ["+", "", "#include <hip/hip_runtime.h>"] in page.rows()
     assert [row[0] for row in page.rows()[4:11]] == ["+", "+", "1", "2", "6", "7", "8"]
-    assert page.texts("del") == ["cudaSuccess", "cuGetProcAddress", "cudaFree"]
-    assert page.texts("ins") == ["hipSuccess", "hipGetProcAddress", "hipFree"]
+    assert page.texts("del") == ["cudaSuccess", "nvrtcCreateProgram", "cudaFree"]
+    assert page.texts("ins") == ["hipSuccess", "hw_rtc_create", "hipFree"]
 
 
 @pytest.mark.parametrize(

@@ -262,3 +262,35 @@ def test_textures_and_surfaces_work_in_software(hipwright, tmp_path):
 def test_software_samples_as_cuda_does():
     probe = ROOT / "tests/emulator/cases/probes/textures.cu"
     assert run(probe, "wave64") == run(probe, "wave32") == recorded(probe)
+
+
+GIVEN_MASKS = """#include <cstdio>
+#include <cstdlib>
+#define VOTE(...) __match_any_sync(__VA_ARGS__)
+__device__ unsigned low(unsigned mask, int v) { return VOTE(mask, v); }
+__device__ unsigned high(unsigned mask, int v) { return VOTE(mask, -v); }
+__device__ unsigned either(unsigned some, unsigned others, int v) {
+    if (v < 16) return low(some, v);
+    else return high(others, v);
+}
+__global__ void kernel(const unsigned *m, unsigned *out) {
+    if (threadIdx.x < 31) out[threadIdx.x] = either(m[0], m[1], m[2] + threadIdx.x);
+}
+int main(int, char **words) {
+    unsigned *m;
+    cudaMallocManaged(&m, 256);
+    for (int i = 0; i < 3; i++) m[i] = strtoul(words[i + 1], 0, 16);
+    kernel<<<1, 32>>>(m, m + 8);
+    printf("%d %x", cudaDeviceSynchronize(), m[8 + 20]);
+}
+"""
+
+
+def test_lanes_that_cannot_meet_under_a_given_mask_stop_the_kernel(hipwright, tmp_path):
+    (tmp_path / "a.cu").write_text(GIVEN_MASKS)
+    needs_headers_for(tmp_path / "a.cu")
+    command = [PROGRAM, "run", "--device", "wave64", tmp_path / "a.cu", "--"]
+    for harmless in (["ffff", "ffff0000", "0"], ["ffffffff", "ffffffff", "10"]):
+        assert subprocess.check_output([*command, *harmless], text=True) == "0 100000"
+    split = subprocess.run([*command, "ffffffff", "ffffffff", "0"], capture_output=True, text=True)
+    assert "[HW1017]" in split.stdout + split.stderr and "0 100000" not in split.stdout

@@ -12,6 +12,18 @@ static int current_device(void) {
     return device;
 }
 
+#define FIND(name, function) cuGetProcAddress(#name, (void **)&function, 12000, 0, NULL)
+
+static void entry_points(void) {
+    CUresult (*version_of)(CUcontext, unsigned *), (*start)(unsigned), (*wait)(void);
+    CUdriverProcAddressQueryResult found;
+    unsigned version = 0;
+    EXPECT(!cuGetProcAddress("cuCtxGetApiVersion", (void **)&version_of, 12000, 0, &found));
+    EXPECT(found == CU_GET_PROC_ADDRESS_SUCCESS && !version_of(NULL, &version) && version == 3020);
+    EXPECT(!cudaGetDriverEntryPointByVersion("cuInit", (void **)&start, 12000, 0, NULL) && start(5) == 5);
+    EXPECT(!FIND(cuCtxSynchronize, wait) && !wait());
+}
+
 static void contexts(void) {
     CUcontext first, second, popped;
     CUfunc_cache cache;
@@ -54,6 +66,7 @@ static void addresses(void) {
 
 int main(void) {
     contexts();
+    entry_points();
     addresses();
     puts(failures ? "FAIL" : "PASS");
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <map>
 #include <vector>
 
 #define TRANSPOSED CUBLAS_OP_T
@@ -27,6 +28,55 @@ struct settings {
     cublasSideMode_t side;
 };
 
+template <class Value> Value nothing() { return Value{}; }
+
+class layer {
+    cublasOperation_t turn{};
+    cublasFillMode_t halves[2] = {};
+
+  public:
+    bool is_plain() const { return turn == CUBLAS_OP_N && halves[1] == CUBLAS_FILL_MODE_LOWER; }
+    cublasOperation_t &operation() { return turn; }
+};
+
+static bool is_left(cublasSideMode_t side) { return side == CUBLAS_SIDE_LEFT; }
+
+static bool zeros_are_first_enumerators() {
+    static settings lasting;
+    static const settings fixed = {};
+    settings some = {3, CUBLAS_OP_C, {}}, *fresh = new settings();
+    box<cublasOperation_t> empty{};
+    std::vector<cublasOperation_t> many(2);
+    std::map<int, cublasSideMode_t> sides;
+    cublasOperation_t made = nothing<cublasOperation_t>();
+    layer one;
+    bool ok = lasting.op == CUBLAS_OP_N && is_left(fixed.side) && is_left(some.side) &&
+              fresh->op == made && made == CUBLAS_OP_N && CUBLAS_OP_N == empty.held &&
+              many[1] == CUBLAS_OP_N && many.front() == CUBLAS_OP_N && is_left(sides[7]) &&
+              nothing<int>() == 0 && one.is_plain();
+    for (cublasOperation_t each : many)
+        ok &= each == CUBLAS_OP_N;
+    switch (box<cublasSideMode_t>().held) {
+    case CUBLAS_SIDE_LEFT: break;
+    default: ok = false;
+    }
+    std::swap(some.op, fresh->op);
+    one.operation() = CUBLAS_OP_T;
+    return ok && some.op == CUBLAS_OP_N && fresh->op == CUBLAS_OP_C && !one.is_plain();
+}
+
+static bool bytes_hold_cudas_numbers() {
+    int words[4] = {5, 2, 1, 0}, code = 1;
+    settings read, written = {6, CUBLAS_OP_T, CUBLAS_SIDE_LEFT};
+    cublasOperation_t op, last = CUBLAS_OP_C;
+    memcpy(&read, words, sizeof read);
+    memcpy(&op, &code, sizeof op);
+    memcpy(words + 1, &written, sizeof written);
+    memcpy(&code, &last, sizeof code);
+    return read.op == CUBLAS_OP_C && read.side == CUBLAS_SIDE_RIGHT && op == CUBLAS_OP_T && code == 2 &&
+           words[1] == 6 && words[2] == 1 && words[3] == 0 && written.op == CUBLAS_OP_T;
+}
+
 int main() {
     int one = TRANSPOSED, two = CHOSEN(true);
     OPERATION op = (OPERATION)one;
@@ -46,5 +96,6 @@ int main() {
     codes.push_back(op);
     ok &= part.op == CUBLAS_OP_T && pair[1].side == CUBLAS_SIDE_LEFT && made[1].op == CUBLAS_OP_N &&
           codes[0] == 1 && std::max<int>(op, 0) == 1;
+    ok &= zeros_are_first_enumerators() && bytes_hold_cudas_numbers();
     puts(ok ? "PASS" : "FAIL");
 }

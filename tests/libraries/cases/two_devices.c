@@ -17,6 +17,11 @@ int hipSetDeviceFlags(unsigned value) { return flags[current] = value, 0; }
 int hipPeekAtLastError(void) { return last_error; }
 int hipGetLastError(void) { int error = last_error; return last_error = 0, error; }
 int hipDeviceSynchronize(void) { return 0; }
+static int start(unsigned given) { return (int)given; }
+int hipGetProcAddress(const char *name, void **function) {
+    *function = !strcmp(name, "hipInit") ? (void *)start : !strcmp(name, "hipDeviceSynchronize") ? (void *)hipDeviceSynchronize : NULL;
+    return !*function;
+}
 int hipDeviceSetCacheConfig(int config) { return config > 3; }
 int hipDeviceGetCacheConfig(int *config) { return *config = 0; }
 int hipMalloc(void **address, size_t size) { return !(*address = aligned_alloc(256, size)); }

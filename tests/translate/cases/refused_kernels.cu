@@ -1,7 +1,7 @@
 #include <cuda_runtime.h>
 struct Base { int cudaDeviceReset(); };
-struct Middle : Base {};
-struct Leaf : Middle { int f() { return cudaDeviceReset(); } };
+#define RESET() cudaDeviceReset()
+struct Leaf : Base { int f() { return RESET(); } }; int g() { return RESET(); }
 __device__ float2 operator+(float2 a, float b) { return make_float2(a.x + b, a.y); }
 __device__ void lock(int *mutex) { while (atomicCAS(mutex, 0, 1)) ; }
 __device__ void add_high(int &a) { asm("addc.s32 %0, %0, 0;" : "+r"(a)); }

@@ -37,6 +37,11 @@ template <class T> struct tagged { short tag; T value; };
 struct __align__(32) wide { float v[8]; };
 struct mixed { char tag; double4 position; wide w; };
 struct alignas(16) stated { int tag; double4 position; };
+struct outer { char tag; quad position; mixed inner; };
+template <class First, class Second> struct both { char tag; First first; Second second; };
+typedef both<long4, wide> unlike;
+static_assert(offsetof(mixed, position) == 16 && offsetof(outer, position) == 16 && offsetof(outer, inner) == 64, "");
+static_assert(offsetof(unlike, first) == 16 && offsetof(unlike, second) == 64 && sizeof(both<char, short>) == 4, "");
 static_assert(sizeof(mixed) == 96 && sizeof(stated) == 48, "");
 static_assert(sizeof(record) == 48 && offsetof(aliased, b) == 48 && sizeof(tagged<longlong4>) == 48, "");
 
