@@ -257,6 +257,18 @@ static void test_given(hw_source *file, const split *s, hw_range mask) {
     hw_need_support(file, mask.first, HW_SUPPORT_TURNS);
 }
 
+// A match that lanes may also skip has no fixed partners in the other branch. Such code merges the
+// work of whichever lanes come together.
+static bool takes_any_partners(const split *s, const hw_token *site, const hw_token *call) {
+    hw_level levels[HW_MAX_LEVELS];
+    int count = hw_is(call, "__match_any_sync") ? hw_levels_at(s->range, site, levels) : 0;
+    for (int i = 1; i < count; i++)
+        if (hw_is(levels[i].statement.first, "if") &&
+            !hw_parts_of(levels[i].statement.first).otherwise.first)
+            return true;
+    return false;
+}
+
 // Returns whether the lanes that meet may part here. `mask` is the call's, as near the site as it
 // can be followed; it has no first token for a tile or a whole warp.
 static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token *call,
@@ -277,7 +289,7 @@ static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token
         hw_report(file, site, HW_ERROR, HW_SPLIT_WARP,
                   "make the call once, before or after the branches",
                   "lanes that take the other branch cannot join this call on an AMD GPU");
-    } else if (unit->source->options->native_warp) {
+    } else if (unit->source->options->native_warp || takes_any_partners(&s, site, call)) {
         return true;
     } else if (!mask.first ||
                (hw_constant(unit, mask, NULL, &number) && (uint32_t)number == UINT32_MAX)) {
@@ -335,6 +347,8 @@ static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call, h
     if (!function.name || function.is_kernel || !is_new(l, function.name, call))
         return;
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
+    while (mask.first && hw_is(mask.first, "(") && hw_partner(mask.first) == mask.last)
+        mask = hw_inside(mask.first);
     int position = mask.first && mask.first == mask.last && hw_holds(function.body, mask.first)
                        ? position_of(unit, &function, mask.first)
                        : -1;
