@@ -123,7 +123,15 @@ static void part(hw_lockstep *l, const hw_function *kernel) {
         ((hw_source *)files->pdata[i])->has_warps_apart = true;
 }
 
-bool hw_keep_warps_apart(hw_lockstep *l, const hw_token *site, bool is_needed) {
+// The key in `done` is the body's end, since its start stands for HW_WARPS_APART.
+static void insist(hw_lockstep *l, const hw_function *kernel) {
+    const hw_token *open = kernel->body.first - 1;
+    if (g_hash_table_add(l->done, (void *)hw_partner(open)))
+        hw_insert_after(hw_file_with(&l->unit, open), open, " HW_ONLY_APART;");
+}
+
+bool hw_keep_warps_apart(hw_lockstep *l, const hw_token *site, hw_need need) {
+    bool is_needed = need != HW_MAY_STOP;
     g_autoptr(GArray) kernels = g_array_new(false, false, sizeof(hw_function));
     if (l->unit.source->options->native_warp || !find_kernels(&l->unit, site, kernels, 0))
         return false;
@@ -131,8 +139,11 @@ bool hw_keep_warps_apart(hw_lockstep *l, const hw_token *site, bool is_needed) {
         if (!hw_is(kernel->body.first, "HW_WARPS_APART") && !can_part(&l->unit, kernel, is_needed))
             return false;
     HW_EACH (hw_function, kernel, kernels)
-        if (!hw_is(kernel->body.first, "HW_WARPS_APART"))
+        if (!hw_is(kernel->body.first, "HW_WARPS_APART")) {
             part(l, kernel);
+            if (need == HW_WOULD_HANG)
+                insist(l, kernel);
+        }
     return true;
 }
 
@@ -187,7 +198,7 @@ static bool follow(hw_lockstep *l, const hw_token *site, int depth) {
         if (other &&
             (spread != HW_DIFFERS ||
              hw_are_in_other_warps(hw_threads_at(unit, site), hw_threads_at(unit, other))) &&
-            hw_keep_warps_apart(l, site, spread != HW_MAY_DIFFER))
+            hw_keep_warps_apart(l, site, spread == HW_MAY_DIFFER ? HW_MAY_STOP : HW_WOULD_STOP))
             return true;
     }
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);

@@ -213,14 +213,15 @@ static void port(hw_lockstep *l, const wait *w, hw_range range, const hw_token *
     bool is_between_warps = hw_are_in_other_warps(w->threads, *setters) ||
                             (is_else && hw_spread_of(unit, hw_parts_of(range.first).condition,
                                                      true) == HW_SAME_IN_WARP);
-    if (is_between_warps && both_wait(unit, range, site) && hw_keep_warps_apart(l, site, true))
+    hw_need need = w->is_barrier ? HW_WOULD_STOP : HW_WOULD_HANG;
+    if (is_between_warps && both_wait(unit, range, site) && hw_keep_warps_apart(l, site, need))
         return;
     hw_range waiter = hw_function_at(w->loop.first).body;
     if (is_lock
             ? hw_port_held_lock(l, range, site, hw_spacing_at(unit, w->loop.first, waiter.first))
             : retry(l, w, range) || defer(l, range, site, is_else ? NULL : setters))
         return;
-    if (!w->gives_up && !(is_between_warps && hw_keep_warps_apart(l, site, true)))
+    if (!w->gives_up && !(is_between_warps && hw_keep_warps_apart(l, site, need)))
         hw_refuse_wait(l, hw_holds(w->loop, site) ? w->loop.first : site,
                        "the thread that ends this wait may be in the same wavefront, and cannot be "
                        "run first");

@@ -36,9 +36,11 @@ void hw_port_waiting_call(hw_lockstep *l, const hw_token *member);
 bool hw_waits_at_barrier(hw_unit *unit, const hw_token *token);
 // Such a wait, which may be for the other warp of the wavefront.
 void hw_port_barrier(hw_lockstep *l, const hw_token *token);
+// What a wait does if the warps share a wavefront.
+typedef enum { HW_MAY_STOP, HW_WOULD_STOP, HW_WOULD_HANG } hw_need;
 // Gives each warp of the kernels that reach `site` a wavefront of its own. False if it cannot, or
-// if their blocks are not known to be small enough and this `is_needed` only perhaps.
-bool hw_keep_warps_apart(hw_lockstep *l, const hw_token *site, bool is_needed);
+// if their blocks are not known to be small enough and the wait only may stop.
+bool hw_keep_warps_apart(hw_lockstep *l, const hw_token *site, hw_need need);
 bool hw_are_in_other_warps(hw_threads some, hw_threads others);
 
 // A call of a warp function, which other lanes may reach by another branch.

@@ -27,15 +27,34 @@ HW_DEVICE bool is_apart() {
 #endif
 }
 
+// A doubled row is a multiple of 64 wide. A block of one row lacks its last 32 threads, so that a
+// block of 1024 is not taken for a doubled one.
+constexpr HW_ANYWHERE bool looks_doubled(unsigned x, unsigned rows) {
+    return x % 64 == (rows == 1 ? 32 : 0);
+}
+
 // Returns whether the thread is one of those that were added.
 HW_DEVICE bool part_warps() {
 #ifdef __GFX9__
-    bool is_doubled = blockDim.x % 64 == 0;
+    bool is_doubled = looks_doubled(blockDim.x, blockDim.y * blockDim.z);
     __hip_atomic_store(apart_mark(), mark_of_block() + !is_doubled, __ATOMIC_RELAXED,
                        __HIP_MEMORY_SCOPE_WORKGROUP);
     return is_doubled && threadIdx.x & 32;
 #else
     return false;
+#endif
+}
+
+// A barrier notices when it cannot end, and a loop that waits for a flag does not.
+HW_DEVICE void insist_on_apart() {
+#ifdef __GFX9__
+    if (!is_apart() && blockDim.x * blockDim.y * blockDim.z > 32) {
+        if (threadIdx.x + threadIdx.y + threadIdx.z == 0)
+            printf("warps of this kernel wait for each other, which on an AMD GPU needs a block of "
+                   "at most 512 threads, with a multiple of 32 along x [HW1011]\n");
+        __builtin_amdgcn_s_barrier();
+        __builtin_trap();
+    }
 #endif
 }
 
@@ -45,6 +64,7 @@ HW_DEVICE bool part_warps() {
 #define HW_WARPS_APART                                                                             \
     if (hw::part_warps())                                                                          \
     return
+#define HW_ONLY_APART hw::insist_on_apart()
 #define HW_APART_BOUNDS(...) ((__VA_ARGS__) <= 512 ? 2 * (__VA_ARGS__) : 1024)
 
 // The block with which it is launched. One that cannot be doubled runs as it is, if the kernel can
@@ -53,10 +73,10 @@ inline dim3 hw_apart(dim3 block) {
     int device = 0, lanes = 32;
     if (hipGetDevice(&device) == hipSuccess)
         (void)hipDeviceGetAttribute(&lanes, hipDeviceAttributeWarpSize, device);
-    unsigned long long threads = (unsigned long long)block.x * block.y * block.z;
-    if (lanes == 64 && block.x % 32 == 0 && threads <= 512) {
-        block.x *= 2;
-    } else if (lanes == 64 && block.x % 64 == 0 && threads <= 1024) {
+    unsigned long long rows = (unsigned long long)block.y * block.z, threads = block.x * rows;
+    if (lanes == 64 && block.x % 32 == 0 && threads && threads <= 512) {
+        block.x = 2 * block.x - (rows == 1 ? 32 : 0);
+    } else if (lanes == 64 && threads <= 1024 && threads && hw::looks_doubled(block.x, rows)) {
         fprintf(
             stderr,
             "error: a kernel whose warps wait for each other is launched with %llu threads, and "
@@ -72,7 +92,7 @@ HW_DEVICE unsigned hw_thread_x() {
     return hw::is_apart() ? threadIdx.x / 64 * 32 + threadIdx.x % 32 : (unsigned)threadIdx.x;
 }
 HW_DEVICE unsigned hw_block_x() {
-    return blockDim.x >> hw::is_apart();
+    return hw::is_apart() ? (blockDim.x + 32) / 64 * 32 : (unsigned)blockDim.x;
 }
 
 #undef HW_THREAD_X

@@ -98,14 +98,25 @@ HW_DEVICE void *hw_cvta_shared_to_generic(size_t offset) {
     return (char *)(hw::shared_byte *)(size_t)(unsigned)offset;
 }
 
-// The copy is done when it returns, so there is nothing to commit or to wait for.
+namespace hw {
+// A copy of nothing reads zeros, so that it needs no branch.
+template <size_t Size> HW_DEVICE void copy_or_clear(void *to, const void *from, bool clears) {
+    typedef typename chunk<Size>::type Chunk;
+    static __device__ Chunk zeros;
+    *(Chunk *)to = *(clears ? &zeros : (const Chunk *)from);
+}
+} // namespace hw
+
+// A copy is a load and a store. The compiler keeps the loads of neighbouring copies in flight
+// together, and there is nothing to commit or to wait for.
 HW_DEVICE void hw_pipeline_memcpy_async(void *to, const void *from, size_t size, size_t zeros = 0) {
-    if (!zeros && size == 16)
-        *(hw::chunk<16>::type *)to = *(const hw::chunk<16>::type *)from;
-    else if (!zeros && size == 8)
-        *(hw::chunk<8>::type *)to = *(const hw::chunk<8>::type *)from;
-    else if (!zeros && size == 4)
-        *(hw::chunk<4>::type *)to = *(const hw::chunk<4>::type *)from;
+    bool is_whole = !zeros || zeros == size;
+    if (is_whole && size == 16)
+        hw::copy_or_clear<16>(to, from, zeros);
+    else if (is_whole && size == 8)
+        hw::copy_or_clear<8>(to, from, zeros);
+    else if (is_whole && size == 4)
+        hw::copy_or_clear<4>(to, from, zeros);
     else
         for (size_t i = 0; i < size; i++)
             ((char *)to)[i] = i + zeros < size ? ((const char *)from)[i] : 0;

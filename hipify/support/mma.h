@@ -27,13 +27,15 @@ template <int Count> HW_DEVICE ptx::vec<unsigned, Count> load(char *row, bool tr
     ptx::vec<unsigned, Count> result;
     unsigned rows = hw_cvta_generic_to_shared(row);
     hw_syncwarp();
+    // Each lane of a group fetches the address of its row in one matrix, and shares it.
+    unsigned lane = hw_lane_id(), fetched = shuffle(rows, lane % 4 * 8 + lane / 4, 32);
 #pragma unroll
-    for (int m = 0; m < Count; m++) {
-        const char *first = (const char *)element_at(rows, m, 0, transposed);
-        result.at[m] = !transposed
-                           ? *(const word *)first
-                           : read_half(first) | read_half(element_at(rows, m, 1, true)) << 16;
-    }
+    for (int m = 0; m < Count; m++)
+        result.at[m] =
+            transposed
+                ? read_half(element_at(rows, m, 0, true)) | read_half(element_at(rows, m, 1, true))
+                                                                << 16
+                : *(const word *)hw_cvta_shared_to_generic(shuffle(fetched, m, 4) + lane % 4 * 4);
     hw_syncwarp();
     return result;
 }

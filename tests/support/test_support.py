@@ -294,3 +294,25 @@ def test_lanes_that_cannot_meet_under_a_given_mask_stop_the_kernel(hipwright, tm
         assert subprocess.check_output([*command, *harmless], text=True) == "0 100000"
     split = subprocess.run([*command, "ffffffff", "ffffffff", "0"], capture_output=True, text=True)
     assert "[HW1017]" in split.stdout + split.stderr and "0 100000" not in split.stdout
+
+
+TURNS_AT_A_FLAG = """#include <cstdlib>
+__global__ void kernel() {
+    __shared__ volatile int turn;
+    turn = 0;
+    __syncthreads();
+    if (threadIdx.x == 0) for (int i = 0; i < 4; i += 2) { while (turn != i) {} turn = i + 1; }
+    else if (threadIdx.x == 32)
+        for (int i = 1; i < 4; i += 2) { while (turn != i) {} turn = i + 1; }
+}
+int main(int, char **words) { kernel<<<1, atoi(words[1])>>>(); return cudaDeviceSynchronize(); }
+"""
+
+
+def test_warps_that_cannot_be_kept_apart_stop_and_do_not_hang(tmp_path):
+    (tmp_path / "a.cu").write_text(TURNS_AT_A_FLAG)
+    needs_headers_for(tmp_path / "a.cu")
+    command = [PROGRAM, "run", "--device", "wave64", "--timeout", "20", tmp_path / "a.cu", "--"]
+    for threads, stops in (("512", False), ("48", True), ("544", True), ("1024", True)):
+        result = subprocess.run([*command, threads], capture_output=True, text=True)
+        assert bool(result.returncode) == ("[HW1011]" in result.stdout + result.stderr) == stops

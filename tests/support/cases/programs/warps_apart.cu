@@ -124,6 +124,19 @@ __global__ void flags(int *wrong) {
     }
 }
 
+// Its barrier goes one way, so a block that is too large to be doubled runs as it is.
+__global__ void one_way(int *wrong) {
+    __shared__ int slot;
+    if (threadIdx.x == 0) slot = blockDim.x;
+    if (threadIdx.x / 32 != 2) arrive(1, blockDim.x);
+    __syncwarp();
+    if (threadIdx.x / 32 == 2) {
+        meet(1, blockDim.x);
+        atomicAdd(wrong, slot != (int)blockDim.x);
+    }
+    if (threadIdx.x / 32 == 3) arrive(2, 32);
+}
+
 // It shares functions with the others, and keeps its own block.
 __global__ void ordinary(int *wrong) {
     uint3 index = threadIdx;
@@ -136,6 +149,8 @@ int main() {
     cudaMallocManaged(&wrong, 4);
     *wrong = 1;
     named<<<2, 96>>>(wrong);
+    for (int threads = 128; threads <= 1024; threads *= 8)
+        one_way<<<1, threads>>>(wrong);
     ordinary<<<1, 1024>>>(wrong);
     barriers<<<2, 128>>>(wrong);
     mbarriers<<<2, dim3(32, 2)>>>(wrong);
