@@ -213,11 +213,10 @@ static inline int hw_other_number(int to_hip, int given, const int *pairs, unsig
         HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER, 26, HIPBLASLT_MATMUL_DESC_BIAS_DATA_TYPE
 #define HW_NUMBERS_hiprandRngType_t                                                                \
     100, HIPRAND_RNG_PSEUDO_DEFAULT, 101, HIPRAND_RNG_PSEUDO_XORWOW, 121,                          \
-        HIPRAND_RNG_PSEUDO_MRG32K3A, 141, HIPRAND_RNG_PSEUDO_MTGP32, 142,                          \
-        HIPRAND_RNG_PSEUDO_MT19937, 161, HIPRAND_RNG_PSEUDO_PHILOX4_32_10, 200,                    \
-        HIPRAND_RNG_QUASI_DEFAULT, 201, HIPRAND_RNG_QUASI_SOBOL32, 202,                            \
-        HIPRAND_RNG_QUASI_SCRAMBLED_SOBOL32, 203, HIPRAND_RNG_QUASI_SOBOL64, 204,                  \
-        HIPRAND_RNG_QUASI_SCRAMBLED_SOBOL64
+        HIPRAND_RNG_PSEUDO_MRG32K3A, 142, HIPRAND_RNG_PSEUDO_MT19937, 161,                         \
+        HIPRAND_RNG_PSEUDO_PHILOX4_32_10, 200, HIPRAND_RNG_QUASI_DEFAULT, 201,                     \
+        HIPRAND_RNG_QUASI_SOBOL32, 202, HIPRAND_RNG_QUASI_SCRAMBLED_SOBOL32, 203,                  \
+        HIPRAND_RNG_QUASI_SOBOL64, 204, HIPRAND_RNG_QUASI_SCRAMBLED_SOBOL64
 #define HW_NUMBERS_hipsparseCsr2CscAlg_t 1, HIPSPARSE_CSR2CSC_ALG_DEFAULT
 #define HW_NUMBERS_hipsolverEigType_t                                                              \
     1, HIPSOLVER_EIG_TYPE_1, 2, HIPSOLVER_EIG_TYPE_2, 3, HIPSOLVER_EIG_TYPE_3

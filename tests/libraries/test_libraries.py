@@ -118,11 +118,24 @@ def recorded(name):
 
 
 @pytest.mark.slow
-def test_a_seed_gives_curands_numbers_in_kernels(hipwright, tmp_path):
-    hipwright("translate", CASES / "random_device.cu", "-o", "out")
-    port = tmp_path / "out/random_device.cu"
-    needs_rocm_headers(port)
-    assert hipwright("run", "--device", "wave64", "--hip", port).stdout == recorded("random_device")
+@pytest.mark.parametrize("name", ["random_device", "random_discrete"])
+def test_a_seed_gives_curands_numbers_in_kernels(hipwright, tmp_path, name):
+    """The discrete record is what NVIDIA's header draws from the tables of libcurand 10.4."""
+    port = ported(hipwright, tmp_path, f"{name}.cu")
+    assert hipwright("run", "--device", "wave64", "--hip", port).stdout == recorded(name)
+
+
+@pytest.mark.parametrize("name", ["CURAND_RNG_PSEUDO_MTGP32", "mtgp32dc_params_fast_11213"])
+def test_what_needs_curands_own_table_is_an_error(hipwright, tmp_path, name):
+    (tmp_path / "a.cu").write_text(f"#include <curand_mtgp32dc_p_11213.h>\nauto x = {name};\n")
+    messages = hipwright("check", "a.cu", status=1).stderr
+    assert "a.cu:2:10: error" in messages and "a seed would give other" in messages
+
+
+def test_a_program_may_bring_that_table(hipwright, tmp_path):
+    (tmp_path / "table.h").write_text("mtgp32_params_fast_t mtgp32dc_params_fast_11213[] = {};\n")
+    (tmp_path / "a.cu").write_text('#include "table.h"\nauto x = mtgp32dc_params_fast_11213;\n')
+    assert hipwright("check", "-q", ".").stderr == ""
 
 
 @pytest.mark.slow
@@ -144,6 +157,7 @@ def test_a_seed_gives_curands_numbers_on_the_host(hipwright, tmp_path, name):
     assert hipwright("run", "--device", "wave64", name).stdout == recorded("random_host")
 
 
+@pytest.mark.slow
 def test_a_host_generator_needs_no_device(hipwright, tmp_path):
     port = ported(hipwright, tmp_path, "random_host.c")
     without_rocm = ["-fno-pie", "-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-static"]
