@@ -17,7 +17,9 @@ typedef struct hw_random_generator_st {
 } hw_random_generator_st, *hw_random_generator;
 
 static inline unsigned hw_random_width(hw_random_generator g) {
-    return g->engine >= HW_PHILOX ? 65536 : g->engine == HW_MRG && !g->is_legacy ? 81920 : 4096;
+    if (g->engine > HW_PHILOX)
+        return 1 << 22;
+    return g->engine == HW_PHILOX ? 65536 : g->engine == HW_MRG && !g->is_legacy ? 81920 : 4096;
 }
 
 static inline size_t hw_random_states_size(hw_random_generator g) {

@@ -32,7 +32,7 @@ typedef struct hw_random_job {
     hw_count_table table;
     uint64_t seed, position, count;
     uint64_t points; // how many results each dimension of Sobol's sequence gives
-    unsigned width;  // the number of lanes, and the most threads
+    unsigned width;  // the number of lanes, or of threads in a row of the grid
     void *states;    // lanes, twisters or axes
     size_t states_size;
     void *results;
@@ -62,7 +62,7 @@ HW_DRAW(philox)
 #undef HW_DRAW
 
 // A Poisson count takes one deviate, and its lane keeps the other for the next count.
-#define HW_TAKE(name)                                                                              \
+#define HW_DRAW_IN_LANE(name)                                                                      \
     HW_RANDOM void hw_##name##_take(const hw_random_job *job, hw_##name##_state *s, double x[2]) { \
         int is_single = job->shape == HW_POISSON && !job->table.length;                            \
         if (is_single && s->boxmuller_flag)                                                        \
@@ -72,9 +72,9 @@ HW_DRAW(philox)
         if (is_single)                                                                             \
             s->boxmuller_flag ^= 1, s->boxmuller_extra = (float)x[1];                              \
     }
-HW_TAKE(xorwow)
-HW_TAKE(mrg)
-#undef HW_TAKE
+HW_DRAW_IN_LANE(xorwow)
+HW_DRAW_IN_LANE(mrg)
+#undef HW_DRAW_IN_LANE
 
 HW_RANDOM void hw_random_store(const hw_random_job *job, uint64_t index, double x) {
     if (job->shape == HW_BITS) {
@@ -169,36 +169,45 @@ HW_RANDOM void hw_random_deal(const hw_random_job *job, uint64_t turn) {
             hw_random_store(job, turn * share + i - skipped, x[i]);
 }
 
-HW_RANDOM void hw_random_take_turn(const hw_random_job *job, uint64_t turn) {
+HW_RANDOM void hw_random_look_up(const hw_random_job *job, uint64_t turn) {
     if (job->shape == HW_RENEWAL)
         hw_twister_renew((hw_twister *)job->states + turn);
-    else if (job->engine <= HW_PHILOX)
-        hw_random_deal(job, turn);
     else if (job->engine == HW_TWISTER)
         hw_random_take_twister(job, turn);
     else
         hw_random_take_sobol(job, turn);
 }
 
-#ifdef __HIP__
-extern "C++" template <class Job> __global__ void hw_random_kernel(Job job) {
-    uint64_t turns = hw_random_turns(&job);
-    for (uint64_t turn = blockIdx.x * blockDim.x + threadIdx.x; turn < turns; turn += job.width)
-        hw_random_take_turn(&job, turn);
-}
-#endif
-
 static inline void hw_random_run(const hw_random_job *job) {
     for (uint64_t turn = 0; turn < hw_random_turns(job); turn++)
-        hw_random_take_turn(job, turn);
+        (job->engine <= HW_PHILOX ? hw_random_deal : hw_random_look_up)(job, turn);
 }
 
 #ifdef __HIP__
+// A lane's turns are one thread's, in order.
+extern "C++" template <class Job> __global__ void hw_random_dealing_kernel(Job job) {
+    uint64_t turns = hw_random_turns(&job);
+    for (uint64_t turn = blockIdx.x * blockDim.x + threadIdx.x; turn < turns; turn += job.width)
+        hw_random_deal(&job, turn);
+}
+
+// The other engines have a thread for each turn. In a loop, the constants of the inverse error
+// function would be kept in more registers than there are.
+extern "C++" template <class Job> __global__ void hw_random_looking_kernel(Job job) {
+    uint64_t turn = ((uint64_t)blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
+    if (turn < hw_random_turns(&job))
+        hw_random_look_up(&job, turn);
+}
+
 static inline hipError_t hw_random_run_on_device(hw_random_job job, hipStream_t stream) {
-    uint64_t threads = hw_random_turns(&job) < job.width ? hw_random_turns(&job) : job.width;
+    uint64_t blocks = (hw_random_turns(&job) + 255) / 256;
+    unsigned across = blocks < job.width / 256 ? blocks : job.width / 256;
     void *arguments[] = {&job};
-    return hipLaunchKernel((const void *)hw_random_kernel<hw_random_job>, (threads + 255) / 256,
-                           256, arguments, 0, stream);
+    if (job.engine <= HW_PHILOX)
+        return hipLaunchKernel((const void *)hw_random_dealing_kernel<hw_random_job>, across, 256,
+                               arguments, 0, stream);
+    return hipLaunchKernel((const void *)hw_random_looking_kernel<hw_random_job>,
+                           dim3(across, (blocks + across - 1) / across), 256, arguments, 0, stream);
 }
 #else
 static inline int hw_random_copy(void *to, const void *from, size_t size, hipStream_t stream) {
