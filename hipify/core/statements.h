@@ -20,6 +20,12 @@ static inline hw_range hw_inside(const hw_token *open) {
     return (hw_range){open + 1, open + MAX(open->partner, 1) - 1};
 }
 
+static inline hw_range hw_without_parentheses(hw_range e) {
+    while (e.first && e.first < e.last && hw_is(e.first, "(") && hw_partner(e.first) == e.last)
+        e = hw_inside(e.first);
+    return e;
+}
+
 // The statement that starts at `first`. It has at least that token. A label is a statement.
 hw_range hw_statement_at(const hw_token *first);
 

@@ -53,11 +53,8 @@ static char *text_of(hw_range range) {
     return g_string_free(text, false);
 }
 
-// CUDA's first enumerator, if a zero would be taken for another one when it is read.
-static const hw_name *lost_zero(const char *enumeration) {
-    return hw_has_distinct_numbers(enumeration)
-               ? NULL
-               : hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
+static const hw_name *zero_of(const char *enumeration) {
+    return hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
 }
 
 // The zeros stand for CUDA's first enumerators. Returns what mends them, each after a comma.
@@ -66,10 +63,10 @@ static char *mending(hw_numbering *c, const hw_token *call, const GPtrArray *fou
     GString *all = g_string_new(NULL);
     HW_EACH_TEXT (text, found) {
         const char *enumeration = enumeration_in(*text);
-        const hw_name *zero = lost_zero(enumeration);
-        if (zero && strstr(*text, "[]"))
+        const hw_name *zero = zero_of(enumeration);
+        if (zero && strstr(*text, "[]") && !hw_has_distinct_numbers(enumeration))
             refuse(c, call, *text);
-        else if (zero)
+        else if (zero && !strstr(*text, "[]"))
             g_string_append_printf(all, ", HW_CLEARED(%s, %s, %.*s, %s)", first, size,
                                    (int)(enumeration - 1 - *text), *text, zero->hip);
     }
@@ -136,24 +133,26 @@ static bool points_to_integers(hw_numbering *c, hw_range bytes) {
         t += hw_is(t, "(") && hw_is(hw_partner(t) - 1, "*") ? t->partner + 1 : 1;
     for (; t && t < bytes.last && hw_is_one_of(t + 1, ". ->") && hw_typed_declaration(c, t + 2);)
         t += 2;
-    return t && t <= bytes.last && hw_declared_kind(c, hw_typed_declaration(c, t), 0).is_integer;
+    const hw_token *declared = t && t <= bytes.last ? hw_typed_declaration(c, t) : NULL;
+    return declared && hw_declared_kind(c, declared, 0).is_integer &&
+           !hw_is_declared_with(declared, "char int8_t uint8_t");
 }
 
-// Integers get CUDA's numbers.
-static void port_copy_out(hw_numbering *c, const hw_token *call, const GPtrArray *found,
-                          hw_range object) {
+// Integers have CUDA's numbers. Plain bytes keep what they get, since they are copied back.
+static void port_copy(hw_numbering *c, const hw_token *call, const GPtrArray *found,
+                      hw_range object, bool is_filled) {
     const hw_token *close = hw_partner(call + 1);
     g_autofree char *to = text_of(hw_argument_at(call, 0)), *first = text_of(object);
     g_autofree char *size = text_of(hw_argument_at(call, 2));
     HW_EACH_TEXT (text, found) {
         const char *enumeration = enumeration_in(*text);
-        if (!hw_is(close + 1, ";") || strstr(*text, "[]") || strpbrk(to, "=") || strstr(to, "++")) {
+        if (!hw_is(close + 1, ";") || strstr(*text, "[]") || strchr(to, '=') || strstr(to, "++")) {
             refuse(c, call, *text);
             return;
         }
-        g_autofree char *mend =
-            g_strdup_printf(", HW_COPIED(%s, %s, %s, %.*s, %s)", to, first, size,
-                            (int)(enumeration - 1 - *text), *text, enumeration);
+        g_autofree char *mend = g_strdup_printf(
+            ", %s%s, %s, %s, %.*s, %s)", is_filled ? "HW_COPIED_IN(" : "HW_COPIED_OUT(", to, first,
+            size, (int)(enumeration - 1 - *text), *text, enumeration);
         hw_insert_after(c->source, close, mend);
         hw_need_support(c->source, call, HW_SUPPORT_NUMBERS);
     }
@@ -169,14 +168,10 @@ static void port_bytes(hw_numbering *c, const hw_token *call, int position, bool
         return;
     if (hw_is(call, "memset"))
         port_memset(c, call, found, object);
-    else if (is_copy && !is_filled)
-        port_copy_out(c, call, found, object);
+    else if (is_copy)
+        port_copy(c, call, found, object, is_filled);
     else
-        HW_EACH_TEXT (text, found)
-            if (!is_filled || !hw_has_distinct_numbers(enumeration_in(*text))) {
-                refuse(c, call, *text);
-                break;
-            }
+        refuse(c, call, found->pdata[0]);
 }
 
 // `Type object = {};`, or a static one with no value.
@@ -194,7 +189,8 @@ static void refuse_lost_zeros(hw_numbering *c) {
             continue;
         g_autoptr(GPtrArray) found = enumerators_of(c, name);
         HW_EACH_TEXT (text, found)
-            if ((**text != ' ' || hw_is(name + 1, "[")) && lost_zero(enumeration_in(*text))) {
+            if ((strstr(*text, "[]") || (**text == ' ' ? hw_is(name + 1, "[") : hw_is_in_c(c))) &&
+                zero_of(enumeration_in(*text)) && !hw_has_distinct_numbers(enumeration_in(*text))) {
                 refuse(c, name, *text);
                 break;
             }
@@ -209,7 +205,7 @@ void hw_port_enumerator_bytes(hw_numbering *c) {
             port_calloc(c, call);
         else
             port_bytes(c, call, hw_is_one_of(call, "read write") && !hw_is_member_access(call),
-                       !hw_is_one_of(call, "fwrite write"));
+                       true);
         if (hw_is_one_of(call, "memcpy memmove"))
             port_bytes(c, call, 1, false);
     }

@@ -1,4 +1,5 @@
 // Converts between enumerators and numbers, where the declarations of a file show the need.
+#include "hipify/core/aggregates.h"
 #include "hipify/enumerators/enumerators.h"
 #include "hipify/enumerators/kinds.h"
 
@@ -176,6 +177,24 @@ static void port_zero(hw_numbering *c, const hw_token *word, const char *enumera
         hw_insert_after(c->source, is_empty ? after : word + 1, value);
 }
 
+// Where ROCm has a zero of its own, a member cannot be converted when it is read.
+static void port_member(hw_numbering *c, const hw_token *word, const char *enumeration) {
+    const hw_name *zero = hw_has_distinct_numbers(enumeration) || !hw_is_in_class(word) ||
+                                  hw_is_union(hw_parent(word)) || hw_is_in_c(c)
+                              ? NULL
+                              : hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
+    if (!zero || hw_is_declared_with(word, "static typedef"))
+        return;
+    g_autofree char *value = g_strdup_printf(" HW_STARTS_AS(%s)", zero->hip);
+    for (const hw_token *t = word + 1; t->kind == HW_IDENTIFIER && hw_is_char(t + 1, ",;");
+         t += 2) {
+        hw_insert_after(c->source, t, value);
+        hw_need_support(c->source, t, HW_SUPPORT_NUMBERS);
+        if (hw_is(t + 1, ";"))
+            break;
+    }
+}
+
 // `word` names the enumeration.
 static void port_type(hw_numbering *c, const hw_token *word, const char *enumeration) {
     const hw_token *open = word + 1 + hw_is(word + 1, ">");
@@ -193,6 +212,7 @@ static void port_type(hw_numbering *c, const hw_token *word, const char *enumera
                   enumeration);
     } else {
         port_zero(c, word, enumeration);
+        port_member(c, word, enumeration);
     }
 }
 
@@ -249,9 +269,8 @@ static void add_holders(hw_numbering *c, const hw_source *file, GHashTable *hold
             continue;
         if (t->parent && hw_is(hw_parent(t), "("))
             g_hash_table_add(c->takers, (void *)(hw_parent(t) - 1));
-        if (hw_has_distinct_numbers(enumeration) && !hw_is(t - 2, "static_cast") &&
-            (hw_is_one_of(t + 1, "> >>") || (hw_is(t - 1, "<") && hw_is(t + 1, ","))))
-            g_hash_table_add(c->generic, (void *)enumeration);
+        if (hw_has_distinct_numbers(enumeration) && hw_is_stored_type(t))
+            g_hash_table_add(c->stored, (void *)enumeration);
     }
     // Aliases, and variables that take their type from another, hand it on.
     for (const hw_token *t = file->tokens; file == c->source && t < file->tokens_end; t++)
@@ -285,10 +304,8 @@ static void port_use(hw_numbering *c, const hw_token *t) {
     if (hw_is(star, "*") && !hw_ends_operand(star - 1))
         e.first--;
     const char *enumeration = hw_kind_of(c, e, 0).enumeration;
-    if (!enumeration || g_hash_table_contains(c->wrapped, e.first))
-        return;
-    port_value(c, e, enumeration);
-    hw_port_stored_value(c, e, enumeration);
+    if (enumeration)
+        port_value(c, e, enumeration);
 }
 
 void hw_port_enumerations(hw_source *source) {
@@ -297,12 +314,12 @@ void hw_port_enumerations(hw_source *source) {
     g_autoptr(GHashTable) holders = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GHashTable) wrapped = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) cast = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) generic = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) stored = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) uses = g_ptr_array_new();
     g_autoptr(GHashTable) takers = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GArray) doubts = g_array_new(false, false, sizeof(doubt));
     g_auto(hw_unit) unit = hw_unit_of(source);
-    hw_numbering c = {source, &unit, outer, wrapped, cast, takers, holders, generic, doubts};
+    hw_numbering c = {source, &unit, outer, wrapped, cast, takers, holders, stored, doubts};
     add_file(files, source);
     for (guint i = files->len; i-- > 0;)
         add_holders(&c, files->pdata[i], holders);
@@ -323,7 +340,7 @@ void hw_port_enumerations(hw_source *source) {
     for (guint i = 0; i < uses->len; i++)
         port_use(&c, uses->pdata[i]);
     hw_port_generic_numbers(&c);
-    hw_port_generic_values(&c);
+    hw_port_stored_values(&c);
     hw_port_enumerator_bytes(&c);
     HW_EACH (doubt, d, doubts)
         if (g_hash_table_contains(cast, d->enumeration))

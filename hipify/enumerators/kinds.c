@@ -93,7 +93,7 @@ hw_kind hw_named_kind(hw_numbering *c, const hw_token *word, int steps) {
 
 static bool binds_looser_than_comparison(const hw_token *t) {
     return t->kind == HW_END || hw_is_char(t, ";,?:=&|^") ||
-           hw_is_one_of(t, "&& || == != return case else");
+           hw_is_one_of(t, "&& || == != += -= *= /= %= &= |= ^= <<= >>= return case else do");
 }
 
 hw_range hw_operand_from(const hw_token *first) {

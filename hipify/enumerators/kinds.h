@@ -24,7 +24,7 @@ typedef struct {
     GHashTable *cast;    // the enumerations that the file makes from numbers, or numbers of
     GHashTable *takers;  // the functions and operators with a parameter of such a type
     GHashTable *holders; // see hw_add_holders
-    GHashTable *generic; // the enumerations with distinct numbers that are a template's argument
+    GHashTable *stored;  // the enumerations with distinct numbers that hw_is_stored_type finds
     GArray *doubts;      // values that are compared with something of unknown type
 } hw_numbering;
 
@@ -68,8 +68,10 @@ void hw_port_generic_numbers(hw_numbering *c);
 // stored.c: values in memory that no enumerator was assigned to. They can be told from the others
 // if none of CUDA's numbers for the enumeration is also one of HIP's.
 bool hw_has_distinct_numbers(const char *enumeration);
-void hw_port_stored_value(hw_numbering *c, hw_range e, const char *enumeration);
-void hw_port_generic_values(hw_numbering *c);
+// Whether the token is that of a member, an element or a template's argument.
+bool hw_is_stored_type(const hw_token *type);
+bool hw_is_in_class(const hw_token *token);
+void hw_port_stored_values(hw_numbering *c);
 // bytes.c: objects that hold such values, and are cleared, read or written as bytes.
 void hw_port_enumerator_bytes(hw_numbering *c);
 

@@ -222,39 +222,31 @@ static bool surely_meet(hw_unit *unit, const split *s, const hw_token *site, con
            (site == call && hw_same(s->other, call) && has_same_variable(unit, call, s->other));
 }
 
-// Whether the mask is made only of what the function around `site` was given. Some caller's may
-// name lanes that have ended, which hw_all_here would take for missing.
-static bool is_given(hw_unit *unit, hw_range mask, const hw_token *site) {
+// The mask is the first of a macro's variable arguments.
+static int position_of(hw_unit *unit, const hw_function *function, const hw_token *mask) {
+    hw_range parameters[HW_MAX_ARGUMENTS];
+    return hw_is(mask, "__VA_ARGS__") && function->parameters
+               ? hw_split_arguments(function->parameters, parameters, true) - 1
+               : hw_parameter_at(unit, function, mask);
+}
+
+// Whether the mask is one that the function around `site` was given, and is the same at the
+// condition. Some caller's may name lanes that have ended, which hw_all_here would take for
+// missing.
+static bool is_given(hw_unit *unit, const split *s, hw_range mask, const hw_token *site) {
     hw_function function = hw_function_at(site);
-    bool has_parameter = false;
-    if (function.is_kernel || !hw_holds(function.body, mask.first))
+    if (function.is_kernel || s->is_switch || mask.first != mask.last ||
+        !hw_holds(function.body, mask.first) || position_of(unit, &function, mask.first) < 0 ||
+        hw_first_declared(s->condition))
         return false;
-    HW_EACH_IN (t, mask) {
-        const hw_token *declared = t->kind == HW_IDENTIFIER ? hw_declaration_of(unit, t) : NULL;
-        if (hw_is(t, "__VA_ARGS__") ||
-            (t->kind == HW_IDENTIFIER && hw_parameter_at(unit, &function, t) >= 0))
-            has_parameter = true;
-        else if (declared ? hw_holds(function.body, declared)
-                          : hw_is(t, "(") && t[-1].kind == HW_IDENTIFIER && t > mask.first)
-            return false;
-        if (declared && !function.is_macro && hw_is_reassigned(unit, declared))
-            return false;
-    }
-    return has_parameter;
+    return !hw_mentions((hw_range){s->condition.first, mask.first - 1}, mask.first);
 }
 
 // Has the lanes that the mask names test whether they take one branch.
-static void test_given(hw_source *file, const split *s, hw_range mask) {
-    g_autoptr(GString) end = g_string_new(s->is_switch ? ", " : "), ");
-    g_string_append(end, hw_is(mask.first, "__VA_ARGS__") ? "HW_MASK_OF(" : "(");
-    HW_EACH_IN (t, mask) {
-        g_string_append(end, t > mask.first && hw_end(t - 1) != t->text ? " " : "");
-        g_string_append_len(end, t->text, t->length);
-    }
-    g_string_append(end, "))");
-    hw_wrap(file, s->condition, s->is_switch ? "hw_same_in_mask(" : "hw_same_in_mask(bool(",
-            end->str);
-    hw_need_support(file, mask.first, HW_SUPPORT_TURNS);
+static void test_given(hw_source *file, hw_range condition, const hw_token *mask) {
+    g_autofree char *end = g_strdup_printf("), HW_MASK_OF(%.*s))", (int)mask->length, mask->text);
+    hw_wrap(file, condition, "hw_same_in_mask(bool(", end);
+    hw_need_support(file, mask, HW_SUPPORT_TURNS);
 }
 
 // A match that lanes may also skip has no fixed partners in the other branch. Such code merges the
@@ -297,8 +289,8 @@ static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token
             g_strdup_printf(tile < WARP ? "%s, %d)" : "%s)", s.is_switch ? "" : ")", tile);
         hw_wrap(file, s.condition, s.is_switch ? "hw_same_in_warp(" : "hw_same_in_warp(bool(", end);
         hw_need_support(file, site, HW_SUPPORT_TURNS);
-    } else if (is_given(unit, mask, site)) {
-        test_given(file, &s, mask);
+    } else if (is_given(unit, &s, hw_without_parentheses(mask), site)) {
+        test_given(file, s.condition, hw_without_parentheses(mask).first);
     } else if (!hw_is_one_of(mask.first, "hw_all_here HW_ALL_HERE") &&
                g_hash_table_add(l->done, (void *)mask.first)) {
         file = hw_file_with(unit, mask.first);
@@ -320,14 +312,6 @@ static bool may_be_in_branch(const hw_token *token) {
     return false;
 }
 
-// The mask is the first of a macro's variable arguments.
-static int position_of(hw_unit *unit, const hw_function *function, const hw_token *mask) {
-    hw_range parameters[HW_MAX_ARGUMENTS];
-    return hw_is(mask, "__VA_ARGS__") && function->parameters
-               ? hw_split_arguments(function->parameters, parameters, true) - 1
-               : hw_parameter_at(unit, function, mask);
-}
-
 static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call, hw_range mask) {
     hw_unit *unit = &l->unit;
     hw_function function = hw_function_at(site);
@@ -347,8 +331,7 @@ static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call, h
     if (!function.name || function.is_kernel || !is_new(l, function.name, call))
         return;
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
-    while (mask.first && hw_is(mask.first, "(") && hw_partner(mask.first) == mask.last)
-        mask = hw_inside(mask.first);
+    mask = hw_without_parentheses(mask);
     int position = mask.first && mask.first == mask.last && hw_holds(function.body, mask.first)
                        ? position_of(unit, &function, mask.first)
                        : -1;

@@ -92,22 +92,39 @@ static void rewrite(hw_source *source, const call *c, const hw_call_form *form) 
     hw_need_support(source, c->function, form->support);
 }
 
-// Whether a macro that stands for a function is only ever called.
-static bool is_only_called(hw_source *source, const hw_token *alias) {
+// The preprocessor also splits at the commas of a template.
+static bool is_counted_right(const hw_token *open) {
+    hw_range parts[HW_MAX_ARGUMENTS];
+    return hw_is(open, "(") &&
+           hw_split_arguments(open, parts, true) == hw_split_arguments(open, parts, false);
+}
+
+// Whether a macro can take the place of the function, wherever the code that names it is expanded.
+static bool can_be_macro(hw_source *source, const hw_token *token, bool is_alias) {
+    const hw_token *macro = token->flags & HW_IN_DIRECTIVE ? hw_function_at(token).name : NULL;
     g_auto(hw_unit) unit = hw_unit_of(source);
-    HW_EACH (hw_token *, use, hw_uses_of(&unit, alias))
-        if (!hw_is(*use + 1, "(") && !hw_is(*use - 1, "define") && !hw_is_tested(*use))
-            return false;
-    return true;
+    if (macro)
+        HW_EACH (hw_token *, use, hw_uses_of(&unit, macro))
+            if (!is_counted_right(*use + 1) && !hw_is(*use - 1, "define") && !hw_is_tested(*use))
+                return false;
+    return is_alias || is_counted_right(token + 1);
+}
+
+bool hw_converts_arguments(const hw_source *source, const hw_name *function) {
+    for (const hw_call_form *form = function->calls; form->arguments; form++)
+        if (form->support && (!form->when || source->unit_libraries & form->when))
+            return true;
+    return false;
 }
 
 // Has the preprocessor choose the form, where it alone sees the arguments.
-static bool call_by_count(hw_source *source, const hw_token *token) {
+static bool call_by_count(hw_source *source, const hw_token *token, bool is_alias) {
     const hw_name *function = &hw_names[token->name];
     bool has_form = false;
     for (const hw_call_form *form = function->calls; form->arguments; form++)
         has_form |= !form->when || source->unit_libraries & form->when;
-    if (!has_form || token->flags & (HW_DEAD | HW_NATIVE))
+    if (!has_form || token->flags & (HW_DEAD | HW_NATIVE) ||
+        !(hw_converts_arguments(source, function) || can_be_macro(source, token, is_alias)))
         return false;
     g_autofree char *macro = g_strconcat("hw_", function->cuda, NULL);
     g_autofree char *definition = g_strconcat("#define ", macro, "(", NULL);
@@ -131,8 +148,7 @@ bool hw_port_call(hw_source *source, const hw_token *token) {
         if (c.arguments[i].last < c.arguments[i].first)
             return false;
     if (is_alias || !is_countable(source, open))
-        return (is_alias ? is_only_called(source, token - 1) : open == token + 1) &&
-               call_by_count(source, token);
+        return call_by_count(source, token, is_alias);
     const hw_call_form *form = form_for(source, &c);
     if (form)
         rewrite(source, &c, form);

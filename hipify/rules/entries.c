@@ -23,7 +23,8 @@ static const hw_name *function_at(const hw_token *token) {
                                 ? g_strndup(token->text + 1, token->length - 2)
                                 : NULL;
     const hw_name *name = &hw_names[text ? hw_name_of(text) : token->name];
-    return name->library & HW_LIBRARY_DRIVER && name->kind == HW_FUNCTION && name->hip &&
+    return name->library & HW_LIBRARY_DRIVER && g_str_has_prefix(name->cuda, "cu") &&
+                   g_ascii_isupper(name->cuda[2]) && name->kind != HW_TYPE && name->hip &&
                    !hw_is(token + 1, "(") && !(token->flags & HW_DEAD)
                ? name
                : NULL;

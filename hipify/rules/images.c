@@ -6,21 +6,8 @@
 #define FILTERS "cudaFilterModeLinear CU_TR_FILTER_MODE_LINEAR"
 #define SURFACES "cudaCreateSurfaceObject cuSurfObjectCreate cudaBindSurfaceToArray"
 
-static bool has_texture_references(hw_source *source) {
-    g_auto(hw_unit) unit = hw_unit_of(source);
-    const GPtrArray *files = hw_files_of(&unit);
-    for (guint i = 0; i < files->len; i++)
-        HW_EACH_OF (token, files->pdata[i], "texture")
-            if (hw_is(token + 1, "<") && !hw_qualifier(token) &&
-                !(token->flags & (HW_DEAD | HW_NATIVE)))
-                return true;
-    return false;
-}
-
 // A launch takes the settings that the references have then.
 static void port_launches(hw_source *source) {
-    if (!hw_has_one_of(source, "<< cudaLaunchKernel") || !has_texture_references(source))
-        return;
     HW_EACH_OF (token, source, "<< cudaLaunchKernel") {
         hw_range parts[4] = {hw_argument_at(token, 1)};
         if (hw_is(token, "<<") &&
@@ -47,5 +34,6 @@ void hw_port_images(hw_source *source) {
             hw_replace(source, token, "hw_surface");
             hw_need_support(source, token, HW_SUPPORT_REFERENCES);
         }
-    port_launches(source);
+    if (source->unit_libraries & HW_LIBRARY_TEXTURE_REFERENCES)
+        port_launches(source);
 }

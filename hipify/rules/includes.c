@@ -89,6 +89,10 @@ void hw_note_libraries(hw_source *source) {
     HW_EACH_OF (token, source, "long")
         if (hw_is(token + 1, "long") && !hw_is(token - 1, "unsigned") && !is_support(token))
             source->libraries |= HW_LIBRARY_LONG_LONG;
+    HW_EACH_OF (token, source, "texture")
+        if (hw_is(token + 1, "<") && !hw_qualifier(token) &&
+            !(token->flags & (HW_DEAD | HW_NATIVE)))
+            source->libraries |= HW_LIBRARY_TEXTURE_REFERENCES;
     bool tests_compiler = false;
     HW_EACH_NAMED (token, source) {
         source->libraries |= is_support(token) ? 0 : fact_of_name(token);

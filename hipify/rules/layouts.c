@@ -93,11 +93,9 @@ static bool is_aligned_argument(hw_unit *unit, const hw_token *type) {
 static void port_members(hw_source *source, const GPtrArray *types) {
     for (guint i = 0; i < types->len; i++) {
         const hw_token *type = types->pdata[i];
-        g_autofree char *mark =
-            g_strdup_printf("HW_AS_IN_CUDA(%.*s) ", (int)type->length, type->text);
-        if (!hw_is_declared_with(type + 1, "HW_AS_IN_CUDA " ALIGNMENTS)) {
-            hw_insert_before(source, hw_statement_start(type), mark);
-            hw_need_support(source, type, HW_SUPPORT_VECTORS);
+        if (!hw_is_declared_with(type + 1, ALIGNMENTS) && hw_start_of_access(type)) {
+            hw_wrap(source, (hw_range){hw_start_of_access(type), type}, "HW_AS_IN_CUDA(", ")");
+            hw_need_support(source, type, HW_SUPPORT_ALIGNED);
         }
     }
 }

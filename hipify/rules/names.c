@@ -199,6 +199,9 @@ static void port_name(hw_unit *unit, const hw_token *token, const hw_name *name)
                   "'%s' is ported only where it gets the address of a variable", name->cuda);
     if (name->calls && !(token->flags & HW_DECLARED) && hw_port_call(source, token))
         return;
+    if (name->support == HW_SUPPORT_ENTRIES && !(token->flags & HW_DECLARED))
+        hw_report(source, token, HW_ERROR, HW_CALL_FORM, "call it by its name",
+                  "'%s' is ported only where it is called", name->cuda);
     if (!hw_is(token, name->hip))
         hw_replace(source, token, name->hip);
 }

@@ -113,14 +113,6 @@ static void port_open_paste(spellings *chosen, const hw_paste *paste) {
         }
 }
 
-// Without the other forms, a call that needs one does not compile.
-static bool has_converting_form(const hw_paste *paste, const hw_name *name) {
-    for (const hw_call_form *form = name->calls; form->arguments; form++)
-        if (form->support && (!form->when || paste->source->unit_libraries & form->when))
-            return true;
-    return false;
-}
-
 static void check(spellings *chosen, const hw_paste *paste) {
     const hw_name *name = name_made_by(paste);
     if (name && !hw_use_name(paste->source, paste->at, name))
@@ -133,8 +125,8 @@ static void check(spellings *chosen, const hw_paste *paste) {
                   "this makes '%s', which must become '%s'", original, name->hip);
     else if (name && name->calls)
         hw_report(paste->source, paste->at,
-                  has_converting_form(paste, name) ? HW_ERROR : HW_WARNING, HW_CALL_FORM, advice,
-                  "this makes '%s', some calls of which differ in HIP", original);
+                  hw_converts_arguments(paste->source, name) ? HW_ERROR : HW_WARNING, HW_CALL_FORM,
+                  advice, "this makes '%s', some calls of which differ in HIP", original);
     else if (!name && !g_str_equal(made, original))
         hw_report(paste->source, paste->at, HW_WARNING, HW_PASTE_UNSEEN, advice,
                   "this made '%s', and makes '%s' in the port", original, made);

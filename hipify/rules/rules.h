@@ -120,6 +120,8 @@ void hw_port_open_cub(hw_source *source);
 
 // A call whose HIP form differs. False if the function only needs its new name.
 bool hw_port_call(hw_source *source, const hw_token *token);
+// Whether a call that lacks its form may compile and be wrong.
+bool hw_converts_arguments(const hw_source *source, const hw_name *function);
 
 // The pieces of the CUDA names that ## makes anywhere in the tree.
 void hw_port_pastes(GPtrArray *sources);

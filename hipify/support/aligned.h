@@ -25,4 +25,23 @@ HW_ALIGNED_VECTOR(ulonglong4_16a, unsigned long long, 16)
 HW_ALIGNED_VECTOR(ulonglong4_32a, unsigned long long, 32)
 
 #undef HW_ALIGNED_VECTOR
+
+// The type of a member. CUDA aligns its other vectors to at most 16 bytes.
+#ifdef __cplusplus
+#include <hip/hip_vector_types.h>
+extern "C++" {
+namespace hw {
+template <class Type> struct as_in_cuda {
+    typedef Type type;
+};
+template <class Component> struct as_in_cuda<HIP_vector_type<Component, 4>> {
+    typedef HIP_vector_type<Component, 4> type
+        __attribute__((aligned(sizeof(Component) < 4 ? 4 * sizeof(Component) : 16)));
+};
+} // namespace hw
+}
+#define HW_AS_IN_CUDA(Type) typename hw::as_in_cuda<Type>::type
+#else
+#define HW_AS_IN_CUDA(Type) Type
+#endif
 #endif

@@ -13,12 +13,17 @@
             (first)[hw_i] member = zero;                                                           \
     })
 
-// After they have been copied to integers at `to`: each `member` there gets CUDA's number.
-#define HW_COPIED(to, first, size, member, type)                                                   \
+// After they have been copied to integers at `to`, or from integers: each `member` at `to` gets the
+// number that belongs there.
+#define HW_COPIED_OUT(to, first, size, member, type)                                               \
+    HW_COPIED(to, first, size, member, hw_number, type, )
+#define HW_COPIED_IN(to, first, size, member, type)                                                \
+    HW_COPIED(to, first, size, member, hw_enumerator, type, (int))
+#define HW_COPIED(to, first, size, member, convert, type, cast)                                    \
     __extension__({                                                                                \
         size_t hw_at = (size_t)((const char *)&(first)[0] member - (const char *)(first)), hw_i;   \
         for (hw_i = 0; hw_at + sizeof(int) <= (size_t)(size); hw_i++, hw_at += sizeof *(first)) {  \
-            int hw_given = hw_number(type, (first)[hw_i] member);                                  \
+            int hw_given = convert(type, cast(first)[hw_i] member);                                \
             __builtin_memcpy((char *)(to) + hw_at, &hw_given, sizeof hw_given);                    \
         }                                                                                          \
     })
@@ -67,34 +72,15 @@ constexpr Given &&cast_to(const volatile void *, const void *, Given &&given, Pa
     return static_cast<Given &&>(given);
 }
 
-template <class Enumeration, int Number> struct constant {
-    static const Enumeration value;
-};
-template <class Enumeration, int Number>
-const Enumeration constant<Enumeration, Number>::value = (Enumeration)Number;
-template <class Enumeration> constexpr const Enumeration &constant_for(const Enumeration &given) {
-    return given;
-}
-template <class Enumeration, int Cuda, int Hip, int... Rest>
-constexpr const Enumeration &constant_for(const Enumeration &given) {
-    return (int)given == Cuda ? constant<Enumeration, Hip>::value
-                              : constant_for<Enumeration, Rest...>(given);
-}
-
-// An object stays one, so that it can be bound or pointed to. Any other type stays as it is.
+// Any other type stays as it is.
 template <class Enumeration, int... Pairs> struct storage {
-    static constexpr Enumeration &read(Enumeration &given) {
-        return other_number(true, given, Pairs...) == (int)given
-                   ? given
-                   : given = constant_for<Enumeration, Pairs...>(given);
-    }
-    static constexpr const Enumeration &read(const Enumeration &given) {
-        return constant_for<Enumeration, Pairs...>(given);
+    static constexpr Enumeration read(Enumeration given) {
+        return (Enumeration)other_number(true, given, Pairs...);
     }
     template <class Given, class = typename std::enable_if<
                                !std::is_same<plain_type<Given>, Enumeration>::value>::type>
-    static constexpr Given &&read(Given &&given) {
-        return static_cast<Given &&>(given);
+    static constexpr const Given &read(const Given &given) {
+        return given;
     }
 };
 
@@ -126,6 +112,7 @@ template <class Enumeration> struct either {
 } // namespace hw
 }
 #define hw_stored(type, ...) (hw::storage<type, HW_NUMBERS_##type>::read(__VA_ARGS__))
+#define HW_STARTS_AS(zero) = zero
 #define hw_either(type, value) (hw::either<type>{hw_number(type, value), value})
 #define hw_enumerator(type, ...) (hw::enumerator<type>((__VA_ARGS__), HW_NUMBERS_##type))
 #define hw_cast_to(Target, type, ...)                                                              \
@@ -143,6 +130,7 @@ static inline int hw_other_number(int to_hip, int given, const int *pairs, unsig
     hw_other_number(to_hip, given, (const int[]){__VA_ARGS__},                                     \
                     sizeof((const int[]){__VA_ARGS__}) / sizeof(int))
 #define hw_enumerator(type, ...) ((type)HW_OTHER_NUMBER(1, (int)(__VA_ARGS__), HW_NUMBERS_##type))
+#define HW_STARTS_AS(zero)
 #define hw_stored hw_enumerator
 #define hw_number(type, ...) HW_OTHER_NUMBER(0, (int)(__VA_ARGS__), HW_NUMBERS_##type)
 #endif

@@ -7,17 +7,20 @@
 
 struct hw_driver_status {
     hipError_t status;
-    explicit constexpr hw_driver_status(hipError_t given) : status(given) {}
+    explicit constexpr hw_driver_status(int given = 0) : status((hipError_t)given) {}
     constexpr operator hipError_t() const { return status; }
 };
 #define hw_of_driver(...) static_cast<hw_driver_status>(__VA_ARGS__)
 
-// Follows the overload for CUresult, which the port has made a template.
+// Follows the overload for CUresult, which the port has renamed. As a template, the second of these
+// gives way to the overload for cudaError_t.
 #define HW_DRIVER_OVERLOAD(function)                                                               \
+    HW_FORWARDED(function, hw_driver_status) HW_FORWARDED(function, hipError_t)
+#define HW_FORWARDED(function, Status)                                                             \
     template <class... Rest>                                                                       \
-    static auto function(hw_driver_status given, Rest &&...rest)                                   \
-        -> decltype(function<>(given.status, static_cast<Rest &&>(rest)...)) {                     \
-        return function<>(given.status, static_cast<Rest &&>(rest)...);                            \
+    static auto function(Status given, Rest &&...rest)                                             \
+        -> decltype(hw_driver_##function(given, static_cast<Rest &&>(rest)...)) {                  \
+        return hw_driver_##function(given, static_cast<Rest &&>(rest)...);                         \
     }
 
 #endif

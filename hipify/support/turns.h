@@ -113,11 +113,9 @@ HW_DEVICE unsigned hw_all_here(unsigned mask, int line = __builtin_LINE()) {
 #define HW_ALL_HERE(...) !hw_all_here(HW_MASK_OF(__VA_ARGS__)) ? 0 : __VA_ARGS__
 
 // A condition whose first branch waits for the lanes of a mask.
-template <class Value>
-HW_DEVICE Value hw_same_in_mask(Value value, unsigned mask, int line = __builtin_LINE()) {
-    unsigned present = hw_activemask(), alike = hw_match_any_sync(present, value);
-    if ((value || !std::is_same<Value, bool>::value) && mask >> hw_lane_id() & 1 &&
-        mask & present & ~alike)
+HW_DEVICE bool hw_same_in_mask(bool value, unsigned mask, int line = __builtin_LINE()) {
+    unsigned others = hw::own_half(__ballot(!value));
+    if (value && mask >> hw_lane_id() & 1 && mask & others)
         hw::cannot_meet(line);
     return value;
 }

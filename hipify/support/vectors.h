@@ -75,16 +75,6 @@ constexpr HIP_vector_type<Component, Rank> operator,(padding<HIP_vector_type<Com
 #define HW_PADDED_EACH(Type, ...) (hw::pad<hw::if_one<Type, decltype((__VA_ARGS__))...>>(), (__VA_ARGS__))
 // clang-format on
 
-// Goes before a member. CUDA aligns no vector to more than 16 bytes.
-#define HW_AS_IN_CUDA(Type) __attribute__((packed, aligned(hw::alignment<Type>::value)))
-
-namespace hw {
-template <class Type> struct alignment : std::alignment_of<Type> {};
-template <class Component>
-struct alignment<HIP_vector_type<Component, 4>>
-    : std::integral_constant<size_t, sizeof(Component) < 4 ? 4 * sizeof(Component) : 16> {};
-} // namespace hw
-
 struct dim3;
 struct __half;
 struct __hip_bfloat16;

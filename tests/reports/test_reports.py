@@ -88,7 +88,7 @@ def test_json_says_what_the_terminal_says(reports):
     assert report["totals"] == {
         "files": 6,
         "changed_files": 3,
-        "changed_lines": 5,
+        "changed_lines": 7,
         "errors": 4,
         "warnings": 1,
         "failures": 0,
@@ -114,7 +114,7 @@ def test_sarif_points_at_the_text(reports, tmp_path):
 def test_the_page_answers_and_groups_by_cause(reports):
     page = reports[3]
     assert page.texts("h1") == ["4 places in 2 files need work by hand."]
-    assert page.texts("dd") == ["6", "3", "5", "4", "1"]
+    assert page.texts("dd") == ["6", "3", "7", "4", "1"]
     assert [text[-6:] for text in page.texts("h3")] == ["HW1001", "HW1002", "HW1007"]
     assert page.texts("count") == ["3", "1", "1"]
     assert page.texts("names")[0] == "cublasSgemmEx ×3 "

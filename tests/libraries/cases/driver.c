@@ -21,6 +21,7 @@ static void entry_points(void) {
     EXPECT(!cuGetProcAddress("cuCtxGetApiVersion", (void **)&version_of, 12000, 0, &found));
     EXPECT(found == CU_GET_PROC_ADDRESS_SUCCESS && !version_of(NULL, &version) && version == 3020);
     EXPECT(!cudaGetDriverEntryPointByVersion("cuInit", (void **)&start, 12000, 0, NULL) && start(5) == 5);
+    EXPECT(!cuGetProcAddress("cuMemcpyHtoD", (void **)&wait, 12000, 0, &found) && wait);
     EXPECT(!FIND(cuCtxSynchronize, wait) && !wait());
 }
 

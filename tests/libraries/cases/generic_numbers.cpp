@@ -60,6 +60,10 @@ static bool zeros_are_first_enumerators() {
     case CUBLAS_SIDE_LEFT: break;
     default: ok = false;
     }
+    int plain = 0;
+    for (auto each : many)
+        plain += each == CUBLAS_OP_N;
+    ok &= plain == 2;
     std::swap(some.op, fresh->op);
     one.operation() = CUBLAS_OP_T;
     return ok && some.op == CUBLAS_OP_N && fresh->op == CUBLAS_OP_C && !one.is_plain();
@@ -73,7 +77,10 @@ static bool bytes_hold_cudas_numbers() {
     memcpy(&op, &code, sizeof op);
     memcpy(words + 1, &written, sizeof written);
     memcpy(&code, &last, sizeof code);
-    return read.op == CUBLAS_OP_C && read.side == CUBLAS_SIDE_RIGHT && op == CUBLAS_OP_T && code == 2 &&
+    char bytes[sizeof op];
+    memcpy(bytes, &last, sizeof last);
+    return !memcmp(bytes, &last, sizeof last) && std::count(&op, &op + 1, CUBLAS_OP_T) == 1 &&
+           read.op == CUBLAS_OP_C && read.side == CUBLAS_SIDE_RIGHT && op == CUBLAS_OP_T && code == 2 &&
            words[1] == 6 && words[2] == 1 && words[3] == 0 && written.op == CUBLAS_OP_T;
 }
 

@@ -21,6 +21,16 @@ static int twice(int given) { return 2 * given; }
 static int code_of(cublasSideMode_t side) { return side; }
 static cublasOperation_t flipped(cublasOperation_t given) { return (cublasOperation_t)(1 - given); }
 
+#define SWAP(a, b) do { cublasOperation_t kept = (a); (a) = (b); (b) = kept; } while (0)
+static int starts_plain(void) {
+    static struct job blank, other;
+    struct job *each = &blank;
+    other.turn = CUBLAS_OP_T;
+    int was_plain = is_plain(each++->turn) && blank.turn == CUBLAS_OP_N;
+    SWAP(blank.turn, other.turn);
+    return was_plain && blank.turn == CUBLAS_OP_T && is_plain(other.turn);
+}
+
 // Stands in for the library.
 cublasStatus_t cublasSgeam(cublasHandle_t h, cublasOperation_t a, cublasOperation_t b, int m, int n, const float *alpha,
                            const float *x, int ldx, const float *beta, const float *y, int ldy, float *z, int ldz) {
@@ -104,6 +114,7 @@ static void by_language(int one) {
 #endif
 
 int main(int count, char **arguments) {
+    EXPECT(starts_plain());
     (void)arguments;
     from_numbers(count);
     as_numbers(count);

@@ -19,7 +19,7 @@ int hipGetLastError(void) { int error = last_error; return last_error = 0, error
 int hipDeviceSynchronize(void) { return 0; }
 static int start(unsigned given) { return (int)given; }
 int hipGetProcAddress(const char *name, void **function) {
-    *function = !strcmp(name, "hipInit") ? (void *)start : !strcmp(name, "hipDeviceSynchronize") ? (void *)hipDeviceSynchronize : NULL;
+    *function = !strcmp(name, "hipInit") || !strcmp(name, "hipMemcpyHtoD") ? (void *)start : !strcmp(name, "hipDeviceSynchronize") ? (void *)hipDeviceSynchronize : NULL;
     return !*function;
 }
 int hipDeviceSetCacheConfig(int config) { return config > 3; }

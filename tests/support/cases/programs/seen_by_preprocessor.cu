@@ -10,6 +10,9 @@ static int failures;
 #define gpuLaunch cudaLaunchKernel
 #define gpuMallocHost cudaMallocHost
 
+#define gpuAttributes cudaFuncGetAttributes
+#define NAME_OF(function) #function
+
 __global__ void mark(int *p) { *p = 7; }
 
 static void calls() {
@@ -25,6 +28,8 @@ static void calls() {
 #endif
     );
     EXPECT(!waited && !cudaEventRecord(plain) && !cudaEventRecord(untimed) && !cudaDeviceSynchronize());
+    cudaFuncAttributes attributes;
+    EXPECT(*NAME_OF(gpuAttributes) == 'g' && !gpuAttributes(&attributes, mark) && attributes.ptxVersion == 80);
     EXPECT(*number == 7 && cudaEventElapsedTime(&time, plain, untimed));
 }
 
@@ -45,10 +50,13 @@ static int twice() { return OWN_TWICE(); }
 } // namespace mock
 
 static int side(cudaError_t, int base) { return base + 1; }
+static int side(CUresult, int base);
 static int side(CUresult, int base) { return base + 2; }
 template <class Status> int check(Status status) { return status ? -1 : side(status, 10); }
 #define CHECK(call) check((call))
 #define KEPT(call) [] { CUresult kept = call; return side(kept, 20); }()
+template <class Status> int differs(Status a, Status b) { return a != b ? side(a, 30) : 0; }
+typedef CUresult Result;
 static CUresult start() { return cuInit(0); }
 
 static void overloads() {
@@ -58,6 +66,10 @@ static void overloads() {
     EXPECT(side(cudaSuccess, 0) == 1 && CHECK(cudaDeviceSynchronize()) == 11);
     EXPECT(side(CUDA_ERROR_INVALID_VALUE, 0) == 2 && CHECK(cuInit(0)) == 12 && KEPT(cuInit(0)) == 22);
     EXPECT(side(result, 0) == 2 && side(other, 0) == 2 && check(start()) == 12 && check(holder.member) == 12);
+    Result aliased = result, *pointer = &aliased;
+    CUresult (*function)() = start;
+    EXPECT(side(aliased, 0) == 2 && side(*pointer, 0) == 2 && side(function(), 0) == 2);
+    EXPECT(side(result ? result : other, 0) == 2 && differs((CUresult)1, result) == 32);
 }
 
 int main() {
