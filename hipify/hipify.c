@@ -87,6 +87,7 @@ static void scan(hw_source *source, const GArray *lexed) {
     if (source->libraries & HW_LIBRARY_DEVICE) {
         hw_find_classes(source);
         hw_find_function_templates(source);
+        hw_note_own_atomics(source);
     }
     hw_note_statuses(source);
     hw_note_status_overloads(source);

@@ -5,7 +5,8 @@ typedef struct {
     char *text;                      // NULL for a move
     const char *move_from, *move_to; // what a move puts here
     bool in_directive;
-    int64_t rank; // among the insertions at one place
+    bool follows; // it belongs to the token that ends here, not to one that starts
+    int64_t rank; // among the insertions on one side of a place
 } edit;
 
 static void clear_edit(void *data) {
@@ -38,6 +39,7 @@ void hw_insert_before(hw_source *source, const hw_token *token, const char *text
 
 void hw_insert_after(hw_source *source, const hw_token *token, const char *text) {
     hw_edit(source, token, hw_end(token), hw_end(token), text);
+    g_array_index(source->edits, edit, source->edits->len - 1).follows = true;
 }
 
 void hw_wrap(hw_source *source, hw_range range, const char *before, const char *after) {
@@ -46,11 +48,6 @@ void hw_wrap(hw_source *source, hw_range range, const char *before, const char *
     g_array_index(source->edits, edit, source->edits->len - 1).rank = -rank;
     hw_insert_after(source, range.last, after);
     g_array_index(source->edits, edit, source->edits->len - 1).rank = rank;
-}
-
-// A wrap that ends at a place comes before one that starts there.
-static int compare_ranks(int64_t a, int64_t b) {
-    return a && b && (a < 0) != (b < 0) ? (a < 0) - (b < 0) : (a > b) - (a < b);
 }
 
 void hw_respell_include(hw_source *source, const hw_include *include, const char *path,
@@ -78,8 +75,10 @@ static int compare_edits(const void *first, const void *second) {
     const edit *a = first, *b = second;
     if (a->from != b->from)
         return a->from < b->from ? -1 : 1;
+    if (a->to == b->to && a->follows != b->follows)
+        return a->follows ? -1 : 1;
     if (a->to == b->to && a->rank != b->rank)
-        return compare_ranks(a->rank, b->rank);
+        return a->rank < b->rank ? -1 : 1;
     if (a->to == b->to)
         return !!a->text - !!b->text;
     return a->to == a->from || (b->to != b->from && a->to > b->to) ? -1 : 1;

@@ -156,8 +156,10 @@ static void follow_operator(const flow *f, const hw_token *type) {
     }
 }
 
-// An operator that takes part in a wait has one of these, or its class has.
-#define SHARING "volatile atomicCAS atomicExch atomicOr atomicAdd atomic atomic_ref"
+// An operator that takes part in a wait or a meeting has one of these, or its class has.
+#define SHARING                                                                                    \
+    "volatile atomicCAS atomicExch atomicOr atomicAdd atomic atomic_ref __shfl_sync "              \
+    "__shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot_sync __any_sync __all_sync"
 
 static bool may_share(const hw_token *keyword, const hw_function *function) {
     const hw_token *open = hw_parent(keyword);
@@ -183,6 +185,21 @@ static void link_function(hw_unit *unit, const hw_token *word) {
                 follow_value(&f, *use, 0);
 }
 
+// A lambda that is handed to a function, by itself or in a variable.
+static void link_lambda(hw_unit *unit, const hw_token *captures) {
+    g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
+    flow f = {unit, defined_at(captures), NULL, holders};
+    if (!f.function.body.first || f.function.body.first < captures ||
+        !hw_is_device_code(unit, captures))
+        return;
+    if (!f.function.name)
+        follow_value(&f, captures, 0);
+    else
+        HW_EACH (hw_token *, use, hw_uses_of(unit, f.function.name))
+            if (takes_address(*use) && hw_declaration_of(unit, *use) == f.function.name)
+                follow_value(&f, *use, 0);
+}
+
 void hw_link_hidden_calls(hw_unit *unit) {
     if (unit->hidden)
         return;
@@ -194,6 +211,11 @@ void hw_link_hidden_calls(hw_unit *unit) {
         HW_EACH_OF (word, files->pdata[i], has_sharing ? "__device__ operator" : "__device__")
             if (!(word->flags & (HW_DEAD | HW_NVIDIA)) && !hw_is_exhausted(unit))
                 link_function(unit, word);
+        if (has_sharing)
+            HW_EACH_OF (captures, files->pdata[i], "[")
+                if (hw_is_char(captures - 1, "=(,") && !(captures->flags & (HW_DEAD | HW_NVIDIA)) &&
+                    !hw_is_exhausted(unit))
+                    link_lambda(unit, captures);
     }
     unit->work = work;
 }
@@ -203,7 +225,8 @@ bool hw_is_called_unseen(hw_unit *unit, const hw_function *function) {
         return false;
     if (function->name && !hw_is(function->name - 1, "operator"))
         HW_EACH (hw_token *, use, hw_uses_of(unit, function->name))
-            if (takes_address(*use) && !hw_declaration_of(unit, *use))
+            if (takes_address(*use) &&
+                (!hw_declaration_of(unit, *use) || hw_is(function->name + 1, "=")))
                 return true;
     return !function->name || hw_is(function->name - 1, "operator");
 }

@@ -9,7 +9,7 @@
     "uchar2Holder"
 
 // clang has read these before the first line, so it is the program's that get other names.
-#define COMPILERS "powi powif"
+#define COMPILERS "powi powif __lane_id"
 
 static const char all[] = MACROS " " DECLARED " " COMPILERS;
 

@@ -155,7 +155,8 @@ static const hw_token *captures_before(const hw_token *open) {
         t += MIN(t->partner, 0);
     }
     const hw_token *captures = hw_is(t, "]") ? hw_partner(t) : NULL;
-    return captures && (hw_is_char(captures - 1, "=(,;{") || hw_is(captures - 1, "return"))
+    return captures && (hw_is_char(captures - 1, "=(,;{?!+") ||
+                        hw_is_one_of(captures - 1, "return && || =="))
                ? captures
                : NULL;
 }

@@ -289,7 +289,7 @@ static void add_file(GPtrArray *files, hw_source *file) {
 }
 
 static void port_use(hw_numbering *c, const hw_token *t) {
-    hw_range e = {hw_start_of_postfix(t), t};
+    hw_range e = {hw_start_of_postfix(t), hw_is_accessor(t + 2) ? t + 2 : t};
     while (hw_is_char(e.last + 1, "([") && e.last[1].partner > 0)
         e.last = hw_partner(e.last + 1);
     if (hw_is_one_of(e.last + 1, ". -> ::") || hw_is_one_of(t - 1, "define undef ifdef ifndef") ||

@@ -54,12 +54,43 @@ static bool is_used_as_number(hw_numbering *c, const hw_token *use) {
            hw_becomes_number(c, whole);
 }
 
+// The type in `static_cast<type>(use)`, if a template decides it. Otherwise it has no first token.
+static hw_range generic_target(const generic *g, const hw_token *use) {
+    const hw_token *less =
+        hw_is(use - 1, "(") && hw_is(use + 1, ")") && hw_is_one_of(use - 2, "> >>") ? use - 2
+                                                                                    : NULL;
+    while (less && less > use - 16 && !hw_is(less - 1, "static_cast"))
+        less--;
+    if (!less || !g->types || !hw_is(less, "<") || hw_template_close(less) != use - 2)
+        return (hw_range){0};
+    hw_range parameters = {g->types, hw_template_close(g->types)};
+    HW_EACH_IN (t, ((hw_range){less, use - 2}))
+        if (t->kind == HW_IDENTIFIER && hw_mentions(parameters, t))
+            return (hw_range){less + 1, use - 3};
+    return (hw_range){0};
+}
+
 static void port_values(const generic *g, const hw_token *name, const char *enumeration) {
-    g_autofree char *head = g_strdup_printf("hw_number(%s, ", enumeration);
-    HW_EACH_IN (use, g->function.body)
-        if (hw_same(use, name) && !hw_is_declaration(use) &&
-            !g_hash_table_contains(g->c->wrapped, use) && is_used_as_number(g->c, use))
+    HW_EACH_IN (use, g->function.body) {
+        if (!hw_same(use, name) || hw_is_declaration(use) ||
+            g_hash_table_contains(g->c->wrapped, use))
+            continue;
+        // In a call they may be several values.
+        if (hw_is(use, "__VA_ARGS__") &&
+            !(hw_is(use - 1, "(") && hw_is(use + 1, ")") && use[-2].kind != HW_IDENTIFIER))
+            continue;
+        hw_range target = generic_target(g, use);
+        bool is_named = target.first && target.first == target.last;
+        g_autofree char *head =
+            is_named ? g_strdup_printf("hw_number_for(%.*s, %s, ", (int)target.first->length,
+                                       target.first->text, enumeration)
+                     : g_strdup_printf("hw_number(%s, ", enumeration);
+        bool is_underlying = false;
+        HW_EACH_IN (t, target)
+            is_underlying |= g_str_has_prefix(t->text, "underlying_type");
+        if (is_named || is_underlying || is_used_as_number(g->c, use))
             wrap(g, (hw_range){use, use}, enumeration, head);
+    }
 }
 
 // The operand of `(T)x`, `T(x)` or `static_cast<T>(x)`; it has no first token for any other use.
@@ -117,6 +148,7 @@ static void bind_explicit(const generic *g, const hw_token *less) {
 }
 
 static void bind_arguments(const generic *g, const hw_token *open) {
+    static const hw_token rest = {"__VA_ARGS__", sizeof "__VA_ARGS__" - 1, .kind = HW_IDENTIFIER};
     hw_range given[HW_MAX_ARGUMENTS], taken[HW_MAX_ARGUMENTS];
     bool is_macro = g->function.is_macro;
     int count = MIN(hw_split_arguments(open, given, is_macro),
@@ -124,6 +156,10 @@ static void bind_arguments(const generic *g, const hw_token *open) {
     for (int i = 0; i < count; i++) {
         const hw_token *first = taken[i].first + hw_is(taken[i].first, "const");
         const hw_token *parameter = is_macro ? first : type_parameter(g, first, 0);
+        if (is_macro && hw_is(first, "...") && hw_is(given[i].last + 1, ")"))
+            parameter = &rest;
+        if (hw_is(first, "auto") && given[i].first <= given[i].last)
+            bind(g, taken[i].last, hw_kind_of(g->c, given[i], 0).enumeration, false);
         if (!parameter || given[i].last < given[i].first || hw_is_one_of(first + 1, "* < ::"))
             continue;
         const char *type = is_macro && given[i].first == given[i].last
@@ -178,9 +214,18 @@ static GPtrArray *find_takers(hw_numbering *c) {
 }
 
 void hw_port_generic_numbers(hw_numbering *c) {
-    if (!hw_has_one_of(c->source, "template define"))
+    if (!hw_has_one_of(c->source, "template define auto"))
         return;
     g_autoptr(GPtrArray) takers = find_takers(c);
+    HW_EACH_OF (keyword, c->source, "auto") {
+        const hw_token *open = hw_parent(keyword);
+        if (open && hw_is(open - 1, "]") && hw_is(open, "(") && hw_is(hw_next(open), "{") &&
+            hw_function_at(hw_next(open) + 1).name &&
+            !hw_mentions((hw_range){open, keyword - 1}, keyword)) {
+            hw_function lambda = hw_function_at(hw_next(open) + 1);
+            port_generic((generic){c, lambda.name, NULL, lambda, NULL}, takers);
+        }
+    }
     HW_EACH_OF (keyword, c->source, "template define") {
         const hw_token *t = hw_template_close(keyword + 1);
         bool is_macro = hw_is(keyword - 1, "#") && hw_is(keyword + 2, "(") && keyword[2].partner;

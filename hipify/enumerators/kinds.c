@@ -128,11 +128,32 @@ const hw_token *hw_type_before(const hw_token *declared) {
     return t;
 }
 
+// What follows the first `return` of a function or a lambda that is defined here, or NULL.
+static const hw_token *first_result(const hw_token *declared) {
+    const hw_token *t = declared + 1 + (hw_is(declared + 1, "=") && hw_is(declared + 2, "["));
+    if (!hw_is_char(t, "(["))
+        return NULL;
+    while (t->kind != HW_END && t->partner >= 0 && !hw_is_one_of(t, "{ ; , ->"))
+        t = hw_next(t);
+    hw_range body = hw_is(t, "{") ? hw_inside(t) : (hw_range){0};
+    HW_EACH_IN (keyword, body)
+        if (hw_is(keyword, "return"))
+            return keyword + 1;
+    return NULL;
+}
+
 hw_kind hw_declared_kind(hw_numbering *c, const hw_token *declared, int steps) {
     const hw_token *t = hw_type_before(declared);
     const hw_token *open = hw_is(t, ">") ? hw_template_open(t) : NULL;
-    if (open && hw_is_one_of(open - 1, "vector array initializer_list"))
+    if (open &&
+        hw_is_one_of(open - 1,
+                     "vector array initializer_list deque list optional unique_ptr shared_ptr"))
         t = open + 1;
+    else if (open && hw_is_one_of(open - 1, "map unordered_map"))
+        t--;
+    const hw_token *result = hw_is(t, "auto") && steps < MOST_STEPS ? first_result(declared) : NULL;
+    if (result)
+        return hw_kind_of(c, hw_value_from(result), steps + 1);
     bool has_value = hw_is_char(declared + 1, "=:") && steps < MOST_STEPS;
     if (!hw_is(t, "auto") && !(has_value && hw_is_one_of(t, integer_words)))
         return hw_named_kind(c, t, steps);
@@ -204,6 +225,9 @@ static hw_kind type_of_postfix(hw_numbering *c, const hw_token *last, int steps)
     const hw_token *name = last;
     while (name->partner < 0)
         name += name->partner - 1;
+    bool is_element = hw_is(last, "]");
+    if (hw_is_accessor(name))
+        name -= 2, is_element = true;
     if (hw_is(name + 1, "(") && name != last && hw_converting_word(name + 1)) {
         hw_kind converted = hw_named_kind(c, hw_converting_word(name + 1), steps);
         if (converted.enumeration || converted.is_integer)
@@ -219,11 +243,11 @@ static hw_kind type_of_postfix(hw_numbering *c, const hw_token *last, int steps)
     if (body.first)
         return hw_kind_of(c, body, steps + 1);
     const hw_token *declared = hw_typed_declaration(c, name);
-    if (!declared || steps >= MOST_STEPS)
+    if (!declared || steps >= MOST_STEPS || (name == last && first_result(declared)))
         return (hw_kind){0};
     bool is_whole =
         hw_is(declared - 1, "*") || hw_is(declared + 1, "[") || hw_is(declared - 1, ">");
-    if (is_whole && !hw_is(last, "]") && !hw_is(hw_start_of_postfix(name) - 1, "*"))
+    if (is_whole && !is_element && !hw_is(hw_start_of_postfix(name) - 1, "*"))
         return (hw_kind){0};
     return hw_declared_kind(c, declared, steps + 1);
 }

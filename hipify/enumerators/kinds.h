@@ -28,6 +28,12 @@ typedef struct {
     GArray *doubts;      // values that are compared with something of unknown type
 } hw_numbering;
 
+// A member of a standard container that gives an element.
+static inline bool hw_is_accessor(const hw_token *t) {
+    return hw_is(t - 1, ".") && hw_is(t + 1, "(") &&
+           hw_is_one_of(t, "at front back value value_or");
+}
+
 const hw_name *hw_row_of(const hw_token *token);
 // An integer that holds a status keeps HIP's number, since statuses pass through macros unseen.
 bool hw_is_status(const char *enumeration);

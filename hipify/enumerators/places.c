@@ -48,8 +48,33 @@ static hw_kind target_type(hw_numbering *c, const hw_token *last) {
     return declared ? hw_declared_kind(c, declared, 0) : (hw_kind){0};
 }
 
+// Of the parameter of the program's template, if `e` is one of its arguments.
+static hw_kind template_parameter_type(hw_numbering *c, hw_range e) {
+    const hw_token *less = e.first - 1;
+    int position = 0;
+    for (; less->kind != HW_END && less->partner <= 0 && !hw_is_char(less, "<;{}"); less--) {
+        position += hw_is(less, ",");
+        less = hw_is(less, ">") ? hw_template_open(less) ?: less : less + less->partner;
+    }
+    if (!hw_is(less, "<") || hw_template_close(less) <= e.last)
+        return (hw_kind){0};
+    HW_EACH (hw_token *, use, hw_uses_of(c->unit, less - 1)) {
+        const hw_token *t = hw_statement_start(*use),
+                       *close = hw_is(t, "template") ? hw_template_close(t + 1) : NULL;
+        if (!close || close > *use || !hw_is_char(*use + 1, "({:;"))
+            continue;
+        for (t += 2; t < close && position; t = hw_next(t))
+            position -= hw_is(t, ",");
+        return hw_named_kind(c, t + hw_is(t, "const"), 0);
+    }
+    return (hw_kind){0};
+}
+
 hw_kind hw_destination(hw_numbering *c, hw_range e) {
     const hw_token *before = e.first - 1, *open = hw_parent(e.first);
+    if (hw_is_char(before, "<,") && hw_is_one_of(e.last + 1, ", > >>") &&
+        template_parameter_type(c, e).is_integer)
+        return (hw_kind){NULL, true};
     if (hw_is(before, "="))
         return target_type(c, before - 1);
     if (hw_is(before, "return"))

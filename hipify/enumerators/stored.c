@@ -40,7 +40,7 @@ static bool may_hold_number(hw_numbering *c, hw_range e, bool is_stored) {
             (hw_is(declared + 1, "=") && hw_is_declared_with(declared, "const constexpr") &&
              hw_row_of(declared + 2)->kind == HW_CONSTANT))
             continue;
-        if (hw_is_in_class(declared) || hw_is(t + 1, "[") || hw_is_char(declared - 1, "*&") ||
+        if (hw_is_in_class(declared) || hw_is(t + 1, "[") || hw_is_char(declared - 1, "*&>") ||
             (is_stored && (hw_is(declared - 1, "auto") || hw_is(declared + 1, ":"))) ||
             is_filled_as_bytes(c, declared))
             return true;

@@ -19,8 +19,12 @@ static bool is_head(const hw_token *close) {
 static hw_range operand_before(const hw_token *last) {
     const hw_token *t = last;
     while (t->kind == HW_IDENTIFIER || hw_is_one_of(t, ". -> :: * this") ||
-           (hw_is_char(t, ")]") && !is_head(t)))
+           (hw_is_char(t, ")]") && !is_head(t))) {
+        // A name before a name is a macro that stands for statements, or a type.
+        if (t < last && t->kind == HW_IDENTIFIER && t[1].kind == HW_IDENTIFIER)
+            break;
         t += MIN(t->partner, 0) - 1;
+    }
     return (hw_range){t + 1, last};
 }
 
@@ -30,7 +34,7 @@ hw_range hw_object_of(const hw_token *member) {
 
 static bool is_used(const hw_token *first, const hw_token *open) {
     return !hw_is(hw_next(open), ";") || (first->parent && hw_is(hw_parent(first), "(")) ||
-           !(hw_is_one_of(first - 1, "; { } ) else"));
+           !(hw_is_one_of(first - 1, "; { } ) else") || first[-1].kind == HW_IDENTIFIER);
 }
 
 static bool is_zero(hw_range value) {
@@ -174,6 +178,19 @@ static const hw_token *last_name_in(hw_range address) {
     return name;
 }
 
+// `VOLATILE(p)`, a macro that only casts its argument.
+static bool is_view(hw_unit *unit, const hw_token *name) {
+    if (!hw_is(name + 1, "(") || !hw_argument_at(name, 0).first || hw_argument_at(name, 1).first)
+        return false;
+    HW_EACH (hw_function, each, hw_definitions_of(unit, name)) {
+        const hw_token *inner =
+            each->is_macro && each->parameters ? last_name_in(each->body) : NULL;
+        if (inner && hw_same(inner, each->parameters + 1))
+            return true;
+    }
+    return false;
+}
+
 const hw_token *hw_place_of(hw_unit *unit, hw_range address, const hw_frame *frame) {
     const hw_token *name = last_name_in(address);
     for (int i = 0; name && !hw_is_member_access(name) && i < MOST_ALIASES; i++) {
@@ -182,6 +199,8 @@ const hw_token *hw_place_of(hw_unit *unit, hw_range address, const hw_frame *fra
         if (position >= 0) {
             address = hw_argument_at(frame->call, position);
             frame = frame->caller;
+        } else if (is_view(unit, name)) {
+            address = hw_inside(name + 1);
         } else if (declared && hw_in_body(declared) && hw_is_char(declared + 1, "=({") &&
                    (is_pointer(declared) || hw_is(declared - 1, "&") ||
                     hw_is_declared_with(declared, "atomic_ref"))) {
@@ -275,10 +294,34 @@ const hw_token *hw_find_effect(hw_unit *unit, hw_range range) {
     return hw_find_through_calls(unit, range, has_effect, NULL);
 }
 
+static const hw_token *kind_of_group(hw_unit *unit, const hw_token *group, int depth);
+
+// The kind that all callers give for a template's parameter, or NULL.
+static const hw_token *kind_given(hw_unit *unit, const hw_token *group, int depth) {
+    hw_function function = hw_function_at(group);
+    int position = depth < MOST_ALIASES / 2 && function.name && !function.is_kernel
+                       ? hw_parameter_at(unit, &function, group)
+                       : -1;
+    g_autoptr(GArray) calls = position < 0 ? NULL : hw_calls_of(unit, &function);
+    const hw_token *found = NULL;
+    for (guint i = 0; calls && i < calls->len; i++) {
+        hw_range given = hw_argument_at(g_array_index(calls, hw_token *, i), position);
+        const hw_token *kind = given.first ? kind_of_group(unit, given.last, depth + 1) : NULL;
+        if (!kind ||
+            (found && !(hw_is(kind + 1, "<") ? hw_same(kind + 2, found + 2) && hw_is(found + 1, "<")
+                                             : hw_same(kind, found))))
+            return NULL;
+        found = kind;
+    }
+    return found;
+}
+
 // `group` is a variable, or the end of a call that makes one.
-static const hw_token *kind_of_group(hw_unit *unit, const hw_token *group) {
+static const hw_token *kind_of_group(hw_unit *unit, const hw_token *group, int depth) {
     const hw_token *declared = hw_declaration_of(unit, group);
     hw_range text = operand_before(group);
+    if (hw_is(text.first - 1, ">") && hw_template_open(text.first - 1))
+        text.first = hw_template_open(text.first - 1) - 1;
     if (declared) {
         text = (hw_range){declared, hw_expression_at(declared).last};
         while (text.first[-1].kind != HW_END && !hw_is_char(text.first - 1, ";{}(,"))
@@ -288,7 +331,8 @@ static const hw_token *kind_of_group(hw_unit *unit, const hw_token *group) {
         if (hw_is_one_of(t, "tiled_partition thread_block_tile thread_block this_thread_block "
                             "grid_group this_grid"))
             return t;
-    return NULL;
+    return declared && unit->source->unit_libraries & HW_LIBRARY_CG ? kind_given(unit, group, depth)
+                                                                    : NULL;
 }
 
 static const hw_token *group_of(const hw_token *call) {
@@ -298,7 +342,7 @@ static const hw_token *group_of(const hw_token *call) {
 int hw_tile_at(hw_unit *unit, const hw_token *call) {
     const hw_token *kind = call->name && !hw_is_one_of(call, HW_GROUP_CALLS)
                                ? NULL
-                               : kind_of_group(unit, group_of(call));
+                               : kind_of_group(unit, group_of(call), 0);
     const hw_token *close = kind ? hw_template_close(kind + 1) : NULL;
     int64_t size;
     return close &&
@@ -311,7 +355,7 @@ int hw_tile_at(hw_unit *unit, const hw_token *call) {
 }
 
 static hw_company company_of_group(hw_unit *unit, const hw_token *call) {
-    const hw_token *kind = kind_of_group(unit, group_of(call));
+    const hw_token *kind = kind_of_group(unit, group_of(call), 0);
     if (!kind || !hw_is_one_of(kind, "tiled_partition thread_block_tile"))
         return kind ? HW_WITH_BLOCK : HW_ALONE;
     return hw_tile_at(unit, call) == 32 ? HW_WITH_WARP : HW_WITH_SOME_LANES;

@@ -17,6 +17,9 @@ typedef struct {
     hw_range expected; // of a compare-and-swap
 } hw_access;
 
+// These take a lock or a semaphore only if their result is compared.
+#define HW_COUNTING_ATOMICS "atomicAdd atomicSub atomicMax atomicMin atomicAnd"
+
 // The token is an atomic function or member, an `asm`, an assignment's operator or a variable.
 hw_access hw_access_at(hw_unit *unit, const hw_token *token);
 

@@ -174,6 +174,39 @@ static bool takes_semaphore(hw_unit *unit, hw_range loop, const hw_token *site,
     return false;
 }
 
+// Whether a loop whose swap expects what it has last read may still go round without a winner: it
+// expects only some of the bits, or makes its attempt only for some values.
+static bool may_idle(hw_unit *unit, hw_range loop, const hw_token *site) {
+    hw_access access = hw_access_at(unit, site);
+    const hw_token *expected = access.expected.first;
+    if (!expected || !hw_stands_still(unit, loop, access.address, true))
+        return false;
+    hw_parts parts = hw_parts_of(loop.first);
+    HW_EACH_IN (t, loop) {
+        bool is_before = t < site && hw_mentions(hw_expression_at(t + 1), expected);
+        if (hw_same(t, expected) && hw_is(t + 1, "="))
+            HW_EACH_IN (sign, hw_expression_at(t + 2))
+                if (hw_is(sign, "&") && hw_is(sign + 1, "~"))
+                    return true;
+        if (t < site && hw_is(t, "if") && hw_mentions(hw_inside(t + 1), expected) &&
+            (hw_is(hw_parts_of(t).body.first, "continue") ||
+             (hw_holds(hw_parts_of(t).body, site) && !hw_parts_of(t).otherwise.first &&
+              !hw_mentions(parts.condition, expected))))
+            return true;
+        if (is_before && hw_parent(t) == hw_parent(hw_start_of_access(site) ?: site) &&
+            hw_is(t, hw_holds(parts.condition, t) ? "||" : "&&"))
+            return true;
+    }
+    return false;
+}
+
+// `while (*lock != mine) atomicCAS(lock, 0, mine);`
+static bool reads_back(hw_unit *unit, hw_range loop, const hw_token *site, const hw_token *place) {
+    return g_str_has_prefix(site->text, "atomicCAS") &&
+           hw_access_at(unit, site).kind == HW_WRITES &&
+           hw_mentions(hw_parts_of(loop.first).condition, place);
+}
+
 // The statements from a label to this one, if it ends in a jump back to there.
 static hw_range loop_by_goto(const hw_level *level) {
     const hw_token *jump = level->statement.last - 2 - hw_is(level->statement.last, "}");
@@ -195,17 +228,25 @@ static bool read_loop(hw_lockstep *l, lock *k, hw_level *level, const hw_token *
         *k = (lock){k->attempt, jumping, site, place, true, k->spacing};
         return true;
     }
+    if (loop.first == site && hw_is_one_of(site, "asm __asm__") && hw_has_text_in(site, "bra")) {
+        *k = (lock){k->attempt, loop, site, place, true, k->spacing};
+        return true;
+    }
     if (!hw_is_loop(loop) || (test && hw_is_one_of(test, "0 false") && hw_is(test + 1, ")")))
         return true;
-    if (!hw_decides_end(loop, site))
+    bool is_unusual = reads_back(unit, loop, site, place);
+    if (!is_unusual && !hw_decides_end(loop, site))
         return false;
     bool is_semaphore = takes_semaphore(unit, loop, site, place);
     if (!is_semaphore && hw_is_one_of(k->attempt, "atomicAdd atomicSub"))
         return false;
     bool is_same = is_semaphore || tries_the_same(unit, loop, site, k);
+    is_unusual |=
+        hw_is_one_of(k->attempt, HW_COUNTING_ATOMICS) || (!is_same && may_idle(unit, loop, site));
+    is_same |= is_unusual && (is_same || !hw_is_one_of(k->attempt, HW_COUNTING_ATOMICS));
     bool is_released =
         (is_same || !hw_is(loop.first, "for")) && is_released_in(l, loop, site, place);
-    *k = (lock){k->attempt, loop, site, place, is_semaphore || is_released || hw_is_bounded(loop),
+    *k = (lock){k->attempt, loop, site, place, is_unusual || is_released || hw_is_bounded(loop),
                 k->spacing};
     return is_same && (!is_released || hw_find_escape(hw_parts_of(loop.first).body));
 }
@@ -283,7 +324,8 @@ static void follow(hw_lockstep *l, lock k, const hw_token *site, const hw_token 
 void hw_port_lock(hw_lockstep *l, const hw_token *attempt) {
     hw_access access = hw_access_at(&l->unit, attempt);
     bool is_cudas = attempt->kind == HW_IDENTIFIER && !hw_is_member_access(attempt);
-    bool is_tested = hw_is_one_of(attempt, "atomicAdd atomicSub") && access.kind == HW_WRITES;
+    bool is_tested = access.kind == HW_WRITES && (hw_is_one_of(attempt, HW_COUNTING_ATOMICS) ||
+                                                  g_str_has_prefix(attempt->text, "atomicCAS"));
     if ((access.kind == HW_TRIES || is_tested) &&
         (is_cudas || hw_is_device_code(&l->unit, attempt)))
         follow(l, (lock){.attempt = attempt, .spacing = 1}, attempt,

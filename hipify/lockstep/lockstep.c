@@ -7,7 +7,7 @@ enum { LONG_FUNCTION = 8192 }; // in tokens
 #define SWAPS                                                                                      \
     "atomicCAS atomicExch atomicOr atomicCAS_block atomicExch_block atomicCAS_system "             \
     "atomicExch_system exchange test_and_set fetch_or compare_exchange_weak "                      \
-    "compare_exchange_strong atomicAdd atomicSub asm __asm__"
+    "compare_exchange_strong asm __asm__ " HW_COUNTING_ATOMICS
 
 // Charges the unit for reading the code around the token.
 static bool is_to_check(hw_lockstep *l, const hw_token *token) {
@@ -27,7 +27,7 @@ static bool is_to_check(hw_lockstep *l, const hw_token *token) {
 static bool may_try(hw_unit *unit, const hw_token *token) {
     if (hw_is_one_of(token, "asm __asm__"))
         return hw_access_at(unit, token).kind == HW_TRIES;
-    return !hw_is_one_of(token, "atomicAdd atomicSub") ||
+    return !hw_is_one_of(token, HW_COUNTING_ATOMICS) ||
            hw_is_one_of(hw_next(token + 1), "< <= > >= == !=");
 }
 

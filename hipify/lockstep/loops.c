@@ -46,7 +46,7 @@ static bool follow(results *r, hw_range list, int depth) {
             jumps |= parts.otherwise.first && follow(r, parts.otherwise, depth + 1);
         } else if (depends(r, each)) {
             note_changes(r, each);
-            jumps |= hw_is(each.first, "if") && jumps_out(each);
+            jumps |= hw_is_one_of(each.first, "if switch") && jumps_out(each);
         }
     }
     return jumps;

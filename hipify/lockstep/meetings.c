@@ -328,8 +328,11 @@ static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call, h
         if (settle(l, s, site, call, mask))
             return;
     }
-    if (!function.name || function.is_kernel || !is_new(l, function.name, call))
+    if (!function.body.first || function.is_kernel ||
+        !is_new(l, function.name ?: function.body.first - 1, call))
         return;
+    if (!function.name)
+        hw_link_hidden_calls(unit);
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
     mask = hw_without_parentheses(mask);
     int position = mask.first && mask.first == mask.last && hw_holds(function.body, mask.first)

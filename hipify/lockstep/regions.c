@@ -208,11 +208,19 @@ static char *head_of(const hw_region *region) {
                            function);
 }
 
-// Whether the range ends its function, and every way through it returns a value.
+// Whether the range ends a function that has a result, so that every way through it returns.
 static bool gives_result(hw_range range) {
+    hw_function function = hw_function_at(range.first);
+    if (range.last != function.body.last || function.is_kernel || function.is_macro)
+        return false;
+    for (const hw_token *t = hw_statement_start(function.body.first - 1); t < function.body.first;
+         t = hw_next(t))
+        if (hw_is(t, "void") && !hw_is(t + 1, "*"))
+            return false;
     HW_EACH_IN (t, range)
-        if (hw_is(t, "return") && !hw_is(t + 1, ";"))
-            return range.last == hw_function_at(range.first).body.last;
+        if (hw_is(t, "return") && !hw_is(t + 1, ";") &&
+            hw_function_at(t).body.first == function.body.first)
+            return true;
     return false;
 }
 

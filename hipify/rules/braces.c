@@ -23,11 +23,10 @@ static void port_braces(const typed *v, const hw_token *bounds, const hw_token *
         hw_port_initializer(v->context, (hw_member){v->type, NULL, bounds}, open);
 }
 
+// A lambda's returns may have another type.
 static void port_returns(const typed *v, const hw_token *body) {
-    for (const hw_token *t = body; t < body + body->partner; t++)
-        if (hw_is(t, "]") && hw_is_char(t + 1, "({"))
-            return; // a lambda's returns may have another type
-        else if (hw_is(t, "return"))
+    HW_EACH_IN (t, hw_inside(body))
+        if (hw_is(t, "return") && hw_is(t + 1, "{") && hw_function_at(t).body.first == body + 1)
             port_braces(v, NULL, t + 1);
 }
 
@@ -204,10 +203,13 @@ void hw_port_vector_braces(hw_source *source) {
         if (is_vector && !hw_aggregate_at(aggregates, token))
             drop_struct(source, token);
         if (token->flags & HW_NATIVE || (is_vector && hw_qualifier(token)) ||
-            hw_is_member_access(token) || !hw_holds_vector(&context, token) ||
+            (hw_is_member_access(token) && !hw_is(token + 1, "{")) ||
+            !hw_holds_vector(&context, token) ||
             (!hw_is(token - 1, "struct") && hw_is_declaration(token)))
             continue;
         const hw_token *open = braces_of_temporary(token);
+        if (hw_is(token - 1, "->"))
+            port_returns(&v, token + 1);
         port_declarators(&v);
         if (open)
             port_braces(&v, hw_is(open - 1, "]") ? after_arguments(token) + 1 : NULL, open);

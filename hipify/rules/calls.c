@@ -135,12 +135,33 @@ static bool call_by_count(hw_source *source, const hw_token *token, bool is_alia
     return true;
 }
 
+// `CALL(cuMemFree, p)`, where the macro does nothing with the name but call it or quote it.
+static bool is_called_by_macro(hw_source *source, const hw_token *token) {
+    const hw_token *open = hw_parent(token);
+    if (!open || !hw_is_char(token - 1, "(,") || !hw_is_char(token + 1, ",)"))
+        return false;
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    bool is_called = false;
+    HW_EACH (hw_function, macro, hw_definitions_of(&unit, open - 1))
+        HW_EACH_IN (t, macro->body) {
+            int position = macro->is_macro ? hw_parameter_at(&unit, macro, t) : -1;
+            if (hw_argument_at(open - 1, position).first != token || hw_is(t - 1, "#"))
+                continue;
+            if (!hw_is(t + 1, "(") || hw_is_member_access(t) || hw_is(t - 1, "##"))
+                return false;
+            is_called = true;
+        }
+    return is_called;
+}
+
 bool hw_port_call(hw_source *source, const hw_token *token) {
     const hw_token *open =
         hw_template_close(token + 1) ? hw_template_close(token + 1) + 1 : token + 1;
     call c = {.function = token};
     bool is_alias =
         token->flags & HW_IN_DIRECTIVE && hw_is(token - 2, "define") && open->kind == HW_END;
+    if (is_called_by_macro(source, token))
+        return call_by_count(source, token, true);
     if (!is_alias &&
         (!hw_is(open, "(") || (c.count = hw_split_arguments(open, c.arguments, false)) < 0))
         return false;

@@ -139,14 +139,45 @@ static const hw_token *port_value(hw_source *source, const hw_variables *variabl
                : name;
 }
 
+// `(unsigned char)value` or `static_cast<short>(value)`, where the value is a half or a bfloat16.
+static void saturate_casts(hw_source *source, const hw_variables *variables) {
+    HW_EACH_OF (last, source, "char short int8_t uint8_t int16_t uint16_t") {
+        const hw_token *first = last - hw_is_one_of(last - 1, "signed unsigned");
+        bool is_named = hw_is(first - 2, "static_cast") && hw_is(last + 2, "(");
+        if (last->flags & HW_NATIVE ||
+            !(is_named || (hw_is(first - 1, "(") && hw_is(last + 1, ")"))))
+            continue;
+        const hw_token *name = last + 2 + is_named, *after = hw_after_subscripts(name);
+        const hw_token *type = hw_is_one_of(name, HALVES " " BFLOATS) && hw_is(after, "(") ? name
+                               : name->kind == HW_IDENTIFIER ? type_at(variables, name)
+                                                             : NULL;
+        after = hw_is(after, "(") ? hw_next(after) : after;
+        if (!type || !hw_is_one_of(type, HALVES " " BFLOATS) || hw_is_one_of(after, ". -> ++ --") ||
+            (is_named && !hw_is(after, ")")))
+            continue;
+        g_autofree char *call =
+            g_strdup_printf("hw_saturated<%.*s%s%.*s>(", first < last ? (int)first->length : 0,
+                            first->text, first < last ? " " : "", (int)last->length, last->text);
+        hw_wrap(source, (hw_range){name, after - 1}, call, ")");
+        hw_need_support(source, name,
+                        hw_is_one_of(type, HALVES) ? HW_SUPPORT_HALF : HW_SUPPORT_BFLOAT16);
+    }
+}
+
 void hw_port_conversions(hw_source *source) {
+    bool has_strangers =
+        source->unit_libraries & HW_LIBRARY_BF16 || hw_has_one_of(source, "uint3 " BFLOATS);
     if (!(source->unit_libraries & HW_LIBRARY_DEVICE) || hw_has_suffix(source->name, "c") ||
-        !(source->unit_libraries & HW_LIBRARY_BF16 || hw_has_one_of(source, "uint3 " BFLOATS)))
+        !(has_strangers || source->unit_libraries & HW_LIBRARY_HALF))
         return;
     g_autoptr(hw_variables) variables = hw_variables_new();
     HW_EACH_OF (type, source, SIZES " " HALVES " " BFLOATS)
         if (!(type->flags & (HW_NATIVE | HW_OWN)))
             add_declared(variables, type);
+    if (source->unit_libraries & HW_LIBRARY_HALF && source->unit_libraries & HW_LIBRARY_NVCC)
+        saturate_casts(source, variables);
+    if (!has_strangers)
+        return;
     HW_EACH_OF (type, source, "long")
         if (hw_is(type - 1, "long") && !(type->flags & HW_NATIVE))
             add_declared(variables, type);

@@ -1,6 +1,6 @@
 // CUDA leaves the order of a wmma fragment's elements open, and a port has the one that suits the
 // GPU. A program that does more than the same to each element gets NVIDIA's.
-#include "hipify/core/unit.h"
+#include "hipify/core/values.h"
 #include "hipify/rules/rules.h"
 
 #define USES "accumulator matrix_a matrix_b"
@@ -36,13 +36,26 @@ static bool stays_with_element(hw_unit *unit, hw_range body, const hw_token *sig
            (sign[-1].kind == HW_IDENTIFIER && hw_holds(body, hw_declaration_of(unit, sign - 1)));
 }
 
+// Which row or column gets a lane's own value depends on the order.
+static bool is_lanes_own(hw_unit *unit, hw_parts loop, const hw_token *t) {
+    if (t->kind != HW_IDENTIFIER || hw_is_member_access(t) || hw_is_one_of(t + 1, "( :: <"))
+        return false;
+    const hw_token *declared = hw_declaration_of(unit, t), *end = hw_after_subscripts(t);
+    if (hw_is(end, ".") && hw_is(end + 2, "["))
+        return false;
+    return !(declared && hw_holds((hw_range){loop.head.first, loop.body.last}, declared)) &&
+           !use_of(unit, t) &&
+           hw_spread_of(unit, (hw_range){t, hw_is(end, ".") ? end + 1 : end - 1}, false) ==
+               HW_DIFFERS;
+}
+
 static bool treats_all_alike(hw_unit *unit, hw_parts loop, const hw_token *index) {
     const hw_token *use = NULL;
     HW_EACH_IN (t, loop.body) {
         const hw_token *own =
             is_element(t, index) ? use_of(unit, hw_before_subscripts(t - 2)) : NULL;
         if ((hw_same(t, index) && !is_element(t - 2, index)) ||
-            (own && use && !hw_same(own, use)) ||
+            (own && use && !hw_same(own, use)) || is_lanes_own(unit, loop, t) ||
             (hw_is_one_of(t, "= += -= *= /= |= &= ^=") &&
              !stays_with_element(unit, loop.body, t, index)) ||
             g_str_has_prefix(t->text, "__shfl") || g_str_has_prefix(t->text, "atomic"))

@@ -27,6 +27,19 @@ void hw_port_guard(hw_source *source, const hw_token *token) {
     hw_replace(source, token, text);
 }
 
+// In `BACKEND == BACKEND_HIP` the name is a constant, and the switch is on if the two are equal.
+static bool append_comparison(GString *text, const hw_token *token) {
+    for (int side = -1; side <= 1; side += 2) {
+        const hw_token *sign = token + side, *other = sign + side;
+        if (other->kind != HW_IDENTIFIER || !hw_is_one_of(sign, "== != & < > <= >="))
+            continue;
+        g_string_append_printf(text, " && !(%.*s %s %.*s)", (int)other->length, other->text,
+                               hw_is(sign, "&") ? "&" : "==", (int)token->length, token->text);
+        return true;
+    }
+    return false;
+}
+
 // ` && !defined(USE_HIP)` for each switch that the chain tests.
 static GString *switches_are_off(const hw_source *source, const hw_directive *first) {
     GString *text = g_string_new(NULL);
@@ -35,6 +48,8 @@ static GString *switches_are_off(const hw_source *source, const hw_directive *fi
         bool is_tested = hw_is_tested(token);
         if (!hw_is_hip_switch(token) || hw_is(token + 1, "(") || hw_is_char(token - 1, "</\"") ||
             !g_hash_table_add(seen, token))
+            continue;
+        if (append_comparison(text, token))
             continue;
         g_autofree char *name = hw_spelling(token);
         g_string_append_printf(text, is_tested ? " && !defined(%s)" : " && !%s", name);

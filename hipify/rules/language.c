@@ -137,7 +137,19 @@ static void port_x_of_threads(hw_source *source) {
     }
 }
 
+// Source for NVRTC has no <stdint.h> and brings these types, which hipcc has as `long`.
+static void port_wide_typedefs(hw_source *source) {
+    HW_EACH_OF (name, source, "int64_t uint64_t size_t ptrdiff_t intptr_t uintptr_t") {
+        const hw_token *last = name - 1 - hw_is(name - 1, "int");
+        if (!name->parent && hw_is(name + 1, ";") && hw_is(last, "long") &&
+            hw_is(last - 1, "long") && hw_is(hw_statement_start(name), "typedef"))
+            hw_edit(source, last, hw_end(last - 1), hw_end(last), "");
+    }
+}
+
 static void port_device_language(hw_source *source) {
+    if (source->options->is_module)
+        port_wide_typedefs(source);
     hw_port_extensions(source);
     if (source->has_warps_apart)
         port_x_of_threads(source);

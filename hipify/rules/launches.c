@@ -82,8 +82,7 @@ static bool takes_shared_address(hw_unit *unit G_GNUC_UNUSED, const hw_token *to
 static bool is_out_of_sight(hw_unit *unit, const hw_token *token,
                             const hw_frame *frame G_GNUC_UNUSED, const void *kernel) {
     if (hw_is_one_of(token, "cudaLaunchKernel cudaLaunchKernelEx cudaLaunchKernelExC "
-                            "cudaLaunchCooperativeKernel cudaGraphAddKernelNode "
-                            "cudaStreamBeginCapture"))
+                            "cudaLaunchCooperativeKernel cudaGraphAddKernelNode"))
         return true;
     if (kernel || !hw_is(token, "__global__") || token->flags & HW_IN_DIRECTIVE)
         return false;
@@ -184,9 +183,11 @@ static bool spill(limits *l, hw_token *call, const hw_token *kernel, bool is_cer
     return true;
 }
 
-static void check_at_run_time(const hw_unit *unit, hw_range size) {
-    hw_wrap(unit->source, size, "hw_required_shared(", ")");
-    hw_need_support(unit->source, size.first, HW_SUPPORT_LAUNCHES);
+static void check_at_run_time(const hw_unit *unit, hw_token *call) {
+    call->flags |= HW_OWN;
+    hw_replace(unit->source, call, "hw_require_shared");
+    hw_wrap(unit->source, hw_argument_at(call, 0), "(const void *)(", ")");
+    hw_need_support(unit->source, call, HW_SUPPORT_LAUNCHES);
 }
 
 // CUDA gives a kernel more than 48 KiB only after this call.
@@ -196,7 +197,7 @@ static void port_allowance(limits *l, hw_token *call) {
     if (!size.first || !hw_is(attribute.last, "cudaFuncAttributeMaxDynamicSharedMemorySize"))
         return;
     if (hw_is_exhausted(unit)) {
-        check_at_run_time(unit, size);
+        check_at_run_time(unit, call);
         return;
     }
     const hw_token *kernel = kernel_in(unit, hw_argument_at(call, 0));
@@ -207,9 +208,9 @@ static void port_allowance(limits *l, hw_token *call) {
          (bytes <= ALWAYS_FITS || !reaches(unit, kernel, is_static_shared, NULL))) ||
         spill(l, call, kernel, is_known && bytes > MOST_SHARED))
         return;
-    if (!is_known) {
-        check_at_run_time(unit, size);
-    } else if (bytes > MOST_SHARED) {
+    if (!is_known || bytes <= MOST_SHARED) {
+        check_at_run_time(unit, call);
+    } else {
         hw_report(unit->source, size.first, HW_ERROR, HW_LAUNCH_LIMIT,
                   "use at most 64 KiB, or launch the kernel with <<< >>> where it is defined",
                   "an AMD GPU has no room for %" G_GINT64_FORMAT

@@ -202,7 +202,10 @@ static void port_name(hw_unit *unit, const hw_token *token, const hw_name *name)
     if (name->support == HW_SUPPORT_ENTRIES && !(token->flags & HW_DECLARED))
         hw_report(source, token, HW_ERROR, HW_CALL_FORM, "call it by its name",
                   "'%s' is ported only where it is called", name->cuda);
-    if (!hw_is(token, name->hip))
+    // A macro that the port drops still counts as defined.
+    if (!*name->hip && hw_is_tested(token))
+        hw_replace(source, token, hw_is(token - 1, "undef") ? name->cuda : "__STDC__");
+    else if (!hw_is(token, name->hip))
         hw_replace(source, token, name->hip);
 }
 

@@ -192,10 +192,12 @@ static int parameter_of(const declared *o, hw_range operand) {
 }
 
 static bool takes_any_types(declared *o, const hw_token *keyword) {
-    return read_operator(o, keyword) && o->count == 2 && !(keyword->flags & HW_DEAD) &&
-           !(keyword->flags & HW_IN_DIRECTIVE) && !head_has(keyword, "friend") &&
-           hw_is_one_of(keyword + 1, WITH_SCALARS " %= ^= |= &= <<= >>=") && end_of(o) &&
-           parameter_of(o, o->operands[0]) >= 0 && parameter_of(o, o->operands[1]) >= 0;
+    if (!read_operator(o, keyword) || keyword->flags & (HW_DEAD | HW_IN_DIRECTIVE) ||
+        head_has(keyword, "friend") || !end_of(o) || parameter_of(o, o->operands[0]) < 0)
+        return false;
+    return o->count == 1 ? hw_is_char(keyword + 1, "-~")
+                         : hw_is_one_of(keyword + 1, WITH_SCALARS " %= ^= |= &= <<= >>=") &&
+                               parameter_of(o, o->operands[1]) >= 0;
 }
 
 // Such templates for one sign share their helpers, which follow the last in the first file.
@@ -206,6 +208,7 @@ static bool is_last_of_sign(hw_unit *unit, const declared *o) {
         HW_EACH_OF (keyword, file, "operator") {
             declared other;
             if (hw_same(keyword + 1, o->keyword + 1) && takes_any_types(&other, keyword) &&
+                other.count == o->count &&
                 (file == unit->source ? keyword > o->keyword : file->number < unit->source->number))
                 return false;
         }
@@ -235,15 +238,16 @@ static void add_ways_in(hw_unit *unit, const declared *o) {
             !hw_has_text(names, "double2"))
             hw_add(names, "double2");
     }
-    int left = parameter_of(o, o->operands[0]), right = parameter_of(o, o->operands[1]);
+    int left = parameter_of(o, o->operands[0]), right = parameter_of(o, o->operands[o->count - 1]);
     const hw_token *sign = o->keyword + 1;
     bool assigns = hw_end(sign)[-1] == '=' && !hw_is_one_of(sign, "== !=");
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < names->len && (left != right || left == 0); i++)
         g_string_append_printf(text, " HW_%s(%.*s, %s, %s, %u)",
-                               left == right ? "FOR_TWO_ALIKE"
-                               : left        ? "FOR_RIGHT_AND_LEFT"
-                                             : "FOR_LEFT_AND_RIGHT",
+                               o->count == 1   ? "FOR_ONE"
+                               : left == right ? "FOR_TWO_ALIKE"
+                               : left          ? "FOR_RIGHT_AND_LEFT"
+                                               : "FOR_LEFT_AND_RIGHT",
                                (int)sign->length, sign->text, (char *)names->pdata[i],
                                assigns ? "&" : "", (unsigned)hw_rough_hash(sign));
     if (text->len && !g_str_has_prefix(end_of(o)[1].text, "HW_FOR_")) {

@@ -1,4 +1,5 @@
 // Overloads that CUDA has and HIP lacks, and the program's own where HIP has one too.
+#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 
 bool hw_declares_global_function(const hw_token *token) {
@@ -65,9 +66,35 @@ static void port_function(hw_source *source, const hw_token *token) {
         hw_need_support(source, token, lacking_overloads(source, hw_names[token->name].hip));
 }
 
+// HIP has these for more types than CUDA.
+#define WIDER_ATOMICS "atomicMax atomicMin atomicSub atomicExch atomicCAS"
+
+// An overload wins a tie by its mark, but not if it is a template or converts its value.
+void hw_note_own_atomics(hw_source *source) {
+    HW_EACH_OF (name, source, WIDER_ATOMICS) {
+        hw_range place = hw_argument_at(name, 0), value = hw_argument_at(name, 1);
+        if (name->parent || name->flags & (HW_IN_DIRECTIVE | HW_DEAD | HW_NATIVE) || !value.first)
+            continue;
+        const hw_token *type = place.first + hw_is(place.first, "volatile");
+        if (hw_is(hw_statement_start(name), "template") ||
+            !hw_same(type, value.first + hw_is(value.first, "const")))
+            source->libraries |= HW_LIBRARY_OWN_ATOMICS;
+    }
+}
+
+static void hide_hips_atomics(hw_source *source) {
+    HW_EACH_OF (name, source, WIDER_ATOMICS)
+        if (!(name->flags & (HW_OWN | HW_NATIVE)) && !hw_is_member_access(name)) {
+            hw_insert_before(source, name, "hw_");
+            hw_need_support(source, name, HW_SUPPORT_CUDAS_ATOMICS);
+        }
+}
+
 void hw_port_overloads(hw_source *source) {
     if (!(source->unit_libraries & HW_LIBRARY_DEVICE))
         return;
+    if (source->unit_libraries & HW_LIBRARY_OWN_ATOMICS)
+        hide_hips_atomics(source);
     HW_EACH_OF (token, source, EXTREMES " " PAIRS " " MATH)
         if (!token->name || !hip_has_alike(&hw_names[token->name]))
             port_function(source, token);

@@ -41,6 +41,8 @@ void hw_port_operators(hw_source *source);
 // Marks the function with these parameters as winning a tie. False if it has the mark already, or
 // is not plainly being declared.
 bool hw_prefer(hw_source *source, const hw_token *parameters);
+// While scanning: notes an atomic function of the program's that would lose to HIP's.
+void hw_note_own_atomics(hw_source *source);
 // Overloads that only one of CUDA, HIP and the program has.
 void hw_port_overloads(hw_source *source);
 

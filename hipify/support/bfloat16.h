@@ -38,6 +38,9 @@ HW_ROUNDS_TO_BFLOAT16 __truncdfbf2(double a) {
 #endif
 
 HW_NARROW_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16)
+#if !defined(HW_OWN_BFLOAT16) && !defined(__CUDA_NO_BFLOAT162_OPERATORS__)
+HW_PAIR_OPERATORS(__hip_bfloat162)
+#endif
 
 // clang-format off
 HW_ANYWHERE __hip_bfloat16 hw_hadd(__hip_bfloat16 a, __hip_bfloat16 b) { return hw_hadd_rn(a, b); }

@@ -29,8 +29,12 @@ HW_ANYWHERE __half hw_hadd(__half a, __half b) {
     return hw_hadd_rn(a, b);
 }
 
-// CUDA has half arithmetic on the host too.
 #ifndef __HIP_NO_HALF_OPERATORS__
+HW_PAIR_OPERATORS(__half2)
+HW_NARROW_OPERATOR(__half, <=, hw_hle)
+HW_NARROW_OPERATOR(__half, >=, hw_hge)
+
+// CUDA has half arithmetic on the host too.
 #define HW_ON_HOST(op)                                                                             \
     template <class Half>                                                                          \
     __host__ hw::exactly<Half, __half> operator op(const Half &a, const Half &b) {                 \

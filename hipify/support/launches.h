@@ -27,5 +27,14 @@ static inline int hw_required_shared(int bytes) {
     return bytes;
 }
 
+// Takes the place of hipFuncSetAttribute for the size of dynamic shared memory.
+static inline hipError_t hw_require_shared(const void *kernel, hipFuncAttribute attribute,
+                                           int bytes) {
+    hipFuncAttributes known;
+    if (bytes > 0 && hipFuncGetAttributes(&known, kernel) == hipSuccess)
+        hw_required_shared(bytes + (int)known.sharedSizeBytes);
+    return hipFuncSetAttribute(kernel, attribute, bytes);
+}
+
 #endif
 #endif

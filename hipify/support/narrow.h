@@ -3,6 +3,7 @@
 #ifndef HW_SUPPORT_NARROW_H
 #define HW_SUPPORT_NARROW_H
 #include "memory.h"
+#include "preferred.h"
 #include "rounding.h"
 #ifdef __HIP__
 
@@ -71,6 +72,11 @@ template <class Narrow> HW_ANYWHERE Narrow clamped(Narrow a, float most) {
 
 } // namespace hw
 
+// A cast of a half or a bfloat16 to a small integer saturates. Any other type stays as it is.
+template <class Integer, class Other> HW_ANYWHERE const Other &hw_saturated(const Other &a) {
+    return a;
+}
+
 // clang-format off
 #define HW_NARROW_CONVERSIONS(suffix, Mode, Narrow, name, Integer, integer)                        \
     HW_ANYWHERE Integer hw_##name##2##integer##_##suffix(Narrow a) { return hw::to_integer<Integer, Mode>(hw::widen(a)); } \
@@ -118,7 +124,15 @@ template <class Narrow> HW_ANYWHERE Narrow clamped(Narrow a, float most) {
     HW_NARROW_TEST(Narrow, Pair, name, a == a && b == b && a op b)                                 \
     HW_NARROW_TEST(Narrow, Pair, name##u, a != a || b != b || a op b)
 
+// A comparison of pairs holds if it does for both. HIP's operators differ, also for NaN.
+#define HW_NARROW_OPERATOR(Type, op, test) HW_ANYWHERE bool operator op(const Type &a, const Type &b) HW_SECOND { return test(a, b); }
+#define HW_PAIR_OPERATORS(Pair)                                                                    \
+    HW_NARROW_OPERATOR(Pair, !=, hw_hbneu2) HW_NARROW_OPERATOR(Pair, <, hw_hblt2) HW_NARROW_OPERATOR(Pair, >, hw_hbgt2) \
+    HW_NARROW_OPERATOR(Pair, <=, hw_hble2) HW_NARROW_OPERATOR(Pair, >=, hw_hbge2)
+
 #define HW_NARROW_FUNCTIONS(Narrow, Pair, name)                                                    \
+    HW_ANYWHERE int hw_hisinf(Narrow a) { return __builtin_isinf(hw::widen(a)) ? hw::widen(a) < 0 ? -1 : 1 : 0; } \
+    template <class Integer> HW_ANYWHERE Integer hw_saturated(Narrow a) { return hw::to_integer<Integer, hw::to_zero>(hw::widen(a)); } \
     HW_EACH_ROUNDING(HW_FROM_FLOAT, Narrow, name)                                                  \
     HW_EACH_ROUNDING(HW_NARROW_CONVERSIONS, Narrow, name, signed char, char)                       \
     HW_EACH_ROUNDING(HW_NARROW_CONVERSIONS, Narrow, name, unsigned char, uchar)                    \

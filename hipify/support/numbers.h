@@ -72,6 +72,21 @@ constexpr Given &&cast_to(const volatile void *, const void *, Given &&given, Pa
     return static_cast<Given &&>(given);
 }
 
+// What is cast to Target, which in a template may or may not be a number.
+template <class Enumeration, class Given, class... Pairs>
+constexpr auto number_for(std::true_type, Enumeration *tag, Given given, Pairs... pairs)
+    -> decltype(number(tag, given, pairs...)) {
+    return number(tag, given, pairs...);
+}
+template <class Given, class... Pairs>
+constexpr Given &&number_for(std::false_type, const void *, Given &&given, Pairs...) {
+    return static_cast<Given &&>(given);
+}
+template <class Target, class Enumeration>
+using wants_number = std::integral_constant<bool, std::is_arithmetic<Target>::value ||
+                                                      (std::is_enum<Target>::value &&
+                                                       !std::is_same<Target, Enumeration>::value)>;
+
 // Any other type stays as it is.
 template <class Enumeration, int... Pairs> struct storage {
     static constexpr Enumeration read(Enumeration given) {
@@ -112,6 +127,9 @@ template <class Enumeration> struct either {
 } // namespace hw
 }
 #define hw_stored(type, ...) (hw::storage<type, HW_NUMBERS_##type>::read(__VA_ARGS__))
+#define hw_number_for(Target, type, ...)                                                           \
+    hw::number_for(hw::wants_number<hw::plain_type<Target>, type>(), (type *)nullptr,              \
+                   (__VA_ARGS__), HW_NUMBERS_##type)
 #define HW_STARTS_AS(zero) = zero
 #define hw_either(type, value) (hw::either<type>{hw_number(type, value), value})
 #define hw_enumerator(type, ...) (hw::enumerator<type>((__VA_ARGS__), HW_NUMBERS_##type))

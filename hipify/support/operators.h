@@ -102,10 +102,17 @@ using converted = typename std::enable_if<
         return operator op <__VA_ARGS__>(hw_a, hw_b);                                              \
     }
 #ifndef __clang__
+#define HW_FOR_ONE(...)
 #define HW_FOR_TWO_ALIKE(...)
 #define HW_FOR_LEFT_AND_RIGHT(...)
 #define HW_FOR_RIGHT_AND_LEFT(...)
 #elif __cplusplus >= 201402L
+#define HW_FOR_ONE(op, Vector, reference, number)                                                  \
+    HW_ON_BOTH_SIDES inline decltype(auto) operator op(Vector) HW_SECOND;                          \
+    template <class HwVector> struct hw_sign_##Vector##_##number {                                 \
+        friend HW_ON_BOTH_SIDES inline decltype(auto) operator op(HwVector hw_a) HW_SECOND { return operator op <HwVector>(hw_a); } \
+    };                                                                                             \
+    static_assert(sizeof(hw_sign_##Vector##_##number<Vector>), "");
 #define HW_FOR_TWO_ALIKE(op, Vector, reference, number) HW_FOR_TWO(op, Vector, reference, number, HwVector)
 #define HW_FOR_LEFT_AND_RIGHT(op, Vector, reference, number)                                       \
     HW_FOR_TWO(op, Vector, reference, number, HwVector, HwVector)                                  \
@@ -117,6 +124,7 @@ using converted = typename std::enable_if<
     HW_FOR_OTHER(op, (HwOther reference hw_a, Vector hw_b), Vector, HwOther)
 #else
 #define HW_FOR_TWO_ALIKE(...) static_assert(false, "this operator's port needs C++14");
+#define HW_FOR_ONE HW_FOR_TWO_ALIKE
 #define HW_FOR_LEFT_AND_RIGHT HW_FOR_TWO_ALIKE
 #define HW_FOR_RIGHT_AND_LEFT HW_FOR_TWO_ALIKE
 #endif

@@ -61,7 +61,8 @@ struct spilling {
         all().shared = bytes > all().room ? 0 : bytes;
         if (bytes > all().room && total &&
             (hipMalloc(&memory, total) != hipSuccess || !publish({(char *)memory, stride})))
-            hw_stop_launch("bytes of global memory in place of shared memory, and did not get them",
+            hw_stop_launch("bytes of global memory in place of shared memory, which it cannot get "
+                           "while memory is short or a stream is captured",
                            total);
     }
     ~spilling() {

@@ -84,6 +84,23 @@ static bool bytes_hold_cudas_numbers() {
            words[1] == 6 && words[2] == 1 && words[3] == 0 && written.op == CUBLAS_OP_T;
 }
 
+static auto chosen(bool turns) { return turns ? CUBLAS_OP_T : CUBLAS_OP_N; }
+template <class, int Number> int constant() { return Number; }
+template <class To, class From> To cast(From from) { return static_cast<To>(from); }
+template <class Any> auto underlying(Any any) { return static_cast<std::underlying_type_t<Any>>(any); }
+#define WIDENED(...) (long)(__VA_ARGS__)
+static int same(int number) { return number; }
+
+static bool results_become_numbers() {
+    std::vector<cublasOperation_t> all{CUBLAS_OP_T};
+    std::map<char, cublasOperation_t> named{{'c', CUBLAS_OP_C}};
+    auto next = [](auto given) { return 1 + given; };
+    return !chosen(false) && constant<char, CUBLAS_OP_T>() == 1 && same(all.back()) == 1 &&
+           same(named.at('c')) == 2 && next(CUBLAS_OP_T) == 2 && next(5) == 6 &&
+           cast<int>(CUBLAS_OP_C) == 2 && cast<cublasOperation_t>(CUBLAS_OP_C) == CUBLAS_OP_C &&
+           underlying(CUBLAS_OP_T) == 1 && WIDENED(CUBLAS_OP_T) == 1;
+}
+
 int main() {
     int one = TRANSPOSED, two = CHOSEN(true);
     OPERATION op = (OPERATION)one;
@@ -103,6 +120,6 @@ int main() {
     codes.push_back(op);
     ok &= part.op == CUBLAS_OP_T && pair[1].side == CUBLAS_SIDE_LEFT && made[1].op == CUBLAS_OP_N &&
           codes[0] == 1 && std::max<int>(op, 0) == 1;
-    ok &= zeros_are_first_enumerators() && bytes_hold_cudas_numbers();
+    ok &= zeros_are_first_enumerators() && bytes_hold_cudas_numbers() && results_become_numbers();
     puts(ok ? "PASS" : "FAIL");
 }
