@@ -5,6 +5,7 @@
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
 #include <string.h>
+#if HIP_VERSION >= 60200000
 
 // HW_ENTRIES lists the functions that the program names. Each becomes one of these.
 #ifndef HW_ENTRIES
@@ -44,5 +45,6 @@ static inline hipError_t hw_entry_point(const char *name, void **function, int v
     return error;
 }
 
+#endif
 #endif
 #endif
