@@ -23,8 +23,8 @@ DECLARED = re.compile(
 NOT_ITS_OWN = re.compile(
     r"(?:::|\#\#)\s*(\w+)|(\w+)\s*\#\#|(?:\.|->)\s*(\w+)\s*[(<]|(?:ifn?def|defined)[\s(]+(\w+)"
 )
-# Keywords, names of CUDA's and ROCm's that need no row in the tables, and a switch for HIP, which is
-# known by its name.
+# Keywords, names of CUDA's and ROCm's that need no row in the tables, and a switch for HIP,
+# which is known by its name.
 LANGUAGE = """x y z w main const volatile operator template typename static inline struct class
 final public return unsigned signed register restrict constexpr true false NULL major minor
 rsqrtf texture MASK1 alignas blockDim BACKEND_HIP"""
