@@ -25,7 +25,7 @@ hw_bits hw_append_call_macro(GString *out, const char *macro, const hw_name *fun
     g_string_append_printf(out, "#ifndef %s\n", macro);
     for (const hw_call_form *form = function->calls; form->arguments; form++) {
         if (form->arguments > MOST_ARGUMENTS || has_form[form->arguments] ||
-            (form->when && !(form->when & libraries)))
+            !hw_form_applies(form, libraries))
             continue;
         append_form(out, function, form);
         has_form[form->arguments] = true;

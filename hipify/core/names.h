@@ -26,6 +26,10 @@ typedef struct {
     hw_bits support;
 } hw_call_form;
 
+static inline bool hw_form_applies(const hw_call_form *form, uint64_t libraries) {
+    return !form->when || form->when & libraries;
+}
+
 typedef struct hw_name {
     const char *cuda;
     const char *hip;    // NULL when there is no counterpart

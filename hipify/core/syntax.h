@@ -50,6 +50,12 @@ typedef enum {
 
 hw_brace hw_brace_kind(const hw_token *open);
 
+// Whether the token stands directly in a class.
+static inline bool hw_is_in_class(const hw_token *token) {
+    const hw_token *open = hw_parent(token);
+    return open && hw_is(open, "{") && hw_brace_kind(open) == HW_CLASS_BRACE;
+}
+
 // Whether the token is in a function's body.
 bool hw_in_body(const hw_token *token);
 

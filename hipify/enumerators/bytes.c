@@ -53,17 +53,13 @@ static char *text_of(hw_range range) {
     return g_string_free(text, false);
 }
 
-static const hw_name *zero_of(const char *enumeration) {
-    return hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
-}
-
 // The zeros stand for CUDA's first enumerators. Returns what mends them, each after a comma.
 static char *mending(hw_numbering *c, const hw_token *call, const GPtrArray *found,
                      const char *first, const char *size) {
     GString *all = g_string_new(NULL);
     HW_EACH_TEXT (text, found) {
         const char *enumeration = enumeration_in(*text);
-        const hw_name *zero = zero_of(enumeration);
+        const hw_name *zero = hw_zero_of(enumeration);
         if (zero && strstr(*text, "[]") && !hw_has_distinct_numbers(enumeration))
             refuse(c, call, *text);
         else if (zero && !strstr(*text, "[]"))
@@ -190,7 +186,8 @@ static void refuse_lost_zeros(hw_numbering *c) {
         g_autoptr(GPtrArray) found = enumerators_of(c, name);
         HW_EACH_TEXT (text, found)
             if ((strstr(*text, "[]") || (**text == ' ' ? hw_is(name + 1, "[") : hw_is_in_c(c))) &&
-                zero_of(enumeration_in(*text)) && !hw_has_distinct_numbers(enumeration_in(*text))) {
+                hw_zero_of(enumeration_in(*text)) &&
+                !hw_has_distinct_numbers(enumeration_in(*text))) {
                 refuse(c, name, *text);
                 break;
             }

@@ -171,7 +171,7 @@ static void port_zero(hw_numbering *c, const hw_token *word, const char *enumera
                     !hw_is_one_of(word - 1, "operator < ->");
     if (!is_empty && !(is_named && hw_is(after, ";") && has_static_storage(c, word)))
         return;
-    const hw_name *zero = hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
+    const hw_name *zero = hw_zero_of(enumeration);
     g_autofree char *value = zero ? g_strconcat(is_empty ? "" : " = ", zero->hip, NULL) : NULL;
     if (value)
         hw_insert_after(c->source, is_empty ? after : word + 1, value);
@@ -182,7 +182,7 @@ static void port_member(hw_numbering *c, const hw_token *word, const char *enume
     const hw_name *zero = hw_has_distinct_numbers(enumeration) || !hw_is_in_class(word) ||
                                   hw_is_union(hw_parent(word)) || hw_is_in_c(c)
                               ? NULL
-                              : hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
+                              : hw_zero_of(enumeration);
     if (!zero || hw_is_declared_with(word, "static typedef"))
         return;
     g_autofree char *value = g_strdup_printf(" HW_STARTS_AS(%s)", zero->hip);

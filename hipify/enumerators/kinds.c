@@ -253,8 +253,7 @@ static hw_kind type_of_postfix(hw_numbering *c, const hw_token *last, int steps)
 }
 
 hw_kind hw_kind_of(hw_numbering *c, hw_range e, int steps) {
-    while (hw_is(e.first, "(") && hw_partner(e.first) == e.last)
-        e.first++, e.last--;
+    e = hw_without_parentheses(e);
     if (e.last < e.first || steps > MOST_STEPS)
         return (hw_kind){0};
     if (e.first->partner > 0 && hw_cast_word(hw_partner(e.first)) &&

@@ -76,12 +76,14 @@ void hw_port_generic_numbers(hw_numbering *c);
 bool hw_has_distinct_numbers(const char *enumeration);
 // Whether the token is that of a member, an element or a template's argument.
 bool hw_is_stored_type(const hw_token *type);
-bool hw_is_in_class(const hw_token *token);
 void hw_port_stored_values(hw_numbering *c);
 // bytes.c: objects that hold such values, and are cleared, read or written as bytes.
 void hw_port_enumerator_bytes(hw_numbering *c);
 
 // The enumerator to which CUDA gives a literal's number, unless HIP gives it the same.
 const hw_name *hw_enumerator_for(const char *enumeration, const hw_token *literal);
+static inline const hw_name *hw_zero_of(const char *enumeration) {
+    return hw_enumerator_for(enumeration, &(hw_token){.text = "0"});
+}
 
 #endif

@@ -9,11 +9,6 @@ bool hw_has_distinct_numbers(const char *enumeration) {
            !g_str_equal(enumeration, "hipblasMath_t") && !hw_is_status(enumeration);
 }
 
-bool hw_is_in_class(const hw_token *token) {
-    const hw_token *open = hw_parent(token);
-    return open && hw_is(open, "{") && hw_brace_kind(open) == HW_CLASS_BRACE;
-}
-
 bool hw_is_stored_type(const hw_token *type) {
     if (hw_is(type - 2, "static_cast"))
         return false;

@@ -183,7 +183,6 @@ static bool may_idle(hw_unit *unit, hw_range loop, const hw_token *site) {
         return false;
     hw_parts parts = hw_parts_of(loop.first);
     HW_EACH_IN (t, loop) {
-        bool is_before = t < site && hw_mentions(hw_expression_at(t + 1), expected);
         if (hw_same(t, expected) && hw_is(t + 1, "="))
             HW_EACH_IN (sign, hw_expression_at(t + 2))
                 if (hw_is(sign, "&") && hw_is(sign + 1, "~"))
@@ -193,8 +192,9 @@ static bool may_idle(hw_unit *unit, hw_range loop, const hw_token *site) {
              (hw_holds(hw_parts_of(t).body, site) && !hw_parts_of(t).otherwise.first &&
               !hw_mentions(parts.condition, expected))))
             return true;
-        if (is_before && hw_parent(t) == hw_parent(hw_start_of_access(site) ?: site) &&
-            hw_is(t, hw_holds(parts.condition, t) ? "||" : "&&"))
+        if (t < site && hw_is(t, hw_holds(parts.condition, t) ? "||" : "&&") &&
+            hw_parent(t) == hw_parent(hw_start_of_access(site) ?: site) &&
+            hw_mentions(hw_expression_at(t + 1), expected))
             return true;
     }
     return false;
@@ -241,9 +241,9 @@ static bool read_loop(hw_lockstep *l, lock *k, hw_level *level, const hw_token *
     if (!is_semaphore && hw_is_one_of(k->attempt, "atomicAdd atomicSub"))
         return false;
     bool is_same = is_semaphore || tries_the_same(unit, loop, site, k);
-    is_unusual |=
-        hw_is_one_of(k->attempt, HW_COUNTING_ATOMICS) || (!is_same && may_idle(unit, loop, site));
-    is_same |= is_unusual && (is_same || !hw_is_one_of(k->attempt, HW_COUNTING_ATOMICS));
+    bool is_counting = hw_is_one_of(k->attempt, HW_COUNTING_ATOMICS);
+    is_unusual |= is_counting || (!is_same && may_idle(unit, loop, site));
+    is_same |= is_unusual && !is_counting;
     bool is_released =
         (is_same || !hw_is(loop.first, "for")) && is_released_in(l, loop, site, place);
     *k = (lock){k->attempt, loop, site, place, is_unusual || is_released || hw_is_bounded(loop),

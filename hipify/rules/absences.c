@@ -11,11 +11,6 @@ static bool has_any(hw_range range, const char *words) {
     return false;
 }
 
-static bool is_in_class(const hw_token *body) {
-    const hw_token *outer = hw_parent(body);
-    return outer && hw_is(outer, "{") && hw_brace_kind(outer) == HW_CLASS_BRACE;
-}
-
 static bool says_inline(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
                         const hw_frame *frame G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) {
     return hw_is_one_of(token,
@@ -48,7 +43,7 @@ static bool is_certainly_compiled(hw_unit *unit, const hw_token *token, int dept
     hw_function function = hw_function_at(in_macro ? token : body + 1);
     if (!in_macro) {
         hw_range head = {hw_statement_start(body), body};
-        if (has_any(head, "template") || is_in_class(body))
+        if (has_any(head, "template") || hw_is_in_class(body))
             return false;
         if (function.is_kernel || !needs_caller(unit, head))
             return true;
@@ -77,7 +72,7 @@ bool hw_type_may_go_unused(hw_unit *unit, const hw_token *token) {
     while (hw_parent(outer) && !hw_is(hw_parent(outer), "{"))
         outer = hw_parent(outer);
     hw_range head = {hw_statement_start(outer), outer};
-    return has_any(head, "typedef using template") || is_in_class(outer) ||
+    return has_any(head, "typedef using template") || hw_is_in_class(outer) ||
            needs_caller(unit, head);
 }
 

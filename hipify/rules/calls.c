@@ -39,7 +39,7 @@ static bool is_countable(const hw_source *source, const hw_token *open) {
 
 static const hw_call_form *form_for(const hw_source *source, const call *c) {
     for (const hw_call_form *form = hw_names[c->function->name].calls; form->arguments; form++)
-        if (form->arguments == c->count && (!form->when || source->unit_libraries & form->when))
+        if (form->arguments == c->count && hw_form_applies(form, source->unit_libraries))
             return form;
     return NULL;
 }
@@ -112,7 +112,7 @@ static bool can_be_macro(hw_source *source, const hw_token *token, bool is_alias
 
 bool hw_converts_arguments(const hw_source *source, const hw_name *function) {
     for (const hw_call_form *form = function->calls; form->arguments; form++)
-        if (form->support && (!form->when || source->unit_libraries & form->when))
+        if (form->support && hw_form_applies(form, source->unit_libraries))
             return true;
     return false;
 }
@@ -122,7 +122,7 @@ static bool call_by_count(hw_source *source, const hw_token *token, bool is_alia
     const hw_name *function = &hw_names[token->name];
     bool has_form = false;
     for (const hw_call_form *form = function->calls; form->arguments; form++)
-        has_form |= !form->when || source->unit_libraries & form->when;
+        has_form |= hw_form_applies(form, source->unit_libraries);
     if (!has_form || token->flags & (HW_DEAD | HW_NATIVE) ||
         !(hw_converts_arguments(source, function) || can_be_macro(source, token, is_alias)))
         return false;

@@ -165,10 +165,11 @@ static void saturate_casts(hw_source *source, const hw_variables *variables) {
 }
 
 void hw_port_conversions(hw_source *source) {
+    if (!(source->unit_libraries & HW_LIBRARY_DEVICE) || hw_has_suffix(source->name, "c"))
+        return;
     bool has_strangers =
         source->unit_libraries & HW_LIBRARY_BF16 || hw_has_one_of(source, "uint3 " BFLOATS);
-    if (!(source->unit_libraries & HW_LIBRARY_DEVICE) || hw_has_suffix(source->name, "c") ||
-        !(has_strangers || source->unit_libraries & HW_LIBRARY_HALF))
+    if (!has_strangers && !(source->unit_libraries & HW_LIBRARY_HALF))
         return;
     g_autoptr(hw_variables) variables = hw_variables_new();
     HW_EACH_OF (type, source, SIZES " " HALVES " " BFLOATS)
