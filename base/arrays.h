@@ -4,9 +4,10 @@
 
 #include <glib.h>
 
-// Loops over pointers to the elements of a GArray.
+// Loops over pointers to the elements of a GArray. The array is evaluated once.
 #define HW_EACH(type, item, array)                                                                 \
-    for (type *item = (type *)(array)->data; item && item < (type *)(array)->data + (array)->len;  \
-         item++)
+    for (const GArray *item##_all = (array); item##_all; item##_all = NULL)                        \
+        for (type *item = (type *)item##_all->data;                                                \
+             item && item < (type *)item##_all->data + item##_all->len; item++)
 
 #endif

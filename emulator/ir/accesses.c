@@ -21,12 +21,14 @@ static LLVMValueRef room_after(checker *c, LLVMValueRef base) {
     return room;
 }
 
+enum { WIDEST = 16 }; // of a GPU's loads and stores, in bytes
+
 // NVIDIA's GPUs fault on a misaligned access. Only wide ones are checked, where it does happen.
 static unsigned required_alignment(const hw_ir *ir, unsigned alignment, LLVMValueRef size) {
     if (ir->job->amd || !LLVMIsAConstantInt(size))
         return 1;
     uint64_t bytes = LLVMConstIntGetZExtValue(size);
-    alignment = MIN(MIN(alignment, 16), bytes & -bytes);
+    alignment = MIN(MIN(alignment, WIDEST), bytes & -bytes);
     return alignment >= 8 ? alignment : 1;
 }
 
@@ -152,16 +154,17 @@ static void check_access(checker *c, LLVMValueRef access, uint32_t kind) {
         observe_read(ir, access, pointer, size, kind, alignment);
     }
     // AMD's GPUs take misaligned vectors, and x86's aligned moves would not.
-    if (!is_local && !(kind & (HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE)))
-        LLVMSetAlignment(access, 1);
+    bool keeps = is_local || kind & (HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE);
+    LLVMSetAlignment(access, keeps ? MIN(LLVMGetAlignment(access), WIDEST) : 1);
 }
 
 static unsigned take_alignment(LLVMValueRef call, unsigned argument, bool is_local) {
     unsigned kind = LLVMGetEnumAttributeKindForName("align", 5);
     LLVMAttributeRef alignment = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
-    if (!is_local)
+    unsigned bytes = alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
+    if (!is_local || bytes > WIDEST)
         LLVMRemoveCallSiteEnumAttribute(call, argument + 1, kind);
-    return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
+    return bytes;
 }
 
 static void check_block_operation(checker *c, LLVMValueRef call) {

@@ -154,17 +154,22 @@ static const hw_node *after_change(hw_formulas *f, const hw_node *value, const h
     return dependent(f, use, value, dependent(f, use, given, guard));
 }
 
+// In `&object.member[i]`, the member is taken to be a pointer.
+static bool gives_address(const hw_token *use) {
+    return hw_is(use - 1, "&") && hw_is_char(use - 2, "(,") &&
+           !(hw_is(use + 1, ".") && hw_is(use + 3, "["));
+}
+
 static const hw_node *local(hw_formulas *f, const hw_node *value, const hw_token *use,
                             const hw_token *declared, const hw_frame *frame) {
     hw_range scope = {declared + 1, hw_end_of_scope(declared)};
     bool is_pointer = hw_is(declared - 1, "*") || hw_is(declared - 1, "__restrict__");
-    HW_EACH (hw_token *, each, hw_uses_of(f->unit, use)) {
-        const hw_token *t = *each;
-        if (!hw_holds(scope, t) || hw_is_member_access(t) || t == use)
+    HW_EACH_USE_IN (t, f->unit, use, scope) {
+        if (hw_is_member_access(t) || t == use)
             continue;
         bool changes = is_pointer ? hw_change_of(t) == t + 1 && !hw_is(t - 1, "*")
                                   : hw_change_of(t) || assembly_into(t) ||
-                                        (hw_is(t - 1, "&") && hw_is_char(t - 2, "(,"));
+                                        gives_address(t);
         if (changes && gives_up(f))
             return per_thread(f, use);
         if (changes && hw_declaration_of(f->unit, t) == declared &&
@@ -197,6 +202,15 @@ static const hw_node *parameter(hw_formulas *f, const hw_function *function, int
     return value ? value : per_thread(f, use);
 }
 
+// What the compiler works out is the same in all threads, however long its formula is.
+static const hw_node *constant(hw_formulas *f, const hw_token *use, hw_range given) {
+    guint before = f->nodes->len;
+    const hw_node *value = hw_formula(f, given, NULL);
+    if (before < MOST_NODES * DEEPEST)
+        f->start = MIN(f->start + f->nodes->len - before, f->nodes->len);
+    return value->varies ? dependent(f, use, NULL, NULL) : value;
+}
+
 static const hw_node *declared_value(hw_formulas *f, const hw_token *use, const hw_token *declared,
                                      const hw_frame *frame) {
     const hw_token *open = hw_parent(declared);
@@ -206,10 +220,12 @@ static const hw_node *declared_value(hw_formulas *f, const hw_token *use, const 
     bool is_local = hw_in_body(declared) || declared->flags & HW_IN_DIRECTIVE;
     if (hw_is_declared_with(declared, "__shared__"))
         return dependent(f, use, NULL, NULL);
+    if (given.first && hw_is_declared_with(declared, "constexpr"))
+        return constant(f, use, given);
     if (is_local)
         return local(f, given.first ? hw_formula(f, given, frame) : NULL, use, declared, frame);
     hw_brace kind = open && hw_is(open, "{") ? hw_brace_kind(open) : HW_NAMESPACE_BRACE;
-    if (given.first && (kind == HW_ENUM_BRACE || hw_is_declared_with(declared, "const constexpr")))
+    if (given.first && (kind == HW_ENUM_BRACE || hw_is_declared_with(declared, "const")))
         return hw_formula(f, given, NULL);
     bool is_of_object = kind == HW_CLASS_BRACE && !hw_is_declared_with(declared, "static");
     return is_of_object ? per_thread(f, use) : dependent(f, use, NULL, NULL);
@@ -336,6 +352,12 @@ static const hw_node *read_primary(reader *r) {
     return t->kind == HW_IDENTIFIER ? variable(r->f, t, r->frame) : per_thread(r->f, t);
 }
 
+static bool is_constant_member(hw_unit *unit, const hw_token *name) {
+    const hw_token *declared = hw_is(name + 1, "(") ? NULL : hw_declaration_of(unit, name);
+    return declared && hw_is_in_class(declared) && hw_is(declared + 1, "=") &&
+           hw_is_declared_with(declared, "constexpr");
+}
+
 static const hw_node *read_postfix(reader *r) {
     const hw_token *first = r->at;
     const hw_node *value = read_primary(r);
@@ -345,6 +367,8 @@ static const hw_node *read_postfix(reader *r) {
         if (hw_is_one_of(t + 1, "thread_rank meta_group_rank") && hw_is(t, ".")) {
             value = rank(r->f, first, t + 1);
             r->at = hw_next(t + 2);
+        } else if (!t->partner && is_constant_member(r->f->unit, t + 1)) {
+            value = dependent(r->f, t + 1, NULL, NULL);
         } else {
             const hw_node *index = t->partner > 1 ? hw_formula(r->f, hw_inside(t), r->frame) : NULL;
             value = dependent(r->f, t->partner ? t : t + 1, value, index);

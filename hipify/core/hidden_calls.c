@@ -27,14 +27,28 @@ static bool is_applied(const flow *f, const hw_token *use) {
 }
 
 static void add_call(const flow *f, const hw_token *call) {
+    if (!f->unit->hidden)
+        f->unit->hidden = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     GArray *targets = g_hash_table_lookup(f->unit->hidden, call);
     if (!targets)
         g_hash_table_insert(f->unit->hidden, (void *)call,
                             targets = g_array_new(false, false, sizeof(hw_function)));
+    HW_EACH (hw_function, target, targets)
+        if (target->body.first == f->function.body.first)
+            return;
     g_array_append_val(targets, f->function);
 }
 
 static void follow_value(const flow *f, const hw_token *value, int depth);
+
+static void follow_use(const flow *f, const hw_token *use, int depth) {
+    if (is_applied(f, use) && hw_function_at(use).body.first &&
+        (hw_is(use + 1, ")") && hw_is(use + 2, "(") ? hw_is_char(use - 3, ";{})(=,!")
+                                                    : !hw_is_declaration(use)))
+        add_call(f, use);
+    else
+        follow_value(f, use, depth);
+}
 
 // `declared` is NULL for a member, or another name that has no one declaration.
 static void follow_holder(const flow *f, const hw_token *name, const hw_token *declared,
@@ -50,16 +64,13 @@ static void follow_holder(const flow *f, const hw_token *name, const hw_token *d
             t = hw_parent(t);
         end = hw_end_of_owner(t);
     }
-    HW_EACH (hw_token *, use, hw_uses_of(f->unit, name)) {
-        if (*use == declared || (end && !hw_holds((hw_range){declared, end}, *use)))
-            continue;
-        if (is_applied(f, *use) && hw_function_at(*use).body.first &&
-            (hw_is(*use + 1, ")") && hw_is(*use + 2, "(") ? hw_is_char(*use - 3, ";{})(=,!")
-                                                          : !hw_is_declaration(*use)))
-            add_call(f, *use);
-        else
-            follow_value(f, *use, depth);
-    }
+    if (end)
+        HW_EACH_USE_IN (use, f->unit, name, ((hw_range){declared + 1, end}))
+            follow_use(f, use, depth);
+    else
+        HW_EACH (hw_token *, use, hw_uses_of(f->unit, name))
+            if (*use != declared)
+                follow_use(f, *use, depth);
 }
 
 // The name in `T name`, `T &name` or `void (*name)(int)`.
@@ -200,11 +211,19 @@ static void link_lambda(hw_unit *unit, const hw_token *captures) {
                 follow_value(&f, *use, 0);
 }
 
+void hw_link_calls_of(hw_unit *unit, const hw_function *function) {
+    const hw_token *open = function->body.first - 1, *captures = hw_captures_before(open);
+    if (captures)
+        link_lambda(unit, captures);
+    for (const hw_token *t = hw_statement_start(open); !captures && t < open; t = hw_next(t))
+        if (hw_is_one_of(t, "__device__ operator"))
+            link_function(unit, t);
+}
+
 void hw_link_hidden_calls(hw_unit *unit) {
-    if (unit->hidden)
+    if (unit->has_all_hidden)
         return;
-    unit->hidden = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    size_t work = unit->work;
+    unit->has_all_hidden = true;
     const GPtrArray *files = hw_files_of(unit);
     for (guint i = 0; i < files->len; i++) {
         bool has_sharing = hw_has_one_of(files->pdata[i], SHARING);
@@ -217,7 +236,6 @@ void hw_link_hidden_calls(hw_unit *unit) {
                     !hw_is_exhausted(unit))
                     link_lambda(unit, captures);
     }
-    unit->work = work;
 }
 
 bool hw_is_called_unseen(hw_unit *unit, const hw_function *function) {

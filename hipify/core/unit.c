@@ -9,6 +9,8 @@ enum { READING_OF_CALL = 32 };
 
 typedef struct {
     GArray *all_uses, *uses, *definitions, *calls;
+    const hw_token *global; // its first declaration outside of functions
+    bool knows_global;
 } entry;
 
 static void free_entry(void *data) {
@@ -25,6 +27,7 @@ static void free_entry(void *data) {
 
 void hw_unit_clear(hw_unit *unit) {
     g_clear_pointer(&unit->files, g_ptr_array_unref);
+    g_clear_pointer(&unit->by_address, g_ptr_array_unref);
     g_clear_pointer(&unit->entries, g_hash_table_unref);
     g_clear_pointer(&unit->hidden, g_hash_table_unref);
 }
@@ -51,14 +54,44 @@ const GPtrArray *hw_files_of(hw_unit *unit) {
     return files;
 }
 
+static int compare_files(const void *a, const void *b) {
+    const hw_token *one = (*(hw_source *const *)a)->tokens,
+                   *other = (*(hw_source *const *)b)->tokens;
+    return (one > other) - (one < other);
+}
+
+static int compare_with_file(const void *token, const void *element) {
+    const hw_source *file = *(hw_source *const *)element;
+    return (token >= (void *)file->tokens_end) - (token < (void *)file->tokens);
+}
+
 hw_source *hw_file_with(hw_unit *unit, const hw_token *token) {
-    const GPtrArray *files = hw_files_of(unit);
-    for (guint i = 0; i < files->len; i++) {
-        hw_source *file = files->pdata[i];
-        if (file->tokens <= token && token < file->tokens_end)
-            return file;
+    if (!compare_with_file(token, (void *)&unit->source))
+        return unit->source;
+    if (!unit->by_address) {
+        unit->by_address = g_ptr_array_copy((GPtrArray *)hw_files_of(unit), NULL, NULL);
+        g_ptr_array_sort(unit->by_address, compare_files);
     }
-    return unit->source;
+    hw_source **found = bsearch(token, (void *)unit->by_address->pdata, unit->by_address->len,
+                                sizeof(void *), compare_with_file);
+    return found ? *found : unit->source;
+}
+
+const hw_token *hw_use_in(hw_unit *unit, const hw_token *name, hw_range range, bool is_last) {
+    const hw_source *file = hw_file_with(unit, range.first);
+    const uint8_t *sketches = file->index->sketches, sketch = hw_sketch(name);
+    range.last = MIN(range.last, file->tokens_end - 1);
+    while (name->kind == HW_IDENTIFIER && range.first <= range.last) {
+        const uint8_t *from = sketches + (range.first - file->tokens);
+        size_t count = range.last - range.first + 1;
+        const uint8_t *found = is_last ? memrchr(from, sketch, count) : memchr(from, sketch, count);
+        const hw_token *t = found ? file->tokens + (found - sketches) : NULL;
+        unit->work++;
+        if (!t || (hw_same(t, name) && !(t->flags & (HW_DEAD | HW_NVIDIA))))
+            return t;
+        range = is_last ? (hw_range){range.first, t - 1} : (hw_range){t + 1, range.last};
+    }
+    return NULL;
 }
 
 // An identifier → a GPtrArray of the file's tokens that are spelled so. Threads share it.
@@ -145,8 +178,7 @@ static bool is_attribute(const hw_token *word) {
     return hw_is_one_of(word, "__launch_bounds__ __attribute__ __maxnreg__ noexcept decltype");
 }
 
-// The bracket of the captures, if the brace opens a lambda.
-static const hw_token *captures_before(const hw_token *open) {
+const hw_token *hw_captures_before(const hw_token *open) {
     const hw_token *t = open - 1;
     for (int lists = 0; t > open - LONGEST_HEAD && t->kind != HW_END && !hw_is(t, "]"); t--) {
         if (hw_is_char(t, ";{}(=") || hw_is_one_of(t, "if for while switch else do") ||
@@ -182,12 +214,18 @@ static hw_function function_of(const hw_token *open) {
         function.parameters = t;
         function.name = name->kind == HW_IDENTIFIER ? name : NULL;
     }
+    if (function.name && !hw_qualifier(function.name)) {
+        function.is_free = !hw_is_in_class(open);
+        const hw_token *owner = function.is_free ? NULL : hw_scope_name(hw_parent(open));
+        function.is_method =
+            owner && !hw_same(owner, function.name) && !hw_is_declared_with(function.name, "friend");
+    }
     return function;
 }
 
 hw_function hw_function_at(const hw_token *token) {
     for (const hw_token *open = hw_parent(token); open; open = hw_parent(open)) {
-        const hw_token *captures = hw_is(open, "{") ? captures_before(open) : NULL;
+        const hw_token *captures = hw_is(open, "{") ? hw_captures_before(open) : NULL;
         if (captures)
             return lambda_of(captures, open);
     }
@@ -297,6 +335,14 @@ static void add_hidden_calls(const hw_unit *unit, const hw_function *function, G
     g_array_sort(calls, by_place);
 }
 
+// The calls that can mean a function, of those that have its name.
+static bool may_call(const hw_token *call, const hw_function *function) {
+    if (hw_is_member_access(call))
+        return !function->is_free;
+    const hw_token *body = function->is_method && !hw_qualifier(call) ? hw_function_body(call) : NULL;
+    return !body || !function_of(body).is_free;
+}
+
 GArray *hw_calls_of(hw_unit *unit, const hw_function *function) {
     GArray *calls = g_array_new(false, false, sizeof(hw_token *));
     if (unit->hidden)
@@ -308,7 +354,7 @@ GArray *hw_calls_of(hw_unit *unit, const hw_function *function) {
         is_word ? hw_uses_of(unit, function->name) : calls_named(unit, function->name);
     unit->work += uses->len;
     HW_EACH (hw_token *, use, uses)
-        if (!hw_holds(function->body, *use) && (!is_word || hw_function_at(*use).body.first))
+        if (!hw_holds(function->body, *use) && (is_word ? hw_function_at(*use).body.first != NULL : may_call(*use, function)))
             g_array_append_val(calls, *use);
     return calls;
 }
@@ -326,25 +372,33 @@ static bool may_be_declared(const hw_token *name) {
            (hw_is_word(name - 1) || hw_is_char(name - 1, "*&,>{}"));
 }
 
+static const hw_token *global_declaration(hw_unit *unit, const hw_token *name) {
+    entry *e = entry_of(unit, name);
+    if (e->knows_global)
+        return e->global;
+    e->knows_global = true;
+    HW_EACH (hw_token *, t, hw_uses_of(unit, name))
+        if (may_be_declared(*t) && !((*t)->flags & HW_IN_DIRECTIVE) &&
+            !((*t)->parent && !hw_is(hw_parent(*t), "{")) && !hw_in_body(*t) &&
+            hw_is_declaration(*t))
+            return e->global = *t;
+    return NULL;
+}
+
 const hw_token *hw_declaration_of(hw_unit *unit, const hw_token *use) {
-    const GArray *uses = hw_uses_of(unit, use);
+    if (use->kind != HW_IDENTIFIER)
+        return NULL;
     const hw_token *outermost = use;
     while (outermost->parent)
         outermost = hw_parent(outermost);
-    outermost = hw_statement_start(outermost);
-    for (guint i = uses->len; i--;) {
-        const hw_token *t = g_array_index(uses, hw_token *, i);
-        const hw_token *open = outermost <= t && t <= use ? hw_parent(t) : NULL;
+    hw_range before = {hw_statement_start(outermost), use};
+    for (const hw_token *t; (t = hw_use_in(unit, use, before, true)); before.last = t - 1) {
+        const hw_token *open = hw_parent(t);
         if (open && may_be_declared(t) && (hw_is(open, "(") || use < open + open->partner) &&
             hw_is_declaration(t) && use <= hw_end_of_scope(t))
             return t;
     }
-    HW_EACH (hw_token *, t, uses)
-        if (may_be_declared(*t) && !((*t)->flags & HW_IN_DIRECTIVE) &&
-            !((*t)->parent && !hw_is(hw_parent(*t), "{")) && !hw_in_body(*t) &&
-            hw_is_declaration(*t))
-            return *t;
-    return NULL;
+    return global_declaration(unit, use);
 }
 
 bool hw_is_declared_with(const hw_token *declared, const char *words) {
@@ -412,12 +466,12 @@ static const hw_token *find(search *s, hw_range range, const hw_frame *frame) {
         }
         bool stands_alone = (t == range.first || hw_is_char(t - 1, ";{})")) &&
                             (t == range.last || hw_is(t + 1, ";"));
-        if (!stands_alone && (t->name || !hw_arguments_of(t)))
+        if (s->calls_left <= 0 || (!stands_alone && (t->name || !hw_arguments_of(t))))
             continue;
         HW_EACH (hw_function, callee, hw_definitions_of(s->unit, t))
             if (!callee->is_kernel && (callee->is_macro || hw_arguments_of(t)) &&
-                !is_running(frame, callee) && s->calls_left-- > 0 &&
-                find(s, callee->body, &(hw_frame){*callee, t, frame}))
+                s->calls_left > 0 && may_call(t, callee) && !is_running(frame, callee) &&
+                s->calls_left-- && find(s, callee->body, &(hw_frame){*callee, t, frame}))
                 return t;
     }
     return NULL;

@@ -9,9 +9,10 @@
 
 typedef struct {
     hw_source *source;
-    GPtrArray *files;
+    GPtrArray *files, *by_address;
     GHashTable *entries;
     GHashTable *hidden; // see hidden_calls.h: a token to the GArray of functions that it may call
+    bool has_all_hidden;
     size_t work;        // tokens looked at
 } hw_unit;
 
@@ -37,10 +38,14 @@ typedef struct {
     const hw_token *parameters; // the opening parenthesis, or NULL
     hw_range body;              // without its braces; no first token if there is no function
     bool is_macro, is_kernel;
+    bool is_free, is_method; // neither, where that is not plain or it is a constructor
 } hw_function;
 
 // The innermost one whose body has the token.
 hw_function hw_function_at(const hw_token *token);
+
+// The bracket of the captures, if the brace opens a lambda.
+const hw_token *hw_captures_before(const hw_token *open);
 
 // Whether a kernel could run that function, as its head and the macros in it say. A macro could.
 bool hw_is_device_code(hw_unit *unit, const hw_token *token);
@@ -49,6 +54,11 @@ bool hw_is_device_code(hw_unit *unit, const hw_token *token);
 const GArray *hw_uses_of(hw_unit *unit, const hw_token *name);
 // The same with those in code that is never compiled.
 const GArray *hw_all_uses_of(hw_unit *unit, const hw_token *name);
+// The first or last of those in a range, or NULL. This does not read the other files.
+const hw_token *hw_use_in(hw_unit *unit, const hw_token *name, hw_range range, bool is_last);
+#define HW_EACH_USE_IN(use, unit, name, range)                                                     \
+    for (const hw_token *use = hw_use_in(unit, name, range, false); use;                           \
+         use = hw_use_in(unit, name, (hw_range){use + 1, (range).last}, false))
 // The definitions (hw_function) of that name.
 const GArray *hw_definitions_of(hw_unit *unit, const hw_token *name);
 // The tokens (hw_token *) that call, launch or expand a function, or declare an object of its

@@ -32,6 +32,26 @@ hw_range hw_object_of(const hw_token *member) {
     return operand_before(member - 2);
 }
 
+// Whether a word in a declaration's type is a class that the program defines.
+static bool has_own_class(hw_unit *unit, const hw_token *declared) {
+    const hw_token *type = declared - 1;
+    while (hw_is_one_of(type, "* & const volatile __restrict__"))
+        type--;
+    if (hw_is_one_of(type, "> >>") && hw_template_open(type))
+        type = hw_template_open(type) - 1;
+    HW_EACH (hw_token *, use, hw_uses_of(unit, type))
+        if (hw_is_one_of(*use - 1, "struct class") && hw_is(*use + 1, "{"))
+            return !hw_is_one_of(type, "atomic atomic_ref atomic_flag barrier pipeline");
+    return false;
+}
+
+bool hw_may_be_shared_object(hw_unit *unit, const hw_token *member) {
+    if (!(unit->source->unit_libraries & HW_LIBRARY_SHARED_OBJECTS))
+        return false;
+    const hw_token *declared = hw_declaration_of(unit, hw_before_subscripts(member - 2));
+    return !declared || hw_is_member_access(member - 2) || !has_own_class(unit, declared);
+}
+
 static bool is_used(const hw_token *first, const hw_token *open) {
     return !hw_is(hw_next(open), ";") || (first->parent && hw_is(hw_parent(first), "(")) ||
            !(hw_is_one_of(first - 1, "; { } ) else") || first[-1].kind == HW_IDENTIFIER);
@@ -56,7 +76,9 @@ static hw_access atomic_function(const hw_token *name) {
                        given[0], compares ? given[1] : (hw_range){0}};
 }
 
-static hw_access atomic_member(const hw_token *name) {
+static hw_access atomic_member(hw_unit *unit, const hw_token *name) {
+    if (!hw_may_be_shared_object(unit, name))
+        return (hw_access){0};
     hw_access access = {.address = hw_object_of(name)};
     if (starts_with(name, "compare_exchange_"))
         access.expected = hw_argument_at(name, 0);
@@ -132,7 +154,7 @@ static hw_access cast(const hw_token *keyword) {
                                                    : operand)};
 }
 
-static hw_access write_at(const hw_token *token) {
+static hw_access write_at(hw_unit *unit, const hw_token *token) {
     if (hw_is_one_of(token, "asm __asm__"))
         return assembly(token);
     if (hw_is_one_of(token, "= += -= |= &= ^= ++ --")) {
@@ -144,7 +166,7 @@ static hw_access write_at(const hw_token *token) {
     if (token->kind != HW_IDENTIFIER || !hw_is(token + 1, "("))
         return (hw_access){0};
     if (hw_is_member_access(token))
-        return atomic_member(token);
+        return atomic_member(unit, token);
     if (hw_is_one_of(token, "__ldcv __ldcg __nv_atomic_load_n"))
         return (hw_access){.kind = HW_WATCHES, .address = hw_argument_at(token, 0)};
     if (hw_is_one_of(token, "__stcg __stwt __nv_atomic_store_n"))
@@ -161,7 +183,7 @@ hw_access hw_access_at(hw_unit *unit, const hw_token *token) {
         return cast(token);
     return token->kind == HW_IDENTIFIER && !hw_is(token + 1, "(") && !hw_is(token, "__asm__")
                ? variable(unit, token)
-               : write_at(token);
+               : write_at(unit, token);
 }
 
 static const hw_token *last_name_in(hw_range address) {
@@ -259,7 +281,7 @@ bool hw_clears(const hw_token *swap) {
 
 static bool writes(hw_unit *unit, const hw_token *token, const hw_frame *frame, const void *data) {
     const wanted_write *wanted = data;
-    hw_access access = write_at(token);
+    hw_access access = write_at(unit, token);
     if (access.kind < HW_WRITES || !access.address.first ||
         is_private(unit, token, access.address) ||
         (wanted->skips_attempts && access.kind == HW_TRIES && !hw_clears(token)))
@@ -286,7 +308,7 @@ static bool has_effect(hw_unit *unit, const hw_token *token, const hw_frame *fra
     if (hw_is(token, "="))
         return token[-1].kind != HW_IDENTIFIER || hw_declaration_of(unit, token - 1) != token - 1;
     return hw_is_one_of(token, "+= -= *= /= %= &= |= ^= <<= >>= ++ -- printf malloc new asm") ||
-           write_at(token).kind >= HW_WRITES || hw_company_at(unit, token, frame) ||
+           write_at(unit, token).kind >= HW_WRITES || hw_company_at(unit, token, frame) ||
            starts_with(token, "curand");
 }
 

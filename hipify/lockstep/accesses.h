@@ -29,6 +29,9 @@ bool hw_has_text_in(const hw_token *keyword, const char *text);
 // What stands before the `.` or `->` of a member.
 hw_range hw_object_of(const hw_token *member);
 
+// Whether the object before a member may be one of libcu++'s atomics, barriers or pipelines.
+bool hw_may_be_shared_object(hw_unit *unit, const hw_token *member);
+
 // The variable, array or member that an address is in, past local pointers and the parameters of
 // `frame`, or NULL. Places that are spelled alike are taken to be one.
 const hw_token *hw_place_of(hw_unit *unit, hw_range address, const hw_frame *frame);

@@ -161,7 +161,7 @@ bool hw_waits_at_barrier(hw_unit *unit, const hw_token *token) {
                hw_has_text_in(token, "mbarrier.try_wait");
     return hw_is_one_of(token, HW_BARRIER_WAITS) && hw_is(token + 1, "(") &&
            (token->text[0] == '_' ||
-            (hw_is_member_access(token) && unit->source->unit_libraries & HW_LIBRARY_LIBCUDACXX &&
+            (hw_is_member_access(token) && hw_may_be_shared_object(unit, token) &&
              hw_is_device_code(unit, token)));
 }
 

@@ -412,7 +412,7 @@ static bool watches(hw_unit *unit, const hw_token *token, const hw_frame *frame,
 // Whether the loop is short enough to be idle, or could read past the compiler's caching.
 static bool may_watch(hw_unit *unit, hw_range loop) {
     if (loop.last - loop.first <= LONGEST_WAIT / 6 ||
-        unit->source->unit_libraries & HW_LIBRARY_LIBCUDACXX)
+        unit->source->unit_libraries & HW_LIBRARY_SHARED_OBJECTS)
         return true;
     HW_EACH_IN (t, loop)
         if (hw_is_one_of(t, "atomicAdd atomicOr atomicCAS __ldcv __ldcg __threadfence __nanosleep"))

@@ -308,7 +308,7 @@ static void follow(hw_lockstep *l, lock k, const hw_token *site, const hw_token 
         (!k.loop.first && (counts(k.attempt) || !tries_the_same(unit, function.body, site, &k))))
         return;
     if (hw_is_called_unseen(unit, &function))
-        hw_link_hidden_calls(unit);
+        hw_link_calls_of(unit, &function);
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
     if (function.is_kernel || !calls->len || depth == HW_DEEPEST_CALLER) {
         never_released(l, &k, &function, site);

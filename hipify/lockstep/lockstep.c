@@ -1,6 +1,6 @@
 #include "hipify/lockstep/lockstep.h"
 
-#include "hipify/lockstep/waits.h"
+#include "hipify/lockstep/partners.h"
 
 enum { LONG_FUNCTION = 8192 }; // in tokens
 
@@ -9,9 +9,13 @@ enum { LONG_FUNCTION = 8192 }; // in tokens
     "atomicExch_system exchange test_and_set fetch_or compare_exchange_weak "                      \
     "compare_exchange_strong asm __asm__ " HW_COUNTING_ATOMICS
 
+static bool is_live(const hw_token *token) {
+    return !(token->flags & (HW_NATIVE | HW_DEAD | HW_NVIDIA));
+}
+
 // Charges the unit for reading the code around the token.
 static bool is_to_check(hw_lockstep *l, const hw_token *token) {
-    if (token->flags & (HW_NATIVE | HW_DEAD | HW_NVIDIA) || hw_is_exhausted(&l->unit))
+    if (!is_live(token) || hw_is_exhausted(&l->unit))
         return false;
     const hw_token *outermost = token;
     for (const hw_token *t = token; t; t = hw_parent(t))
@@ -49,10 +53,10 @@ static bool may_wait(const hw_token *keyword) {
 }
 
 static void port_flags(hw_lockstep *l, hw_source *source) {
-    if (source->unit_libraries & HW_LIBRARY_LIBCUDACXX)
+    if (source->unit_libraries & HW_LIBRARY_SHARED_OBJECTS)
         HW_EACH_OF (token, source, "wait wait_parity arrive_and_wait")
             if (hw_is_member_access(token) && hw_is(token + 1, "(") && token[1].partner &&
-                is_to_check(l, token))
+                hw_may_be_shared_object(&l->unit, token) && is_to_check(l, token))
                 hw_port_waiting_call(l, token);
     if (!(source->libraries & HW_LIBRARY_DEVICE))
         return;
@@ -69,40 +73,70 @@ static void port_barriers(hw_lockstep *l, hw_source *source) {
             hw_port_barrier(l, token);
 }
 
-static void port_meetings(hw_lockstep *l, hw_source *source) {
+static void each_warp_call(hw_lockstep *l, hw_source *source,
+                           void (*rule)(hw_lockstep *, const hw_token *)) {
     if (source->unit_libraries & HW_LIBRARY_CG)
-        HW_EACH_OF (token, source, "shfl shfl_up shfl_down shfl_xor any all ballot sync")
-            if (is_to_check(l, token) && hw_company_at(&l->unit, token, NULL) & HW_WITH_LANES)
-                hw_port_meeting(l, token);
+        HW_EACH_OF (token, source, HW_GROUP_CALLS)
+            if (is_live(token) && hw_company_at(&l->unit, token, NULL) & HW_WITH_LANES)
+                rule(l, token);
     if (!(source->libraries & HW_LIBRARY_WARP_CALLS))
         return;
     HW_EACH_NAMED (token, source)
-        if (hw_names[token->name].support == HW_SUPPORT_WARP && hw_is(token + 1, "(") &&
-            strstr(hw_names[token->name].cuda, "sync") && is_to_check(l, token))
-            hw_port_meeting(l, token);
+        if (hw_names[token->name].support == HW_SUPPORT_WARP && is_live(token) &&
+            strstr(hw_names[token->name].cuda, "sync") && hw_company_at(&l->unit, token, NULL))
+            rule(l, token);
 }
 
-// A wait at a barrier needs no message: it stops the kernel if it cannot end.
+static void port_meeting(hw_lockstep *l, const hw_token *call) {
+    if (is_to_check(l, call))
+        hw_port_meeting(l, call);
+}
+
+static void port_meetings(hw_lockstep *l, hw_source *source) {
+    each_warp_call(l, source, port_meeting);
+}
+
+static void port_latecomer(hw_lockstep *l, const hw_token *call) {
+    if (is_to_check(l, call))
+        hw_port_latecomers(l, call);
+}
+
+static void port_latecomers(hw_lockstep *l, hw_source *source) {
+    each_warp_call(l, source, port_latecomer);
+}
+
+static void require_all_lanes(hw_lockstep *l, const hw_token *call) {
+    hw_check_call(l, call, "hw_all_here", HW_SUPPORT_TURNS);
+}
+
+static gboolean is_from(void *key G_GNUC_UNUSED, void *file, void *source) {
+    return file == source;
+}
+
+// A wait at a barrier needs no message: it stops the kernel if it cannot end. Warp functions are
+// made to do the same if lanes are missing.
 static void give_up(hw_lockstep *l, void (*rule)(hw_lockstep *, hw_source *)) {
     hw_source *source = l->unit.source;
+    l->unit.work = 0;
     if (rule == port_locks)
-        hw_refuse_lock(l, source->tokens, "this file has too many atomic swaps to check for locks");
-    else if (rule != port_barriers)
-        hw_report(source, source->tokens, HW_WARNING,
-                  rule == port_flags ? HW_SPIN_LOCK : HW_SPLIT_WARP,
-                  "run it under 'hipwright verify'",
-                  "not all %s in this file were checked, since that would take too long",
-                  rule == port_flags ? "waits" : "warp functions");
+        hw_refuse_lock(l, source->tokens, "this file's atomic swaps lead too far to check for locks");
+    else if (rule == port_flags)
+        hw_refuse_wait(l, source->tokens, "this file's loops lead too far to check for waits");
+    else if (rule != port_barriers && !source->options->native_warp)
+        each_warp_call(l, source, require_all_lanes);
+    g_hash_table_foreach_remove(l->seen, is_from, source);
 }
 
 void hw_port_lockstep(GPtrArray *sources) {
     static void (*const rules[])(hw_lockstep *, hw_source *) = {port_barriers, port_locks,
-                                                                port_flags, port_meetings};
+                                                                port_flags, port_meetings, port_latecomers};
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(hw_region));
+    g_autoptr(GArray) watches = g_array_new(false, false, sizeof(hw_range));
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    hw_lockstep l = {.regions = regions, .done = done, .seen = seen};
-    for (size_t k = 0; k < G_N_ELEMENTS(rules); k++)
+    hw_lockstep l = {.regions = regions, .watches = watches, .done = done, .seen = seen};
+    for (size_t k = 0; k < G_N_ELEMENTS(rules); k++) {
+        g_hash_table_remove_all(seen);
         for (guint i = 0; i < sources->len; i++) {
             hw_source *source = sources->pdata[i];
             if (!source->tokens || !(source->unit_libraries & HW_LIBRARY_DEVICE))
@@ -113,6 +147,7 @@ void hw_port_lockstep(GPtrArray *sources) {
                 give_up(&l, rules[k]);
             hw_unit_clear(&l.unit);
         }
+    }
     hw_write_regions(&l);
     hw_unit_clear(&l.unit);
 }

@@ -1,6 +1,6 @@
 // From sm_70 on, lanes in different branches can meet in one shuffle or vote. A wavefront runs one
 // branch after the other, so the call is made between two runs of the branches.
-#include "hipify/lockstep/waits.h"
+#include "hipify/lockstep/partners.h"
 
 enum { WARP = 32 };
 
@@ -11,10 +11,6 @@ typedef struct {
     const hw_token *other; // leads to the call in the other branch
 } split;
 
-static bool is_number(hw_unit *unit, const hw_token *call, const hw_frame *frame, int64_t *mask) {
-    return hw_constant(unit, hw_argument_at(call, 0), frame, mask);
-}
-
 // Whether one variable of the warp's is the mask of both calls.
 static bool has_same_variable(hw_unit *unit, const hw_token *call, const hw_token *other) {
     hw_range mask = hw_argument_at(other, 0), own = hw_argument_at(call, 0);
@@ -23,22 +19,6 @@ static bool has_same_variable(hw_unit *unit, const hw_token *call, const hw_toke
            declared == hw_declaration_of(unit, own.first) && hw_in_body(declared) &&
            hw_stands_still(unit, (hw_range){declared + 1, MAX(other, call)}, mask, false) &&
            hw_spread_of(unit, mask, false) <= HW_SAME_IN_WARP;
-}
-
-// Whether two calls may name the same lanes.
-static bool is_like(hw_unit *unit, const hw_token *token, const hw_frame *frame, const void *data) {
-    const hw_token *call = data;
-    if (!hw_same(token, call) || !(hw_company_at(unit, token, frame) & HW_WITH_LANES))
-        return false;
-    if (hw_is_one_of(call, HW_GROUP_CALLS))
-        return hw_tile_at(unit, call) && hw_tile_at(unit, token) == hw_tile_at(unit, call);
-    int64_t a = -1, b = -1;
-    return !(hw_is(token + 2, ")") || is_number(unit, token, frame, &a)) ||
-           !(hw_is(call + 2, ")") || is_number(unit, call, NULL, &b)) || (uint32_t)a == (uint32_t)b;
-}
-
-static const hw_token *find_like(hw_unit *unit, hw_range range, const hw_token *call) {
-    return hw_find_through_calls(unit, range, is_like, call);
 }
 
 // Whether a condition surely parts the lanes, so that none gets from `from` to both tokens.
@@ -61,27 +41,20 @@ static bool may_be_opposite(hw_range condition, hw_range statement) {
     return false;
 }
 
-// Whether code is looked at for the first time for this warp function and mask.
-static bool is_new(hw_lockstep *l, const hw_token *code, const hw_token *call) {
-    uint64_t key = (uintptr_t)code ^ (uint64_t)(hw_rough_hash(call) ^ hw_rough_hash(call + 2) >> 1)
-                                         << 48;
-    return g_hash_table_add(l->seen, g_memdup2(&key, sizeof key));
-}
-
 static split split_of_if(hw_lockstep *l, const hw_level *level, const hw_token *site,
                          const hw_token *call) {
     hw_unit *unit = &l->unit;
     hw_range statement = level->statement;
     hw_parts parts = hw_parts_of(statement.first);
-    if (!hw_holds(parts.body, site) || !is_new(l, statement.first, call))
+    if (!hw_holds(parts.body, site) || !hw_is_new(l, statement.first, call))
         return (split){0};
-    const hw_token *opposite = find_like(unit, parts.otherwise, call);
+    const hw_token *opposite = hw_find_like(unit, parts.otherwise, call);
     if (opposite)
         return (split){statement, parts.condition, false, opposite};
     bool leaves = hw_ends_in_jump(parts.body);
     HW_EACH_STATEMENT (each, ((hw_range){statement.last + 1, level->list.last})) {
         const hw_token *other =
-            leaves || may_be_opposite(parts.condition, each) ? find_like(unit, each, call) : NULL;
+            leaves || may_be_opposite(parts.condition, each) ? hw_find_like(unit, each, call) : NULL;
         if (other)
             return leaves || are_apart(unit, statement.first, site, other)
                        ? (split){{statement.first, each.last}, parts.condition, false, other}
@@ -96,7 +69,7 @@ static split split_of_switch(hw_unit *unit, hw_range statement, const hw_token *
     const hw_token *label = site;
     while (label < statement.last && !hw_is_one_of(label, "case default"))
         label++;
-    const hw_token *other = find_like(unit, (hw_range){label, statement.last}, call);
+    const hw_token *other = hw_find_like(unit, (hw_range){label, statement.last}, call);
     return other ? (split){statement, parts.condition, true, other} : (split){0};
 }
 
@@ -109,7 +82,7 @@ static split split_of_choice(hw_unit *unit, hw_range statement, const hw_token *
     while (mark > statement.first && mark[-1].partner <= 0 && !hw_is(mark, "?"))
         mark += MIN(mark[-1].partner, 0) - 1;
     const hw_token *other = hw_is(colon, ":") && hw_is(mark, "?")
-                                ? find_like(unit, hw_expression_at(colon + 1), call)
+                                ? hw_find_like(unit, hw_expression_at(colon + 1), call)
                                 : NULL;
     if (!other)
         return (split){0};
@@ -170,7 +143,7 @@ static bool can_meet(hw_unit *unit, hw_range range, const hw_token *call) {
     const hw_token *t;
     for (hw_range rest = range; (t = hw_find_company(unit, rest, HW_WITH_LANES));
          rest.first = t + 1)
-        if (!is_like(unit, t, NULL, call) || !is_plain_use(unit, range, t) ||
+        if (!hw_is_like(unit, t, NULL, call) || !is_plain_use(unit, range, t) ||
             !(hw_can_repeat(unit, range, t) || can_skip(unit, prefix_of(range, t))))
             return false;
     return true;
@@ -222,21 +195,12 @@ static bool surely_meet(hw_unit *unit, const split *s, const hw_token *site, con
            (site == call && hw_same(s->other, call) && has_same_variable(unit, call, s->other));
 }
 
-// The mask is the first of a macro's variable arguments.
-static int position_of(hw_unit *unit, const hw_function *function, const hw_token *mask) {
-    hw_range parameters[HW_MAX_ARGUMENTS];
-    return hw_is(mask, "__VA_ARGS__") && function->parameters
-               ? hw_split_arguments(function->parameters, parameters, true) - 1
-               : hw_parameter_at(unit, function, mask);
-}
-
 // Whether the mask is one that the function around `site` was given, and is the same at the
 // condition. Some caller's may name lanes that have ended, which hw_all_here would take for
 // missing.
 static bool is_given(hw_unit *unit, const split *s, hw_range mask, const hw_token *site) {
     hw_function function = hw_function_at(site);
-    if (function.is_kernel || s->is_switch || mask.first != mask.last ||
-        !hw_holds(function.body, mask.first) || position_of(unit, &function, mask.first) < 0 ||
+    if (function.is_kernel || s->is_switch || hw_position_of_mask(unit, &function, mask) < 0 ||
         hw_first_declared(s->condition))
         return false;
     return !hw_mentions((hw_range){s->condition.first, mask.first - 1}, mask.first);
@@ -249,18 +213,6 @@ static void test_given(hw_source *file, hw_range condition, const hw_token *mask
     hw_need_support(file, mask, HW_SUPPORT_TURNS);
 }
 
-// A match that lanes may also skip has no fixed partners in the other branch. Such code merges the
-// work of whichever lanes come together.
-static bool takes_any_partners(const split *s, const hw_token *site, const hw_token *call) {
-    hw_level levels[HW_MAX_LEVELS];
-    int count = hw_is(call, "__match_any_sync") ? hw_levels_at(s->range, site, levels) : 0;
-    for (int i = 1; i < count; i++)
-        if (hw_is(levels[i].statement.first, "if") &&
-            !hw_parts_of(levels[i].statement.first).otherwise.first)
-            return true;
-    return false;
-}
-
 // Returns whether the lanes that meet may part here. `mask` is the call's, as near the site as it
 // can be followed; it has no first token for a tile or a whole warp.
 static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token *call,
@@ -268,20 +220,22 @@ static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token
     hw_unit *unit = &l->unit;
     if (!s.range.first || hw_is_one_of(s.condition.first, "hw_same_in_warp hw_same_in_mask"))
         return false;
-    int tile = hw_is_one_of(call, HW_GROUP_CALLS) ? MIN(hw_tile_at(unit, call), WARP) : WARP;
+    int tile = hw_lanes_of(unit, call);
     hw_spread spread = hw_spread_in_tiles(unit, s.condition, !s.is_switch, tile);
     if (spread <= HW_SAME_IN_WARP)
         return false;
     hw_source *file = hw_file_with(unit, site);
     bool is_sure = surely_meet(unit, &s, site, call, mask);
-    if (!g_hash_table_add(l->done, (void *)s.condition.last) || port(l, s.range, call))
-        return true;
     int64_t number = -1;
+    if (g_hash_table_contains(l->done, s.condition.last) || port(l, s.range, call)) {
+        g_hash_table_add(l->done, (void *)s.condition.last);
+        return true;
+    }
     if (spread == HW_DIFFERS && is_sure) {
         hw_report(file, site, HW_ERROR, HW_SPLIT_WARP,
                   "make the call once, before or after the branches",
                   "lanes that take the other branch cannot join this call on an AMD GPU");
-    } else if (unit->source->options->native_warp || takes_any_partners(&s, site, call)) {
+    } else if (unit->source->options->native_warp || hw_only_merges(unit, call, s.range)) {
         return true;
     } else if (!mask.first ||
                (hw_constant(unit, mask, NULL, &number) && (uint32_t)number == UINT32_MAX)) {
@@ -291,13 +245,11 @@ static bool settle(hw_lockstep *l, split s, const hw_token *site, const hw_token
         hw_need_support(file, site, HW_SUPPORT_TURNS);
     } else if (is_given(unit, &s, hw_without_parentheses(mask), site)) {
         test_given(file, s.condition, hw_without_parentheses(mask).first);
-    } else if (!hw_is_one_of(mask.first, "hw_all_here HW_ALL_HERE") &&
-               g_hash_table_add(l->done, (void *)mask.first)) {
-        file = hw_file_with(unit, mask.first);
-        hw_wrap(file, mask, hw_is(mask.first, "__VA_ARGS__") ? "HW_ALL_HERE(" : "hw_all_here(",
-                ")");
-        hw_need_support(file, mask.first, HW_SUPPORT_TURNS);
+    } else {
+        hw_check_mask(l, mask, "hw_all_here", HW_SUPPORT_TURNS);
+        return true;
     }
+    g_hash_table_add(l->done, (void *)s.condition.last);
     return true;
 }
 
@@ -329,24 +281,17 @@ static void follow(hw_lockstep *l, const hw_token *site, const hw_token *call, h
             return;
     }
     if (!function.body.first || function.is_kernel ||
-        !is_new(l, function.name ?: function.body.first - 1, call))
+        !hw_is_new(l, function.name ?: function.body.first - 1, call))
         return;
     if (!function.name)
-        hw_link_hidden_calls(unit);
+        hw_link_calls_of(unit, &function);
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
-    mask = hw_without_parentheses(mask);
-    int position = mask.first && mask.first == mask.last && hw_holds(function.body, mask.first)
-                       ? position_of(unit, &function, mask.first)
-                       : -1;
-    HW_EACH (hw_token *, each, calls) {
-        hw_range given = hw_argument_at(*each, position);
+    HW_EACH (hw_token *, each, calls)
         if (!((*each)->flags & HW_NATIVE) && !hw_is_exhausted(unit))
-            follow(l, *each, call, given.first ? given : mask);
-    }
+            follow(l, *each, call, hw_mask_at_call(unit, &function, mask, *each));
 }
 
 void hw_port_meeting(hw_lockstep *l, const hw_token *call) {
-    bool has_mask = !hw_is_one_of(call, HW_GROUP_CALLS) && !hw_is(call + 2, ")");
-    if (!g_hash_table_contains(l->done, call) && hw_company_at(&l->unit, call, NULL))
-        follow(l, call, call, has_mask ? hw_argument_at(call, 0) : (hw_range){0});
+    if (!g_hash_table_contains(l->done, call))
+        follow(l, call, call, hw_mask_of(call));
 }

@@ -18,8 +18,9 @@ typedef struct {
 typedef struct {
     hw_unit unit;     // of the file that is being read
     GArray *regions;  // hw_region, of all files
+    GArray *watches;  // hw_range: the statements that look out for latecomers
     GHashTable *done; // the tokens that have had their edit or message
-    GHashTable *seen; // of 64-bit keys, for meetings.c
+    GHashTable *seen; // for hw_is_new: a 64-bit key to the file that was being read
 } hw_lockstep;
 
 // Whether the statement is such a block already.

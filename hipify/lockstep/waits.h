@@ -45,5 +45,7 @@ bool hw_are_in_other_warps(hw_threads some, hw_threads others);
 
 // A call of a warp function, which other lanes may reach by another branch.
 void hw_port_meeting(hw_lockstep *l, const hw_token *call);
+// One that they may skip, and come to later.
+void hw_port_latecomers(hw_lockstep *l, const hw_token *call);
 
 #endif

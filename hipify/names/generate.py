@@ -20,6 +20,7 @@ ROCM5 = "rocm5_"
 FACTS = [
     "nvcc",  # nvcc compiles it
     "libcudacxx",  # it includes libcu++
+    "shared_objects",  # has libcu++'s atomics, barriers or pipelines
     "location",  # names cudaMemLocation
     "hip_properties",  # gets device properties from HIP or from PyTorch
     "context_parameters",  # names CUctxCreateParams

@@ -93,6 +93,10 @@ void hw_note_libraries(hw_source *source) {
         if (hw_is(token + 1, "<") && !hw_qualifier(token) &&
             !(token->flags & (HW_DEAD | HW_NATIVE)))
             source->libraries |= HW_LIBRARY_TEXTURE_REFERENCES;
+    HW_EACH_OF (token, source, "atomic atomic_ref atomic_flag barrier pipeline make_pipeline")
+        if (hw_qualifier(token) && hw_is_one_of(hw_qualifier(token), "cuda std") &&
+            source->libraries & HW_LIBRARY_DEVICE && !is_support(token))
+            source->libraries |= HW_LIBRARY_SHARED_OBJECTS;
     bool tests_compiler = false;
     HW_EACH_NAMED (token, source) {
         source->libraries |= is_support(token) ? 0 : fact_of_name(token);

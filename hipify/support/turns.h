@@ -54,10 +54,18 @@ struct meeting {
 
 HW_DEVICE void cannot_meet(int line) {
     if (hw_lane_id() == (unsigned)__builtin_ctz(hw_activemask()))
-        printf("line %d: lanes of one warp take different branches to a warp function, where they "
+        printf("line %d: lanes of one warp come to a warp function by different ways, so that they "
                "cannot meet on an AMD GPU [HW1017]\n",
                line);
     __builtin_trap();
+}
+
+// The mask of a tile of cooperative groups.
+template <class Tile> HW_DEVICE auto lanes_of(const Tile &tile) -> decltype(tile.size(), 0u) {
+    return tile.size() < 32 ? ~(~0u << tile.size()) << (hw_lane_id() & -tile.size()) : ~0u;
+}
+template <class Tile> HW_DEVICE unsigned lanes_of(const Tile *tile) {
+    return lanes_of(*tile);
 }
 
 } // namespace hw
@@ -107,10 +115,16 @@ HW_DEVICE unsigned hw_all_here(unsigned mask, int line = __builtin_LINE()) {
     return mask;
 }
 
+template <class Tile, class = decltype(hw::lanes_of(std::declval<Tile>()))>
+HW_DEVICE Tile &&hw_all_here(Tile &&tile, int line = __builtin_LINE()) {
+    hw_all_here(hw::lanes_of(tile), line);
+    return static_cast<Tile &&>(tile);
+}
+
 // Of a call's arguments, which start with its mask.
 #define HW_MASK_OF(...) HW_FIRST_OF(__VA_ARGS__, 0)
 #define HW_FIRST_OF(mask, ...) mask
-#define HW_ALL_HERE(...) !hw_all_here(HW_MASK_OF(__VA_ARGS__)) ? 0 : __VA_ARGS__
+#define HW_WITH_MASK(check, ...) !check(HW_MASK_OF(__VA_ARGS__)) ? 0 : __VA_ARGS__
 
 // A condition whose first branch waits for the lanes of a mask.
 HW_DEVICE bool hw_same_in_mask(bool value, unsigned mask, int line = __builtin_LINE()) {

@@ -296,6 +296,22 @@ def test_lanes_that_cannot_meet_under_a_given_mask_stop_the_kernel(hipwright, tm
     assert "[HW1017]" in split.stdout + split.stderr and "0 100000" not in split.stdout
 
 
+def test_lanes_that_come_to_a_warp_function_later_stop_the_kernel():
+    source = Path(__file__).parent / "cases/latecomers.cu"
+    needs_headers_for(source)
+
+    def run(device, choice):
+        command = [PROGRAM, "run", "--device", device, source, "--", str(choice)]
+        result = subprocess.run(command, capture_output=True, text=True)
+        return result.stdout + result.stderr
+
+    for choice in range(9):
+        assert run("cuda", choice) == "PASS\n"
+        assert "[HW1017]" in run("wave64", choice) and "PASS" not in run("wave64", choice)
+    for choice in range(100, 104):
+        assert run("cuda", choice) == run("wave64", choice) == "PASS\n"
+
+
 TURNS_AT_A_FLAG = """#include <cstdlib>
 __global__ void kernel() {
     __shared__ volatile int turn;
