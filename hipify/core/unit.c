@@ -2,7 +2,7 @@
 
 #include "hipify/core/declarations.h"
 
-enum { DEEPEST_CALL = 6, MOST_CALLS = 400, LONGEST_HEAD = 64, FEW_FILES = 32 };
+enum { DEEPEST_CALL = 12, MOST_CALLS = 400, LONGEST_HEAD = 64, FEW_FILES = 32 };
 
 // What that costs, as compared with looking at one token.
 enum { READING_OF_CALL = 32 };

@@ -5,20 +5,11 @@
 
 enum { DEEPEST = 3 };
 
-static const hw_token *class_named(hw_unit *unit, const hw_token *name) {
-    HW_EACH (hw_token *, use, hw_uses_of(unit, name)) {
-        const hw_token *open = hw_is(*use - 1, "}") ? hw_partner(*use - 1) : *use + 1;
-        if (open && hw_is(open, "{") && open->partner && hw_brace_kind(open) == HW_CLASS_BRACE)
-            return open;
-    }
-    return NULL;
-}
-
 // Adds "PATH ENUMERATION" for each enumerator in an object of the type. An array's path has [].
 static void find_enumerators(hw_numbering *c, const hw_token *type, const char *path,
                              GPtrArray *found, int depth) {
     const char *enumeration = hw_named_kind(c, type, 0).enumeration;
-    const hw_token *open = enumeration || depth == DEEPEST ? NULL : class_named(c->unit, type);
+    const hw_token *open = enumeration || depth == DEEPEST ? NULL : hw_class_named(c->unit, type);
     if (enumeration && !hw_is_status(enumeration))
         g_ptr_array_add(found, g_strdup_printf("%s %s", path, enumeration));
     for (const hw_token *t = open ? open + 1 : NULL; open && t < hw_partner(open); t = hw_next(t)) {
@@ -154,6 +145,32 @@ static void port_copy(hw_numbering *c, const hw_token *call, const GPtrArray *fo
     }
 }
 
+// A member that started as zero must equal one that was given the first enumerator.
+static void port_comparison(hw_numbering *c, const hw_token *call) {
+    g_autoptr(GString) start = g_string_new("(");
+    for (int i = 0; i < 2 && hw_argument_at(call, 2).first; i++) {
+        hw_range object;
+        const hw_token *declared = object_of(c, hw_argument_at(call, i), &object);
+        g_autoptr(GPtrArray) found = declared ? enumerators_of(c, declared) : hw_texts_new();
+        if (found->len && points_to_integers(c, hw_argument_at(call, !i)))
+            refuse(c, call, found->pdata[0]);
+        HW_EACH_TEXT (text, found) {
+            const char *enumeration = enumeration_in(*text);
+            g_autofree char *first = text_of(object), *size = text_of(hw_argument_at(call, 2));
+            if (hw_has_distinct_numbers(enumeration) && strstr(*text, "[]"))
+                refuse(c, call, *text);
+            else if (hw_has_distinct_numbers(enumeration))
+                g_string_append_printf(start, "HW_SETTLE(%s, %s, %.*s, %s), ", first, size,
+                                       (int)(enumeration - 1 - *text), *text, enumeration);
+        }
+    }
+    hw_range whole = {hw_start_of_postfix(call), hw_partner(call + 1)};
+    if (start->len > 1 && !hw_is(hw_statement_start(call), "HW_SETTLE")) {
+        hw_wrap(c->source, whole, start->str, ")");
+        hw_need_support(c->source, call, HW_SUPPORT_NUMBERS);
+    }
+}
+
 static void port_bytes(hw_numbering *c, const hw_token *call, int position, bool is_filled) {
     hw_range object;
     const hw_token *declared = object_of(c, hw_argument_at(call, position), &object);
@@ -170,8 +187,7 @@ static void port_bytes(hw_numbering *c, const hw_token *call, int position, bool
         refuse(c, call, found->pdata[0]);
 }
 
-// `Type object = {};`, or a static one with no value.
-static bool starts_as_zero(const hw_token *name) {
+bool hw_starts_as_zero(const hw_token *name) {
     const hw_token *after = hw_after_subscripts(name), *open = after + hw_is(after, "=");
     return hw_is(after, ";") ? !name->parent || hw_is_declared_with(name, "static")
                              : hw_is(open, "{") && (open->partner == 1 || hw_is(open + 1, "0"));
@@ -180,7 +196,7 @@ static bool starts_as_zero(const hw_token *name) {
 static void refuse_lost_zeros(hw_numbering *c) {
     HW_EACH_TOKEN (name, c->source) {
         if (name->kind != HW_IDENTIFIER || name->flags & (HW_DEAD | HW_NATIVE) ||
-            !starts_as_zero(name) || !hw_is_declaration(name) ||
+            !hw_starts_as_zero(name) || !hw_is_declaration(name) ||
             hw_is_declared_with(name, "extern typedef"))
             continue;
         g_autoptr(GPtrArray) found = enumerators_of(c, name);
@@ -195,11 +211,13 @@ static void refuse_lost_zeros(hw_numbering *c) {
 }
 
 void hw_port_enumerator_bytes(hw_numbering *c) {
-    HW_EACH_OF (call, c->source, "memset calloc memcpy memmove fread fwrite read write") {
+    HW_EACH_OF (call, c->source, "memset calloc memcmp memcpy memmove fread fwrite read write") {
         if (call->flags & (HW_DEAD | HW_NATIVE))
             continue;
         if (hw_is(call, "calloc"))
             port_calloc(c, call);
+        else if (hw_is(call, "memcmp"))
+            port_comparison(c, call);
         else
             port_bytes(c, call, hw_is_one_of(call, "read write") && !hw_is_member_access(call),
                        true);

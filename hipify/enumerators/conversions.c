@@ -177,12 +177,25 @@ static void port_zero(hw_numbering *c, const hw_token *word, const char *enumera
         hw_insert_after(c->source, is_empty ? after : word + 1, value);
 }
 
-// Where ROCm has a zero of its own, a member cannot be converted when it is read.
+// `bool operator==(const Type &) const = default;`, or the same with <=>.
+static bool is_compared_by_default(const hw_token *open) {
+    const hw_token *sign = NULL;
+    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t)) {
+        sign = hw_is(t, "operator") ? t + 1 : hw_is(t, ";") ? NULL : sign;
+        if (sign && hw_is(t, "default") && hw_is_one_of(sign, "== <= <=>"))
+            return true;
+    }
+    return false;
+}
+
+// Where ROCm has a zero of its own, or the compiler compares it, a member cannot be converted when
+// it is read.
 static void port_member(hw_numbering *c, const hw_token *word, const char *enumeration) {
-    const hw_name *zero = hw_has_distinct_numbers(enumeration) || !hw_is_in_class(word) ||
-                                  hw_is_union(hw_parent(word)) || hw_is_in_c(c)
-                              ? NULL
-                              : hw_zero_of(enumeration);
+    const hw_name *zero =
+        !hw_is_in_class(word) || hw_is_union(hw_parent(word)) || hw_is_in_c(c) ||
+                (hw_has_distinct_numbers(enumeration) && !is_compared_by_default(hw_parent(word)))
+            ? NULL
+            : hw_zero_of(enumeration);
     if (!zero || hw_is_declared_with(word, "static typedef"))
         return;
     g_autofree char *value = g_strdup_printf(" HW_STARTS_AS(%s)", zero->hip);
@@ -253,6 +266,8 @@ void hw_add_holders(const hw_source *file, GHashTable *holders) {
             continue;
         if (t->flags & HW_IN_DIRECTIVE && hw_function_at(t).name)
             g_hash_table_add(holders, (void *)hw_function_at(t).name);
+        if (hw_is(t - 1, "operator") && hw_is_in_class(t) && hw_scope_name(hw_parent(t)))
+            g_hash_table_add(holders, (void *)hw_scope_name(hw_parent(t)));
         const hw_token *first = hw_statement_start(t);
         for (const hw_token *u = first; u->kind != HW_END && !hw_is_char(u, ";)}") && u < t + 64;
              u = hw_next(u))
@@ -275,8 +290,9 @@ static void add_holders(hw_numbering *c, const hw_source *file, GHashTable *hold
     // Aliases, and variables that take their type from another, hand it on.
     for (const hw_token *t = file->tokens; file == c->source && t < file->tokens_end; t++)
         if (t->kind == HW_IDENTIFIER &&
-            ((t[-1].kind == HW_IDENTIFIER && g_hash_table_contains(holders, t - 1)) ||
-             hw_is(t - 1, "auto") || (hw_is(t - 1, "&") && hw_is(t - 2, "auto"))))
+            (hw_is(t - 1 - hw_is(t - 1, "&"), "auto") ||
+             (t[-1 - hw_is(t - 1, "&")].kind == HW_IDENTIFIER &&
+              g_hash_table_contains(holders, t - 1 - hw_is(t - 1, "&")))))
             g_hash_table_add(holders, (void *)t);
 }
 
@@ -341,6 +357,7 @@ void hw_port_enumerations(hw_source *source) {
         port_use(&c, uses->pdata[i]);
     hw_port_generic_numbers(&c);
     hw_port_stored_values(&c);
+    hw_port_holders(&c);
     hw_port_enumerator_bytes(&c);
     HW_EACH (doubt, d, doubts)
         if (g_hash_table_contains(cast, d->enumeration))

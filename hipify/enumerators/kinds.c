@@ -122,10 +122,11 @@ const hw_token *hw_type_before(const hw_token *declared) {
     const hw_token *t = declared - 1;
     while (hw_is_one_of(t, HW_QUALIFIERS))
         t--;
-    if (hw_is(t, ","))
-        for (t = hw_statement_start(t); hw_is_one_of(t, HW_QUALIFIERS " struct typedef");)
-            t++;
-    return t;
+    if (!hw_is(t, ","))
+        return t;
+    for (t = hw_statement_start(t); hw_is_one_of(t, HW_QUALIFIERS " struct typedef");)
+        t++;
+    return hw_template_close(t + 1) ?: t;
 }
 
 // What follows the first `return` of a function or a lambda that is defined here, or NULL.
@@ -140,6 +141,30 @@ static const hw_token *first_result(const hw_token *declared) {
         if (hw_is(keyword, "return"))
             return keyword + 1;
     return NULL;
+}
+
+const hw_token *hw_class_named(hw_unit *unit, const hw_token *name) {
+    HW_EACH (hw_token *, use, hw_uses_of(unit, name)) {
+        const hw_token *open = hw_is(*use - 1, "}") ? hw_partner(*use - 1) : *use + 1;
+        if (open && hw_is(open, "{") && open->partner && hw_brace_kind(open) == HW_CLASS_BRACE)
+            return open;
+    }
+    return NULL;
+}
+
+const char *hw_conversion_of(hw_numbering *c, const hw_token *type) {
+    const hw_token *open =
+        g_hash_table_contains(c->holders, type) ? hw_class_named(c->unit, type) : NULL;
+    const char *found = NULL;
+    for (const hw_token *t = open ? open + 1 : NULL; open && t < hw_partner(open); t = hw_next(t)) {
+        if (!hw_is(t, "operator") || !hw_is_word(t + 1))
+            continue;
+        const char *enumeration = hw_row_of(t + 1 + hw_is(t + 1, "const"))->enumeration;
+        if (!enumeration || hw_is_declared_with(t, "explicit"))
+            return NULL;
+        found = enumeration;
+    }
+    return found;
 }
 
 hw_kind hw_declared_kind(hw_numbering *c, const hw_token *declared, int steps) {

@@ -47,6 +47,10 @@ hw_range hw_operand_to(const hw_token *last);
 hw_range hw_value_from(const hw_token *first);
 // The last word of the type with which a name is declared.
 const hw_token *hw_type_before(const hw_token *declared);
+// The brace of the class of that name, or NULL.
+const hw_token *hw_class_named(hw_unit *unit, const hw_token *name);
+// The enumeration that a class converts to, if it converts to nothing else.
+const char *hw_conversion_of(hw_numbering *c, const hw_token *type);
 hw_kind hw_declared_kind(hw_numbering *c, const hw_token *declared, int steps);
 // The word in `(type)`, where `close` ends that, or NULL.
 const hw_token *hw_cast_word(const hw_token *close);
@@ -77,8 +81,12 @@ bool hw_has_distinct_numbers(const char *enumeration);
 // Whether the token is that of a member, an element or a template's argument.
 bool hw_is_stored_type(const hw_token *type);
 void hw_port_stored_values(hw_numbering *c);
+// holders.c: templates that hold such values.
+void hw_port_holders(hw_numbering *c);
 // bytes.c: objects that hold such values, and are cleared, read or written as bytes.
 void hw_port_enumerator_bytes(hw_numbering *c);
+// `Type object = {};`, or a static one with no value.
+bool hw_starts_as_zero(const hw_token *name);
 
 // The enumerator to which CUDA gives a literal's number, unless HIP gives it the same.
 const hw_name *hw_enumerator_for(const char *enumeration, const hw_token *literal);

@@ -329,16 +329,26 @@ static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token 
 }
 
 // Whether the function around the site, or one that leads there, writes the place at all.
-static bool has_setter(hw_unit *unit, const hw_token *site, const hw_token *place, int depth) {
+static bool leads_to_setter(hw_unit *unit, const hw_token *site, const hw_token *place,
+                            GHashTable *seen, int depth) {
     hw_function function = hw_function_at(site);
-    if (!place || hw_find_release(unit, function.body, place, NULL))
-        return place;
+    if (!place || g_hash_table_lookup(seen, place) == function.body.first)
+        return false;
+    g_hash_table_insert(seen, (void *)place, (void *)function.body.first);
+    if (hw_find_release(unit, function.body, place, NULL))
+        return true;
     g_autoptr(GArray) calls = callers_of(unit, &function);
     HW_EACH (hw_token *, call, calls)
         if (!function.is_kernel && depth < HW_DEEPEST_CALLER && !hw_is_exhausted(unit) &&
-            has_setter(unit, *call, hw_place_at_call(unit, &function, place, *call), depth + 1))
+            leads_to_setter(unit, *call, hw_place_at_call(unit, &function, place, *call), seen,
+                            depth + 1))
             return true;
     return false;
+}
+
+static bool has_setter(hw_unit *unit, const hw_token *site, const hw_token *place) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(hw_token_hash, hw_token_equal);
+    return leads_to_setter(unit, site, place, seen, 0);
 }
 
 void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_token *place) {
@@ -347,9 +357,9 @@ void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_
         return;
     if (is_strong_watch(unit, site) || hw_arguments_of(site))
         hw_link_hidden_calls(unit);
-    if (!has_setter(unit, site, place, 0)) {
+    if (!has_setter(unit, site, place)) {
         if (!hw_may_have_other_name(unit, place) || hw_is_bounded(loop) ||
-            !has_setter(unit, site, hw_any_flag, 0))
+            !has_setter(unit, site, hw_any_flag))
             return;
         place = hw_any_flag;
     }
@@ -372,7 +382,7 @@ void hw_port_waiting_call(hw_lockstep *l, const hw_token *member) {
     hw_range object = hw_object_of(member), call = {object.first, hw_partner(member + 1)};
     const hw_token *place = hw_place_of(unit, object, NULL);
     if (!place || g_hash_table_contains(l->done, member) || !hw_is_device_code(unit, member) ||
-        !has_setter(unit, member, place, 0))
+        !has_setter(unit, member, place))
         return;
     const hw_token *declared = hw_declaration_of(unit, place);
     wait w = {.loop = call,

@@ -5,7 +5,7 @@
 #include "hipify/core/hidden_calls.h"
 #include "hipify/lockstep/regions.h"
 
-enum { HW_DEEPEST_CALLER = 5 };
+enum { HW_DEEPEST_CALLER = 12 };
 
 // Whether the result of the read or call at `site` decides when the loop ends.
 bool hw_decides_end(hw_range loop, const hw_token *site);

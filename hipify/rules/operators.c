@@ -1,19 +1,9 @@
 // CUDA has no operators for vector types, so programs bring their own. HIP has some, which take any
 // scalar as it is. The program's must be chosen wherever they are in CUDA.
+#include "hipify/rules/operators.h"
 #include "base/texts.h"
-#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 #include "hipify/rules/vectors.h"
-
-// The operators for which HIP has a vector with a scalar.
-#define WITH_SCALARS "+ - * / % ^ | & << >> == != += -= *= /="
-
-typedef struct {
-    const hw_token *keyword, *open;
-    const hw_directive *macro; // whose body it is in, or NULL
-    hw_range operands[HW_MAX_ARGUMENTS];
-    int count;
-} declared;
 
 static const hw_token *end_of_declarator(const hw_token *parameters) {
     const hw_token *last = hw_partner(parameters);
@@ -38,24 +28,22 @@ bool hw_prefer(hw_source *source, const hw_token *parameters) {
     return true;
 }
 
-// The semicolon of a prototype, or the closing brace of a definition; else NULL.
-static const hw_token *end_of(const declared *o) {
+const hw_token *hw_end_of_operator(const hw_operator *o) {
     const hw_token *t = end_of_declarator(o->open);
     while (t->kind != HW_END && !hw_is_char(t, "{;"))
         t = hw_next(t);
     return hw_is(t, ";") ? t : hw_partner(t);
 }
 
-static bool head_has(const hw_token *keyword, const char *word) {
-    for (const hw_token *t = hw_statement_start(keyword); t < keyword; t++)
+bool hw_operator_has(const hw_operator *o, const char *word) {
+    for (const hw_token *t = hw_statement_start(o->keyword); t < o->keyword; t++)
         if (hw_is(t, word))
             return true;
     return false;
 }
 
-// False for a member, a call, and anything that is not read with certainty. In a macro the
-// operator's sign may be a parameter, perhaps with = pasted to it.
-static bool read_operator(declared *o, const hw_token *keyword) {
+// In a macro the operator's sign may be a parameter, perhaps with = pasted to it.
+bool hw_read_operator(hw_operator *o, const hw_token *keyword) {
     const hw_token *outer = hw_parent(keyword);
     bool in_macro = keyword->flags & HW_IN_DIRECTIVE;
     o->keyword = keyword;
@@ -64,7 +52,7 @@ static bool read_operator(declared *o, const hw_token *keyword) {
         !(keyword[1].kind == HW_PUNCTUATION || (in_macro && keyword[1].kind == HW_IDENTIFIER)) ||
         !hw_is(o->open, "(") || hw_is_one_of(keyword - 1, ":: . -> return") ||
         (outer && (!hw_is(outer, "{") ||
-                   (hw_brace_kind(outer) != HW_NAMESPACE_BRACE && !head_has(keyword, "friend")))))
+                   (hw_brace_kind(outer) != HW_NAMESPACE_BRACE && !hw_operator_has(o, "friend")))))
         return false;
     o->count = hw_split_arguments(o->open, o->operands, false);
     return o->count == 1 || o->count == 2;
@@ -72,15 +60,15 @@ static bool read_operator(declared *o, const hw_token *keyword) {
 
 void hw_find_operators(hw_source *source) {
     HW_EACH_OF (keyword, source, "operator") {
-        declared o;
-        if (read_operator(&o, keyword) && o.count == 2 && !(keyword->flags & HW_DEAD) &&
-            end_of(&o) && hw_is(end_of(&o), ";") && !head_has(keyword, "friend"))
+        hw_operator o;
+        if (hw_read_operator(&o, keyword) && o.count == 2 && !(keyword->flags & HW_DEAD) &&
+            hw_end_of_operator(&o) && hw_is(hw_end_of_operator(&o), ";") &&
+            !hw_operator_has(&o, "friend"))
             g_ptr_array_add(source->heads, keyword);
     }
 }
 
-// A parameter's type, without its name and without a const that a copy does not need.
-static GString *type_of(hw_range operand) {
+GString *hw_operand_type(hw_range operand) {
     GString *text = g_string_new(NULL);
     const hw_token *last = operand.last;
     bool has_name = last > operand.first && last->kind == HW_IDENTIFIER &&
@@ -99,9 +87,9 @@ static GString *type_of(hw_range operand) {
 }
 
 // As HW_CONVERTS takes it: `*, (float3, float)`.
-static char *signature_of(const declared *o) {
-    g_autoptr(GString) sign = g_string_new(NULL), left = type_of(o->operands[0]),
-                       right = type_of(o->operands[1]);
+static char *signature_of(const hw_operator *o) {
+    g_autoptr(GString) sign = g_string_new(NULL), left = hw_operand_type(o->operands[0]),
+                       right = hw_operand_type(o->operands[1]);
     for (const hw_token *t = o->keyword + 1; t < o->open; t++)
         g_string_append_len(sign, t->text, t->length);
     return g_strdup_printf("%s, (%s, %s)", sign->str, left->str, right->str);
@@ -113,15 +101,15 @@ static GHashTable *visible_prototypes(const hw_source *source) {
     for (guint i = source->related->len; i-- > 0;) {
         const GPtrArray *heads = ((hw_source *)source->related->pdata[i])->heads;
         for (guint k = heads->len; k-- > 0;) {
-            declared o;
-            if (hw_is(heads->pdata[k], "operator") && read_operator(&o, heads->pdata[k]))
+            hw_operator o;
+            if (hw_is(heads->pdata[k], "operator") && hw_read_operator(&o, heads->pdata[k]))
                 g_hash_table_insert(prototypes, signature_of(&o), heads->pdata[k]);
         }
     }
     return prototypes;
 }
 
-static bool is_macro_parameter(const declared *o, const hw_token *token) {
+static bool is_macro_parameter(const hw_operator *o, const hw_token *token) {
     const hw_token *open = o->macro ? hw_macro_parameters(o->macro) : NULL;
     for (const hw_token *t = open; open && t < hw_partner(open); t++)
         if (t->kind == HW_IDENTIFIER && hw_same(t, token))
@@ -131,7 +119,7 @@ static bool is_macro_parameter(const declared *o, const hw_token *token) {
 
 typedef enum { OTHER, HIPS_NUMBER, UNKNOWN, VECTOR } operand_kind;
 
-static operand_kind kind_of(const declared *o, hw_range operand, GHashTable *aliases) {
+static operand_kind kind_of(const hw_operator *o, hw_range operand, GHashTable *aliases) {
     operand_kind kind = OTHER;
     for (const hw_token *t = operand.first; t <= operand.last; t++)
         if (!hw_is_one_of(t + 1, "> >>"))
@@ -143,14 +131,14 @@ static operand_kind kind_of(const declared *o, hw_range operand, GHashTable *ali
 }
 
 // The first declaration of an operator is followed by those that take other scalars to it.
-static void add_conversions(hw_source *source, const declared *o, operand_kind left,
+static void add_conversions(hw_source *source, const hw_operator *o, operand_kind left,
                             operand_kind right, GHashTable **prototypes) {
-    const hw_token *end = end_of(o), *sign = o->keyword + 1;
+    const hw_token *end = hw_end_of_operator(o), *sign = o->keyword + 1;
     bool of_right = left >= UNKNOWN && right != VECTOR;
     bool of_left = right >= UNKNOWN && left != VECTOR;
-    if (!end || !(of_left || of_right) || head_has(o->keyword, "template") ||
-        head_has(o->keyword, "friend") ||
-        (sign->kind == HW_PUNCTUATION && !hw_is_one_of(sign, WITH_SCALARS)))
+    if (!end || !(of_left || of_right) || hw_operator_has(o, "template") ||
+        hw_operator_has(o, "friend") ||
+        (sign->kind == HW_PUNCTUATION && !hw_is_one_of(sign, HW_WITH_SCALARS)))
         return;
     g_autofree char *signature = signature_of(o);
     *prototypes = *prototypes ? *prototypes : visible_prototypes(source);
@@ -175,7 +163,7 @@ static const hw_directive *macro_around(const hw_source *source, const hw_token 
 }
 
 // The position of the template's type parameter that is an operand's whole type, or -1.
-static int parameter_of(const declared *o, hw_range operand) {
+static int parameter_of(const hw_operator *o, hw_range operand) {
     const hw_token *head = hw_statement_start(o->keyword),
                    *close = hw_is(head, "template") ? hw_template_close(head + 1) : NULL;
     const hw_token *type = operand.first + hw_is(operand.first, "const");
@@ -191,22 +179,23 @@ static int parameter_of(const declared *o, hw_range operand) {
     return -1;
 }
 
-static bool takes_any_types(declared *o, const hw_token *keyword) {
-    if (!read_operator(o, keyword) || keyword->flags & (HW_DEAD | HW_IN_DIRECTIVE) ||
-        head_has(keyword, "friend") || !end_of(o) || parameter_of(o, o->operands[0]) < 0)
+static bool takes_any_types(hw_operator *o, const hw_token *keyword) {
+    if (!hw_read_operator(o, keyword) || keyword->flags & (HW_DEAD | HW_IN_DIRECTIVE) ||
+        hw_operator_has(o, "friend") || !hw_end_of_operator(o) ||
+        parameter_of(o, o->operands[0]) < 0)
         return false;
     return o->count == 1 ? hw_is_char(keyword + 1, "-~")
-                         : hw_is_one_of(keyword + 1, WITH_SCALARS " %= ^= |= &= <<= >>=") &&
+                         : hw_is_one_of(keyword + 1, HW_WITH_SCALARS " %= ^= |= &= <<= >>=") &&
                                parameter_of(o, o->operands[1]) >= 0;
 }
 
 // Such templates for one sign share their helpers, which follow the last in the first file.
-static bool is_last_of_sign(hw_unit *unit, const declared *o) {
+static bool is_last_of_sign(hw_unit *unit, const hw_operator *o) {
     const GPtrArray *files = hw_files_of(unit);
     for (guint i = 0; i < files->len; i++) {
         const hw_source *file = files->pdata[i];
         HW_EACH_OF (keyword, file, "operator") {
-            declared other;
+            hw_operator other;
             if (hw_same(keyword + 1, o->keyword + 1) && takes_any_types(&other, keyword) &&
                 other.count == o->count &&
                 (file == unit->source ? keyword > o->keyword : file->number < unit->source->number))
@@ -225,7 +214,7 @@ static void add_vectors_of(const hw_source *file, const char *words, GPtrArray *
 }
 
 // HIP's operators are more specialized than one for any types, so each vector gets a way to that.
-static void add_ways_in(hw_unit *unit, const declared *o) {
+static void add_ways_in(hw_unit *unit, const hw_operator *o) {
     g_autoptr(GPtrArray) names = hw_texts_new();
     const GPtrArray *files = hw_files_of(unit);
     for (guint i = 0; i < files->len; i++) {
@@ -250,8 +239,8 @@ static void add_ways_in(hw_unit *unit, const declared *o) {
                                                : "FOR_LEFT_AND_RIGHT",
                                (int)sign->length, sign->text, (char *)names->pdata[i],
                                assigns ? "&" : "", (unsigned)hw_rough_hash(sign));
-    if (text->len && !g_str_has_prefix(end_of(o)[1].text, "HW_FOR_")) {
-        hw_insert_after(unit->source, end_of(o), text->str);
+    if (text->len && !g_str_has_prefix(hw_end_of_operator(o)[1].text, "HW_FOR_")) {
+        hw_insert_after(unit->source, hw_end_of_operator(o), text->str);
         unit->source->support |= HW_SUPPORT_OPERATORS;
     }
 }
@@ -263,17 +252,20 @@ void hw_port_operators(hw_source *source) {
     bool has_hips_classes = libraries & ~HW_FACTS &&
                             libraries & (HW_LIBRARY_VECTORS | HW_LIBRARY_HALF | HW_LIBRARY_BF16);
     HW_EACH_OF (keyword, source, "operator") {
-        declared o = {0};
-        if (!read_operator(&o, keyword))
+        hw_operator o = {0};
+        if (!hw_read_operator(&o, keyword))
             continue;
         if (has_hips_classes && takes_any_types(&o, keyword) && is_last_of_sign(&unit, &o))
             add_ways_in(&unit, &o);
         // With one operand it may be a member, wherever the macro is used.
-        bool may_name_vectors = has_hips_classes && o.count == 2 && !head_has(keyword, "template");
+        bool may_name_vectors =
+            has_hips_classes && o.count == 2 && !hw_operator_has(&o, "template");
         o.macro = may_name_vectors ? macro_around(source, keyword) : NULL;
         aliases = aliases ? aliases : hw_visible_vector_aliases(source);
         operand_kind left = kind_of(&o, o.operands[0], aliases);
         operand_kind right = o.count == 2 ? kind_of(&o, o.operands[1], aliases) : OTHER;
+        if (has_hips_classes && libraries & HW_LIBRARY_VECTORS)
+            hw_lead_vectors_to(&unit, &o, aliases);
         if ((left || right) && hw_prefer(source, o.open) && o.count == 2)
             add_conversions(source, &o, left, right, &prototypes);
     }

@@ -25,6 +25,8 @@ static bool is_free_call(const hw_token *token) {
     "rsqrt rsqrtf rcbrt rcbrtf normcdf normcdff sinpi sinpif cospi cospif erfinv erfinvf erfcinv " \
     "erfcinvf normcdfinv normcdfinvf"
 
+#define TO_INTEGERS "ilogb ilogbf lrint lrintf llrint llrintf lround lroundf llround llroundf"
+
 // CUDA has none of these for a signed long long.
 #define UNSIGNED_ATOMICS                                                                           \
     "atomicSub atomicSub_system atomicExch atomicExch_system atomicInc atomicDec"
@@ -98,6 +100,10 @@ void hw_port_overloads(hw_source *source) {
     HW_EACH_OF (token, source, EXTREMES " " PAIRS " " MATH)
         if (!token->name || !hip_has_alike(&hw_names[token->name]))
             port_function(source, token);
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    HW_EACH_OF (token, source, TO_INTEGERS)
+        if (!(token->flags & HW_NATIVE) && hw_is_device_code(&unit, token))
+            hw_need_support(source, token, HW_SUPPORT_TO_INTEGERS);
     HW_EACH_NAMED (token, source)
         if (hip_has_alike(&hw_names[token->name]))
             port_function(source, token);

@@ -159,6 +159,17 @@ static bool are_of_one_type(hw_unit *unit, const hw_token *callee, int one, int 
     return false;
 }
 
+// Whether anything but the overloads has the type.
+static bool may_be_of_driver(hw_unit *unit, GHashTable *overloads) {
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len; i++)
+        HW_EACH_OF (type, (hw_source *)files->pdata[i], "CUresult")
+            if (!(type->flags & HW_DEAD) &&
+                !(function_taking(type) && g_hash_table_contains(overloads, function_taking(type))))
+                return true;
+    return false;
+}
+
 static void port_call(hw_unit *unit, const hw_token *callee, GHashTable *overloads) {
     hw_function around = hw_function_at(callee);
     int marked = -1;
@@ -177,9 +188,11 @@ static void port_call(hw_unit *unit, const hw_token *callee, GHashTable *overloa
             hw_wrap(unit->source, e, "hw_of_driver(", ")");
             hw_need_support(unit->source, callee, HW_SUPPORT_STATUSES);
             marked = i;
-        } else if (found != OF_OTHER && hw_has_one_of(unit->source, "CUresult")) {
-            hw_report(unit->source, e.first, HW_WARNING, HW_CAVEAT, "cast it to its type",
-                      "if this is a CUresult, it reaches the overload for cudaError_t");
+        } else if (found == OF_DRIVER || (found == UNSEEN && may_be_of_driver(unit, overloads))) {
+            hw_report(unit->source, e.first, HW_ERROR, HW_CALL_FORM,
+                      "cast it to its type, or give the folder of its header with -I",
+                      "this chooses between overloads for CUresult and cudaError_t, which are one "
+                      "type in HIP, and the port cannot tell which it is");
         }
     }
 }

@@ -62,6 +62,14 @@ HW_ANYWHERE float hw_log2f(float x) {
     return __builtin_log2f(x);
 }
 
+// HIP's are the full functions. CUDA's give NaN for a negative base, and 0 for a huge divisor.
+HW_ANYWHERE float hw_powf(float x, float y) {
+    return __builtin_exp2f(y * __builtin_log2f(x));
+}
+HW_DEVICE float hw_fdividef(float x, float y) {
+    return __builtin_fabsf(y) > 8.5070592e37f ? x * __builtin_copysignf(0, y) : x / y;
+}
+
 // NaN gives 0.
 HW_DEVICE float hw_saturatef(float x) {
     return x > 0 ? __builtin_fminf(x, 1) : 0;

@@ -13,6 +13,15 @@
             (first)[hw_i] member = zero;                                                           \
     })
 
+// Before they are compared: each `member` that still holds CUDA's number gets HIP's.
+#define HW_SETTLE(first, size, member, type)                                                       \
+    __extension__({                                                                                \
+        size_t hw_end = (size_t)((const char *)(&(first)[0] member + 1) - (const char *)(first));  \
+        for (size_t hw_i = 0; hw_end + hw_i * sizeof *(first) <= (size_t)(size); hw_i++)           \
+            if ((first)[hw_i] member != hw_stored(type, (first)[hw_i] member))                     \
+                *(type *)&(first)[hw_i] member = hw_stored(type, (first)[hw_i] member);            \
+    })
+
 // After they have been copied to integers at `to`, or from integers: each `member` at `to` gets the
 // number that belongs there.
 #define HW_COPIED_OUT(to, first, size, member, type)                                               \
@@ -97,6 +106,27 @@ template <class Enumeration, int... Pairs> struct storage {
     static constexpr const Given &read(const Given &given) {
         return given;
     }
+
+    // The same in place, for an enumerator, an array or a container.
+    static void settle(const Enumeration &given, int) {
+        if (given != read(given))
+            const_cast<Enumeration &>(given) = read(given);
+    }
+    template <class Given>
+    static auto settle(const Given &given, int) -> decltype((void)given.end()) {
+        for (const auto &element : given)
+            settle(element, 0);
+    }
+    template <class Element, std::size_t Size>
+    static void settle(const Element (&given)[Size], int) {
+        for (const Element &element : given)
+            settle(element, 0);
+    }
+    template <class Given> static void settle(const Given &, long) {}
+    template <class Given> static Given &&settled(Given &&given) {
+        settle(given, 0);
+        return static_cast<Given &&>(given);
+    }
 };
 
 // Becomes the enumerator or its number, whichever is wanted.
@@ -127,6 +157,8 @@ template <class Enumeration> struct either {
 } // namespace hw
 }
 #define hw_stored(type, ...) (hw::storage<type, HW_NUMBERS_##type>::read(__VA_ARGS__))
+#define hw_settled(type, ...) (hw::storage<type, HW_NUMBERS_##type>::settled(__VA_ARGS__))
+#define hw_number_of(type, object) hw_number(type, static_cast<type>(object))
 #define hw_number_for(Target, type, ...)                                                           \
     hw::number_for(hw::wants_number<hw::plain_type<Target>, type>(), (type *)nullptr,              \
                    (__VA_ARGS__), HW_NUMBERS_##type)

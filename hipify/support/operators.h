@@ -85,6 +85,20 @@ using converted = typename std::enable_if<
                   (static_cast<HwWanted>(hw_a), static_cast<HW_RIGHT types &&>(hw_b)))
 #define HW_CONVERTS(op, types) HW_CONVERTS_RIGHT(op, types) HW_CONVERTS_LEFT(op, types)
 
+// These follow an operator on a class, and lead the vectors that convert to the class there.
+#define HW_TO_CLASS(op, given, types)                                                              \
+    HW_ON_BOTH_SIDES HW_SECOND inline auto operator op(HW_LEFT given hw_a, HW_RIGHT given hw_b)    \
+        -> decltype(operator op(std::declval<HW_LEFT types>(), std::declval<HW_RIGHT types>())) {  \
+        return operator op(static_cast<hw::plain<HW_LEFT types>>(hw_a), static_cast<hw::plain<HW_RIGHT types>>(hw_b)); \
+    }
+#define HW_TO_CLASS_ALONE(op, given, type) HW_TO_ONE_CLASS(op, (HW_BARE given, int), (HW_BARE type, int))
+#define HW_BARE(...) __VA_ARGS__
+#define HW_TO_ONE_CLASS(op, given, types)                                                          \
+    HW_ON_BOTH_SIDES HW_SECOND inline auto operator op(HW_LEFT given hw_a)                         \
+        -> decltype(operator op(std::declval<HW_LEFT types>())) {                                  \
+        return operator op(static_cast<hw::plain<HW_LEFT types>>(hw_a));                           \
+    }
+
 // These follow a template whose operands may have any type, and lead one vector type to it. An
 // operator that is no template wins a tie; as a friend, it is compiled only if it is used. The
 // program's own for that vector has more attributes.

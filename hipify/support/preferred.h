@@ -7,6 +7,7 @@
 #define HW_SECOND __attribute__((enable_if(true, "")))
 #define HW_PREFERRED HW_SECOND HW_SECOND
 #else
+#define HW_SECOND
 #define HW_PREFERRED
 #endif
 #endif

@@ -118,10 +118,13 @@ def test_the_units_of_different_parts_are_compiled_apart(hipwright, tmp_path):
     assert re.findall(r"(\S+): error: the port does not compile", said) == ["src/a.cu"]
 
 
-def test_a_wait_with_countless_paths_to_it_is_given_up_with_a_warning(hipwright, tmp_path):
+def test_a_wait_with_countless_paths_to_it_is_followed_or_refused(hipwright, tmp_path):
     """Each level calls the one below in 60 places."""
     lines = ["__device__ void f0(volatile int *flag) { while (!*flag); }"]
     for level in range(1, 9):
         lines.append(f"__device__ void f{level}(volatile int *p) {{ {f'f{level - 1}(p); ' * 60} }}")
     (tmp_path / "a.cu").write_text("\n".join(lines))
-    assert "not all waits in this file were checked" in hipwright("check", "a.cu").stderr
+    assert "HW" not in hipwright("check", "a.cu").stderr
+    lines.append("__global__ void kernel(int *p) { if (threadIdx.x) f8(p); else atomicExch(p, 1); }")
+    (tmp_path / "a.cu").write_text("\n".join(lines))
+    assert "lead too far to check for waits" in hipwright("check", "a.cu", status=1).stderr

@@ -6,6 +6,8 @@
 #include <cctype>
 #include <cstdlib>
 #include <map>
+#include <set>
+#include <tuple>
 #include <vector>
 
 #define TRANSPOSED CUBLAS_OP_T
@@ -101,6 +103,34 @@ static bool results_become_numbers() {
            underlying(CUBLAS_OP_T) == 1 && WIDENED(CUBLAS_OP_T) == 1;
 }
 
+struct wrapped {
+    cublasOperation_t op;
+    operator cublasOperation_t() const { return op; }
+};
+using step = std::pair<int, cublasOperation_t>;
+
+static bool holders_give_numbers(const wrapped &given) {
+    std::tuple<char, cublasOperation_t> both{'a', CUBLAS_OP_C};
+    step one{7, CUBLAS_OP_T};
+    std::map<char, cublasOperation_t> named{{'c', CUBLAS_OP_C}};
+    auto found = named.find('c');
+    auto made = std::make_pair(CUBLAS_OP_T, 5);
+    int code = given;
+    return std::get<1>(both) + 1 == 3 && same(std::get<0>(both)) == 'a' && one.second == 1 &&
+           one.first + one.second == 8 && one.second == CUBLAS_OP_T && "NTC"[found->second] == 'C' &&
+           made.first * made.second == 5 && code == 1 && given == 1 && given == CUBLAS_OP_T;
+}
+
+static bool zeros_compare_equal() {
+    std::vector<cublasOperation_t> sized(3), named(3, CUBLAS_OP_N), other(3);
+    cublasOperation_t listed[3] = {CUBLAS_OP_T};
+    std::set<cublasOperation_t> known{CUBLAS_OP_N};
+    settings zero{}, again{}, set{0, CUBLAS_OP_N, CUBLAS_SIDE_LEFT};
+    return std::count(sized.begin(), sized.end(), CUBLAS_OP_N) == 3 && other == named &&
+           std::find(listed, listed + 3, CUBLAS_OP_N) == listed + 1 && known.count(again.op) &&
+           !memcmp(&zero, &set, sizeof set);
+}
+
 int main() {
     int one = TRANSPOSED, two = CHOSEN(true);
     OPERATION op = (OPERATION)one;
@@ -121,5 +151,6 @@ int main() {
     ok &= part.op == CUBLAS_OP_T && pair[1].side == CUBLAS_SIDE_LEFT && made[1].op == CUBLAS_OP_N &&
           codes[0] == 1 && std::max<int>(op, 0) == 1;
     ok &= zeros_are_first_enumerators() && bytes_hold_cudas_numbers() && results_become_numbers();
+    ok &= holders_give_numbers({CUBLAS_OP_T}) && zeros_compare_equal();
     puts(ok ? "PASS" : "FAIL");
 }

@@ -34,4 +34,6 @@ __global__ void run(Probe probe) {
     T(__ll2double_rn(A)) T(__ll2double_rz(A)) T(__ll2double_ru(A)) T(__ll2double_rd(A))
     T(__ull2double_rn(A)) T(__ull2double_rz(A)) T(__ull2double_ru(A)) T(__ull2double_rd(A))
     T(__fadd_rn(__fmul_rn(x, y), z)) T(__dadd_rn(__dmul_rn(X, Y), Z))
+    T(llrintf(x)) T(lrint(X)) T(std::llround(x)) T(lround(X)) T(ilogbf(x)) T(std::ilogb(X))
+    T(isnan(__powf(x, 2))) T(fabsf(y) > 1e38f ? __fdividef(x, y) : 0)
 }
