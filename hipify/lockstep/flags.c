@@ -332,9 +332,9 @@ static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token 
 static bool leads_to_setter(hw_unit *unit, const hw_token *site, const hw_token *place,
                             GHashTable *seen, int depth) {
     hw_function function = hw_function_at(site);
-    if (!place || g_hash_table_lookup(seen, place) == function.body.first)
+    if (!place || !g_hash_table_add(seen, g_strdup_printf("%p %.*s", (void *)function.body.first,
+                                                          (int)place->length, place->text)))
         return false;
-    g_hash_table_insert(seen, (void *)place, (void *)function.body.first);
     if (hw_find_release(unit, function.body, place, NULL))
         return true;
     g_autoptr(GArray) calls = callers_of(unit, &function);
@@ -347,7 +347,7 @@ static bool leads_to_setter(hw_unit *unit, const hw_token *site, const hw_token 
 }
 
 static bool has_setter(hw_unit *unit, const hw_token *site, const hw_token *place) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(hw_token_hash, hw_token_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return leads_to_setter(unit, site, place, seen, 0);
 }
 

@@ -118,18 +118,20 @@ static gboolean is_from(void *key G_GNUC_UNUSED, void *file, void *source) {
 static void give_up(hw_lockstep *l, void (*rule)(hw_lockstep *, hw_source *)) {
     hw_source *source = l->unit.source;
     l->unit.work = 0;
-    if (rule == port_locks)
-        hw_refuse_lock(l, source->tokens, "this file's atomic swaps lead too far to check for locks");
-    else if (rule == port_flags)
-        hw_refuse_wait(l, source->tokens, "this file's loops lead too far to check for waits");
+    if (rule == port_locks || rule == port_flags)
+        hw_report(source, source->tokens, HW_ERROR, HW_SPIN_LOCK,
+                  "translate only the sources that you build, or use 'hipwright build'",
+                  "this file's %s lead too far to check for %s",
+                  rule == port_locks ? "atomic swaps" : "loops",
+                  rule == port_locks ? "locks" : "waits");
     else if (rule != port_barriers && !source->options->native_warp)
         each_warp_call(l, source, require_all_lanes);
     g_hash_table_foreach_remove(l->seen, is_from, source);
 }
 
 void hw_port_lockstep(GPtrArray *sources) {
-    static void (*const rules[])(hw_lockstep *, hw_source *) = {port_barriers, port_locks,
-                                                                port_flags, port_meetings, port_latecomers};
+    static void (*const rules[])(hw_lockstep *, hw_source *) = {
+        port_barriers, port_locks, port_flags, port_meetings, port_latecomers};
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(hw_region));
     g_autoptr(GArray) watches = g_array_new(false, false, sizeof(hw_range));
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);

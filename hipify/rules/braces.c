@@ -1,5 +1,4 @@
 // Finds the braces that fill a vector, or something that holds vectors.
-#include "hipify/core/unit.h"
 #include "hipify/rules/initializers.h"
 #include "hipify/rules/rules.h"
 
@@ -8,19 +7,28 @@ typedef struct {
     const hw_token *type;
 } typed;
 
-// Whether `open` starts a list of values, with no stray bracket, that is the same in every build.
-static bool is_braces(const typed *v, const hw_token *open) {
-    if (!hw_is(open, "{") || !open->partner)
-        return false;
-    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
-        if (hw_is(t, ";") || (hw_is_char(t, "()[]") && !t->partner))
-            return false;
-    return !hw_has_directive_inside(v->context->source, open);
+static void port_braces(const typed *v, const hw_token *bounds, const hw_token *open) {
+    hw_port_initializer(v->context, (hw_member){v->type, NULL, bounds}, open);
 }
 
-static void port_braces(const typed *v, const hw_token *bounds, const hw_token *open) {
-    if (is_braces(v, open))
-        hw_port_initializer(v->context, (hw_member){v->type, NULL, bounds}, open);
+// `float4 v = ZERO;`, where the macro stands for braces.
+static void port_macro(const typed *v, const hw_token *name) {
+    const hw_initializers *context = v->context;
+    if (name->kind != HW_IDENTIFIER || name->name || !hw_is_vector_itself(v->type) ||
+        !hw_is_char(hw_is(name + 1, "(") ? hw_next(name + 1) : name + 1, ",;") ||
+        !(context->source->unit_libraries & HW_LIBRARY_DEVICE))
+        return;
+    const GArray *all = hw_definitions_of(context->unit, name);
+    HW_EACH (hw_function, macro, all)
+        if (!macro->is_macro || !hw_is(macro->body.first, "{") || hw_is(macro->body.first + 1, "."))
+            return;
+    g_autofree char *spelled = hw_spelling(v->type);
+    g_autofree char *text =
+        g_strdup_printf("hw_braced<%s> ", hw_names[v->type->name].hip ?: spelled);
+    if (all->len) {
+        hw_insert_before(context->source, name, text);
+        hw_need_support(context->source, name, HW_SUPPORT_VECTORS);
+    }
 }
 
 // A lambda's returns may have another type.
@@ -28,6 +36,8 @@ static void port_returns(const typed *v, const hw_token *body) {
     HW_EACH_IN (t, hw_inside(body))
         if (hw_is(t, "return") && hw_is(t + 1, "{") && hw_function_at(t).body.first == body + 1)
             port_braces(v, NULL, t + 1);
+        else if (hw_is(t, "return") && hw_function_at(t).body.first == body + 1)
+            port_macro(v, t + 1);
 }
 
 // The end of `Name<int>`, or the name itself.
@@ -58,6 +68,8 @@ static void port_declarators(const typed *v) {
             return;
         }
         port_braces(v, t > name + 1 ? name + 1 : NULL, open);
+        if (t == name + 1 && open > t)
+            port_macro(v, open);
         while (t->kind != HW_END && !hw_is_char(t, ",;)}") && !(hw_is(t, "{") && hw_is(t - 1, ")")))
             t = hw_next(t);
     }
@@ -133,49 +145,6 @@ static void port_uses(const hw_initializers *context) {
     }
 }
 
-// The type of a parameter that is passed by value or by reference, or NULL.
-static const hw_token *parameter_type(const hw_function *function, int position) {
-    hw_range parameters[HW_MAX_ARGUMENTS];
-    if (function->is_macro || !function->parameters ||
-        hw_split_arguments(function->parameters, parameters, false) <= position)
-        return NULL;
-    const hw_token *type = parameters[position].first, *last = parameters[position].last;
-    type += hw_is(type, "const");
-    const hw_token *name = type + 1 + hw_is(type + 1, "const");
-    name += hw_is(name, "&");
-    return name >= last || hw_is(name + 1, "=") ? type : NULL;
-}
-
-// `f({1, 2})`, where all definitions of `f` take the same type.
-static void port_argument(const hw_initializers *context, hw_unit *unit, const hw_token *open) {
-    const hw_token *call = hw_parent(open), *type = NULL;
-    hw_range arguments[HW_MAX_ARGUMENTS];
-    if (!call || !hw_is(call, "(") || call[-1].kind != HW_IDENTIFIER)
-        return;
-    int count = hw_split_arguments(call, arguments, false), position = 0;
-    while (position < count && arguments[position].first != open)
-        position++;
-    if (position >= count)
-        return;
-    HW_EACH (hw_function, function, hw_definitions_of(unit, call - 1)) {
-        const hw_token *own = parameter_type(function, position);
-        if (!own || (type && !hw_same(own, type)))
-            return;
-        type = own;
-    }
-    if (type && hw_components(context->aliases, type) != HW_ANY_COMPONENTS &&
-        hw_holds_vector(context, type))
-        port_braces(&(typed){context, type}, NULL, open);
-}
-
-static void port_arguments(const hw_initializers *context) {
-    g_auto(hw_unit) unit = hw_unit_of(context->source);
-    HW_EACH_OF (open, context->source, "{")
-        if (hw_is_char(open - 1, "(,") && open->partner > 1 && !(open->flags & HW_NATIVE) &&
-            !hw_is_exhausted(&unit))
-            port_argument(context, &unit, open);
-}
-
 // HIP's are aliases, which neither follow `struct` nor can be declared ahead.
 static void drop_struct(hw_source *source, const hw_token *type) {
     if (hw_is(type - 1, "struct") && hw_is_vector_itself(type) && !hw_is_char(type + 1, "{:") &&
@@ -193,7 +162,8 @@ void hw_port_vector_braces(hw_source *source) {
     g_autoptr(hw_variables) variables = hw_variables_new();
     g_autoptr(hw_aggregates) aggregates = hw_visible_aggregates(source);
     g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
-    hw_initializers context = {source, aliases, aggregates, variables, holders};
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    hw_initializers context = {source, &unit, aliases, aggregates, variables, holders};
     bool has_any = false;
     g_autoptr(GPtrArray) types = hw_braced_types(source, aliases, aggregates);
     for (guint i = 0; i < types->len; i++) {
@@ -226,5 +196,5 @@ void hw_port_vector_braces(hw_source *source) {
     }
     if (has_any)
         port_uses(&context);
-    port_arguments(&context);
+    hw_port_given_braces(&context);
 }

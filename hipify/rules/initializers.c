@@ -4,10 +4,6 @@
 
 enum { DEEPEST = 32 };
 
-#define NUMBERS                                                                                    \
-    "size_t ptrdiff_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uchar "    \
-    "ushort uint ulong"
-
 typedef struct {
     hw_source *source;
     const hw_token *type;
@@ -334,7 +330,7 @@ static bool is_for_part(const walk *w, hw_member object) {
 // False if the type may be an aggregate that is defined out of sight.
 static bool takes_one_value(const walk *w, const hw_token *type) {
     for (int steps = 0; steps < DEEPEST && type->kind == HW_IDENTIFIER; steps++) {
-        if (hw_is_one_of(type, NUMBERS) ||
+        if (hw_is_one_of(type, HW_NUMBER_TYPES) ||
             hw_is_one_of(type, "dim3 half __half nv_bfloat16 __nv_bfloat16") ||
             hw_aggregate_at(w->context->aggregates, type))
             return true;
@@ -404,6 +400,17 @@ static void port_list(const hw_initializers *context, hw_member object, const hw
     take_parts(&w, object, true);
 }
 
+// Whether `open` starts a list of values, with no stray bracket, that is the same in every build.
+static bool is_list(const hw_source *source, const hw_token *open) {
+    if (!hw_is(open, "{") || !open->partner)
+        return false;
+    for (const hw_token *t = open + 1; t < hw_partner(open); t = hw_next(t))
+        if (hw_is(t, ";") || (hw_is_char(t, "()[]") && !t->partner))
+            return false;
+    return !hw_has_directive_inside(source, open);
+}
+
 void hw_port_initializer(const hw_initializers *context, hw_member object, const hw_token *open) {
-    port_list(context, object, open, 0);
+    if (is_list(context->source, open))
+        port_list(context, object, open, 0);
 }

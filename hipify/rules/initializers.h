@@ -5,10 +5,12 @@
 #define HW_HIPIFY_RULES_INITIALIZERS_H
 
 #include "hipify/core/scopes.h"
+#include "hipify/core/unit.h"
 #include "hipify/rules/vectors.h"
 
 typedef struct {
     hw_source *source;
+    hw_unit *unit;
     GHashTable *aliases;
     hw_aggregates *aggregates;
     hw_variables *variables; // those that hold vectors
@@ -20,5 +22,8 @@ bool hw_holds_vector(const hw_initializers *context, const hw_token *type);
 
 // Ports the list that starts at `open`, for an object of this type and these bounds.
 void hw_port_initializer(const hw_initializers *context, hw_member object, const hw_token *open);
+
+// given_braces.c: the lists that are given to functions and containers.
+void hw_port_given_braces(const hw_initializers *context);
 
 #endif

@@ -15,6 +15,10 @@
     " " HW_BOTH_SIGNS("longlong") " " HW_RANKS("float") " " HW_RANKS("doubl"                       \
                                                                      "e")
 
+#define HW_NUMBER_TYPES                                                                            \
+    "size_t ptrdiff_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uchar "    \
+    "ushort uint ulong"
+
 #define HW_WIDE_VECTORS "double4 long4 ulong4 longlong4 ulonglong4"
 
 // The vector types that a file can name. Free it with g_hash_table_unref.

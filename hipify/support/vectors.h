@@ -47,6 +47,15 @@ template <class Type, class... Given> constexpr Type hw_filled(Given... given) {
         hw::missing<typename std::remove_cv<Type>::type, Given...>::value>::of(given...);
 }
 
+// Stands before a macro that gives the braces of a vector.
+template <class Type> struct hw_braced {
+    Type value;
+    constexpr hw_braced() : value() {}
+    template <class... Given>
+    constexpr hw_braced(Given... given) : value(hw_filled<Type>(given...)) {}
+    constexpr operator Type() const { return value; }
+};
+
 namespace hw {
 template <class Type> struct padding {};
 template <class Type, class... Given>
