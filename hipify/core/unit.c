@@ -217,8 +217,8 @@ static hw_function function_of(const hw_token *open) {
     if (function.name && !hw_qualifier(function.name)) {
         function.is_free = !hw_is_in_class(open);
         const hw_token *owner = function.is_free ? NULL : hw_scope_name(hw_parent(open));
-        function.is_method =
-            owner && !hw_same(owner, function.name) && !hw_is_declared_with(function.name, "friend");
+        function.is_method = owner && !hw_same(owner, function.name) &&
+                             !hw_is_declared_with(function.name, "friend");
     }
     return function;
 }
@@ -335,12 +335,17 @@ static void add_hidden_calls(const hw_unit *unit, const hw_function *function, G
     g_array_sort(calls, by_place);
 }
 
-// The calls that can mean a function, of those that have its name.
-static bool may_call(const hw_token *call, const hw_function *function) {
+bool hw_may_call(hw_unit *unit, const hw_token *call, const hw_function *function) {
     if (hw_is_member_access(call))
         return !function->is_free;
-    const hw_token *body = function->is_method && !hw_qualifier(call) ? hw_function_body(call) : NULL;
-    return !body || !function_of(body).is_free;
+    if (!function->is_method || hw_is(call - 1, "::"))
+        return true;
+    if (unit->last_call.token != call) {
+        const hw_token *body = hw_function_body(call);
+        unit->last_call.token = call;
+        unit->last_call.is_in_free = body && function_of(body).is_free;
+    }
+    return !unit->last_call.is_in_free;
 }
 
 GArray *hw_calls_of(hw_unit *unit, const hw_function *function) {
@@ -354,7 +359,8 @@ GArray *hw_calls_of(hw_unit *unit, const hw_function *function) {
         is_word ? hw_uses_of(unit, function->name) : calls_named(unit, function->name);
     unit->work += uses->len;
     HW_EACH (hw_token *, use, uses)
-        if (!hw_holds(function->body, *use) && (is_word ? hw_function_at(*use).body.first != NULL : may_call(*use, function)))
+        if (!hw_holds(function->body, *use) &&
+            (is_word ? hw_function_at(*use).body.first != NULL : hw_may_call(unit, *use, function)))
             g_array_append_val(calls, *use);
     return calls;
 }
@@ -470,8 +476,9 @@ static const hw_token *find(search *s, hw_range range, const hw_frame *frame) {
             continue;
         HW_EACH (hw_function, callee, hw_definitions_of(s->unit, t))
             if (!callee->is_kernel && (callee->is_macro || hw_arguments_of(t)) &&
-                s->calls_left > 0 && may_call(t, callee) && !is_running(frame, callee) &&
-                s->calls_left-- && find(s, callee->body, &(hw_frame){*callee, t, frame}))
+                s->calls_left > 0 && hw_may_call(s->unit, t, callee) &&
+                !is_running(frame, callee) && s->calls_left-- &&
+                find(s, callee->body, &(hw_frame){*callee, t, frame}))
                 return t;
     }
     return NULL;

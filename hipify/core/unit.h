@@ -13,7 +13,11 @@ typedef struct {
     GHashTable *entries;
     GHashTable *hidden; // see hidden_calls.h: a token to the GArray of functions that it may call
     bool has_all_hidden;
-    size_t work;        // tokens looked at
+    struct {
+        const hw_token *token;
+        bool is_in_free;
+    } last_call; // of hw_may_call, which is asked about each overload
+    size_t work; // tokens looked at
 } hw_unit;
 
 static inline hw_unit hw_unit_of(hw_source *source) {
@@ -61,6 +65,8 @@ const hw_token *hw_use_in(hw_unit *unit, const hw_token *name, hw_range range, b
          use = hw_use_in(unit, name, (hw_range){use + 1, (range).last}, false))
 // The definitions (hw_function) of that name.
 const GArray *hw_definitions_of(hw_unit *unit, const hw_token *name);
+// Whether a call can mean this one of the functions that have its name.
+bool hw_may_call(hw_unit *unit, const hw_token *call, const hw_function *function);
 // The tokens (hw_token *) that call, launch or expand a function, or declare an object of its
 // class.
 GArray *hw_calls_of(hw_unit *unit, const hw_function *function);

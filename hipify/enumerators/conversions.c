@@ -280,6 +280,7 @@ static void add_holders(hw_numbering *c, const hw_source *file, GHashTable *hold
     hw_add_holders(file, holders);
     HW_EACH_NAMED (t, file) {
         const char *enumeration = hw_names[t->name].enumeration;
+        c->has_hidden_values |= enumeration && hw_goes_into_holder(t);
         if (!enumeration || hw_names[t->name].kind != HW_TYPE)
             continue;
         if (t->parent && hw_is(hw_parent(t), "("))
@@ -335,7 +336,7 @@ void hw_port_enumerations(hw_source *source) {
     g_autoptr(GHashTable) takers = g_hash_table_new(hw_token_hash, hw_token_equal);
     g_autoptr(GArray) doubts = g_array_new(false, false, sizeof(doubt));
     g_auto(hw_unit) unit = hw_unit_of(source);
-    hw_numbering c = {source, &unit, outer, wrapped, cast, takers, holders, stored, doubts};
+    hw_numbering c = {source, &unit, outer, wrapped, cast, takers, holders, stored, doubts, false};
     add_file(files, source);
     for (guint i = files->len; i-- > 0;)
         add_holders(&c, files->pdata[i], holders);

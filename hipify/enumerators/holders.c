@@ -127,8 +127,14 @@ static void port_compared(hw_numbering *c, const hw_token *name, const hw_token 
     }
 }
 
+bool hw_goes_into_holder(const hw_token *name) {
+    if (hw_row_of(name)->kind == HW_TYPE)
+        return hw_is(name - 1, "operator") || hw_is_stored_type(name) || hw_is(name + 1, ",");
+    return name->parent && hw_is_one_of(hw_parent(name) - 1, "make_pair make_tuple pair tuple");
+}
+
 void hw_port_holders(hw_numbering *c) {
-    if (hw_is_in_c(c) || !g_hash_table_size(c->holders))
+    if (hw_is_in_c(c) || !c->has_hidden_values)
         return;
     HW_EACH_TOKEN (t, c->source) {
         if (t->kind != HW_IDENTIFIER || t->flags & (HW_DEAD | HW_NATIVE) ||

@@ -19,13 +19,14 @@ typedef struct {
 typedef struct {
     hw_source *source;
     hw_unit *unit;
-    GHashTable *outer;   // a name → its declaration outside any function, or NULL
-    GHashTable *wrapped; // the first tokens of expressions that have been converted
-    GHashTable *cast;    // the enumerations that the file makes from numbers, or numbers of
-    GHashTable *takers;  // the functions and operators with a parameter of such a type
-    GHashTable *holders; // see hw_add_holders
-    GHashTable *stored;  // the enumerations with distinct numbers that hw_is_stored_type finds
-    GArray *doubts;      // values that are compared with something of unknown type
+    GHashTable *outer;      // a name → its declaration outside any function, or NULL
+    GHashTable *wrapped;    // the first tokens of expressions that have been converted
+    GHashTable *cast;       // the enumerations that the file makes from numbers, or numbers of
+    GHashTable *takers;     // the functions and operators with a parameter of such a type
+    GHashTable *holders;    // see hw_add_holders
+    GHashTable *stored;     // the enumerations with distinct numbers that hw_is_stored_type finds
+    GArray *doubts;         // values that are compared with something of unknown type
+    bool has_hidden_values; // some token passes hw_goes_into_holder
 } hw_numbering;
 
 // A member of a standard container that gives an element.
@@ -82,6 +83,7 @@ bool hw_has_distinct_numbers(const char *enumeration);
 bool hw_is_stored_type(const hw_token *type);
 void hw_port_stored_values(hw_numbering *c);
 // holders.c: templates that hold such values.
+bool hw_goes_into_holder(const hw_token *name);
 void hw_port_holders(hw_numbering *c);
 // bytes.c: objects that hold such values, and are cleared, read or written as bytes.
 void hw_port_enumerator_bytes(hw_numbering *c);

@@ -32,24 +32,17 @@ hw_range hw_object_of(const hw_token *member) {
     return operand_before(member - 2);
 }
 
-// Whether a word in a declaration's type is a class that the program defines.
-static bool has_own_class(hw_unit *unit, const hw_token *declared) {
-    const hw_token *type = declared - 1;
-    while (hw_is_one_of(type, "* & const volatile __restrict__"))
-        type--;
-    if (hw_is_one_of(type, "> >>") && hw_template_open(type))
-        type = hw_template_open(type) - 1;
-    HW_EACH (hw_token *, use, hw_uses_of(unit, type))
-        if (hw_is_one_of(*use - 1, "struct class") && hw_is(*use + 1, "{"))
-            return !hw_is_one_of(type, "atomic atomic_ref atomic_flag barrier pipeline");
-    return false;
-}
-
+// The program's own `wait` is taken to be meant, in a file that has nothing of libcu++'s to wait
+// at.
 bool hw_may_be_shared_object(hw_unit *unit, const hw_token *member) {
     if (!(unit->source->unit_libraries & HW_LIBRARY_SHARED_OBJECTS))
         return false;
+    if (hw_file_with(unit, member)->libraries & HW_LIBRARY_SHARED_OBJECTS ||
+        !hw_is_one_of(member, "wait arrive arrive_and_wait producer_acquire consumer_wait"))
+        return true;
     const hw_token *declared = hw_declaration_of(unit, hw_before_subscripts(member - 2));
-    return !declared || hw_is_member_access(member - 2) || !has_own_class(unit, declared);
+    return !hw_definitions_of(unit, member)->len ||
+           (declared && hw_is_declared_with(declared, "atomic atomic_ref barrier pipeline"));
 }
 
 static bool is_used(const hw_token *first, const hw_token *open) {

@@ -449,8 +449,10 @@ static void keep_in_loop(hw_lockstep *l, hw_range loop, const hw_token *site,
 
 // `while (!ready) {}` may call an operator, and `while (!test(flag)) {}` a pointer.
 static void link_objects_in(hw_unit *unit, hw_range loop) {
-    hw_range body = hw_parts_of(loop.first).body;
-    if (body.first && !hw_find_effect(unit, loop))
+    bool has_object = false;
+    HW_EACH_IN (t, loop)
+        has_object |= t->kind == HW_IDENTIFIER && !hw_is(t - 1, "&");
+    if (has_object && hw_parts_of(loop.first).body.first && !hw_find_effect(unit, loop))
         hw_link_hidden_calls(unit);
 }
 
