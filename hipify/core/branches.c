@@ -89,21 +89,57 @@ hw_value hw_value_in_port(const hw_source *source, const hw_token *macro) {
 
 // HIP's headers define these.
 static bool is_headers_hip_macro(const hw_token *token) {
-    return g_str_has_prefix(token->text, "HIP_VERSION") ||
+    return token->kind == HW_IDENTIFIER && (g_str_has_prefix(token->text, "HIP_VERSION") ||
            g_str_has_prefix(token->text, "HIP_INCLUDE_") ||
-           g_str_has_prefix(token->text, "__HIP_ARCH_");
+           g_str_has_prefix(token->text, "__HIP_ARCH_"));
 }
 
 bool hw_is_hip_switch(const hw_token *token) {
     return is_projects_hip_macro(token) && !is_headers_hip_macro(token);
 }
 
+static bool is_compilers_test(const hw_token *token) {
+    return is_compilers_hip_macro(token) || is_headers_hip_macro(token);
+}
+
+// A build with the project's switches off.
+typedef struct {
+    const hw_source *source;
+    bool is_hip, is_device, has_others;
+} trial;
+
+static hw_value look_up_in_trial(const hw_token *macro, const void *context) {
+    const trial *t = context;
+    if (is_compilers_test(macro))
+        return (hw_value){true, t->is_hip ? INT32_MAX : 0};
+    hw_value value =
+        look_up(macro, &(environment){t->source, t->is_device ? NVCC_DEVICE : NVCC_HOST, 0});
+    return value.known ? value : (hw_value){true, t->has_others};
+}
+
+// In `defined(USE_HIP) && defined(__HIP_PLATFORM_AMD__)`, it does not.
+static bool compiler_decides_without_switch(const hw_source *source, const hw_directive *first) {
+    for (const hw_directive *d = first; d && d->kind < HW_ELSE; d = hw_next_branch(source, d))
+        for (int i = 0; i < 4; i++) {
+            hw_value with = hw_evaluate_condition(d->hash, look_up_in_trial,
+                                                  &(trial){source, true, i & 1, i & 2});
+            hw_value without = hw_evaluate_condition(d->hash, look_up_in_trial,
+                                                     &(trial){source, false, i & 1, i & 2});
+            if (with.known != without.known || !with.number != !without.number)
+                return true;
+        }
+    return false;
+}
+
 hw_hip_test hw_hip_test_of(const hw_source *source, const hw_directive *first) {
-    hw_hip_test test = HW_NO_HIP_TEST;
-    HW_EACH_CONDITION_TOKEN (token, source, first)
-        if (is_compilers_hip_macro(token) || is_projects_hip_macro(token))
-            test = MAX(test, hw_is_hip_switch(token) ? HW_TESTS_SWITCH : HW_TESTS_COMPILER);
-    return test;
+    bool has_switch = false, has_compiler = false;
+    HW_EACH_CONDITION_TOKEN (token, source, first) {
+        has_switch |= hw_is_hip_switch(token);
+        has_compiler |= is_compilers_test(token);
+    }
+    if (has_compiler && (!has_switch || compiler_decides_without_switch(source, first)))
+        return HW_TESTS_COMPILER;
+    return has_switch ? HW_TESTS_SWITCH : HW_NO_HIP_TEST;
 }
 
 static hw_hip_test settle_guards(hw_source *source, const hw_directive *first) {

@@ -13,6 +13,12 @@ static const hw_token *end_of_simple(const hw_token *first) {
     return hw_is_char(t, ";:") ? t : MAX(t - 1, first);
 }
 
+// The keyword in `UNROLL for`, `_Pragma("unroll") for` or `REPEAT(i) if`, where `first` is the macro.
+static const hw_token *after_prefix(const hw_token *first) {
+    const hw_token *t = head_of(first) ? hw_next(first + 1) : first + 1;
+    return first->kind == HW_IDENTIFIER && hw_is_one_of(t, "for while do if") ? t : NULL;
+}
+
 // A macro with arguments may stand for the head of a loop.
 static const hw_token *end_of_statement(const hw_token *t, int depth) {
     for (;;) {
@@ -20,6 +26,7 @@ static const hw_token *end_of_statement(const hw_token *t, int depth) {
             return t;
         if (hw_is(t, "{"))
             return t + t->partner;
+        t = after_prefix(t) ?: t;
         if (hw_is(t, "do"))
             return end_of_simple(end_of_statement(t + 1, depth + 1) + 1);
         const hw_token *open = head_of(t);
@@ -52,6 +59,8 @@ static hw_range middle_of(hw_range head) {
 
 hw_parts hw_parts_of(const hw_token *keyword) {
     hw_parts parts = {0};
+    if (after_prefix(keyword))
+        return (hw_parts){.body = hw_statement_at(after_prefix(keyword))};
     bool is_do = hw_is(keyword, "do");
     if (is_do)
         parts.body = hw_statement_at(keyword + 1);

@@ -147,28 +147,32 @@ static void port_copy(hw_numbering *c, const hw_token *call, const GPtrArray *fo
 
 // A member that started as zero must equal one that was given the first enumerator.
 static void port_comparison(hw_numbering *c, const hw_token *call) {
-    g_autoptr(GString) start = g_string_new("(");
-    for (int i = 0; i < 2 && hw_argument_at(call, 2).first; i++) {
-        hw_range object;
-        const hw_token *declared = object_of(c, hw_argument_at(call, i), &object);
-        g_autoptr(GPtrArray) found = declared ? enumerators_of(c, declared) : hw_texts_new();
-        if (found->len && points_to_integers(c, hw_argument_at(call, !i)))
-            refuse(c, call, found->pdata[0]);
-        HW_EACH_TEXT (text, found) {
-            const char *enumeration = enumeration_in(*text);
-            g_autofree char *first = text_of(object), *size = text_of(hw_argument_at(call, 2));
-            if (hw_has_distinct_numbers(enumeration) && strstr(*text, "[]"))
-                refuse(c, call, *text);
-            else if (hw_has_distinct_numbers(enumeration))
-                g_string_append_printf(start, "HW_SETTLE(%s, %s, %.*s, %s), ", first, size,
-                                       (int)(enumeration - 1 - *text), *text, enumeration);
-        }
+    hw_range object, whole = {hw_start_of_postfix(call), call + 1};
+    const hw_token *declared = NULL;
+    int side = 0;
+    for (; side < 2 && !declared; side++)
+        declared = object_of(c, hw_argument_at(call, side), &object);
+    if (!declared || !hw_argument_at(call, 2).first || !hw_function_body(call) ||
+        hw_function_space(call) != HW_HOST_ONLY)
+        return;
+    g_autoptr(GPtrArray) found = enumerators_of(c, declared);
+    g_autofree char *first = text_of(object);
+    g_autoptr(GString) end = g_string_new(NULL);
+    HW_EACH_TEXT (text, found) {
+        const char *enumeration = enumeration_in(*text);
+        const hw_name *zero = hw_has_distinct_numbers(enumeration) ? hw_zero_of(enumeration) : NULL;
+        if ((zero && strstr(*text, "[]")) || points_to_integers(c, hw_argument_at(call, 2 - side)))
+            refuse(c, call, *text);
+        else if (zero)
+            g_string_append_printf(end, ", HW_ZERO_AT(%s, %.*s, %s)", first,
+                                   (int)(enumeration - 1 - *text), *text, zero->hip);
     }
-    hw_range whole = {hw_start_of_postfix(call), hw_partner(call + 1)};
-    if (start->len > 1 && !hw_is(hw_statement_start(call), "HW_SETTLE")) {
-        hw_wrap(c->source, whole, start->str, ")");
-        hw_need_support(c->source, call, HW_SUPPORT_NUMBERS);
-    }
+    if (!end->len)
+        return;
+    g_autofree char *rest = g_strconcat(", ", first, end->str, NULL);
+    hw_replace_range(c->source, whole, "HW_COMPARED(");
+    hw_insert_before(c->source, hw_partner(call + 1), rest);
+    hw_need_support(c->source, call, HW_SUPPORT_NUMBERS);
 }
 
 static void port_bytes(hw_numbering *c, const hw_token *call, int position, bool is_filled) {

@@ -5,13 +5,34 @@
 
 enum { MOST_ALIASES = 4 };
 
+// Whether the token is one of the names in `auto [a, b]`.
+static bool is_bound(const hw_token *t) {
+    const hw_token *open = hw_parent(t);
+    return open && hw_is(open, "[") && hw_is(open - 1 - hw_is_one_of(open - 1, "& &&"), "auto");
+}
+
+// Also of such a name, and of `Type name(value)`, which is not told from a call without the type.
+static const hw_token *declaration_of(hw_numbering *c, const hw_token *use) {
+    const hw_token *declared = hw_typed_declaration(c, use);
+    hw_range before = {hw_function_body(use), use};
+    if (!before.first || hw_is_member_access(use))
+        return declared;
+    before.first = hw_holds(before, declared) ? declared : before.first;
+    for (const hw_token *t; (t = hw_use_in(c->unit, use, before, true)); before.last = t - 1)
+        if (is_bound(t) || (hw_is(t + 1, "(") && hw_conversion_of(c, t - 1)))
+            return t;
+    return declared;
+}
+
 // The enumeration among the template arguments of a variable's type, or NULL.
 static const char *held_by(hw_numbering *c, const hw_token *declared, int depth) {
     const hw_token *type = declared && depth < MOST_ALIASES ? hw_type_before(declared) : NULL;
     if (!type)
         return NULL;
     hw_range text = {hw_is_one_of(type, "> >>") ? hw_template_open(type) : NULL, type};
-    if (hw_is(type, "using"))
+    if (is_bound(declared))
+        text = hw_expression_at(hw_next(hw_parent(declared)) + 1);
+    else if (hw_is(type, "using"))
         text = hw_statement_at(type);
     else if (hw_is(type, "auto") && hw_is_char(declared + 1, "=:"))
         text = hw_expression_at(declared + 2);
@@ -20,7 +41,7 @@ static const char *held_by(hw_numbering *c, const hw_token *declared, int depth)
     HW_EACH_IN (t, text) {
         const char *found = hw_row_of(t)->enumeration ?: hw_named_kind(c, t, 0).enumeration;
         const hw_token *other = found || t < declared ? NULL : hw_typed_declaration(c, t);
-        if (!found && other && other != declared && hw_is_char(t + 1, ".[)"))
+        if (!found && other && other != declared && hw_is_char(t + 1, ".[);"))
             found = held_by(c, other, depth + 1);
         if (found && !hw_is_status(found))
             return found;
@@ -63,14 +84,16 @@ static bool is_number(hw_numbering *c, hw_range e) {
     return hw_becomes_number(c, e);
 }
 
-static void port_part(hw_numbering *c, const hw_token *name, const char *enumeration) {
+// With `is_part`, the name itself may be the enumerator.
+static void port_part(hw_numbering *c, const hw_token *name, const char *enumeration,
+                      bool is_part) {
     hw_range e = part_of(name), whole = hw_surroundings(e);
     const hw_token *member = hw_is(e.last, ")") ? hw_partner(e.last) - 1 : e.last;
-    if (e.first != e.last && !hw_is_one_of(member, "size empty count find begin end data index") &&
+    if ((is_part || e.first != e.last) && !hw_is_one_of(member, "size empty count find begin end data index") &&
         !hw_is_one_of(whole.last + 1, "= += -= ++ --") && !hw_is(whole.first - 1, "&") &&
         !hw_kind_of(c, e, 0).enumeration && is_number(c, whole) &&
         g_hash_table_add(c->wrapped, (void *)e.first))
-        wrap(c, e, "hw_number", enumeration);
+        wrap(c, e, "hw_number_in", enumeration);
 }
 
 // An object of a class that converts to the enumeration.
@@ -127,6 +150,30 @@ static void port_compared(hw_numbering *c, const hw_token *name, const hw_token 
     }
 }
 
+// `std::vector<int> codes(all.begin(), all.end())`, or the same by std::copy or `assign`.
+static void refuse_copy_to_integers(hw_numbering *c, const hw_token *name,
+                                    const hw_token *declared) {
+    const char *enumeration = hw_declared_kind(c, declared, 0).enumeration;
+    const hw_token *open = hw_parent(name);
+    if (!enumeration || hw_is_status(enumeration) || !hw_is_one_of(name + 2, "begin cbegin") ||
+        !open || !hw_is_char(open, "({"))
+        return;
+    const hw_token *callee = open - 1, *target = callee;
+    if (hw_is_one_of(callee, "copy copy_n"))
+        target = hw_argument_at(callee, 2).first;
+    else if (hw_is_one_of(callee, "assign insert"))
+        target = callee - 2;
+    else if (!hw_is(callee - 1, ">"))
+        return;
+    while (target && target < hw_partner(open) && !hw_typed_declaration(c, target))
+        target++;
+    if (target && hw_typed_declaration(c, target) &&
+        hw_declared_kind(c, hw_typed_declaration(c, target), 0).is_integer)
+        hw_report(c->source, name, HW_ERROR, HW_RENUMBERED, "convert them one by one, in a loop",
+                  "these become integers in a template, and a %s has other numbers in ROCm",
+                  enumeration);
+}
+
 bool hw_goes_into_holder(const hw_token *name) {
     if (hw_row_of(name)->kind == HW_TYPE)
         return hw_is(name - 1, "operator") || hw_is_stored_type(name) || hw_is(name + 1, ",");
@@ -140,15 +187,16 @@ void hw_port_holders(hw_numbering *c) {
         if (t->kind != HW_IDENTIFIER || t->flags & (HW_DEAD | HW_NATIVE) ||
             !g_hash_table_contains(c->holders, t) || !hw_holds(hw_function_at(t).body, t))
             continue;
-        const hw_token *declared = hw_typed_declaration(c, t);
+        const hw_token *declared = declaration_of(c, t);
         if (!declared || declared == t)
             continue;
         const char *held = held_by(c, declared, 0);
         const char *converted = hw_conversion_of(c, hw_type_before(declared));
         if (held)
-            port_part(c, t, held);
+            port_part(c, t, held, is_bound(declared));
         else if (converted && !hw_is_status(converted))
             port_object(c, t, converted);
         port_compared(c, t, declared);
+        refuse_copy_to_integers(c, t, declared);
     }
 }

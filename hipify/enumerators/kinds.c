@@ -227,7 +227,12 @@ const hw_token *hw_end_of_unary(const hw_token *first) {
 
 const hw_token *hw_start_of_postfix(const hw_token *last) {
     const hw_token *t = last;
-    while (hw_is_one_of(t - 1, ". -> ::") && (hw_is_word(t - 2) || t[-2].partner < 0)) {
+    while (hw_is_one_of(t - 1, ". -> ::") &&
+           (hw_is_word(t - 2) || t[-2].partner < 0 || hw_qualifier(t))) {
+        if (hw_is_one_of(t - 2, "> >>")) {
+            t = hw_qualifier(t);
+            continue;
+        }
         for (t -= 2; t->partner < 0 &&
                      (t[t->partner - 1].kind == HW_IDENTIFIER || hw_is(t + t->partner - 1, "]"));)
             t += t->partner - 1;
@@ -289,8 +294,9 @@ hw_kind hw_kind_of(hw_numbering *c, hw_range e, int steps) {
     }
     bool has_operator = false;
     for (const hw_token *t = e.first; t <= e.last; t = hw_next(t)) {
-        if (hw_is(t, "static_cast") && hw_template_close(t + 1))
-            t = hw_template_close(t + 1);
+        const hw_token *close = hw_template_close(t + 1);
+        if (close && (hw_is(t, "static_cast") || hw_is(close + 1, "::")))
+            t = close;
         else if (hw_is(t, "?"))
             return hw_kind_of(c, hw_operand_from(t + 1), steps + 1);
         else

@@ -20,8 +20,10 @@ bool hw_is_stored_type(const hw_token *type) {
 static bool is_filled_as_bytes(hw_numbering *c, const hw_token *declared) {
     HW_EACH (hw_token *, use, hw_uses_of(c->unit, declared)) {
         const hw_token *open = hw_parent(*use);
-        if (hw_is(*use - 1, "&") && *use != declared && open && hw_is(open, "(") &&
-            !open[-1].name && hw_typed_declaration(c, *use) == declared)
+        bool is_cast = hw_is(*use - 2, ")") && hw_is(*use - 3, "*");
+        if (hw_is(*use - 1, "&") && *use != declared &&
+            (is_cast || (open && hw_is(open, "(") && !open[-1].name)) &&
+            hw_typed_declaration(c, *use) == declared)
             return true;
     }
     return false;

@@ -158,6 +158,31 @@ static bool retry(hw_lockstep *l, const wait *w, hw_range range) {
     return true;
 }
 
+// `for (...) { while (!ready[j]); work(j); }`: a lane that has to wait leaves the loop, and takes it
+// up again in the same round.
+static bool resume(hw_lockstep *l, const wait *w, hw_range range) {
+    hw_unit *unit = &l->unit;
+    const hw_token *keyword = w->loop.first;
+    hw_range outer = hw_statement_at(range.first);
+    hw_parts parts = hw_parts_of(outer.first);
+    if (!hw_is(outer.first, "for") || parts.condition.first == parts.head.first ||
+        !hw_holds(parts.body, keyword) || !hw_is_one_of(keyword, "while do") || w->gives_up ||
+        outer.last == range.last || hw_find_escape(hw_parts_of(keyword).body) ||
+        hw_find_effect(unit, parts.condition) || !hw_can_repeat(unit, parts.body, keyword) ||
+        hw_find_company(unit, range, HW_WITH_LANES) || outer.first[-1].kind == HW_IDENTIFIER)
+        return false;
+    hw_source *file = hw_file_with(unit, keyword);
+    if ((!(keyword->flags & HW_IN_DIRECTIVE) &&
+         hw_directive_after(file, outer.first - 1) < hw_directive_after(file, outer.first)) ||
+        !hw_add_region(l, (hw_region){HW_RESUMPTION, range, keyword, 64, NULL}))
+        return false;
+    if (g_hash_table_add(l->done, (void *)keyword)) {
+        write_retry(l, w->loop, "HW_RESUME_LATER");
+        hw_wrap(file, outer, "", " HW_IF_RESUMING;");
+    }
+    return true;
+}
+
 // The lanes of the branch that waits go last, if they are not the setters.
 static bool defer(hw_lockstep *l, hw_range range, const hw_token *site, const hw_threads *setters) {
     hw_unit *unit = &l->unit;
@@ -219,7 +244,7 @@ static void port(hw_lockstep *l, const wait *w, hw_range range, const hw_token *
     hw_range waiter = hw_function_at(w->loop.first).body;
     if (is_lock
             ? hw_port_held_lock(l, range, site, hw_spacing_at(unit, w->loop.first, waiter.first))
-            : retry(l, w, range) || defer(l, range, site, is_else ? NULL : setters))
+            : retry(l, w, range) || resume(l, w, range) || defer(l, range, site, is_else ? NULL : setters))
         return;
     if (!w->gives_up && !(is_between_warps && hw_keep_warps_apart(l, site, need)))
         hw_refuse_wait(l, hw_holds(w->loop, site) ? w->loop.first : site,

@@ -48,10 +48,10 @@ static bool is_skipped_by_jump(hw_lockstep *l, const trail *t, const hw_level *l
 
 // Whether all lanes stop at a statement, at something else than the call.
 static bool holds_up_all(hw_unit *unit, const trail *t, hw_range statement) {
-    return hw_find_company(unit, statement, HW_WITH_BLOCK) ||
-           (!hw_parts_of(statement.first).body.first &&
-            hw_find_company(unit, statement, HW_WITH_WARP) &&
-            (hw_is(t->call, "__syncwarp") || !hw_find_like(unit, statement, t->call)));
+    if (hw_parts_of(statement.first).body.first)
+        return hw_find_company(unit, statement, HW_WITH_BLOCK);
+    return hw_find_company(unit, statement, HW_WITH_BLOCK | HW_WITH_WARP) &&
+           (hw_is(t->call, "__syncwarp") || !hw_find_like(unit, statement, t->call));
 }
 
 // A mask that is worked out anew names the lanes that are there.
@@ -61,15 +61,30 @@ static bool keeps_mask(hw_unit *unit, const trail *t, hw_range range) {
            hw_stands_still(unit, range, t->mask, false);
 }
 
+// A macro may stand for a loop's head.
+static bool is_loop(hw_unit *unit, hw_range statement) {
+    if (statement.first->kind == HW_IDENTIFIER && hw_parts_of(statement.first).body.first)
+        HW_EACH (hw_function, macro, hw_definitions_of(unit, statement.first))
+            HW_EACH_IN (t, macro->body)
+                if (macro->is_macro && hw_is_one_of(t, "for while"))
+                    return true;
+    return hw_is_loop(statement);
+}
+
+// Lanes that leave a round early pass none of its later statements.
 static bool can_come_round(hw_unit *unit, const trail *t, hw_range loop, const hw_token *site) {
     hw_parts parts = hw_parts_of(loop.first);
-    if (!parts.body.first || hw_is_one_of(parts.condition.first, "0 false") ||
+    if (!parts.body.first || (parts.condition.first && hw_is_one_of(parts.condition.first, "0 false")) ||
         !keeps_mask(unit, t, loop))
         return false;
     HW_EACH_STATEMENT (each,
-                       (hw_is(parts.body.first, "{") ? hw_inside(parts.body.first) : parts.body))
+                       (hw_is(parts.body.first, "{") ? hw_inside(parts.body.first) : parts.body)) {
+        if (each.last < site && hw_is(each.first, "if") &&
+            hw_ends_in_jump(hw_parts_of(each.first).body))
+            return !hw_find_company(unit, loop, HW_WITH_BLOCK);
         if (!hw_holds(each, site) && holds_up_all(unit, t, each))
             return false;
+    }
     return true;
 }
 
@@ -87,60 +102,86 @@ static bool find_later(hw_unit *unit, const trail *t, const hw_level *level,
     return true;
 }
 
+// The program's own overloads take only a plain mask.
+static void watch_call(hw_lockstep *l, const hw_token *call) {
+    hw_check_call(l, call,
+                  hw_is_member_access(call)                                ? "hw_watched_tile"
+                  : call->name && hw_definitions_of(&l->unit, call)->len &&
+                          !hw_is_one_of(call, HW_GROUP_CALLS) ? "(unsigned)hw_watched"
+                                                                           : "hw_watched",
+                  HW_SUPPORT_LATECOMERS);
+}
+
 typedef struct {
     hw_lockstep *l;
     const hw_token *call;
-    const char *check;
 } watcher;
 
 static bool watch_if_like(hw_unit *unit, const hw_token *token, const hw_frame *frame,
                           const void *data) {
     const watcher *w = data;
     if (!(token->flags & HW_NATIVE) && hw_is_like(unit, token, frame, w->call))
-        hw_check_call(w->l, token, w->check, HW_SUPPORT_LATECOMERS);
+        watch_call(w->l, token);
     return false;
 }
 
-// The block opens before a #pragma, which belongs to the first statement, and may close after an
-// #endif. False if an #if would part its braces.
-static bool make_block(hw_lockstep *l, hw_range range) {
-    hw_source *file = hw_file_with(&l->unit, range.first);
-    HW_EACH (hw_range, other, l->watches)
-        if (hw_holds(*other, range.first) && hw_holds(*other, range.last))
-            return true;
-    hw_range outer = range;
-    if (!(range.first->flags & HW_IN_DIRECTIVE)) {
-        const hw_directive *before = hw_directive_after(file, range.first - 1);
-        outer.first -=
-            before < hw_directive_after(file, range.first) && hw_is(before->hash + 1, "pragma");
-        outer.last += !hw_has_whole_chains(file, outer.first, outer.last);
-        if (!hw_has_whole_chains(file, outer.first, outer.last))
-            return false;
-    }
-    if (outer.first < range.first)
-        hw_insert_after(file, outer.first, " { HW_WATCH_LANES;");
-    if (outer.last > range.last)
-        hw_insert_before(file, outer.last, "} ");
-    hw_wrap(file, range, outer.first < range.first ? "" : "{ HW_WATCH_LANES; ",
-            outer.last > range.last        ? ""
-            : hw_is_char(range.last, ";}") ? " }"
-                                           : "; }");
-    hw_need_support(file, range.first, HW_SUPPORT_LATECOMERS);
-    g_array_append_val(l->watches, range);
-    return true;
+static bool reads_what_is_written(hw_unit *unit, const hw_token *token, const hw_frame *frame,
+                                  const void *data) {
+    if (token->kind != HW_IDENTIFIER || !hw_is(token + 1, "[") || hw_change_of(token))
+        return false;
+    const hw_token *place = hw_place_of(unit, (hw_range){token - hw_is_member_access(token), token}, frame);
+    return place && hw_find_write(unit, *(const hw_range *)data, place);
 }
 
-// The block takes in the rest of the list if it would hide a declaration. Without one, no lane may
-// be missing at all.
-static void watch(hw_lockstep *l, const trail *t, hw_range range, hw_range list) {
-    if (hw_only_merges(&l->unit, t->call, range))
+// Lanes that only wait for each other have something to miss if they pass values through memory.
+static bool has_something_to_miss(hw_unit *unit, const hw_token *call, hw_range range) {
+    return hw_is_one_of(call, "__syncwarp sync")
+               ? hw_find_through_calls(unit, range, reads_what_is_written, &range) != NULL
+               : !hw_only_merges(unit, call, range);
+}
+
+// Ranges that overlap become one.
+static void watch(hw_lockstep *l, const trail *t, hw_range range) {
+    if (!has_something_to_miss(&l->unit, t->call, range))
         return;
-    hw_range block = range;
-    HW_EACH_STATEMENT (each, range)
-        block.last = hw_first_declared(each) ? list.last : block.last;
-    watcher w = {l, t->call, make_block(l, block) ? "hw_watched" : "hw_all_here"};
-    hw_check_call(l, t->call, w.check, HW_SUPPORT_LATECOMERS);
-    hw_find_through_calls(&l->unit, range, watch_if_like, &w);
+    watch_call(l, t->call);
+    hw_find_through_calls(&l->unit, range, watch_if_like, &(watcher){l, t->call});
+    for (guint i = l->watches->len; i--;) {
+        hw_range other = g_array_index(l->watches, hw_watch, i).range;
+        if (other.first <= range.last && range.first <= other.last) {
+            range = (hw_range){MIN(range.first, other.first), MAX(range.last, other.last)};
+            g_array_remove_index(l->watches, i);
+        }
+    }
+    hw_watch added = {range, hw_file_with(&l->unit, range.first)};
+    hw_need_support(added.file, range.first, HW_SUPPORT_LATECOMERS);
+    g_array_append_val(l->watches, added);
+}
+
+// A #pragma or a macro before a loop stays there.
+static void write_watch(const hw_watch *w) {
+    hw_range range = w->range;
+    const hw_token *before = range.first - 1 + MIN(range.first[-1].partner, 0);
+    before -= hw_is(before, "(");
+    if (before->kind == HW_IDENTIFIER && hw_parts_of(before).body.first == range.first)
+        range.first = before;
+    bool is_in_macro = range.first->flags & HW_IN_DIRECTIVE;
+    bool is_alone = hw_is_bare(range) || (is_in_macro && !range.first->parent);
+    const hw_directive *directive = is_in_macro ? NULL : hw_directive_after(w->file, range.first - 1);
+    bool has_directive = directive && directive < hw_directive_after(w->file, range.first) &&
+                         hw_is(hw_directive_after(w->file, range.first)[-1].hash + 1, "pragma");
+    const char *start = is_alone ? " { HW_START_WATCH; " : " HW_START_WATCH; ";
+    g_autofree char *end = g_strconcat(hw_is_char(range.last, ";}") ? "" : ";", " HW_END_WATCH;",
+                                       is_alone ? " }" : "", NULL);
+    g_autofree char *ahead = g_strndup(start, strlen(start) - 1);
+    if (has_directive)
+        hw_insert_after(w->file, range.first - 1, ahead);
+    hw_wrap(w->file, range, has_directive ? "" : start + 1, end);
+}
+
+void hw_write_watches(const hw_lockstep *l) {
+    HW_EACH (hw_watch, each, l->watches)
+        write_watch(each);
 }
 
 // Returns whether lanes that skip the site can get past the level's statements.
@@ -156,17 +197,17 @@ static bool check_level(hw_lockstep *l, trail *t, const hw_level *level, const h
         if (first && hw_find_like(unit, (hw_range){first + 1, statement.last}, t->call))
             last = statement.last;
     }
-    if (hw_is_loop(statement) && t->is_skipped) {
+    if (t->is_skipped && is_loop(unit, statement)) {
         if (!can_come_round(unit, t, statement, site))
-            return hw_is_one_of(parts.condition.first, "0 false");
+            return parts.condition.first && hw_is_one_of(parts.condition.first, "0 false");
         last = statement.last;
     }
     t->is_skipped = t->is_skipped || (!hw_holds(parts.head, site) &&
-                                      !hw_is(statement.first + 1, "constexpr") &&
+                                      statement.first->kind == HW_KEYWORD && !hw_is(statement.first + 1, "constexpr") &&
                                       may_part(l, t, parts.condition));
     bool goes_on = !t->is_skipped || find_later(unit, t, level, &last);
     if (last)
-        watch(l, t, (hw_range){statement.first, last}, level->list);
+        watch(l, t, (hw_range){statement.first, last});
     t->is_skipped = t->is_skipped || is_skipped_by_jump(l, t, level);
     return goes_on;
 }

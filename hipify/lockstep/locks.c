@@ -142,6 +142,8 @@ static bool tries_the_same(hw_unit *unit, hw_range code, const hw_token *site, c
     }
     hw_access access = hw_access_at(unit, site);
     const hw_token *expected = access.expected.first;
+    if (hw_is(site, "atomicExch") && !hw_stands_still(unit, code, hw_argument_at(site, 1), true))
+        return false;
     bool is_reset = !expected || !hw_is_member_access(site);
     HW_EACH_IN (t, code)
         is_reset = is_reset || (hw_same(t, expected) && hw_is(t + 1, "="));

@@ -133,7 +133,7 @@ void hw_port_lockstep(GPtrArray *sources) {
     static void (*const rules[])(hw_lockstep *, hw_source *) = {
         port_barriers, port_locks, port_flags, port_meetings, port_latecomers};
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(hw_region));
-    g_autoptr(GArray) watches = g_array_new(false, false, sizeof(hw_range));
+    g_autoptr(GArray) watches = g_array_new(false, false, sizeof(hw_watch));
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     hw_lockstep l = {.regions = regions, .watches = watches, .done = done, .seen = seen};
@@ -151,5 +151,6 @@ void hw_port_lockstep(GPtrArray *sources) {
         }
     }
     hw_write_regions(&l);
+    hw_write_watches(&l);
     hw_unit_clear(&l.unit);
 }

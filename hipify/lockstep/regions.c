@@ -233,9 +233,16 @@ static void write_region(const hw_region *region) {
         if (last_use_after(each, range) && can_hoist(each, range))
             hoist(region->file, each, start);
     g_autofree char *head = head_of(region);
-    g_string_append_printf(start, "%s { ", head);
+    bool resumes = region->kind == HW_RESUMPTION;
+    g_autofree char *again = g_strdup_printf(" %s { for (;", head);
+    if (resumes) {
+        hw_replace_range(region->file, (hw_range){range.first, range.first + 1}, "{ ");
+        hw_insert_after(region->file, hw_parts_of(range.first).condition.first - 1, again);
+    } else {
+        g_string_append_printf(start, "%s { ", head);
+    }
     g_autofree char *end =
-        g_strconcat(hw_is_char(range.last, ";}") ? " }" : "; }", is_bare ? " }" : "",
+        g_strconcat(hw_is_char(range.last, ";}") ? " }" : "; }", resumes ? " }" : "", is_bare ? " }" : "",
                     gives_result(range) ? " __builtin_unreachable();" : "", NULL);
     hw_wrap(region->file, range, start->str, end);
     hw_need_support(region->file, range.first, HW_SUPPORT_TURNS);
@@ -258,7 +265,7 @@ static bool absorb(hw_lockstep *l, hw_region *region, const hw_region *next) {
     if (is_nested &&
         (next->kind == HW_MEETING || (next->kind == HW_TURNS && next->width < region->width)))
         return false;
-    if (next->kind != region->kind || next->kind >= HW_DEFERRAL ||
+    if (next->kind != region->kind || next->kind >= HW_RESUMPTION ||
         (!is_nested && next->width != region->width)) {
         g_auto(hw_unit) previous = l->unit;
         l->unit = hw_unit_of(next->file);

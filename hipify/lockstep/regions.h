@@ -5,7 +5,7 @@
 #include "hipify/core/edits.h"
 #include "hipify/lockstep/accesses.h"
 
-typedef enum { HW_TURNS, HW_RETRIES, HW_DEFERRAL, HW_MEETING } hw_region_kind;
+typedef enum { HW_TURNS, HW_RETRIES, HW_RESUMPTION, HW_DEFERRAL, HW_MEETING } hw_region_kind;
 
 typedef struct {
     hw_region_kind kind;
@@ -15,10 +15,16 @@ typedef struct {
     hw_source *file;
 } hw_region;
 
+// Statements that look out for latecomers.
+typedef struct {
+    hw_range range;
+    hw_source *file;
+} hw_watch;
+
 typedef struct {
     hw_unit unit;     // of the file that is being read
     GArray *regions;  // hw_region, of all files
-    GArray *watches;  // hw_range: the statements that look out for latecomers
+    GArray *watches;  // hw_watch, of all files
     GHashTable *done; // the tokens that have had their edit or message
     GHashTable *seen; // for hw_is_new: a 64-bit key to the file that was being read
 } hw_lockstep;

@@ -47,5 +47,6 @@ bool hw_are_in_other_warps(hw_threads some, hw_threads others);
 void hw_port_meeting(hw_lockstep *l, const hw_token *call);
 // One that they may skip, and come to later.
 void hw_port_latecomers(hw_lockstep *l, const hw_token *call);
+void hw_write_watches(const hw_lockstep *l);
 
 #endif

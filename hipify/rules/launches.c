@@ -64,8 +64,14 @@ static bool is_dynamic(const hw_token *keyword) {
     return hw_is(t, "extern");
 }
 
-static bool is_static_shared(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
+// The port's own watches and named barriers take some too.
+static bool is_static_shared(hw_unit *unit, const hw_token *token,
                              const hw_frame *frame G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) {
+    if (token->text[0] == '"')
+        return memmem(token->text, token->length, "bar", strlen("bar")) &&
+               memchr(token->text, ',', token->length);
+    if (hw_names[token->name].support == HW_SUPPORT_WARP || hw_is_member_access(token))
+        return hw_file_with(unit, token)->support & HW_SUPPORT_LATECOMERS;
     return hw_is(token, "__shared__") && !is_dynamic(token);
 }
 
@@ -161,6 +167,22 @@ static void spill_launch(limits *l, const hw_token *chevrons) {
     hw_need_support(file, chevrons, HW_SUPPORT_SPILLS);
 }
 
+// A block with more than fits would get an occupancy of 0.
+static void limit_queries(limits *l) {
+    const GPtrArray *files = hw_files_of(&l->unit);
+    for (guint i = 0; i < files->len; i++)
+        HW_EACH_OF (call, files->pdata[i],
+                    "cudaOccupancyMaxActiveBlocksPerMultiprocessor "
+                    "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags "
+                    "cudaOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSizeWithFlags") {
+            hw_range bytes = hw_argument_at(call, 3);
+            if (bytes.first && is_ported(call) && g_hash_table_add(l->done, call)) {
+                hw_wrap(files->pdata[i], bytes, "hw_resident_shared(", ")");
+                hw_need_support(files->pdata[i], call, HW_SUPPORT_SPILLS);
+            }
+        }
+}
+
 static bool spill(limits *l, hw_token *call, const hw_token *kernel, bool is_certain) {
     hw_unit *unit = &l->unit;
     g_autoptr(GPtrArray) launches = large_launches(unit, &kernel);
@@ -174,6 +196,7 @@ static bool spill(limits *l, hw_token *call, const hw_token *kernel, bool is_cer
         hw_need_support(unit->source, call, HW_SUPPORT_SPILLED_ADDRESSES);
     for (guint i = 0; i < launches->len; i++)
         spill_launch(l, launches->pdata[i]);
+    limit_queries(l);
     call->flags |= HW_OWN;
     hw_replace(unit->source, call, "hw_allow_shared");
     hw_need_support(unit->source, call, HW_SUPPORT_SPILLS);

@@ -45,9 +45,15 @@ static GPtrArray *types_for(hw_unit *unit, const hw_operator *o, int position,
     return types;
 }
 
+static bool is_scalar(const hw_token *type) {
+    return type->kind == HW_KEYWORD || hw_is_one_of(type, HW_NUMBER_TYPES);
+}
+
+// One overload takes all scalars.
 static bool has_type(const GPtrArray *types, const hw_token *type, guint count) {
     for (guint i = 0; i < MIN(count, types->len); i++)
-        if (types->pdata[i] && type && hw_same(types->pdata[i], type))
+        if (types->pdata[i] && type &&
+            (hw_same(types->pdata[i], type) || (is_scalar(type) && is_scalar(types->pdata[i]))))
             return true;
     return false;
 }
@@ -106,11 +112,12 @@ static void append_overload(GString *text, const hw_operator *o, const hw_token 
         g_string_append_printf(own, i ? ", %s" : "%s", type->str);
         g_string_append_printf(taken, i ? ", %s" : "%s", (vector ?: type)->str);
     }
-    g_string_append_printf(text, " HW_TO_CLASS%s(%.*s, (%s), (%s))", o->count == 1 ? "_ALONE" : "",
-                           (int)sign->length, sign->text, taken->str, own->str);
-    if (o->count == 2 && is_vector[0] != is_vector[1] && given[is_vector[0]]->kind == HW_KEYWORD)
-        g_string_append_printf(text, " HW_CONVERTS(%.*s, (%s))", (int)sign->length, sign->text,
-                               taken->str);
+    const char *form = o->count == 1                ? "_ALONE"
+                       : is_scalar(given[1])        ? "_AND_SCALAR"
+                       : is_scalar(given[0]) ? "_AFTER_SCALAR"
+                                                    : "";
+    g_string_append_printf(text, " HW_TO_CLASS%s(%.*s, (%s), (%s))", form, (int)sign->length,
+                           sign->text, taken->str, own->str);
 }
 
 void hw_lead_vectors_to(hw_unit *unit, const hw_operator *o, GHashTable *aliases) {

@@ -42,16 +42,31 @@ struct watch {
             set(mark(), waiting | missers, awaited | hw_reduce_or_sync(hw_activemask(), missing));
     }
 
-    bool is_outermost;
-    HW_DEVICE watch() : is_outermost(own().mark != mark()) {
-        if (is_outermost)
-            set(mark(), 0, 0);
-    }
-    HW_DEVICE ~watch() {
-        if (is_outermost)
-            set(0, 0, 0);
+    // Whether the lanes that are here make up whole groups, of at least 4 and of more than `reach`.
+    // Such groups work each for itself, though their mask names the warp.
+    static HW_DEVICE bool has_groups(unsigned reach) {
+        unsigned size = 1u << (32 - __builtin_clz(reach | 3));
+        unsigned here = hw_activemask(), edges = here ^ here << 1;
+        return size < 32 && !(edges & ~(~0u / ~(~0u << size)));
     }
 };
+
+// The lanes that a shuffle reads.
+HW_DEVICE unsigned source(unsigned lane, unsigned width) {
+    return lane - (hw_lane_id() & -width) < width ? 1u << lane : 0;
+}
+HW_DEVICE unsigned source_at(unsigned lane, unsigned width) {
+    return source((hw_lane_id() & -width) | (lane & (width - 1)), width);
+}
+HW_DEVICE unsigned source_across(unsigned flip, unsigned width) {
+    return source(hw_lane_id() ^ flip, width);
+}
+HW_DEVICE unsigned source_below(unsigned delta, unsigned width) {
+    return watch::has_groups(delta) ? 0 : source(hw_lane_id() - delta, width);
+}
+HW_DEVICE unsigned source_above(unsigned delta, unsigned width) {
+    return watch::has_groups(delta) ? 0 : source(hw_lane_id() + delta, width);
+}
 
 struct watched_mask {
     unsigned mask;
@@ -60,43 +75,75 @@ struct watched_mask {
         watch::note(mask, sources, line);
         return mask;
     }
+    HW_DEVICE unsigned for_groups() const { return from(watch::has_groups(0) ? 0 : ~0u); }
     HW_DEVICE operator unsigned() const { return from(~0u); }
+};
+
+#define HW_EACH_SHUFFLE(X)                                                                         \
+    X(shfl, source_at) X(shfl_xor, source_across) X(shfl_up, source_below) X(shfl_down, source_above)
+
+template <class Tile> struct watched_tile {
+    const Tile &tile;
+    watched_mask lanes;
+#define HW_SHUFFLE(name, source)                                                                   \
+    template <class Value> HW_DEVICE Value name(Value value, unsigned lane) const {                \
+        lanes.from(source(lane & 31, lesser<unsigned>(tile.size(), 32)));                          \
+        return tile.name(value, lane);                                                             \
+    }
+    HW_EACH_SHUFFLE(HW_SHUFFLE)
+#undef HW_SHUFFLE
+    HW_DEVICE unsigned ballot(int vote) const { return lanes.for_groups(), tile.ballot(vote); }
+    HW_DEVICE int any(int vote) const { return lanes.from(~0u), tile.any(vote); }
+    HW_DEVICE int all(int vote) const { return lanes.from(~0u), tile.all(vote); }
+    HW_DEVICE void sync() const { lanes.for_groups(), tile.sync(); }
+    HW_DEVICE const watched_tile *operator->() const { return this; }
 };
 
 } // namespace hw
 
-// Until the end of its block, the calls with a watched mask or tile look out for latecomers.
-#ifdef __HIP_DEVICE_COMPILE__
-#define HW_WATCH_LANES hw::watch hw_watch
-#else
-#define HW_WATCH_LANES (void)0
-#endif
-
 HW_DEVICE hw::watched_mask hw_watched(unsigned mask, int line = __builtin_LINE()) {
     return {mask, line};
 }
+// A tile that is an argument.
 template <class Tile, class = decltype(hw::lanes_of(std::declval<Tile>()))>
 HW_DEVICE Tile &&hw_watched(Tile &&tile, int line = __builtin_LINE()) {
     hw::watch::note(hw::lanes_of(tile), ~0u, line);
     return static_cast<Tile &&>(tile);
 }
+// One whose member is called.
+template <class Tile>
+HW_DEVICE hw::watched_tile<Tile> hw_watched_tile(const Tile &tile, int line = __builtin_LINE()) {
+    return {tile, {hw::lanes_of(tile), line}};
+}
+template <class Tile>
+HW_DEVICE hw::watched_tile<Tile> hw_watched_tile(Tile *tile, int line = __builtin_LINE()) {
+    return {*tile, {hw::lanes_of(tile), line}};
+}
 
-// A shuffle misses only the lane that it reads.
 #define HW_SHUFFLE(name, source)                                                                   \
     template <class Value>                                                                         \
-    HW_DEVICE hw::shuffled<Value> name(hw::watched_mask mask, Value value, unsigned given,         \
-                                       int width = 32) {                                           \
-        unsigned own = hw_lane_id(), first = own & -width, lane = given & 31, other = source;      \
-        return name(mask.from(other - first < (unsigned)width ? 1u << other : 0), value, given,    \
-                    width);                                                                        \
+    HW_DEVICE hw::shuffled<Value> hw_##name##_sync(hw::watched_mask mask, Value value,             \
+                                                   unsigned lane, int width = 32) {                \
+        return hw_##name##_sync(mask.from(hw::source(lane & 31, width)), value, lane, width);      \
     }
-HW_SHUFFLE(hw_shfl_sync, first | (lane & (width - 1)))
-HW_SHUFFLE(hw_shfl_up_sync, own - lane)
-HW_SHUFFLE(hw_shfl_down_sync, own + lane)
-HW_SHUFFLE(hw_shfl_xor_sync, own ^ lane)
+HW_EACH_SHUFFLE(HW_SHUFFLE)
 #undef HW_SHUFFLE
+#undef HW_EACH_SHUFFLE
 
+HW_DEVICE unsigned hw_ballot_sync(hw::watched_mask mask, int vote) {
+    return hw_ballot_sync(mask.for_groups(), vote);
+}
+HW_DEVICE void hw_syncwarp(hw::watched_mask mask) {
+    hw_syncwarp(mask.for_groups());
+}
+#endif
+
+// Between these, the calls with a watched mask or tile look out for latecomers.
+#ifdef __HIP_DEVICE_COMPILE__
+#define HW_START_WATCH hw::watch::set(hw::watch::mark(), 0, 0)
+#define HW_END_WATCH hw::watch::set(0, 0, 0)
 #else
-#define HW_WATCH_LANES (void)0
+#define HW_START_WATCH (void)0
+#define HW_END_WATCH (void)0
 #endif
 #endif

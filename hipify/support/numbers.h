@@ -13,14 +13,32 @@
             (first)[hw_i] member = zero;                                                           \
     })
 
-// Before they are compared: each `member` that still holds CUDA's number gets HIP's.
-#define HW_SETTLE(first, size, member, type)                                                       \
+// memcmp, where a member that is still zero equals one with CUDA's first enumerator. The members of
+// objects like `first` follow, each as an HW_ZERO_AT.
+#define HW_COMPARED(a, b, size, first, ...)                                                        \
     __extension__({                                                                                \
-        size_t hw_end = (size_t)((const char *)(&(first)[0] member + 1) - (const char *)(first));  \
-        for (size_t hw_i = 0; hw_end + hw_i * sizeof *(first) <= (size_t)(size); hw_i++)           \
-            if ((first)[hw_i] member != hw_stored(type, (first)[hw_i] member))                     \
-                *(type *)&(first)[hw_i] member = hw_stored(type, (first)[hw_i] member);            \
+        const unsigned long hw_zeros[] = {__VA_ARGS__};                                            \
+        hw_compare(a, b, size, sizeof *(first), hw_zeros, sizeof hw_zeros / sizeof *hw_zeros);     \
     })
+#define HW_ZERO_AT(first, member, zero)                                                            \
+    (unsigned long)((const char *)&(first)[0] member - (const char *)(first)), zero
+
+static inline int hw_byte_at(const void *object, unsigned long at, unsigned long size,
+                             unsigned long step, const unsigned long *zeros, unsigned long count) {
+    const unsigned char *byte = (const unsigned char *)object + at;
+    for (unsigned long i = 0; i < count; i += 2)
+        if (at % step == zeros[i] && at + 4 <= size && !(byte[0] | byte[1] | byte[2] | byte[3]))
+            return (int)zeros[i + 1];
+    return *byte;
+}
+static inline int hw_compare(const void *a, const void *b, unsigned long size, unsigned long step,
+                             const unsigned long *zeros, unsigned long count) {
+    int order = 0;
+    for (unsigned long at = 0; at < size && !order; at++)
+        order = hw_byte_at(a, at, size, step, zeros, count) -
+                hw_byte_at(b, at, size, step, zeros, count);
+    return order;
+}
 
 // After they have been copied to integers at `to`, or from integers: each `member` at `to` gets the
 // number that belongs there.
@@ -67,6 +85,17 @@ constexpr int number(Enumeration *, Enumeration given, Pairs... pairs) {
 }
 template <class Other, class... Pairs> constexpr Other number(const void *, Other given, Pairs...) {
     return given;
+}
+
+template <class Enumeration, class Given, class... Pairs>
+constexpr typename std::enable_if<
+    !std::is_same<typename std::decay<Given>::type, Enumeration>::value, Given &&>::type
+number_in(Enumeration *, Given &&given, Pairs...) {
+    return static_cast<Given &&>(given);
+}
+template <class Enumeration, class... Pairs>
+constexpr int number_in(Enumeration *tag, Enumeration given, Pairs... pairs) {
+    return number(tag, given, pairs...);
 }
 
 template <class Type> using plain_type = typename std::decay<Type>::type;
@@ -123,6 +152,10 @@ template <class Enumeration, int... Pairs> struct storage {
             settle(element, 0);
     }
     template <class Given> static void settle(const Given &, long) {}
+    static const Enumeration &settled(const Enumeration &given) {
+        static const Enumeration first = read(Enumeration());
+        return given == Enumeration() ? first : given;
+    }
     template <class Given> static Given &&settled(Given &&given) {
         settle(given, 0);
         return static_cast<Given &&>(given);
@@ -158,6 +191,7 @@ template <class Enumeration> struct either {
 }
 #define hw_stored(type, ...) (hw::storage<type, HW_NUMBERS_##type>::read(__VA_ARGS__))
 #define hw_settled(type, ...) (hw::storage<type, HW_NUMBERS_##type>::settled(__VA_ARGS__))
+#define hw_number_in(type, ...) hw::number_in((type *)nullptr, (__VA_ARGS__), HW_NUMBERS_##type)
 #define hw_number_of(type, object) hw_number(type, static_cast<type>(object))
 #define hw_number_for(Target, type, ...)                                                           \
     hw::number_for(hw::wants_number<hw::plain_type<Target>, type>(), (type *)nullptr,              \

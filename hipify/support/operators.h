@@ -16,6 +16,10 @@ template <class Type> struct is_hips_vector : std::false_type {};
 template <class Component, unsigned Rank>
 struct is_hips_vector<HIP_vector_type<Component, Rank>> : std::true_type {};
 
+template <class Vector> struct rank_of;
+template <class Component, unsigned Rank>
+struct rank_of<HIP_vector_type<Component, Rank>> : std::integral_constant<unsigned, Rank> {};
+
 template <class Signature> struct operands;
 template <class Left, class Right> struct operands<void(Left, Right)> {
     typedef Left left;
@@ -90,6 +94,20 @@ using converted = typename std::enable_if<
     HW_ON_BOTH_SIDES HW_SECOND inline auto operator op(HW_LEFT given hw_a, HW_RIGHT given hw_b)    \
         -> decltype(operator op(std::declval<HW_LEFT types>(), std::declval<HW_RIGHT types>())) {  \
         return operator op(static_cast<hw::plain<HW_LEFT types>>(hw_a), static_cast<hw::plain<HW_RIGHT types>>(hw_b)); \
+    }
+#define HW_TO_CLASS_AND_SCALAR(op, given, types)                                                   \
+    HW_WITH_SCALAR(op, HW_LEFT given, (HW_VECTOR_LIKE(HW_LEFT given) hw_a, HwScalar hw_b),         \
+                   (static_cast<hw::plain<HW_LEFT types>>(hw_a), hw_b))
+#define HW_TO_CLASS_AFTER_SCALAR(op, given, types)                                                 \
+    HW_WITH_SCALAR(op, HW_RIGHT given, (HwScalar hw_a, HW_VECTOR_LIKE(HW_RIGHT given) hw_b),       \
+                   (hw_a, static_cast<hw::plain<HW_RIGHT types>>(hw_b)))
+#define HW_VECTOR_LIKE(...) const HIP_vector_type<HwComponent, hw::rank_of<__VA_ARGS__>::value> &
+#define HW_WITH_SCALAR(op, Vector, parameters, arguments)                                          \
+    template <class HwComponent, class HwScalar,                                                   \
+              typename std::enable_if<std::is_scalar<HwScalar>::value &&                           \
+                                      std::is_same<HwComponent, decltype(std::declval<Vector>().x)>::value>::type * = nullptr> \
+    HW_ON_BOTH_SIDES auto operator op parameters -> decltype(operator op arguments) {              \
+        return operator op arguments;                                                              \
     }
 #define HW_TO_CLASS_ALONE(op, given, type) HW_TO_ONE_CLASS(op, (HW_BARE given, int), (HW_BARE type, int))
 #define HW_BARE(...) __VA_ARGS__

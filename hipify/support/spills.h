@@ -95,6 +95,12 @@ hipError_t hw_allow_shared(Kernel *kernel, hipFuncAttribute attribute, int bytes
     return hipFuncSetAttribute((const void *)kernel, attribute, bytes);
 }
 
+// What a question about occupancy may count of a block's dynamic shared memory.
+inline size_t hw_resident_shared(size_t bytes) {
+    std::lock_guard<std::recursive_mutex> held(hw::spilling::all().lock);
+    return hw::lesser(bytes, hw::spilling::all().room);
+}
+
 // An `extern __shared__` array, wherever it is. Anything else of its name stays as it is.
 template <class Element> static HW_DEVICE auto hw_spilled(Element (&array)[]) -> Element (&)[] {
     return *(Element(*)[])(hw::device_spill.start ? hw::spill_of_block() : (char *)array);

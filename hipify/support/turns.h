@@ -83,6 +83,12 @@ template <class Tile> HW_DEVICE unsigned lanes_of(const Tile *tile) {
         HW_NOT_YET;                                                                                \
         continue;                                                                                  \
     })
+#define HW_RESUME_LATER                                                                            \
+    __extension__({                                                                                \
+        HW_NOT_YET;                                                                                \
+        break;                                                                                     \
+    })
+#define HW_IF_RESUMING (hw_turns.is_done ? (void)0 : HW_TRY_LATER)
 #define HW_TRY_LATER_AS_WARP (hw_any(!hw_turns.is_done) ? HW_TRY_LATER : (void)0)
 #define HW_LET_OTHERS_PASS (hw_turns.round ? (void)0 : HW_TRY_LATER)
 
