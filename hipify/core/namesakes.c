@@ -6,12 +6,15 @@
 #define MACROS "MASK1 MASK2 HW_ID XCC_ID GETREG_IMMED ADDRESS_SPACE_CONSTANT"
 #define DECLARED                                                                                   \
     "texture safeAtomicAdd safeAtomicMax safeAtomicMin atomicAddNoRet ucharHolder "                \
-    "uchar2Holder"
+    "uchar2Holder ullong"
 
 // clang has read these before the first line, so it is the program's that get other names.
-#define COMPILERS "powi powif __lane_id"
+#define COMPILERS "powi powif __lane_id __lanemask_lt __lanemask_gt __lanemask_eq"
 
-static const char all[] = MACROS " " DECLARED " " COMPILERS;
+// rocRAND's headers declare these, so those are read in the port's first lines too.
+#define OF_RANDOM "d_A1 d_A2 h_A1 h_A2"
+
+static const char all[] = MACROS " " DECLARED " " OF_RANDOM " " COMPILERS;
 
 // Moves `word` on to the next one, and gives its length; 0 at the end.
 static int next_word(const char **word, int length) {
@@ -59,6 +62,13 @@ static void append_each(GString *out, uint64_t namesakes, const char *of_macro, 
             g_string_replace(lines, "@", name, 0);
             g_string_append(out, lines->str);
         }
+}
+
+bool hw_has_namesake_of_random(uint64_t namesakes) {
+    EACH_WORD (word, length, bit)
+        if (namesakes >> bit & 1 && hw_is_one_of(&(hw_token){word, .length = length}, OF_RANDOM))
+            return true;
+    return false;
 }
 
 // A macro may also come from the command line.

@@ -11,6 +11,7 @@ void hw_find_namesakes(hw_source *source);
 
 // The lines that go before HIP's header, and those that go after it.
 void hw_hide_namesakes(GString *out, uint64_t namesakes, const char *newline);
+bool hw_has_namesake_of_random(uint64_t namesakes);
 void hw_free_namesakes(GString *out, uint64_t namesakes, const char *newline);
 
 #endif

@@ -54,6 +54,8 @@ static void append_prologue(GString *out, const hw_source *source) {
     append_support(out, source, source->support & HW_SUPPORT_WARNINGS, newline);
     if (source->needs_runtime)
         g_string_append_printf(out, "#include <" HW_RUNTIME_HEADER ">%s", newline);
+    if (source->unit_libraries & HW_LIBRARY_RAND && hw_has_namesake_of_random(namesakes))
+        g_string_append_printf(out, "#include <hiprand/hiprand_kernel.h>%s", newline);
     hw_free_namesakes(out, namesakes, newline);
     if (hw_support_closure(source->support) & HW_SUPPORT_QUERIES)
         append_settings(out, source->options, newline);

@@ -27,9 +27,16 @@ static const hw_token *find_closer(const hw_token *opener) {
 
 // nvcc also takes a braced list for the size of the grid or the block.
 static void name_braced_sizes(hw_source *source, const hw_token *opener, const hw_token *closer) {
-    for (const hw_token *t = opener + 2; t < closer; t = hw_next(t))
-        if (hw_is(t, "{") && (t == opener + 2 || hw_is(t - 1, ",")))
-            hw_insert_before(source, t, "dim3");
+    static const char *const types[] = {"dim3", "dim3", "size_t"};
+    size_t position = 0;
+    for (const hw_token *t = opener + 2; t < closer; t = hw_next(t)) {
+        t = hw_template_close(t) && hw_template_close(t) < closer ? hw_template_close(t) : t;
+        position += hw_is(t, ",");
+        if (hw_is(t, "{") && position == 3 && t->partner == 1 && hw_is(t - 1, ","))
+            hw_replace_range(source, (hw_range){t, t + 1}, "0");
+        else if (hw_is(t, "{") && position < 3 && (t == opener + 2 || hw_is(t - 1, ",")))
+            hw_insert_before(source, t, types[position]);
+    }
 }
 
 void hw_port_launch_syntax(hw_source *source) {

@@ -33,7 +33,7 @@ static bool is_for_both(const hw_token *name) {
 }
 
 void hw_find_function_templates(hw_source *source) {
-    if (!hw_has_one_of(source, "__host__"))
+    if (!hw_has_one_of(source, "__device__"))
         return;
     HW_EACH_OF (keyword, source, "template") {
         const hw_token *name = hw_is(keyword + 2, ">") ? NULL : function_after(keyword);
@@ -58,14 +58,17 @@ void hw_widen_specialization(hw_source *source, const hw_token *name) {
         hw_insert_after(source, close, " inline");
 }
 
-// Whether there are templates of this name, and all are for both sides.
-static bool has_template_for_both(const hw_source *source, const hw_token *name) {
+// Whether there are templates of this name, and all are for the device, and for the host or not.
+static bool has_templates(const hw_source *source, const hw_token *name, bool for_host) {
     bool is_found = false;
     for (guint i = 0; i < source->related->len; i++) {
         const GPtrArray *heads = ((hw_source *)source->related->pdata[i])->heads;
-        for (guint k = 0; k < heads->len; k++)
-            if (hw_same(heads->pdata[k], name) && !(is_found = is_for_both(heads->pdata[k])))
+        for (guint k = 0; k < heads->len; k++) {
+            const hw_token *head = heads->pdata[k];
+            if (hw_same(head, name) && !(is_found = head_has(head, "__device__") &&
+                                                    head_has(head, "__host__") == for_host))
                 return false;
+        }
     }
     return is_found;
 }
@@ -88,8 +91,11 @@ void hw_port_specializations(hw_source *source) {
         return;
     HW_EACH_OF (keyword, source, "template") {
         const hw_token *name = hw_is(keyword + 2, ">") ? function_after(keyword) : NULL;
-        if (name && !is_for_both(name) && has_plain_head(keyword + 2, name) &&
-            has_template_for_both(source, name))
+        if (!name || is_for_both(name) || !has_plain_head(keyword + 2, name))
+            continue;
+        if (has_templates(source, name, true))
             hw_widen_specialization(source, name);
+        else if (!head_has(name, "__device__ __host__") && has_templates(source, name, false))
+            hw_insert_after(source, keyword + 2, " __device__");
     }
 }

@@ -26,9 +26,9 @@ static const hw_token *declaration_of(hw_numbering *c, const hw_token *use) {
 
 // The enumeration among the template arguments of a variable's type, or NULL.
 static const char *held_by(hw_numbering *c, const hw_token *declared, int depth) {
-    const hw_token *type = declared && depth < MOST_ALIASES ? hw_type_before(declared) : NULL;
-    if (!type)
+    if (!declared || depth == MOST_ALIASES)
         return NULL;
+    const hw_token *type = hw_type_before(declared);
     hw_range text = {hw_is_one_of(type, "> >>") ? hw_template_open(type) : NULL, type};
     if (is_bound(declared))
         text = hw_expression_at(hw_next(hw_parent(declared)) + 1);
@@ -89,7 +89,8 @@ static void port_part(hw_numbering *c, const hw_token *name, const char *enumera
                       bool is_part) {
     hw_range e = part_of(name), whole = hw_surroundings(e);
     const hw_token *member = hw_is(e.last, ")") ? hw_partner(e.last) - 1 : e.last;
-    if ((is_part || e.first != e.last) && !hw_is_one_of(member, "size empty count find begin end data index") &&
+    if ((is_part || e.first != e.last) &&
+        !hw_is_one_of(member, "size empty count find begin end data index") &&
         !hw_is_one_of(whole.last + 1, "= += -= ++ --") && !hw_is(whole.first - 1, "&") &&
         !hw_kind_of(c, e, 0).enumeration && is_number(c, whole) &&
         g_hash_table_add(c->wrapped, (void *)e.first))
@@ -150,6 +151,12 @@ static void port_compared(hw_numbering *c, const hw_token *name, const hw_token 
     }
 }
 
+static void refuse(hw_numbering *c, const hw_token *name, const char *enumeration) {
+    hw_report(c->source, name, HW_ERROR, HW_RENUMBERED, "assign them to the integers one by one",
+              "these become integers in a template, and a %s has other numbers in ROCm",
+              enumeration);
+}
+
 // `std::vector<int> codes(all.begin(), all.end())`, or the same by std::copy or `assign`.
 static void refuse_copy_to_integers(hw_numbering *c, const hw_token *name,
                                     const hw_token *declared) {
@@ -169,9 +176,18 @@ static void refuse_copy_to_integers(hw_numbering *c, const hw_token *name,
         target++;
     if (target && hw_typed_declaration(c, target) &&
         hw_declared_kind(c, hw_typed_declaration(c, target), 0).is_integer)
-        hw_report(c->source, name, HW_ERROR, HW_RENUMBERED, "convert them one by one, in a loop",
-                  "these become integers in a template, and a %s has other numbers in ROCm",
-                  enumeration);
+        refuse(c, name, enumeration);
+}
+
+// `std::tie(a, b) = holder`, where none of those has the enumeration's type.
+static void refuse_tie_to_integers(hw_numbering *c, const hw_token *name, const char *enumeration) {
+    const hw_token *open = hw_is(name - 1, "=") ? hw_partner(name - 2) : NULL;
+    if (!open || !hw_is(open - 1, "tie"))
+        return;
+    for (int i = 0; hw_argument_at(open - 1, i).first; i++)
+        if (!hw_kind_of(c, hw_argument_at(open - 1, i), 0).is_integer)
+            return;
+    refuse(c, name, enumeration);
 }
 
 bool hw_goes_into_holder(const hw_token *name) {
@@ -196,6 +212,8 @@ void hw_port_holders(hw_numbering *c) {
             port_part(c, t, held, is_bound(declared));
         else if (converted && !hw_is_status(converted))
             port_object(c, t, converted);
+        if (held)
+            refuse_tie_to_integers(c, t, held);
         port_compared(c, t, declared);
         refuse_copy_to_integers(c, t, declared);
     }

@@ -51,7 +51,8 @@ static bool is_used(const hw_token *first, const hw_token *open) {
 }
 
 static bool is_zero(hw_range value) {
-    return value.first == value.last && hw_is_one_of(value.first, "0 0u 0U 0ull 0ULL 0.0f");
+    return value.first == value.last &&
+           hw_is_one_of(value.first, "0 0u 0U 0ull 0ULL 0. 0.0 0.f 0.0f");
 }
 
 static hw_access atomic_function(const hw_token *name) {

@@ -74,14 +74,15 @@ static bool is_loop(hw_unit *unit, hw_range statement) {
 // Lanes that leave a round early pass none of its later statements.
 static bool can_come_round(hw_unit *unit, const trail *t, hw_range loop, const hw_token *site) {
     hw_parts parts = hw_parts_of(loop.first);
-    if (!parts.body.first || (parts.condition.first && hw_is_one_of(parts.condition.first, "0 false")) ||
-        !keeps_mask(unit, t, loop))
+    if (!parts.body.first ||
+        (parts.condition.first && hw_is_one_of(parts.condition.first, "0 false")) ||
+        !keeps_mask(unit, t, loop) || hw_find_company(unit, loop, HW_WITH_BLOCK))
         return false;
     HW_EACH_STATEMENT (each,
                        (hw_is(parts.body.first, "{") ? hw_inside(parts.body.first) : parts.body)) {
         if (each.last < site && hw_is(each.first, "if") &&
             hw_ends_in_jump(hw_parts_of(each.first).body))
-            return !hw_find_company(unit, loop, HW_WITH_BLOCK);
+            return true;
         if (!hw_holds(each, site) && holds_up_all(unit, t, each))
             return false;
     }
@@ -104,11 +105,14 @@ static bool find_later(hw_unit *unit, const trail *t, const hw_level *level,
 
 // The program's own overloads take only a plain mask.
 static void watch_call(hw_lockstep *l, const hw_token *call) {
+    bool has_overloads = false;
+    if (!hw_is_one_of(call, HW_GROUP_CALLS))
+        HW_EACH (hw_function, each, hw_definitions_of(&l->unit, call))
+            has_overloads |= !each->is_macro;
     hw_check_call(l, call,
-                  hw_is_member_access(call)                                ? "hw_watched_tile"
-                  : call->name && hw_definitions_of(&l->unit, call)->len &&
-                          !hw_is_one_of(call, HW_GROUP_CALLS) ? "(unsigned)hw_watched"
-                                                                           : "hw_watched",
+                  hw_is_member_access(call) ? "hw_watched_tile"
+                  : has_overloads           ? "(unsigned)hw_watched"
+                                            : "hw_watched",
                   HW_SUPPORT_LATECOMERS);
 }
 
@@ -129,7 +133,8 @@ static bool reads_what_is_written(hw_unit *unit, const hw_token *token, const hw
                                   const void *data) {
     if (token->kind != HW_IDENTIFIER || !hw_is(token + 1, "[") || hw_change_of(token))
         return false;
-    const hw_token *place = hw_place_of(unit, (hw_range){token - hw_is_member_access(token), token}, frame);
+    const hw_token *place =
+        hw_place_of(unit, (hw_range){token - hw_is_member_access(token), token}, frame);
     return place && hw_find_write(unit, *(const hw_range *)data, place);
 }
 
@@ -167,7 +172,8 @@ static void write_watch(const hw_watch *w) {
         range.first = before;
     bool is_in_macro = range.first->flags & HW_IN_DIRECTIVE;
     bool is_alone = hw_is_bare(range) || (is_in_macro && !range.first->parent);
-    const hw_directive *directive = is_in_macro ? NULL : hw_directive_after(w->file, range.first - 1);
+    const hw_directive *directive =
+        is_in_macro ? NULL : hw_directive_after(w->file, range.first - 1);
     bool has_directive = directive && directive < hw_directive_after(w->file, range.first) &&
                          hw_is(hw_directive_after(w->file, range.first)[-1].hash + 1, "pragma");
     const char *start = is_alone ? " { HW_START_WATCH; " : " HW_START_WATCH; ";
@@ -202,9 +208,9 @@ static bool check_level(hw_lockstep *l, trail *t, const hw_level *level, const h
             return parts.condition.first && hw_is_one_of(parts.condition.first, "0 false");
         last = statement.last;
     }
-    t->is_skipped = t->is_skipped || (!hw_holds(parts.head, site) &&
-                                      statement.first->kind == HW_KEYWORD && !hw_is(statement.first + 1, "constexpr") &&
-                                      may_part(l, t, parts.condition));
+    t->is_skipped = t->is_skipped ||
+                    (!hw_holds(parts.head, site) && statement.first->kind == HW_KEYWORD &&
+                     !hw_is(statement.first + 1, "constexpr") && may_part(l, t, parts.condition));
     bool goes_on = !t->is_skipped || find_later(unit, t, level, &last);
     if (last)
         watch(l, t, (hw_range){statement.first, last});
@@ -239,7 +245,8 @@ static void follow(hw_lockstep *l, trail t, const hw_token *site) {
     g_autoptr(GArray) calls = hw_calls_of(unit, &function);
     HW_EACH (hw_token *, each, calls)
         if (!((*each)->flags & HW_NATIVE) && !hw_is_exhausted(unit))
-            follow(l, (trail){t.call, hw_mask_at_call(unit, &function, t.mask, *each), t.is_skipped},
+            follow(l,
+                   (trail){t.call, hw_mask_at_call(unit, &function, t.mask, *each), t.is_skipped},
                    *each);
 }
 

@@ -110,7 +110,7 @@ static const char *provide_carry(context *c, const statement *s, const hw_ptx_po
                       "for speed, pass the carry in a variable",
                       "the carry flag crosses functions, so it is kept in 1 KiB of shared memory");
         c->has_warned |= !(s->keyword->flags & HW_DEAD);
-        return "do { bool &hw_carry = hw::ptx::lasting_carry(); ";
+        return "do { bool &hw_carry = hw_port::ptx::lasting_carry(); ";
     }
     if (body && body != c->carry_home)
         hw_insert_after(c->source, c->carry_home = body, " bool hw_carry = false;");

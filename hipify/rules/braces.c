@@ -153,6 +153,17 @@ static void drop_struct(hw_source *source, const hw_token *type) {
                 "");
 }
 
+// `typename T::vector v = {0};`
+static void port_dependent_zeros(hw_source *source) {
+    HW_EACH_OF (keyword, source, "typename") {
+        const hw_token *name = hw_statement_at(keyword).last - 5;
+        if (hw_is_char(keyword - 1, ";{}") && name > keyword && name->kind == HW_IDENTIFIER &&
+            hw_is(name + 1, "=") && hw_is(name + 2, "{") &&
+            hw_is_one_of(name + 3, "0 0.f 0.0f 0.0") && !(keyword->flags & HW_NATIVE))
+            hw_edit(source, name, hw_end(name), name[2].text, "");
+    }
+}
+
 void hw_port_vector_braces(hw_source *source) {
     if (!(source->unit_libraries & ~HW_FACTS) || !(source->unit_libraries & HW_LIBRARY_VECTORS) ||
         hw_has_suffix(source->name, "c"))
@@ -196,5 +207,6 @@ void hw_port_vector_braces(hw_source *source) {
     }
     if (has_any)
         port_uses(&context);
+    port_dependent_zeros(source);
     hw_port_given_braces(&context);
 }

@@ -1,25 +1,31 @@
-// Conversions that CUDA's types have and HIP's lack: between dim3 and uint3, and to bfloat16 from
-// long long or half, and back to half. hw_converted leaves any other value as it is, so a wrong
-// guess does no harm.
+// Conversions that CUDA's types have and HIP's lack, or make in another way. hw_converted leaves
+// any other value as it is, so a wrong guess does no harm.
 #include "hipify/rules/rules.h"
 
 #include "hipify/core/unit.h"
 #include "hipify/rules/vectors.h"
 
 #define SIZES "dim3 uint3"
-#define HALVES "half __half"
-#define BFLOATS "nv_bfloat16 __nv_bfloat16"
+#define PAIRS "half2 __half2 nv_bfloat162 __nv_bfloat162"
+#define SMALL "char short int8_t uint8_t int16_t uint16_t"
+#define WIDE "long int64_t uint64_t size_t ptrdiff_t"
 #define MAKERS                                                                                     \
     "make_uint3 __float2half __float2half_rn __double2half __float2bfloat16 __float2bfloat16_rn "  \
     "__double2bfloat16"
 
+static const hw_token size = {"dim3", .length = sizeof "dim3" - 1};
+
 static bool are_strangers(const hw_token *a, const hw_token *b) {
     return (hw_is(a, "dim3") && hw_is(b, "uint3")) ||
-           (hw_is_one_of(a, HALVES) && hw_is_one_of(b, BFLOATS));
+           (hw_is_one_of(a, HW_HALVES) && hw_is_one_of(b, HW_BFLOATS));
+}
+
+static bool needs_conversion(const hw_token *given, const hw_token *wanted) {
+    return are_strangers(given, wanted) || are_strangers(wanted, given) ||
+           (hw_is_one_of(given, WIDE) && hw_is_one_of(wanted, HW_BFLOATS));
 }
 
 static const hw_token *type_at(const hw_variables *variables, const hw_token *use) {
-    static const hw_token size = {"dim3", .length = sizeof "dim3" - 1};
     static const hw_token half = {"half", .length = sizeof "half" - 1},
                           bfloat = {"nv_bfloat16", .length = sizeof "nv_bfloat16" - 1},
                           index = {"uint3", .length = sizeof "uint3" - 1};
@@ -33,14 +39,57 @@ static const hw_token *type_at(const hw_variables *variables, const hw_token *us
         return NULL;
     const hw_token *declared =
         hw_is_member_access(use) ? hw_any_variable(variables, use) : hw_variable_at(variables, use);
-    return declared                                ? hw_type_of(variables, declared)
-           : hw_is_one_of(use, "blockDim gridDim") ? &size
-                                                   : NULL;
+    return declared ? hw_type_of(variables, declared)
+           : hw_is_one_of(use, "blockDim gridDim") && hw_is_member_access(use) ? &size
+                                                                               : NULL;
 }
 
-// The type that the value is cast to, or the variable that gets it; or NULL.
-static const hw_token *target_of(hw_range value) {
+static bool is_size_of_launch(hw_range value) {
+    const hw_token *open = hw_parent(value.first), *t = value.first - 1;
+    if (open && hw_is_one_of(open - 1, "cudaLaunchKernel cudaLaunchCooperativeKernel"))
+        return hw_argument_at(open - 1, 1).first == value.first ||
+               hw_argument_at(open - 1, 2).first == value.first;
+    for (int steps = 0; hw_is(value.first - 1, ",") && steps < 64 && !hw_opens_launch(t - 1);
+         steps++) {
+        t += MIN(t->partner, 0) - 1;
+        if (t->kind == HW_END || hw_is_char(t, ",;({"))
+            return false;
+    }
+    return hw_opens_launch(t - 1);
+}
+
+// The type of the parameter that gets the value, if all functions of that name have the same.
+static const hw_token *parameter_for(hw_unit *unit, hw_range value) {
+    const hw_token *open = hw_parent(value.first), *callee = open ? open - 1 : NULL, *type = NULL;
+    if (!open || !hw_is(open, "("))
+        return NULL;
+    if (hw_is(callee, ">") && hw_is(callee - 1, ">>"))
+        while (callee->kind != HW_END && !hw_opens_launch(callee + 1))
+            callee--;
+    hw_range given[HW_MAX_ARGUMENTS];
+    int count = hw_split_arguments(open, given, false), position = 0;
+    while (position < count && given[position].first != value.first)
+        position++;
+    HW_EACH (hw_function, each, hw_definitions_of(unit, callee)) {
+        const hw_token *first = each->is_macro ? NULL : hw_argument_at(each->name, position).first;
+        const hw_token *own = first ? first + hw_is(first, "const") : NULL;
+        if (!own || hw_is(own + 1, "*") || (own == first && hw_is(own + 1, "&")) ||
+            (type && !hw_same(type, own)))
+            return NULL;
+        type = own;
+    }
+    return type && hw_is_one_of(type, SIZES " " HW_HALVES " " HW_BFLOATS) ? type : NULL;
+}
+
+// The type that the value is cast or passed to, or the variable that gets it; or NULL.
+static const hw_token *target_of(hw_unit *unit, hw_range value) {
     const hw_token *before = value.first - 1, *after = value.last + 1;
+    if (hw_is_one_of(after, ", >>") && is_size_of_launch(value))
+        return &size;
+    if (hw_is_char(before, "(,") && hw_is_char(after, ",)") && parameter_for(unit, value))
+        return parameter_for(unit, value);
+    if (hw_is(before, "=") && hw_is_one_of(before - 1, "gridDim blockDim"))
+        return &size;
     if (hw_is(before, ")") && hw_is(before - 2, "("))
         return before - 1;
     if (hw_is(before, "=") && hw_is_char(after, ";,)"))
@@ -66,10 +115,10 @@ static void add_declared(hw_variables *variables, const hw_token *type) {
     }
 }
 
-// A cast from one of a template's types to another.
+// A cast to one of a template's types, from another or from a wide integer.
 static bool is_generic_cast(GHashTable *parameters, const hw_token *given, const hw_token *target) {
-    return g_hash_table_contains(parameters, given) && g_hash_table_contains(parameters, target) &&
-           !hw_same(given, target);
+    return (g_hash_table_contains(parameters, given) || hw_is_one_of(given, WIDE)) &&
+           g_hash_table_contains(parameters, target) && !hw_same(given, target);
 }
 
 // The initializer, the assigned value or all that is in parentheses, around a part of it.
@@ -90,9 +139,10 @@ static hw_range whole_value(hw_range part) {
 }
 
 // Converts `value`, which has the type of `name` or may have it. False if nothing was needed.
-static bool convert(hw_source *source, const hw_variables *variables, GHashTable *parameters,
+static bool convert(hw_unit *unit, const hw_variables *variables, GHashTable *parameters,
                     const hw_token *name, hw_range value, bool is_sure) {
-    const hw_token *target = target_of(value);
+    hw_source *source = unit->source;
+    const hw_token *target = target_of(unit, value);
     bool is_variable = target && hw_has_variable(variables, target);
     const hw_token *wanted = is_variable ? type_at(variables, target) : target;
     // In `dim3 size(index)` the name is not declared yet.
@@ -101,12 +151,9 @@ static bool convert(hw_source *source, const hw_variables *variables, GHashTable
         is_variable = false;
     }
     const hw_token *given = wanted ? type_at(variables, name) : NULL;
-    if (is_sure && given && hw_is(given, "long") && hw_is_one_of(wanted, BFLOATS)) {
-        hw_wrap(source, value, "hw_for_bfloat16(", ")");
-        hw_need_support(source, name, HW_SUPPORT_BFLOAT16);
-        return true;
-    }
-    if (!given || !(are_strangers(given, wanted) || are_strangers(wanted, given) ||
+    bool saturates = given && is_sure && is_variable && hw_is_one_of(wanted, SMALL) &&
+                     hw_is_one_of(given, HW_HALVES " " HW_BFLOATS);
+    if (!given || !(saturates || needs_conversion(given, wanted) ||
                     (is_sure && is_generic_cast(parameters, given, target))))
         return false;
     const char *hip = hw_names[target->name].hip;
@@ -123,7 +170,7 @@ static bool convert(hw_source *source, const hw_variables *variables, GHashTable
 }
 
 // Returns the end of what was converted, or the name.
-static const hw_token *port_value(hw_source *source, const hw_variables *variables,
+static const hw_token *port_value(hw_unit *unit, const hw_variables *variables,
                                   GHashTable *parameters, const hw_token *name) {
     const hw_token *first = hw_start_of_access(name), *after = hw_after_subscripts(name);
     if (!first || name->flags & HW_NATIVE)
@@ -131,102 +178,58 @@ static const hw_token *port_value(hw_source *source, const hw_variables *variabl
     hw_range value = {first - (hw_is(first - 1, "*") && hw_is_char(first - 2, "=({")),
                       hw_is(after, "(") && after->partner ? hw_partner(after) : after - 1};
     if (hw_is_one_of(value.last + 1, ". -> (") ||
-        convert(source, variables, parameters, name, value, true))
+        convert(unit, variables, parameters, name, value, true))
         return name;
     hw_range whole = whole_value(value);
     return (whole.first != value.first || whole.last != value.last) &&
-                   convert(source, variables, parameters, name, whole, false)
+                   convert(unit, variables, parameters, name, whole, false)
                ? whole.last
                : name;
 }
 
-// The last word of the type that a variable, a member or a function's result is declared with.
-static const hw_token *declared_type(hw_unit *unit, const hw_token *name) {
-    const hw_token *declared = hw_declaration_of(unit, name),
-                   *type = declared ? declared - 1 : NULL;
-    while (type && hw_is_one_of(type, "* & const volatile __restrict__ __restrict"))
-        type--;
-    return type && hw_is(type, ",") ? hw_statement_start(type) : type;
+// `pair = {low, high}` could mean several of HIP's assignments.
+static void name_assigned_braces(hw_source *source, const hw_variables *variables,
+                                 const hw_token *name) {
+    const hw_token *sign = hw_after_subscripts(name);
+    const hw_token *type = hw_is(sign, "=") && hw_is(sign + 1, "{") && !hw_is_declaration(name)
+                               ? type_at(variables, name)
+                               : NULL;
+    if (type && type->name && hw_is_one_of(type, PAIRS " " HW_HALVES " " HW_BFLOATS) &&
+        !(name->flags & HW_NATIVE))
+        hw_insert_before(source, sign + 1, hw_names[type->name].hip);
 }
 
-// Whether a value may be a half or a bfloat16: its type is none of the plain ones.
-static bool may_be_narrow(hw_unit *unit, hw_range value, int depth) {
-    value = hw_without_parentheses(value);
-    if (depth > 4 || value.last < value.first)
-        return false;
-    for (const hw_token *t = value.first + 1; t < value.last; t = hw_next(t))
-        if (hw_is_char(t, "+-*/"))
-            return may_be_narrow(unit, (hw_range){value.first, t - 1}, depth + 1) &&
-                   may_be_narrow(unit, (hw_range){t + 1, value.last}, depth + 1);
-    const hw_token *name = value.last;
-    while (name->partner < 0 && hw_partner(name) > value.first)
-        name = hw_partner(name) - 1;
-    if (hw_is_one_of(name, HALVES " " BFLOATS))
-        return true;
-    if (name->name && !(name->flags & HW_OWN))
-        return hw_names[name->name].library & (HW_LIBRARY_HALF | HW_LIBRARY_BF16);
-    if (hw_is_member_access(name) && hw_is_char(name, "xy"))
-        return may_be_narrow(unit, (hw_range){value.first, name - 2}, depth + 1);
-    const hw_token *type = declared_type(unit, name);
-    if (type && hw_is(type, "auto"))
-        return may_be_narrow(unit, hw_expression_at(hw_declaration_of(unit, name) + 2), depth + 1);
-    if (!type || type->kind != HW_IDENTIFIER)
-        return false;
-    const hw_token *aliased = type->name ? NULL : declared_type(unit, type);
-    if (aliased && hw_is(aliased, "using"))
-        return may_be_narrow(unit, hw_expression_at(aliased + 3), depth + 1);
-    if (type->name || aliased)
-        return may_be_narrow(unit, (hw_range){type, type}, depth + 1);
-    return !hw_is_vector_itself(type) && !hw_is_one_of(type, HW_NUMBER_TYPES);
+static void add_variables(hw_variables *variables, hw_source *source, const char *types) {
+    HW_EACH_OF (type, source, types)
+        if (!(type->flags & (HW_NATIVE | HW_OWN)))
+            add_declared(variables, type);
 }
 
-// `(unsigned char)value` or `static_cast<short>(value)`. hw_saturated leaves other types alone.
-static void saturate_casts(hw_source *source) {
-    g_auto(hw_unit) unit = hw_unit_of(source);
-    HW_EACH_OF (last, source, "char short int8_t uint8_t int16_t uint16_t") {
-        const hw_token *first = last - hw_is_one_of(last - 1, "signed unsigned");
-        bool is_named = hw_is(first - 2, "static_cast") && hw_is(last + 2, "(");
-        if (last->flags & HW_NATIVE || hw_is(first - 2, "sizeof") ||
-            !(is_named || (hw_is(first - 1, "(") && hw_is(last + 1, ")"))))
-            continue;
-        const hw_token *start = last + 2, *after = hw_next(start);
-        while (!is_named && (after->partner > 0 ? !hw_is(after, "{") : hw_is_one_of(after, ". ->")))
-            after = after->partner ? hw_next(after) : after + 2;
-        hw_range value = hw_without_parentheses((hw_range){start, after - 1});
-        if (!(start->kind == HW_IDENTIFIER || hw_is(start, "(")) ||
-            hw_is_one_of(after, "++ -- :: <") || hw_is_word(after) ||
-            hw_is(value.first, "hw_saturated") || !may_be_narrow(&unit, value, 0))
-            continue;
-        g_autofree char *call =
-            g_strdup_printf("hw_saturated<%.*s%s%.*s>(", first < last ? (int)first->length : 0,
-                            first->text, first < last ? " " : "", (int)last->length, last->text);
-        hw_wrap(source, value, call, ")");
-        hw_need_support(source, start,
-                        (source->unit_libraries & HW_LIBRARY_BF16 ? HW_SUPPORT_BFLOAT16 : 0) |
-                            HW_SUPPORT_HALF);
-    }
+static bool has_small_integers(hw_unit *unit) {
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len; i++)
+        if (hw_has_one_of(files->pdata[i], "int8_t uint8_t"))
+            return true;
+    return false;
 }
 
 void hw_port_conversions(hw_source *source) {
-    if (!(source->unit_libraries & HW_LIBRARY_DEVICE) || hw_has_suffix(source->name, "c"))
+    uint64_t libraries = source->unit_libraries;
+    bool has_halves = libraries & (HW_LIBRARY_HALF | HW_LIBRARY_BF16);
+    if (!(libraries & HW_LIBRARY_DEVICE) || hw_has_suffix(source->name, "c") ||
+        !(has_halves || hw_has_one_of(source, "uint3 make_uint3 " HW_BFLOATS)))
         return;
-    bool has_strangers =
-        source->unit_libraries & HW_LIBRARY_BF16 || hw_has_one_of(source, "uint3 " BFLOATS);
-    if (!has_strangers && !(source->unit_libraries & HW_LIBRARY_HALF))
-        return;
+    g_auto(hw_unit) unit = hw_unit_of(source);
     g_autoptr(hw_variables) variables = hw_variables_new();
-    HW_EACH_OF (type, source, SIZES " " HALVES " " BFLOATS)
-        if (!(type->flags & (HW_NATIVE | HW_OWN)))
-            add_declared(variables, type);
-    if (source->unit_libraries & HW_LIBRARY_HALF && source->unit_libraries & HW_LIBRARY_NVCC)
-        saturate_casts(source);
-    if (!has_strangers)
-        return;
-    HW_EACH_OF (type, source, "long")
-        if (hw_is(type - 1, "long") && !(type->flags & HW_NATIVE))
-            add_declared(variables, type);
+    add_variables(variables, source, SIZES " " PAIRS " " HW_HALVES " " HW_BFLOATS);
+    if (has_halves)
+        add_variables(variables, source, SMALL);
+    if (has_halves && libraries & HW_LIBRARY_NVCC)
+        hw_saturate_casts(source);
+    if (libraries & HW_LIBRARY_BF16)
+        add_variables(variables, source, WIDE);
     g_autoptr(GHashTable) parameters = g_hash_table_new(hw_token_hash, hw_token_equal);
-    if (source->unit_libraries & HW_LIBRARY_BF16)
+    if (libraries & HW_LIBRARY_BF16 || (has_halves && has_small_integers(&unit)))
         hw_add_template_parameters(source, parameters);
     if (g_hash_table_size(parameters) > 1)
         HW_EACH_TOKEN (type, source)
@@ -236,9 +239,10 @@ void hw_port_conversions(hw_source *source) {
     HW_EACH_TOKEN (token, source)
         if (token->kind == HW_IDENTIFIER &&
             (!done || token > done || hw_parent(token) != hw_parent(done)) &&
-            (hw_has_variable(variables, token) || hw_is_one_of(token, "blockDim gridDim") ||
+            (hw_has_variable(variables, token) ||
              (hw_is(token + 1, "(") && hw_is_one_of(token, "dim3 " MAKERS)))) {
-            const hw_token *end = port_value(source, variables, parameters, token);
+            name_assigned_braces(source, variables, token);
+            const hw_token *end = port_value(&unit, variables, parameters, token);
             done = end > token ? end : done;
         }
 }

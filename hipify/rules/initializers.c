@@ -61,7 +61,7 @@ static void add_zeros(const vector *v, const hw_token *last, int given) {
 // Has the compiler make the vector. One with a single component needs that too, since its
 // constructor is explicit.
 static void fill(const vector *v, hw_range values) {
-    if (!(v->source->unit_libraries & HW_LIBRARY_DEVICE))
+    if (!(v->source->unit_libraries & (HW_LIBRARY_DEVICE | HW_LIBRARY_HALF)))
         return;
     const char *name = hw_names[v->type->name].hip;
     g_autofree char *spelled = hw_spelling(v->type);
@@ -115,6 +115,21 @@ static void port_named(const vector *v, const hw_token *open) {
         fill(v, (hw_range){open + 4, last});
 }
 
+// `{0}` suits any type, but HIP's constructor from one number is explicit.
+static void port_generic_zero(const vector *v, const hw_token *open) {
+    g_autofree char *type = hw_spelling(v->type);
+    if (hw_is(open - 1, "=") && hw_is_declaration(open - 2) &&
+        !(open->parent && hw_is(hw_parent(open), "(")))
+        hw_edit(v->source, open, hw_end(open - 2), open->text, "");
+    else if (hw_is_char(open - 1, "={,(") || hw_is(open - 1, "return"))
+        hw_insert_before(v->source, open, type);
+}
+
+static bool is_zero(hw_range value) {
+    return value.first == value.last && g_ascii_isdigit(*value.first->text) &&
+           g_ascii_strtod(value.first->text, NULL) == 0;
+}
+
 // Anything but a number may be a whole vector, or a macro for several values, and an alias may be
 // no vector after all. The compiler knows.
 static void port_single(const vector *v, const hw_token *open) {
@@ -140,11 +155,19 @@ static void port_single(const vector *v, const hw_token *open) {
         fill_pack(v, (hw_range){open + 1, last - 1});
         return;
     }
+    if (given == 1 && v->components == HW_ANY_COMPONENTS && is_zero(value_at(open + 1))) {
+        port_generic_zero(v, open);
+        return;
+    }
     if (!given || given >= MAX(v->components, 2) ||
         (v->components == HW_ANY_COMPONENTS &&
          (given > 1 || !may_be_padded(value_at(open + 1), v->type))))
         return;
-    if (only_numbers && hw_is_vector_itself(v->type) && v->components > 1)
+    // In the argument of a macro, a comma would start another.
+    bool may_be_in_macro = given == 1 && open->parent && hw_is(hw_parent(open), "(") &&
+                           !hw_is_char(open - 1, "(,") &&
+                           v->source->unit_libraries & HW_LIBRARY_DEVICE;
+    if (only_numbers && hw_is_vector_itself(v->type) && v->components > 1 && !may_be_in_macro)
         add_zeros(v, last, given);
     else
         fill(v, (hw_range){open + 1, last});
@@ -382,6 +405,13 @@ static void port_list(const hw_initializers *context, hw_member object, const hw
     int components = hw_components(context->aliases, object.type);
     if (components && !object.bounds) {
         port_single(&(vector){context->source, object.type, components}, open);
+        return;
+    }
+    if (components == HW_ANY_COMPONENTS && open->partner == 2 && is_zero(hw_inside(open)) &&
+        !hw_is(object.type + 1, "<")) {
+        g_autofree char *start =
+            g_strdup_printf("%.*s{", (int)object.type->length, object.type->text);
+        hw_wrap(context->source, hw_inside(open), start, "}");
         return;
     }
     walk trial = {context, open, value_at(open + 1), open, depth, .is_trial = true}, w = trial;

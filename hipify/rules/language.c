@@ -1,4 +1,5 @@
 // What HIP defines differently from CUDA in the language itself, or does not include.
+#include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
 
 // HIP's second argument is not a number of blocks, and its macro splits at every comma. The
@@ -83,18 +84,36 @@ static void include_what_comes_along(hw_source *source) {
     }
 }
 
-// HIP's threadIdx and blockIdx have the members of a uint3, but are none.
-static bool is_whole_index(const hw_token *token) {
-    return hw_is_char(token + 1, ";,)}") &&
-           (hw_is_char(token - 1, "=(,{") || hw_is(token - 1, "return")) &&
-           !hw_is(token - 3, "dim3") &&
-           !hw_is_one_of(token - 2, "dim3 decltype sizeof hw_index_of") &&
-           hw_function_space(token) != HW_HOST_ONLY;
+// Whether one of the unit's operators takes a dim3.
+static bool has_operator_on_sizes(hw_source *source) {
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    const GPtrArray *files = hw_files_of(&unit);
+    for (guint i = 0; i < files->len; i++)
+        HW_EACH_OF (type, files->pdata[i], "dim3")
+            if (type->parent && hw_is(hw_parent(type) - 2, "operator"))
+                return true;
+    return false;
 }
 
+// HIP's threadIdx and its like have the members of a uint3 or a dim3, but are none. An operand gets
+// the very type, or HIP's operators would take it for a scalar.
 static void port_whole_index(hw_source *source, const hw_token *token) {
-    hw_insert_before(source, token, "hw_index_of(");
-    hw_insert_after(source, token, ")");
+    bool is_size = hw_is_one_of(token, "blockDim gridDim");
+    bool is_operand = hw_is_one_of(token - 1, "+ - * / % == != += -= *=") ||
+                      hw_is_one_of(token + 1, "+ - * / % == !=");
+    if (!(is_operand || hw_is_char(token + 1, ";,)}:")) ||
+        !(hw_is_one_of(token - 1, "= ( , { ? : return + - * / % == != += -= *=")) ||
+        hw_is_one_of(token + 1, ". ->") || hw_is(token - 3, "dim3") ||
+        hw_is_one_of(token - 2, "dim3 decltype sizeof hw_index_of hw_size_of") ||
+        hw_function_space(token) == HW_HOST_ONLY || hw_nearest_declaration(token))
+        return;
+    const char *type = !is_operand                                ? NULL
+                       : is_size && has_operator_on_sizes(source) ? "dim3"
+                                                                  : "uint3";
+    g_autofree char *start =
+        g_strconcat(type ?: "", type ? "(" : "",
+                    is_size && (!type || *type == 'd') ? "hw_size_of(" : "hw_index_of(", NULL);
+    hw_wrap(source, (hw_range){token, token}, start, type ? "))" : ")");
     hw_need_support(source, token, HW_SUPPORT_VECTORS);
 }
 
@@ -153,13 +172,23 @@ static void port_device_language(hw_source *source) {
     hw_port_extensions(source);
     if (source->has_warps_apart)
         port_x_of_threads(source);
-    HW_EACH_OF (token, source, "threadIdx blockIdx")
-        if (!(token->flags & HW_NATIVE) && is_whole_index(token))
+    HW_EACH_OF (token, source, "threadIdx blockIdx blockDim gridDim")
+        if (!(token->flags & HW_NATIVE) && !hw_is(token + 1, "."))
             port_whole_index(source, token);
     hw_mark_member_templates(source, false);
 }
 
+// ROCm's handles for these point to void, which neither follows `struct` nor is declared ahead.
+static void drop_struct_of_handles(hw_source *source) {
+    HW_EACH_OF (name, source,
+                "cublasContext cublasLtContext cusolverDnContext cusolverSpContext cusparseContext")
+        if (name->name && hw_is(name - 1, "struct") && !(name->flags & HW_OWN))
+            hw_edit(source, name, name[-1].text,
+                    hw_is(name + 1, ";") ? hw_end(name + 1) : name->text, "");
+}
+
 void hw_port_language(hw_source *source) {
+    drop_struct_of_handles(source);
     port_attributes(source);
     if (source->unit_libraries & (HW_LIBRARY_THRUST | HW_LIBRARY_CUB))
         include_what_comes_along(source);

@@ -177,7 +177,7 @@ static bool defer_type(hw_unit *unit, const hw_token *token, const hw_name *name
         return false;
     g_autofree char *message = g_strdup_printf("'%s' has no counterpart in ROCm", name->cuda);
     g_autofree char *type =
-        g_strdup_printf("hw::absent_type<%uU /* %s */>", g_str_hash(name->cuda), name->cuda);
+        g_strdup_printf("hw_port::absent_type<%uU /* %s */>", g_str_hash(name->cuda), name->cuda);
     hw_replace(unit->source, token, type);
     hw_need_support(unit->source, token, HW_SUPPORT_ABSENT);
     hw_report_stopper(unit->source, token, HW_NO_COUNTERPART, name->note, message);

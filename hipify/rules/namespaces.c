@@ -32,10 +32,13 @@ const hw_token *hw_port_namespace(hw_source *source, const hw_token *token) {
     // Many projects have a namespace `cuda` of their own, or open `cub` inside another.
     bool is_doubtful = g_str_equal(outer->cuda, "cuda");
     // What is left here with a qualifier is Thrust's, under an alias.
-    if (is_doubtful && hw_qualifier(token) && source->unit_libraries & HW_LIBRARY_THRUST)
+    if (is_doubtful && hw_qualifier(token) && source->unit_libraries & HW_LIBRARY_THRUST) {
         hw_replace(source, token, "hip");
+        return token;
+    }
     if (!is_namespace_use(token) || (token->flags & HW_NATIVE && outer->support) ||
-        (is_doubtful && !(source->unit_libraries & (HW_LIBRARY_LIBCUDACXX | HW_LIBRARY_CUB))))
+        (is_doubtful && !(source->unit_libraries & (HW_LIBRARY_LIBCUDACXX | HW_LIBRARY_CUB |
+                                                    HW_LIBRARY_THRUST | HW_LIBRARY_CG))))
         return token;
     // Renamed, `namespace cub = hipcub;` would define that namespace a second time.
     if (hw_is(token - 1, "namespace") && hw_is(token + 1, "=") && outer->hip &&
@@ -48,6 +51,8 @@ const hw_token *hw_port_namespace(hw_source *source, const hw_token *token) {
         row = outer, last = token;
     if (is_doubtful && row == outer)
         return token;
+    if (is_doubtful && !(source->unit_libraries & (HW_LIBRARY_LIBCUDACXX | HW_LIBRARY_CUB)))
+        hw_need_support(source, token, HW_SUPPORT_BROUGHT);
     hw_token whole = *token;
     whole.length = hw_end(last) - token->text;
     hw_token context[] = {token[-2], token[-1], whole};

@@ -105,7 +105,9 @@ void hw_port_overloads(hw_source *source) {
         if (!(token->flags & HW_NATIVE) && hw_is_device_code(&unit, token))
             hw_need_support(source, token, HW_SUPPORT_TO_INTEGERS);
     HW_EACH_NAMED (token, source)
-        if (hip_has_alike(&hw_names[token->name]))
+        if (hip_has_alike(&hw_names[token->name]) ||
+            (g_str_has_suffix(hw_names[token->name].cuda, "_block") &&
+             hw_declares_global_function(token)))
             port_function(source, token);
         else if (g_str_has_suffix(hw_names[token->name].cuda, "_block") &&
                  !(token->flags & HW_NATIVE))

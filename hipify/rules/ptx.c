@@ -225,7 +225,7 @@ static void write_finish(writer *w) {
 
 static void write_operand(writer *w, char letter, int index) {
     if (letter == 'k') {
-        g_string_append_printf(w->out, "hw::matrix::%s", w->in.types[index]);
+        g_string_append_printf(w->out, "hw_port::matrix::%s", w->in.types[index]);
         return;
     }
     if (letter == 'z' && index >= w->count) {
@@ -302,7 +302,7 @@ static const char *fixed_text(writer *w, char letter) {
 
 // Without a count of threads it is for the whole block, whatever its number.
 static void write_barrier(writer *w) {
-    g_string_append(w->out, w->count < 2 ? "__syncthreads(" : "hw::barrier_sync(");
+    g_string_append(w->out, w->count < 2 ? "__syncthreads(" : "hw_port::barrier_sync(");
     for (int i = 0; w->count >= 2 && i < 2; i++) {
         g_string_append(w->out, i ? ", " : "");
         write_operand(w, 'u', i);
@@ -422,11 +422,11 @@ static hw_bits support_for(const char *code) {
     static const struct {
         const char *mark;
         hw_bits support;
-    } marks[] = {{"hw::matrix::", HW_SUPPORT_MMA},
-                 {"hw::matrix::tiles", HW_SUPPORT_PTX_WMMA},
-                 {"hw::mbarrier", HW_SUPPORT_MBARRIER},
+    } marks[] = {{"hw_port::matrix::", HW_SUPPORT_MMA},
+                 {"hw_port::matrix::tiles", HW_SUPPORT_PTX_WMMA},
+                 {"hw_port::mbarrier", HW_SUPPORT_MBARRIER},
                  {"px::finish", HW_SUPPORT_VIDEO},
-                 {"hw::barrier_", HW_SUPPORT_NAMED_BARRIERS},
+                 {"hw_port::barrier_", HW_SUPPORT_NAMED_BARRIERS},
                  {"fp8x2", HW_SUPPORT_FP8}};
     hw_bits support = HW_SUPPORT_PTX;
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
@@ -454,8 +454,8 @@ void hw_port_ptx(hw_ptx_port *port, const GArray *statements) {
     HW_EACH (hw_ptx_statement, statement, statements)
         write_statement(&w, statement);
     port->support |= support_for(body->str);
-    port->uses_named_barriers |= strstr(body->str, "hw::barrier_sync") != NULL;
-    g_string_append_printf(port->code, "namespace px = hw::ptx; %s%s}",
+    port->uses_named_barriers |= strstr(body->str, "hw_port::barrier_sync") != NULL;
+    g_string_append_printf(port->code, "namespace px = hw_port::ptx; %s%s}",
                            strstr(body->str, "hw_unused") ? "bool hw_unused; " : "", body->str);
 }
 

@@ -22,8 +22,8 @@ static void add_to_key(hw_ptx_instruction *in, const char *word) {
 }
 
 static bool take_rounding(hw_ptx_instruction *in, const char *word) {
-    static const char *const modes[] = {"hw::to_nearest", "hw::to_zero", "hw::upward",
-                                        "hw::downward"};
+    static const char *const modes[] = {"hw_port::to_nearest", "hw_port::to_zero",
+                                        "hw_port::upward", "hw_port::downward"};
     if (!hw_word_in(word, "rn rz rp rm rni rzi rpi rmi"))
         return false;
     in->rounding = modes[strcspn("nzpm", (char[]){word[1], 0})];
@@ -113,7 +113,7 @@ static int compare_words(const void *a, const void *b) {
 }
 
 hw_ptx_instruction hw_ptx_match(const char *opcode) {
-    hw_ptx_instruction in = {.rounding = "hw::to_nearest", .fence = "__threadfence()"};
+    hw_ptx_instruction in = {.rounding = "hw_port::to_nearest", .fence = "__threadfence()"};
     g_auto(GStrv) words = g_strsplit(opcode, ".", -1);
     if (!words[0])
         return in;

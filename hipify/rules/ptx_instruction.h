@@ -15,7 +15,7 @@ typedef struct {
     char shape[16];         // of wmma, as template arguments
     bool by_columns;        // its matrix in memory
     int lanes;              // 2 for .v2
-    const char *rounding;   // a hw::rounding
+    const char *rounding;   // a hw_port::rounding
     const char *comparison; // a C++ operator
     const char *fence;      // the call that orders memory at its scope
     char second;            // of a video instruction: '+', '<', '>' or 0

@@ -59,6 +59,7 @@ void hw_list_entries(hw_source *source);
 // The braces that give a vector its components.
 void hw_port_vector_braces(hw_source *source);
 void hw_port_conversions(hw_source *source);
+void hw_saturate_casts(hw_source *source);
 // Structures that HIP's vectors would give another size.
 void hw_port_layouts(hw_source *source);
 
@@ -68,7 +69,7 @@ void hw_port_fragments(hw_source *source);
 // What textures and surfaces are used for, and references to them.
 void hw_port_images(hw_source *source);
 
-// The members of __half2 variables, and a uint3 in a launch.
+// The members of __half2 variables.
 void hw_port_variables(hw_source *source);
 
 // Qualifies HIP names that one of the program's own would hide.

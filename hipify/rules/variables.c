@@ -2,9 +2,9 @@
 #include "hipify/rules/rules.h"
 
 // Adds the names that `type` declares: `half2 a, b;`, `const half2 *pairs`.
-static void add_declared(hw_variables *variables, const hw_token *type, const char *decorations) {
+static void add_declared(hw_variables *variables, const hw_token *type) {
     const hw_token *name = type + 1;
-    while (hw_is_one_of(name, decorations))
+    while (hw_is_one_of(name, "* & const __restrict__"))
         name++;
     for (; name->kind == HW_IDENTIFIER; name += 2) {
         hw_variables_add(variables, name, type);
@@ -25,21 +25,6 @@ static void port_half_member(hw_source *source, const hw_token *name) {
     hw_need_support(source, name, HW_SUPPORT_HALF);
 }
 
-// HIP's dim3 has no constructor from a uint3.
-static void port_launch_size(hw_source *source, const hw_token *name) {
-    const hw_token *t = name - 1;
-    for (int steps = 0; hw_is(name - 1, ",") && steps < 64 && !hw_opens_launch(t - 1); steps++) {
-        t += MIN(t->partner, 0) - 1;
-        if (t->kind == HW_END || hw_is_char(t, ",;({"))
-            return;
-    }
-    if (!hw_opens_launch(t - 1) || !hw_is_one_of(name + 1, ", >>"))
-        return;
-    g_autofree char *n = hw_spelling(name),
-                    *size = g_strdup_printf("dim3(%s.x, %s.y, %s.z)", n, n, n);
-    hw_replace(source, name, size);
-}
-
 // Where the port is said to be for ROCm 5, any variable of a device function may be a half2.
 static bool has_pairs_anywhere(const hw_source *source) {
     return hw_is_rocm5(source->options->rocm) && source->unit_libraries & HW_LIBRARY_HALF;
@@ -53,21 +38,16 @@ static bool may_be_pair(const hw_source *source, const hw_token *name) {
 
 // hw_halves leaves other types as they are, so for half2 the name is enough, in macros too.
 void hw_port_variables(hw_source *source) {
-    if (!has_pairs_anywhere(source) && !hw_has_one_of(source, "half2 __half2 uint3"))
+    if (!has_pairs_anywhere(source) && !hw_has_one_of(source, "half2 __half2"))
         return;
-    g_autoptr(hw_variables) variables = hw_variables_new(), pairs = hw_variables_new();
+    g_autoptr(hw_variables) pairs = hw_variables_new();
     HW_EACH_TOKEN (token, source) {
         if (token->kind != HW_IDENTIFIER || token->flags & (HW_NATIVE | HW_OWN))
             continue;
         if (token->name && hw_is_one_of(token, "half2 __half2"))
-            add_declared(pairs, token, "* & const __restrict__");
-        else if (hw_is(token, "uint3"))
-            add_declared(variables, token, "& const");
+            add_declared(pairs, token);
         else if ((hw_has_variable(pairs, token) || may_be_pair(source, token)) &&
                  !hw_qualifier(token))
             port_half_member(source, token);
-        else if (hw_has_variable(variables, token) && !hw_is_member_access(token) &&
-                 !hw_qualifier(token) && hw_variable_at(variables, token))
-            port_launch_size(source, token);
     }
 }

@@ -11,7 +11,10 @@ static int own_components(const hw_token *token) {
         return 0;
     if (is_cudas_type(token)) {
         const char *name = hw_names[token->name].cuda;
-        return strstr(name, "Complex") ? 2 : strstr(name, "4_16a") || strstr(name, "4_32a") ? 4 : 0;
+        return g_str_has_suffix(name, "_half_raw")              ? 1
+               : strstr(name, "Complex")                        ? 2
+               : strstr(name, "4_16a") || strstr(name, "4_32a") ? 4
+                                                                : 0;
     }
     int count = hw_end(token)[-1] - '0';
     bool is_vector =

@@ -19,6 +19,9 @@
     "size_t ptrdiff_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t uchar "    \
     "ushort uint ulong"
 
+#define HW_HALVES "half __half"
+#define HW_BFLOATS "nv_bfloat16 __nv_bfloat16"
+
 #define HW_WIDE_VECTORS "double4 long4 ulong4 longlong4 ulonglong4"
 
 // The vector types that a file can name. Free it with g_hash_table_unref.

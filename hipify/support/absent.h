@@ -12,7 +12,7 @@ static inline HW_ON_BOTH_SIDES unsigned short hw_no_status(void) {
 #ifdef __cplusplus
 
 extern "C++" {
-namespace hw {
+namespace hw_port {
 
 // Stands for a function, its result or a constant in code that must still be well formed.
 struct absent {
@@ -36,7 +36,7 @@ template <unsigned Number> struct alignas(64) absent_type {
 
 #undef HW_STOPS
 
-} // namespace hw
+} // namespace hw_port
 }
 
 // `number` tells the messages apart.
@@ -44,7 +44,7 @@ template <unsigned Number> struct alignas(64) absent_type {
     __extension__({                                                                                \
         extern HW_ON_BOTH_SIDES __attribute__((error(message))) void hw_not_ported_##number();     \
         hw_not_ported_##number();                                                                  \
-        hw::absent();                                                                              \
+        hw_port::absent();                                                                         \
     })
 
 // What follows it in parentheses is left out.

@@ -30,7 +30,7 @@ HW_ALIGNED_VECTOR(ulonglong4_32a, unsigned long long, 32)
 #ifdef __cplusplus
 #include <hip/hip_vector_types.h>
 extern "C++" {
-namespace hw {
+namespace hw_port {
 template <class Type> struct as_in_cuda {
     typedef Type type;
 };
@@ -38,9 +38,9 @@ template <class Component> struct as_in_cuda<HIP_vector_type<Component, 4>> {
     typedef HIP_vector_type<Component, 4> type
         __attribute__((aligned(sizeof(Component) < 4 ? 4 * sizeof(Component) : 16)));
 };
-} // namespace hw
+} // namespace hw_port
 }
-#define HW_AS_IN_CUDA(Type) typename hw::as_in_cuda<Type>::type
+#define HW_AS_IN_CUDA(Type) typename hw_port::as_in_cuda<Type>::type
 #else
 #define HW_AS_IN_CUDA(Type) Type
 #endif

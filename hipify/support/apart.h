@@ -10,7 +10,7 @@
 #error "this file keeps warps apart, so it must be included before ports that were made without it"
 #endif
 
-namespace hw {
+namespace hw_port {
 
 // Holds the mark of a block that has been doubled. Other kernels leave it as they find it.
 HW_DEVICE unsigned long long *apart_mark() {
@@ -58,13 +58,13 @@ HW_DEVICE void insist_on_apart() {
 #endif
 }
 
-} // namespace hw
+} // namespace hw_port
 
 // The first statement of such a kernel, and the most threads that it gets.
 #define HW_WARPS_APART                                                                             \
-    if (hw::part_warps())                                                                          \
+    if (hw_port::part_warps())                                                                     \
     return
-#define HW_ONLY_APART hw::insist_on_apart()
+#define HW_ONLY_APART hw_port::insist_on_apart()
 #define HW_APART_BOUNDS(...) ((__VA_ARGS__) <= 512 ? 2 * (__VA_ARGS__) : 1024)
 
 // The block with which it is launched. One that cannot be doubled runs as it is, if the kernel can
@@ -76,7 +76,7 @@ inline dim3 hw_apart(dim3 block) {
     unsigned long long rows = (unsigned long long)block.y * block.z, threads = block.x * rows;
     if (lanes == 64 && block.x % 32 == 0 && threads && threads <= 512) {
         block.x = 2 * block.x - (rows == 1 ? 32 : 0);
-    } else if (lanes == 64 && threads <= 1024 && threads && hw::looks_doubled(block.x, rows)) {
+    } else if (lanes == 64 && threads <= 1024 && threads && hw_port::looks_doubled(block.x, rows)) {
         fprintf(
             stderr,
             "error: a kernel whose warps wait for each other is launched with %llu threads, and "
@@ -89,10 +89,10 @@ inline dim3 hw_apart(dim3 block) {
 
 // What threadIdx.x and blockDim.x are in CUDA.
 HW_DEVICE unsigned hw_thread_x() {
-    return hw::is_apart() ? threadIdx.x / 64 * 32 + threadIdx.x % 32 : (unsigned)threadIdx.x;
+    return hw_port::is_apart() ? threadIdx.x / 64 * 32 + threadIdx.x % 32 : (unsigned)threadIdx.x;
 }
 HW_DEVICE unsigned hw_block_x() {
-    return hw::is_apart() ? (blockDim.x + 32) / 64 * 32 : (unsigned)blockDim.x;
+    return hw_port::is_apart() ? (blockDim.x + 32) / 64 * 32 : (unsigned)blockDim.x;
 }
 
 #undef HW_THREAD_X
@@ -100,7 +100,7 @@ HW_DEVICE unsigned hw_block_x() {
 #undef HW_IS_APART
 #define HW_THREAD_X hw_thread_x()
 #define HW_BLOCK_X hw_block_x()
-#define HW_IS_APART hw::is_apart()
+#define HW_IS_APART hw_port::is_apart()
 
 #endif
 #endif

@@ -48,7 +48,7 @@ template <thread_scope Scope, class Completion = no_completion> class barrier : 
 #ifdef __HIP_DEVICE_COMPILE__
         // Lanes that wait by themselves hold up the rest of their wavefront, perhaps for ever.
         enum { most_tries = 1 << 24 };
-        if (Scope >= thread_scope_block && hw::holds_up_lanes())
+        if (Scope >= thread_scope_block && hw_port::holds_up_lanes())
             for (unsigned tries = 0; !test_parity(parity); __builtin_amdgcn_s_sleep(1))
                 if (++tries == most_tries) {
                     if (hw_lane_id() == (unsigned)__builtin_ctz(hw_activemask()))

@@ -17,7 +17,7 @@
 // Makes a function lose against one of the same signature that ROCm or the program has.
 #define HW_FALLBACK template <class = void>
 
-namespace hw {
+namespace hw_port {
 
 // The bytes of `from` as a To, cut off or padded with zeros.
 template <class To, class From> HW_ANYWHERE To bits(const From &from) {
@@ -55,6 +55,6 @@ template <class Value> HW_ANYWHERE Value greater(Value a, Value b) {
     return a < b ? b : a;
 }
 
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

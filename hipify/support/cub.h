@@ -60,8 +60,8 @@ template <class Value, int Threads, int = 0> struct BlockRakingLayout {
 // Only a program's own HIP branch asks for more than 32 lanes, and means the wavefront.
 template <int Lanes, class Value> HW_DEVICE Value shuffle(Value value, int from) {
     return Lanes <= 32
-               ? hw::shuffle(value, from, Lanes)
-               : hw::move_words(value, [from](int word) { return __shfl(word, from, Lanes); });
+               ? hw_port::shuffle(value, from, Lanes)
+               : hw_port::move_words(value, [from](int word) { return __shfl(word, from, Lanes); });
 }
 
 template <int Lanes> HW_DEVICE unsigned WarpMask(unsigned warp) {
@@ -72,12 +72,12 @@ template <int Lanes, class Value> HW_DEVICE Value ShuffleIndex(Value value, int 
 }
 template <int Lanes, class Value>
 HW_DEVICE Value ShuffleUp(Value value, int delta, int first, unsigned) {
-    int rank = hw::wave_lane() & (Lanes - 1);
+    int rank = hw_port::wave_lane() & (Lanes - 1);
     return shuffle<Lanes>(value, rank - delta >= first ? rank - delta : rank);
 }
 template <int Lanes, class Value>
 HW_DEVICE Value ShuffleDown(Value value, int delta, int last, unsigned) {
-    int rank = hw::wave_lane() & (Lanes - 1);
+    int rank = hw_port::wave_lane() & (Lanes - 1);
     return shuffle<Lanes>(value, rank + delta <= last ? rank + delta : rank);
 }
 

@@ -76,22 +76,22 @@ HW_DEVICE float hw_saturatef(float x) {
 }
 
 HW_ANYWHERE unsigned hw_umin(unsigned a, unsigned b) {
-    return hw::lesser(a, b);
+    return hw_port::lesser(a, b);
 }
 HW_ANYWHERE unsigned hw_umax(unsigned a, unsigned b) {
-    return hw::greater(a, b);
+    return hw_port::greater(a, b);
 }
 HW_ANYWHERE long long hw_llmin(long long a, long long b) {
-    return hw::lesser(a, b);
+    return hw_port::lesser(a, b);
 }
 HW_ANYWHERE long long hw_llmax(long long a, long long b) {
-    return hw::greater(a, b);
+    return hw_port::greater(a, b);
 }
 HW_ANYWHERE unsigned long long hw_ullmin(unsigned long long a, unsigned long long b) {
-    return hw::lesser(a, b);
+    return hw_port::lesser(a, b);
 }
 HW_ANYWHERE unsigned long long hw_ullmax(unsigned long long a, unsigned long long b) {
-    return hw::greater(a, b);
+    return hw_port::greater(a, b);
 }
 
 HW_DEVICE void hw_brkpt(int = 0) {
@@ -104,7 +104,7 @@ HW_DEVICE void hw_assertfail(const char *condition, const char *file, unsigned l
 
 // One s_sleep unit is 64 cycles, or about 40 ns. CUDA promises only 0 to twice the time.
 HW_DEVICE void hw_nanosleep(unsigned nanoseconds) {
-    for (unsigned left = hw::lesser(nanoseconds, 1000000u) / 64 + 1; left; left--)
+    for (unsigned left = hw_port::lesser(nanoseconds, 1000000u) / 64 + 1; left; left--)
         __builtin_amdgcn_s_sleep(1);
 }
 

@@ -16,7 +16,7 @@
 #define HW_FP8 inline
 #endif
 
-namespace hw {
+namespace hw_port {
 namespace fp8 {
 
 typedef __hip_fp8_interpretation_t format;
@@ -87,49 +87,50 @@ template <class Other> HW_FP8 Other to_number(float a, std::false_type) {
 }
 
 } // namespace fp8
-} // namespace hw
+} // namespace hw_port
 
 // clang-format off
-#define HW_HOW __hip_saturation_t saturation, hw::fp8::format to
+#define HW_HOW __hip_saturation_t saturation, hw_port::fp8::format to
 #define HW_ENCODERS(one, One, two, Two, Word, value, x, y)                                         \
-    HW_FP8 unsigned char hw_cvt_##one##_to_fp8(One a, HW_HOW) { return hw::fp8::encode<Word>(value, saturation, to); } \
+    HW_FP8 unsigned char hw_cvt_##one##_to_fp8(One a, HW_HOW) { return hw_port::fp8::encode<Word>(value, saturation, to); } \
     HW_FP8 unsigned short hw_cvt_##two##_to_fp8x2(Two a, HW_HOW) {                                 \
         return hw_cvt_##one##_to_fp8(x, saturation, to) | hw_cvt_##one##_to_fp8(y, saturation, to) << 8; \
     }
-#define HW_PART(Raw, shift) hw::fp8::cast<Raw>((unsigned short)(hw::fp8::cast<unsigned>(a) >> shift))
+#define HW_PART(Raw, shift) hw_port::fp8::cast<Raw>((unsigned short)(hw_port::fp8::cast<unsigned>(a) >> shift))
 HW_ENCODERS(float, float, float2, float2, unsigned, a, a.x, a.y)
 HW_ENCODERS(double, double, double2, double2, unsigned long long, a, a.x, a.y)
-HW_ENCODERS(halfraw, __half_raw, halfraw2, hw_half2_raw, unsigned, hw::fp8::widen(hw::fp8::cast<__half>(a)),
+HW_ENCODERS(halfraw, __half_raw, halfraw2, hw_half2_raw, unsigned, hw_port::fp8::widen(hw_port::fp8::cast<__half>(a)),
             HW_PART(__half_raw, 0), HW_PART(__half_raw, 16))
-HW_ENCODERS(bfloat16raw, __hip_bfloat16_raw, bfloat16raw2, __hip_bfloat162_raw, unsigned, hw::fp8::widen(hw::fp8::cast<__hip_bfloat16>(a)),
+HW_ENCODERS(bfloat16raw, __hip_bfloat16_raw, bfloat16raw2, __hip_bfloat162_raw, unsigned, hw_port::fp8::widen(hw_port::fp8::cast<__hip_bfloat16>(a)),
             HW_PART(__hip_bfloat16_raw, 0), HW_PART(__hip_bfloat16_raw, 16))
 #undef HW_PART
 #undef HW_ENCODERS
 #undef HW_HOW
 // clang-format on
 
-HW_FP8 __half_raw hw_cvt_fp8_to_halfraw(unsigned char code, hw::fp8::format from) {
-    return hw::fp8::cast<__half_raw>(hw::fp8::half_bits(hw::fp8::decode(code, from)));
+HW_FP8 __half_raw hw_cvt_fp8_to_halfraw(unsigned char code, hw_port::fp8::format from) {
+    return hw_port::fp8::cast<__half_raw>(
+        hw_port::fp8::half_bits(hw_port::fp8::decode(code, from)));
 }
-HW_FP8 hw_half2_raw hw_cvt_fp8x2_to_halfraw2(unsigned short codes, hw::fp8::format from) {
-    unsigned low = hw::fp8::half_bits(hw::fp8::decode(codes & 0xff, from));
-    unsigned high = hw::fp8::half_bits(hw::fp8::decode(codes >> 8, from));
-    return hw::fp8::cast<hw_half2_raw>(low | high << 16);
+HW_FP8 hw_half2_raw hw_cvt_fp8x2_to_halfraw2(unsigned short codes, hw_port::fp8::format from) {
+    unsigned low = hw_port::fp8::half_bits(hw_port::fp8::decode(codes & 0xff, from));
+    unsigned high = hw_port::fp8::half_bits(hw_port::fp8::decode(codes >> 8, from));
+    return hw_port::fp8::cast<hw_half2_raw>(low | high << 16);
 }
 
 // e8m0 is the exponent of a bfloat16 alone, but for its least and its NaN.
 HW_FP8 __hip_bfloat16_raw hw_cvt_e8m0_to_bf16raw(unsigned char code) {
-    return hw::fp8::cast<__hip_bfloat16_raw>((unsigned short)(code == 0xff ? 0x7fff
-                                                              : code       ? code << 7
-                                                                           : 0x40));
+    return hw_port::fp8::cast<__hip_bfloat16_raw>((unsigned short)(code == 0xff ? 0x7fff
+                                                                   : code       ? code << 7
+                                                                                : 0x40));
 }
 HW_FP8 __hip_bfloat162_raw hw_cvt_e8m0x2_to_bf162raw(unsigned short codes) {
-    unsigned low = hw::fp8::cast<unsigned short>(hw_cvt_e8m0_to_bf16raw(codes & 0xff));
-    unsigned high = hw::fp8::cast<unsigned short>(hw_cvt_e8m0_to_bf16raw(codes >> 8));
-    return hw::fp8::cast<__hip_bfloat162_raw>(low | high << 16);
+    unsigned low = hw_port::fp8::cast<unsigned short>(hw_cvt_e8m0_to_bf16raw(codes & 0xff));
+    unsigned high = hw_port::fp8::cast<unsigned short>(hw_cvt_e8m0_to_bf16raw(codes >> 8));
+    return hw_port::fp8::cast<__hip_bfloat162_raw>(low | high << 16);
 }
 
-namespace hw {
+namespace hw_port {
 namespace fp8 {
 
 // clang-format off
@@ -180,14 +181,14 @@ template <format Format> struct four {
 };
 
 } // namespace fp8
-} // namespace hw
+} // namespace hw_port
 
-struct hw_fp8_e4m3 : hw::fp8::one<__HIP_E4M3> { using one::one; };
-struct hw_fp8_e5m2 : hw::fp8::one<__HIP_E5M2> { using one::one; };
-struct hw_fp8x2_e4m3 : hw::fp8::two<__HIP_E4M3> { using two::two; };
-struct hw_fp8x2_e5m2 : hw::fp8::two<__HIP_E5M2> { using two::two; };
-struct hw_fp8x4_e4m3 : hw::fp8::four<__HIP_E4M3> { using four::four; };
-struct hw_fp8x4_e5m2 : hw::fp8::four<__HIP_E5M2> { using four::four; };
+struct hw_fp8_e4m3 : hw_port::fp8::one<__HIP_E4M3> { using one::one; };
+struct hw_fp8_e5m2 : hw_port::fp8::one<__HIP_E5M2> { using one::one; };
+struct hw_fp8x2_e4m3 : hw_port::fp8::two<__HIP_E4M3> { using two::two; };
+struct hw_fp8x2_e5m2 : hw_port::fp8::two<__HIP_E5M2> { using two::two; };
+struct hw_fp8x4_e4m3 : hw_port::fp8::four<__HIP_E4M3> { using four::four; };
+struct hw_fp8x4_e5m2 : hw_port::fp8::four<__HIP_E5M2> { using four::four; };
 // clang-format on
 
 #undef HW_FP8

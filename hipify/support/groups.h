@@ -110,7 +110,7 @@ class coalesced_group : public thread_group {
     HW_DEVICE unsigned meta_group_rank() const { return meta_rank_; }
     HW_DEVICE unsigned meta_group_size() const { return meta_size_; }
     template <class Value> HW_DEVICE Value shfl(Value value, unsigned rank) const {
-        return hw::shuffle(value, detail::nth_lane(lane_mask(), rank), 32);
+        return hw_port::shuffle(value, detail::nth_lane(lane_mask(), rank), 32);
     }
     template <class Value> HW_DEVICE Value shfl_up(Value value, unsigned delta) const {
         return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0));
@@ -149,16 +149,16 @@ template <unsigned Size> class tile_of_lanes : public coalesced_group {
     static constexpr HW_ANYWHERE unsigned num_threads() { return Size; }
     static HW_DEVICE unsigned thread_rank() { return hw_lane_id() & (Size - 1); }
     template <class Value> HW_DEVICE Value shfl(Value value, unsigned rank) const {
-        return hw::shuffle(value, rank, Size);
+        return hw_port::shuffle(value, rank, Size);
     }
     template <class Value> HW_DEVICE Value shfl_up(Value value, unsigned delta) const {
-        return hw::shuffle_up(value, delta & 31, Size);
+        return hw_port::shuffle_up(value, delta & 31, Size);
     }
     template <class Value> HW_DEVICE Value shfl_down(Value value, unsigned delta) const {
-        return hw::shuffle_down(value, delta & 31, Size);
+        return hw_port::shuffle_down(value, delta & 31, Size);
     }
     template <class Value> HW_DEVICE Value shfl_xor(Value value, unsigned flip) const {
-        return hw::shuffle_xor(value, flip & 31, Size);
+        return hw_port::shuffle_xor(value, flip & 31, Size);
     }
     HW_DEVICE unsigned ballot(int vote) const { return own_bits(hw_ballot(vote)); }
     template <class Value> HW_DEVICE unsigned match_any(Value value) const {
@@ -197,7 +197,7 @@ template <unsigned Size> class tile_of_warps {
         hw_syncwarp();
         if (hw_lane_id() == 0)
             goal = (atomicAdd(arrivals, 1) / warps + 1) * warps;
-        goal = hw::shuffle(goal, 0, 32);
+        goal = hw_port::shuffle(goal, 0, 32);
         while ((int)(*(volatile unsigned *)arrivals - goal) < 0) {
         }
         __threadfence_block();
@@ -213,9 +213,9 @@ template <unsigned Size> class tile_of_warps {
         if (hw_lane_id() == from)
             __builtin_memcpy(values[thread_rank() / 32], &given, sizeof given);
         sync();
-        Value total = hw::bits<Value>(values[first]);
+        Value total = hw_port::bits<Value>(values[first]);
         for (unsigned warp = first + 1; warp < stop; warp++)
-            total = combine(total, hw::bits<Value>(values[warp]));
+            total = combine(total, hw_port::bits<Value>(values[warp]));
         sync();
         return total;
     }
@@ -280,7 +280,7 @@ HW_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) 
 HW_DEVICE coalesced_group tiled_partition(const thread_group &parent, unsigned size) {
     unsigned rank = parent.thread_rank(), mask = parent.lane_mask();
     unsigned first = (rank & 31) & -size;
-    unsigned count = hw::lesser<unsigned long long>(size, parent.size() - (rank & -size));
+    unsigned count = hw_port::lesser<unsigned long long>(size, parent.size() - (rank & -size));
     unsigned from = detail::nth_lane(mask, first), to = detail::nth_lane(mask, first + count - 1);
     return coalesced_group(mask & ~0u << from & ~0u >> (31 - to), rank / size,
                            (parent.size() + size - 1) / size);
@@ -350,7 +350,7 @@ HW_DEVICE Value scan(const Group &group, const tile_of_warps<Size> &, Value valu
 template <unsigned Size, class Value, class Combine>
 HW_DEVICE Value reduce(const tile_of_lanes<Size> &, Value value, Combine combine) {
     for (unsigned flip = Size / 2; flip; flip /= 2)
-        value = combine(value, hw::shuffle_xor(value, flip, Size));
+        value = combine(value, hw_port::shuffle_xor(value, flip, Size));
     return value;
 }
 template <unsigned Size, class Value, class Combine>
@@ -419,7 +419,7 @@ HW_DEVICE void memcpy_async(const Group &group, Element *to, const Element *from
 template <class Group, class Element>
 HW_DEVICE void memcpy_async(const Group &group, Element *to, size_t room, const Element *from,
                             size_t count) {
-    memcpy_async(group, to, from, hw::lesser(room, count) * sizeof(Element));
+    memcpy_async(group, to, from, hw_port::lesser(room, count) * sizeof(Element));
 }
 template <class Group> HW_DEVICE void wait(const Group &group) {
     group.sync();

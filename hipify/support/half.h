@@ -11,13 +11,13 @@
 #error "this port is for ROCm 6 and later: translate with --rocm 5.x for this one"
 #endif
 
-namespace hw {
+namespace hw_port {
 template <> struct format<__half> {
     typedef __half2 pair;
     static HW_ANYWHERE float widen(__half a) { return __half2float(a); }
     static HW_ANYWHERE __half nearest(float a) { return __float2half(a); }
 };
-} // namespace hw
+} // namespace hw_port
 
 HW_NARROW_FUNCTIONS(__half, __half2, half)
 
@@ -37,7 +37,7 @@ HW_NARROW_OPERATOR(__half, >=, hw_hge)
 // CUDA has half arithmetic on the host too.
 #define HW_ON_HOST(op)                                                                             \
     template <class Half>                                                                          \
-    __host__ hw::exactly<Half, __half> operator op(const Half &a, const Half &b) {                 \
+    __host__ hw_port::exactly<Half, __half> operator op(const Half &a, const Half &b) {            \
         return __float2half(__half2float(a) op __half2float(b));                                   \
     }                                                                                              \
     HW_FALLBACK __host__ inline __half &operator op## = (__half & a, const __half &b) {            \

@@ -162,14 +162,14 @@ static inline hipError_t hw_get_texture_object_resource_view_desc(struct hipReso
 }
 
 #ifdef __HIP__
-namespace hw {
+namespace hw_port {
 // What a kernel reads through: a port's object, or one that the program's HIP branch has made.
 template <class Pointer> struct image_handle {
     Pointer pointer;
     __device__ image_handle(Pointer given) : pointer(given) {}
     __device__ image_handle(hw_image_object given) : pointer((Pointer)given) {}
 };
-} // namespace hw
+} // namespace hw_port
 #endif
 
 // In a kernel's function: returns what HIP's function does, unless the object is in software.

@@ -15,10 +15,11 @@
         return most((Result)a, (Result)b);                                                         \
     }
 #define HW_INTEGERS(Integer)                                                                       \
-    HW_EXTREMES(Integer, Integer, Integer, hw::lesser, hw::greater)                                \
-    HW_EXTREMES(unsigned Integer, unsigned Integer, unsigned Integer, hw::lesser, hw::greater)     \
-    HW_EXTREMES(unsigned Integer, Integer, unsigned Integer, hw::lesser, hw::greater)              \
-    HW_EXTREMES(unsigned Integer, unsigned Integer, Integer, hw::lesser, hw::greater)
+    HW_EXTREMES(Integer, Integer, Integer, hw_port::lesser, hw_port::greater)                      \
+    HW_EXTREMES(unsigned Integer, unsigned Integer, unsigned Integer, hw_port::lesser,             \
+                hw_port::greater)                                                                  \
+    HW_EXTREMES(unsigned Integer, Integer, unsigned Integer, hw_port::lesser, hw_port::greater)    \
+    HW_EXTREMES(unsigned Integer, unsigned Integer, Integer, hw_port::lesser, hw_port::greater)
 HW_INTEGERS(int)
 HW_INTEGERS(long)
 HW_INTEGERS(long long)
@@ -36,7 +37,7 @@ HW_FALLBACK HW_DEVICE void(sincospi)(float x, float *sine, float *cosine) {
     sincospif(x, sine, cosine);
 }
 
-namespace hw {
+namespace hw_port {
 inline double sine_of_turns(double half_turns) {
     double nearest = rint(half_turns), sine = sin(M_PI * (half_turns - nearest));
     return fmod(nearest, 2) ? -sine : sine;
@@ -58,7 +59,7 @@ inline double erf_inverse(double y) {
     return fabs(y) > 0.5 ? copysign(erfc_inverse(1 - fabs(y)), y)
                          : inverse([](double x) { return erf(x); }, y);
 }
-} // namespace hw
+} // namespace hw_port
 
 #define HW_ON_HOST(name, result)                                                                   \
     HW_FALLBACK __host__ inline double(name)(double x) {                                           \
@@ -70,11 +71,11 @@ inline double erf_inverse(double y) {
 HW_ON_HOST(rsqrt, 1 / sqrt((double)x))
 HW_ON_HOST(rcbrt, 1 / cbrt((double)x))
 HW_ON_HOST(normcdf, erfc(-x *M_SQRT1_2) / 2)
-HW_ON_HOST(sinpi, hw::sine_of_turns(x))
-HW_ON_HOST(cospi, hw::sine_of_turns(0.5 - fabs(fmod(x, 2))))
-HW_ON_HOST(erfinv, hw::erf_inverse(x))
-HW_ON_HOST(erfcinv, hw::erfc_inverse(x))
-HW_ON_HOST(normcdfinv, -M_SQRT2 *hw::erfc_inverse(2.0 * x))
+HW_ON_HOST(sinpi, hw_port::sine_of_turns(x))
+HW_ON_HOST(cospi, hw_port::sine_of_turns(0.5 - fabs(fmod(x, 2))))
+HW_ON_HOST(erfinv, hw_port::erf_inverse(x))
+HW_ON_HOST(erfcinv, hw_port::erfc_inverse(x))
+HW_ON_HOST(normcdfinv, -M_SQRT2 *hw_port::erfc_inverse(2.0 * x))
 #undef HW_ON_HOST
 
 #endif

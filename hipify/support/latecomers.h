@@ -5,7 +5,7 @@
 #include "turns.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 
 // In CUDA a warp function waits until the lanes of its mask have come to it or have ended. A
 // wavefront goes on without them, which is the same unless they come later.
@@ -80,7 +80,8 @@ struct watched_mask {
 };
 
 #define HW_EACH_SHUFFLE(X)                                                                         \
-    X(shfl, source_at) X(shfl_xor, source_across) X(shfl_up, source_below) X(shfl_down, source_above)
+    X(shfl, source_at)                                                                             \
+    X(shfl_xor, source_across) X(shfl_up, source_below) X(shfl_down, source_above)
 
 template <class Tile> struct watched_tile {
     const Tile &tile;
@@ -99,49 +100,50 @@ template <class Tile> struct watched_tile {
     HW_DEVICE const watched_tile *operator->() const { return this; }
 };
 
-} // namespace hw
+} // namespace hw_port
 
-HW_DEVICE hw::watched_mask hw_watched(unsigned mask, int line = __builtin_LINE()) {
+HW_DEVICE hw_port::watched_mask hw_watched(unsigned mask, int line = __builtin_LINE()) {
     return {mask, line};
 }
 // A tile that is an argument.
-template <class Tile, class = decltype(hw::lanes_of(std::declval<Tile>()))>
+template <class Tile, class = decltype(hw_port::lanes_of(std::declval<Tile>()))>
 HW_DEVICE Tile &&hw_watched(Tile &&tile, int line = __builtin_LINE()) {
-    hw::watch::note(hw::lanes_of(tile), ~0u, line);
+    hw_port::watch::note(hw_port::lanes_of(tile), ~0u, line);
     return static_cast<Tile &&>(tile);
 }
 // One whose member is called.
 template <class Tile>
-HW_DEVICE hw::watched_tile<Tile> hw_watched_tile(const Tile &tile, int line = __builtin_LINE()) {
-    return {tile, {hw::lanes_of(tile), line}};
+HW_DEVICE hw_port::watched_tile<Tile> hw_watched_tile(const Tile &tile,
+                                                      int line = __builtin_LINE()) {
+    return {tile, {hw_port::lanes_of(tile), line}};
 }
 template <class Tile>
-HW_DEVICE hw::watched_tile<Tile> hw_watched_tile(Tile *tile, int line = __builtin_LINE()) {
-    return {*tile, {hw::lanes_of(tile), line}};
+HW_DEVICE hw_port::watched_tile<Tile> hw_watched_tile(Tile *tile, int line = __builtin_LINE()) {
+    return {*tile, {hw_port::lanes_of(tile), line}};
 }
 
 #define HW_SHUFFLE(name, source)                                                                   \
     template <class Value>                                                                         \
-    HW_DEVICE hw::shuffled<Value> hw_##name##_sync(hw::watched_mask mask, Value value,             \
-                                                   unsigned lane, int width = 32) {                \
-        return hw_##name##_sync(mask.from(hw::source(lane & 31, width)), value, lane, width);      \
+    HW_DEVICE hw_port::shuffled<Value> hw_##name##_sync(hw_port::watched_mask mask, Value value,   \
+                                                        unsigned lane, int width = 32) {           \
+        return hw_##name##_sync(mask.from(hw_port::source(lane & 31, width)), value, lane, width); \
     }
 HW_EACH_SHUFFLE(HW_SHUFFLE)
 #undef HW_SHUFFLE
 #undef HW_EACH_SHUFFLE
 
-HW_DEVICE unsigned hw_ballot_sync(hw::watched_mask mask, int vote) {
+HW_DEVICE unsigned hw_ballot_sync(hw_port::watched_mask mask, int vote) {
     return hw_ballot_sync(mask.for_groups(), vote);
 }
-HW_DEVICE void hw_syncwarp(hw::watched_mask mask) {
+HW_DEVICE void hw_syncwarp(hw_port::watched_mask mask) {
     hw_syncwarp(mask.for_groups());
 }
 #endif
 
 // Between these, the calls with a watched mask or tile look out for latecomers.
 #ifdef __HIP_DEVICE_COMPILE__
-#define HW_START_WATCH hw::watch::set(hw::watch::mark(), 0, 0)
-#define HW_END_WATCH hw::watch::set(0, 0, 0)
+#define HW_START_WATCH hw_port::watch::set(hw_port::watch::mark(), 0, 0)
+#define HW_END_WATCH hw_port::watch::set(0, 0, 0)
 #else
 #define HW_START_WATCH (void)0
 #define HW_END_WATCH (void)0

@@ -49,20 +49,20 @@ static inline hipError_t hw_launch_kernel_with(const hw_launch_config *c, const 
 
 #ifdef __cplusplus
 extern "C++" {
-namespace hw {
+namespace hw_port {
 template <class... Parameters>
 hipError_t launch_converted(const hw_launch_config *config, const void *kernel,
                             Parameters... values) {
     void *addresses[] = {(void *)__builtin_addressof(values)..., nullptr};
     return hw_launch_kernel_with(config, kernel, addresses);
 }
-} // namespace hw
+} // namespace hw_port
 
 template <class... Parameters, class... Arguments>
 hipError_t hw_launch_kernel_ex(const hw_launch_config *config, void (*kernel)(Parameters...),
                                Arguments &&...arguments) {
-    return hw::launch_converted<Parameters...>(config, (const void *)kernel,
-                                               static_cast<Arguments &&>(arguments)...);
+    return hw_port::launch_converted<Parameters...>(config, (const void *)kernel,
+                                                    static_cast<Arguments &&>(arguments)...);
 }
 }
 #endif

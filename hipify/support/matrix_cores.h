@@ -15,7 +15,7 @@
 #define HW_MATRIX_CORES 0
 #endif
 
-namespace hw {
+namespace hw_port {
 namespace matrix {
 
 template <class Element, int Count> struct vector_of {
@@ -223,6 +223,6 @@ HW_DEVICE vector<double, 2> product_of_doubles(double a, double b, vector<double
 }
 
 } // namespace matrix
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

@@ -6,7 +6,7 @@
 
 typedef uint64_t hw_mbarrier_t, hw_mbarrier_token_t;
 
-namespace hw {
+namespace hw_port {
 
 // From the lowest bit, the word holds the arrivals that are missing, those that a phase needs, a
 // count of vain tests, and the phase. A token is the word before an arrival.
@@ -60,17 +60,17 @@ struct mbarrier {
     }
 };
 
-} // namespace hw
+} // namespace hw_port
 
 // clang-format off
-HW_ANYWHERE uint32_t hw_mbarrier_maximum_count() { return hw::mbarrier::counts; }
-HW_DEVICE void hw_mbarrier_init(hw_mbarrier_t *b, uint32_t count) { hw::mbarrier(b).init(count); }
+HW_ANYWHERE uint32_t hw_mbarrier_maximum_count() { return hw_port::mbarrier::counts; }
+HW_DEVICE void hw_mbarrier_init(hw_mbarrier_t *b, uint32_t count) { hw_port::mbarrier(b).init(count); }
 HW_DEVICE void hw_mbarrier_inval(hw_mbarrier_t *) {}
-HW_DEVICE uint64_t hw_mbarrier_arrive(hw_mbarrier_t *b) { return hw::mbarrier(b).arrive(1, false); }
-HW_DEVICE uint64_t hw_mbarrier_arrive_and_drop(hw_mbarrier_t *b) { return hw::mbarrier(b).arrive(1, true); }
-HW_DEVICE uint32_t hw_mbarrier_token_pending_count(uint64_t token) { return token & hw::mbarrier::counts; }
-HW_DEVICE bool hw_mbarrier_test_wait(hw_mbarrier_t *b, uint64_t token, uint32_t = 0, int line = __builtin_LINE()) { return hw::mbarrier(b).has_passed(token >> 63, line); }
-HW_DEVICE bool hw_mbarrier_test_wait_parity(hw_mbarrier_t *b, bool parity, uint32_t = 0, int line = __builtin_LINE()) { return hw::mbarrier(b).has_passed(parity, line); }
+HW_DEVICE uint64_t hw_mbarrier_arrive(hw_mbarrier_t *b) { return hw_port::mbarrier(b).arrive(1, false); }
+HW_DEVICE uint64_t hw_mbarrier_arrive_and_drop(hw_mbarrier_t *b) { return hw_port::mbarrier(b).arrive(1, true); }
+HW_DEVICE uint32_t hw_mbarrier_token_pending_count(uint64_t token) { return token & hw_port::mbarrier::counts; }
+HW_DEVICE bool hw_mbarrier_test_wait(hw_mbarrier_t *b, uint64_t token, uint32_t = 0, int line = __builtin_LINE()) { return hw_port::mbarrier(b).has_passed(token >> 63, line); }
+HW_DEVICE bool hw_mbarrier_test_wait_parity(hw_mbarrier_t *b, bool parity, uint32_t = 0, int line = __builtin_LINE()) { return hw_port::mbarrier(b).has_passed(parity, line); }
 // A copy is done when it returns, so the barrier has nothing more to wait for.
 HW_DEVICE void hw_pipeline_arrive_on(hw_mbarrier_t *) {}
 // clang-format on

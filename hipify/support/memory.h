@@ -4,7 +4,7 @@
 #include "base.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 
 // A type that moves `Size` bytes in one access.
 template <size_t Size> struct chunk {
@@ -35,28 +35,31 @@ template <class Change> HW_DEVICE unsigned short atomic_16(void *address, Change
     return seen >> shift;
 }
 
-} // namespace hw
+} // namespace hw_port
 
 // Loads and stores that other blocks must see pass the first-level cache, as volatile ones do.
-#define HW_CHUNK typename hw::chunk<sizeof(Value)>::type
+#define HW_CHUNK typename hw_port::chunk<sizeof(Value)>::type
 template <class Value> HW_DEVICE Value hw_ldca(const Value *from) {
     return *from;
 }
 template <class Value> HW_DEVICE Value hw_ldcg(const Value *from) {
     HW_CHUNK raw = *(const volatile HW_CHUNK *)from;
-    return hw::bits<Value>(raw);
+    return hw_port::bits<Value>(raw);
 }
 template <class Value> HW_DEVICE Value hw_ldcs(const Value *from) {
-    return hw::bits<Value>(__builtin_nontemporal_load((const HW_CHUNK *)from));
+    return hw_port::bits<Value>(__builtin_nontemporal_load((const HW_CHUNK *)from));
 }
-template <class Value> HW_DEVICE void hw_stwb(Value *to, typename hw::identity<Value>::type value) {
+template <class Value>
+HW_DEVICE void hw_stwb(Value *to, typename hw_port::identity<Value>::type value) {
     *to = value;
 }
-template <class Value> HW_DEVICE void hw_stcg(Value *to, typename hw::identity<Value>::type value) {
-    *(volatile HW_CHUNK *)to = hw::bits<HW_CHUNK>(value);
+template <class Value>
+HW_DEVICE void hw_stcg(Value *to, typename hw_port::identity<Value>::type value) {
+    *(volatile HW_CHUNK *)to = hw_port::bits<HW_CHUNK>(value);
 }
-template <class Value> HW_DEVICE void hw_stcs(Value *to, typename hw::identity<Value>::type value) {
-    __builtin_nontemporal_store(hw::bits<HW_CHUNK>(value), (HW_CHUNK *)to);
+template <class Value>
+HW_DEVICE void hw_stcs(Value *to, typename hw_port::identity<Value>::type value) {
+    __builtin_nontemporal_store(hw_port::bits<HW_CHUNK>(value), (HW_CHUNK *)to);
 }
 #undef HW_CHUNK
 
@@ -66,7 +69,7 @@ HW_FALLBACK HW_DEVICE ushort4 __ldg(const ushort4 *from) {
 
 HW_DEVICE unsigned hw_isShared(const void *p) {
 #ifdef HW_SUPPORT_SPILLED_ADDRESSES_H
-    if (hw::is_spilled(p))
+    if (hw_port::is_spilled(p))
         return true;
 #endif
     return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void *)p);
@@ -85,38 +88,38 @@ HW_DEVICE void *hw_cvta_global_to_generic(size_t address) {
 }
 HW_DEVICE size_t hw_cvta_generic_to_shared(const void *p) {
 #ifdef HW_SUPPORT_SPILLED_ADDRESSES_H
-    if (hw::is_spilled(p))
-        return hw::first_spilled_address + ((const char *)p - hw::spill_of_block());
+    if (hw_port::is_spilled(p))
+        return hw_port::first_spilled_address + ((const char *)p - hw_port::spill_of_block());
 #endif
-    return (unsigned)(size_t)(const hw::shared_byte *)p;
+    return (unsigned)(size_t)(const hw_port::shared_byte *)p;
 }
 HW_DEVICE void *hw_cvta_shared_to_generic(size_t offset) {
 #ifdef HW_SUPPORT_SPILLED_ADDRESSES_H
-    if ((unsigned)offset - hw::first_spilled_address < hw::device_spill.stride)
-        return hw::spill_of_block() + ((unsigned)offset - hw::first_spilled_address);
+    if ((unsigned)offset - hw_port::first_spilled_address < hw_port::device_spill.stride)
+        return hw_port::spill_of_block() + ((unsigned)offset - hw_port::first_spilled_address);
 #endif
-    return (char *)(hw::shared_byte *)(size_t)(unsigned)offset;
+    return (char *)(hw_port::shared_byte *)(size_t)(unsigned)offset;
 }
 
-namespace hw {
+namespace hw_port {
 // A copy of nothing reads zeros, so that it needs no branch.
 template <size_t Size> HW_DEVICE void copy_or_clear(void *to, const void *from, bool clears) {
     typedef typename chunk<Size>::type Chunk;
     static __device__ Chunk zeros;
     *(Chunk *)to = *(clears ? &zeros : (const Chunk *)from);
 }
-} // namespace hw
+} // namespace hw_port
 
 // A copy is a load and a store. The compiler keeps the loads of neighbouring copies in flight
 // together, and there is nothing to commit or to wait for.
 HW_DEVICE void hw_pipeline_memcpy_async(void *to, const void *from, size_t size, size_t zeros = 0) {
     bool is_whole = !zeros || zeros == size;
     if (is_whole && size == 16)
-        hw::copy_or_clear<16>(to, from, zeros);
+        hw_port::copy_or_clear<16>(to, from, zeros);
     else if (is_whole && size == 8)
-        hw::copy_or_clear<8>(to, from, zeros);
+        hw_port::copy_or_clear<8>(to, from, zeros);
     else if (is_whole && size == 4)
-        hw::copy_or_clear<4>(to, from, zeros);
+        hw_port::copy_or_clear<4>(to, from, zeros);
     else
         for (size_t i = 0; i < size; i++)
             ((char *)to)[i] = i + zeros < size ? ((const char *)from)[i] : 0;
@@ -126,8 +129,8 @@ HW_DEVICE void hw_pipeline_wait_prior(size_t) {}
 
 HW_FALLBACK HW_DEVICE unsigned short atomicCAS(unsigned short *address, unsigned short expected,
                                                unsigned short value) {
-    return hw::atomic_16(address,
-                         [=](unsigned short old) { return old == expected ? value : old; });
+    return hw_port::atomic_16(address,
+                              [=](unsigned short old) { return old == expected ? value : old; });
 }
 
 #define HW_SIGNED(name, builtin)                                                                   \
@@ -177,8 +180,8 @@ HW_DEVICE unsigned hw_atomic_dec_system(unsigned *address, unsigned limit) {
 #define HW_ATOMIC(name, builtin)                                                                   \
     template <class Value>                                                                         \
     HW_DEVICE Value hw_atomic_fetch_##name(Value *address,                                         \
-                                           typename hw::identity<Value>::type value, int order,    \
-                                           int scope = __HIP_MEMORY_SCOPE_SYSTEM) {                \
+                                           typename hw_port::identity<Value>::type value,          \
+                                           int order, int scope = __HIP_MEMORY_SCOPE_SYSTEM) {     \
         return builtin(address, value, order, scope);                                              \
     }
 #define HW_SUBTRACT(address, value, ...) __hip_atomic_fetch_add(address, -value, __VA_ARGS__)
@@ -198,7 +201,7 @@ HW_DEVICE Value hw_atomic_load_n(Value *address, int order, int scope = __HIP_ME
     return __hip_atomic_load(address, order, scope);
 }
 template <class Value>
-HW_DEVICE void hw_atomic_store_n(Value *address, typename hw::identity<Value>::type value,
+HW_DEVICE void hw_atomic_store_n(Value *address, typename hw_port::identity<Value>::type value,
                                  int order, int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
     __hip_atomic_store(address, value, order, scope);
 }
@@ -214,7 +217,7 @@ HW_DEVICE void hw_atomic_store(Value *address, const Value *value, int order,
 }
 template <class Value>
 HW_DEVICE bool hw_atomic_compare_exchange_n(Value *address, Value *expected,
-                                            typename hw::identity<Value>::type value, bool,
+                                            typename hw_port::identity<Value>::type value, bool,
                                             int success, int failure,
                                             int scope = __HIP_MEMORY_SCOPE_SYSTEM) {
     return __hip_atomic_compare_exchange_strong(address, expected, value, success, failure, scope);

@@ -6,7 +6,7 @@
 #include "ptx.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 namespace matrix {
 
 // Lanes 8m to 8m + 7 give the addresses of the rows of matrix m. With the lanes in groups of four,
@@ -198,6 +198,6 @@ HW_DEVICE ptx::vec<Sum, 8> volta_mma(ptx::vec<unsigned, 2> a, bool by_rows, ptx:
 }
 
 } // namespace matrix
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

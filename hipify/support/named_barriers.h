@@ -4,7 +4,7 @@
 #include "warp.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 
 // A barrier is a word of shared memory, which nothing initializes. It holds the number of warps
 // that have arrived, a count of rounds, and a mark of this block of this launch, without which it
@@ -68,6 +68,6 @@ HW_DEVICE void barrier_sync(unsigned number, unsigned threads, int line = __buil
     named_barrier::wait(number, named_barrier::arrive(number, threads), line);
 }
 
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

@@ -7,7 +7,7 @@
 #include "rounding.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 
 // Specialised for each 16-bit type, with `pair`, `widen` and `nearest`.
 template <class Narrow> struct format;
@@ -70,7 +70,7 @@ template <class Narrow> HW_ANYWHERE Narrow clamped(Narrow a, float most) {
     return x > most ? narrow<Narrow, to_nearest>(most) : x > 0 ? a : bits<Narrow>((short)0);
 }
 
-} // namespace hw
+} // namespace hw_port
 
 // A cast of a half or a bfloat16 to a small integer saturates. Any other type stays as it is.
 template <class Integer, class Other> HW_ANYWHERE const Other &hw_saturated(const Other &a) {
@@ -79,46 +79,46 @@ template <class Integer, class Other> HW_ANYWHERE const Other &hw_saturated(cons
 
 // clang-format off
 #define HW_NARROW_CONVERSIONS(suffix, Mode, Narrow, name, Integer, integer)                        \
-    HW_ANYWHERE Integer hw_##name##2##integer##_##suffix(Narrow a) { return hw::to_integer<Integer, Mode>(hw::widen(a)); } \
-    HW_ANYWHERE Narrow hw_##integer##2##name##_##suffix(Integer a) { return hw::narrow<Narrow, Mode>(a); }
+    HW_ANYWHERE Integer hw_##name##2##integer##_##suffix(Narrow a) { return hw_port::to_integer<Integer, Mode>(hw_port::widen(a)); } \
+    HW_ANYWHERE Narrow hw_##integer##2##name##_##suffix(Integer a) { return hw_port::narrow<Narrow, Mode>(a); }
 #define HW_FROM_FLOAT(suffix, Mode, Narrow, name)                                                  \
-    HW_ANYWHERE Narrow hw_float2##name##_##suffix(float a) { return hw::narrow<Narrow, Mode>(a); }
+    HW_ANYWHERE Narrow hw_float2##name##_##suffix(float a) { return hw_port::narrow<Narrow, Mode>(a); }
 
 // A function `one` of a, b and c, and the same as `two` on pairs.
 #define HW_NARROW_1(Narrow, Pair, one, two, result)                                                \
     HW_DEVICE Narrow one(Narrow a) { return result; }                                              \
     HW_DEVICE Pair two(Pair pa) {                                                                  \
-        auto a = hw::bits<hw::halves<Narrow>>(pa);                                                 \
-        return hw::join(one(a.x), one(a.y));                                                       \
+        auto a = hw_port::bits<hw_port::halves<Narrow>>(pa);                                                 \
+        return hw_port::join(one(a.x), one(a.y));                                                       \
     }
 #define HW_NARROW_2(Narrow, Pair, one, two, result)                                                \
     HW_ANYWHERE Narrow one(Narrow a, Narrow b) { return result; }                                  \
     HW_ANYWHERE Pair two(Pair pa, Pair pb) {                                                       \
-        auto a = hw::bits<hw::halves<Narrow>>(pa), b = hw::bits<hw::halves<Narrow>>(pb);           \
-        return hw::join(one(a.x, b.x), one(a.y, b.y));                                             \
+        auto a = hw_port::bits<hw_port::halves<Narrow>>(pa), b = hw_port::bits<hw_port::halves<Narrow>>(pb);           \
+        return hw_port::join(one(a.x, b.x), one(a.y, b.y));                                             \
     }
 #define HW_NARROW_3(Narrow, Pair, one, two, result)                                                \
     HW_DEVICE Narrow one(Narrow a, Narrow b, Narrow c) { return result; }                          \
     HW_DEVICE Pair two(Pair pa, Pair pb, Pair pc) {                                                \
-        auto a = hw::bits<hw::halves<Narrow>>(pa), b = hw::bits<hw::halves<Narrow>>(pb);           \
-        auto c = hw::bits<hw::halves<Narrow>>(pc);                                                 \
-        return hw::join(one(a.x, b.x, c.x), one(a.y, b.y, c.y));                                   \
+        auto a = hw_port::bits<hw_port::halves<Narrow>>(pa), b = hw_port::bits<hw_port::halves<Narrow>>(pb);           \
+        auto c = hw_port::bits<hw_port::halves<Narrow>>(pc);                                                 \
+        return hw_port::join(one(a.x, b.x, c.x), one(a.y, b.y, c.y));                                   \
     }
 #define HW_NARROW_OPERATION(Narrow, Pair, name, op)                                                \
-    HW_NARROW_2(Narrow, Pair, hw_h##name##_rn, hw_h##name##2_rn, (hw::narrow<Narrow, hw::to_nearest>(hw::widen(a) op hw::widen(b)))) \
-    HW_NARROW_2(Narrow, Pair, hw_h##name##_sat, hw_h##name##2_sat, hw::clamped(hw_h##name##_rn(a, b), 1))
+    HW_NARROW_2(Narrow, Pair, hw_h##name##_rn, hw_h##name##2_rn, (hw_port::narrow<Narrow, hw_port::to_nearest>(hw_port::widen(a) op hw_port::widen(b)))) \
+    HW_NARROW_2(Narrow, Pair, hw_h##name##_sat, hw_h##name##2_sat, hw_port::clamped(hw_h##name##_rn(a, b), 1))
 
 // Ordered comparisons are false for NaN and unordered ones true, which HIP's do not always keep.
 #define HW_NARROW_TEST(Narrow, Pair, name, test)                                                   \
-    HW_ANYWHERE bool hw_h##name(Narrow na, Narrow nb) { float a = hw::widen(na), b = hw::widen(nb); return test; } \
+    HW_ANYWHERE bool hw_h##name(Narrow na, Narrow nb) { float a = hw_port::widen(na), b = hw_port::widen(nb); return test; } \
     HW_ANYWHERE unsigned hw_h##name##2_mask(Pair pa, Pair pb) {                                    \
-        auto a = hw::bits<hw::halves<Narrow>>(pa), b = hw::bits<hw::halves<Narrow>>(pb);           \
+        auto a = hw_port::bits<hw_port::halves<Narrow>>(pa), b = hw_port::bits<hw_port::halves<Narrow>>(pb);           \
         return (hw_h##name(a.x, b.x) ? 0xffffu : 0) | (hw_h##name(a.y, b.y) ? 0xffff0000u : 0);    \
     }                                                                                              \
     HW_ANYWHERE bool hw_hb##name##2(Pair a, Pair b) { return hw_h##name##2_mask(a, b) == ~0u; }    \
     HW_ANYWHERE Pair hw_h##name##2(Pair a, Pair b) {                                               \
-        Narrow one = hw::narrow<Narrow, hw::to_nearest>(1.0f);                                     \
-        return hw::bits<Pair>(hw_h##name##2_mask(a, b) & hw::bits<unsigned>(hw::join(one, one)));  \
+        Narrow one = hw_port::narrow<Narrow, hw_port::to_nearest>(1.0f);                                     \
+        return hw_port::bits<Pair>(hw_h##name##2_mask(a, b) & hw_port::bits<unsigned>(hw_port::join(one, one)));  \
     }
 #define HW_NARROW_TESTS(Narrow, Pair, name, op)                                                    \
     HW_NARROW_TEST(Narrow, Pair, name, a == a && b == b && a op b)                                 \
@@ -131,8 +131,8 @@ template <class Integer, class Other> HW_ANYWHERE const Other &hw_saturated(cons
     HW_NARROW_OPERATOR(Pair, <=, hw_hble2) HW_NARROW_OPERATOR(Pair, >=, hw_hbge2)
 
 #define HW_NARROW_FUNCTIONS(Narrow, Pair, name)                                                    \
-    HW_ANYWHERE int hw_hisinf(Narrow a) { return __builtin_isinf(hw::widen(a)) ? hw::widen(a) < 0 ? -1 : 1 : 0; } \
-    template <class Integer> HW_ANYWHERE Integer hw_saturated(Narrow a) { return hw::to_integer<Integer, hw::to_zero>(hw::widen(a)); } \
+    HW_ANYWHERE int hw_hisinf(Narrow a) { return __builtin_isinf(hw_port::widen(a)) ? hw_port::widen(a) < 0 ? -1 : 1 : 0; } \
+    template <class Integer> HW_ANYWHERE Integer hw_saturated(Narrow a) { return hw_port::to_integer<Integer, hw_port::to_zero>(hw_port::widen(a)); } \
     HW_EACH_ROUNDING(HW_FROM_FLOAT, Narrow, name)                                                  \
     HW_EACH_ROUNDING(HW_NARROW_CONVERSIONS, Narrow, name, signed char, char)                       \
     HW_EACH_ROUNDING(HW_NARROW_CONVERSIONS, Narrow, name, unsigned char, uchar)                    \
@@ -142,31 +142,31 @@ template <class Integer, class Other> HW_ANYWHERE const Other &hw_saturated(cons
     HW_EACH_ROUNDING(HW_NARROW_CONVERSIONS, Narrow, name, unsigned, uint)                          \
     HW_EACH_ROUNDING(HW_NARROW_CONVERSIONS, Narrow, name, long long, ll)                           \
     HW_EACH_ROUNDING(HW_NARROW_CONVERSIONS, Narrow, name, unsigned long long, ull)                 \
-    HW_ANYWHERE Narrow hw_double2##name(double a) { return hw::narrow<Narrow, hw::to_nearest>(a); } \
+    HW_ANYWHERE Narrow hw_double2##name(double a) { return hw_port::narrow<Narrow, hw_port::to_nearest>(a); } \
     HW_NARROW_OPERATION(Narrow, Pair, add, +)                                                      \
     HW_NARROW_OPERATION(Narrow, Pair, sub, -)                                                      \
     HW_NARROW_OPERATION(Narrow, Pair, mul, *)                                                      \
-    HW_NARROW_2(Narrow, Pair, hw_hmax, hw_hmax2, hw::extreme(a, b, true, false))                   \
-    HW_NARROW_2(Narrow, Pair, hw_hmin, hw_hmin2, hw::extreme(a, b, false, false))                  \
-    HW_NARROW_2(Narrow, Pair, hw_hmax_nan, hw_hmax2_nan, hw::extreme(a, b, true, true))            \
-    HW_NARROW_2(Narrow, Pair, hw_hmin_nan, hw_hmin2_nan, hw::extreme(a, b, false, true))           \
-    HW_NARROW_3(Narrow, Pair, hw_hfma_sat, hw_hfma2_sat, hw::clamped(hw::fused_narrow(a, b, c), 1)) \
-    HW_DEVICE Narrow hw_relu(Narrow a) { return hw::extreme(a, hw::bits<Narrow>((short)0), true, true); } \
-    HW_NARROW_3(Narrow, Pair, hw_hfma_relu, hw_hfma2_relu, hw_relu(hw::fused_narrow(a, b, c)))     \
-    HW_NARROW_1(Narrow, Pair, hw_htanh, hw_h2tanh, (hw::narrow<Narrow, hw::to_nearest>(tanhf(hw::widen(a))))) \
+    HW_NARROW_2(Narrow, Pair, hw_hmax, hw_hmax2, hw_port::extreme(a, b, true, false))                   \
+    HW_NARROW_2(Narrow, Pair, hw_hmin, hw_hmin2, hw_port::extreme(a, b, false, false))                  \
+    HW_NARROW_2(Narrow, Pair, hw_hmax_nan, hw_hmax2_nan, hw_port::extreme(a, b, true, true))            \
+    HW_NARROW_2(Narrow, Pair, hw_hmin_nan, hw_hmin2_nan, hw_port::extreme(a, b, false, true))           \
+    HW_NARROW_3(Narrow, Pair, hw_hfma_sat, hw_hfma2_sat, hw_port::clamped(hw_port::fused_narrow(a, b, c), 1)) \
+    HW_DEVICE Narrow hw_relu(Narrow a) { return hw_port::extreme(a, hw_port::bits<Narrow>((short)0), true, true); } \
+    HW_NARROW_3(Narrow, Pair, hw_hfma_relu, hw_hfma2_relu, hw_relu(hw_port::fused_narrow(a, b, c)))     \
+    HW_NARROW_1(Narrow, Pair, hw_htanh, hw_h2tanh, (hw_port::narrow<Narrow, hw_port::to_nearest>(tanhf(hw_port::widen(a))))) \
     HW_NARROW_TESTS(Narrow, Pair, eq, ==) HW_NARROW_TESTS(Narrow, Pair, ne, !=)                    \
     HW_NARROW_TESTS(Narrow, Pair, lt, <) HW_NARROW_TESTS(Narrow, Pair, le, <=)                     \
     HW_NARROW_TESTS(Narrow, Pair, gt, >) HW_NARROW_TESTS(Narrow, Pair, ge, >=)                     \
     HW_DEVICE Pair hw_hcmadd(Pair pa, Pair pb, Pair pc) {                                          \
-        auto a = hw::bits<hw::halves<Narrow>>(pa), b = hw::bits<hw::halves<Narrow>>(pb);           \
-        auto c = hw::bits<hw::halves<Narrow>>(pc);                                                 \
-        Narrow negated = hw::bits<Narrow>((short)(hw::bits<short>(a.y) ^ 0x8000));                 \
-        return hw::join(hw::fused_narrow(negated, b.y, hw::fused_narrow(a.x, b.x, c.x)),           \
-                        hw::fused_narrow(a.y, b.x, hw::fused_narrow(a.x, b.y, c.y)));              \
+        auto a = hw_port::bits<hw_port::halves<Narrow>>(pa), b = hw_port::bits<hw_port::halves<Narrow>>(pb);           \
+        auto c = hw_port::bits<hw_port::halves<Narrow>>(pc);                                                 \
+        Narrow negated = hw_port::bits<Narrow>((short)(hw_port::bits<short>(a.y) ^ 0x8000));                 \
+        return hw_port::join(hw_port::fused_narrow(negated, b.y, hw_port::fused_narrow(a.x, b.x, c.x)),           \
+                        hw_port::fused_narrow(a.y, b.x, hw_port::fused_narrow(a.x, b.y, c.y)));              \
     }                                                                                              \
     HW_FALLBACK HW_DEVICE Narrow atomicAdd(Narrow *address, Narrow value) {                        \
-        return hw::bits<Narrow>(hw::atomic_16(address, [=](unsigned short old) {                   \
-            return hw::bits<unsigned short>(hw_hadd_rn(hw::bits<Narrow>(old), value));             \
+        return hw_port::bits<Narrow>(hw_port::atomic_16(address, [=](unsigned short old) {                   \
+            return hw_port::bits<unsigned short>(hw_hadd_rn(hw_port::bits<Narrow>(old), value));             \
         }));                                                                                       \
     }                                                                                              \
     HW_FALLBACK HW_DEVICE Pair atomicAdd(Pair *address, Pair value) {                              \
@@ -174,9 +174,9 @@ template <class Integer, class Other> HW_ANYWHERE const Other &hw_saturated(cons
         unsigned seen = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);       \
         do {                                                                                       \
             assumed = seen;                                                                        \
-            seen = atomicCAS(word, assumed, hw::bits<unsigned>(hw_hadd2_rn(hw::bits<Pair>(assumed), value))); \
+            seen = atomicCAS(word, assumed, hw_port::bits<unsigned>(hw_hadd2_rn(hw_port::bits<Pair>(assumed), value))); \
         } while (seen != assumed);                                                                 \
-        return hw::bits<Pair>(seen);                                                               \
+        return hw_port::bits<Pair>(seen);                                                               \
     }
 // clang-format on
 

@@ -5,21 +5,21 @@
 #include "warp.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 // Masks have 64 bits, but CUDA's usual 0xffffffff still means every lane.
 HW_DEVICE unsigned long long wave_mask(unsigned long long mask) {
     return mask == 0xffffffff ? ~0ull : mask;
 }
-} // namespace hw
+} // namespace hw_port
 
 #define HW_SHUFFLE(name, how)                                                                      \
     template <class Value>                                                                         \
-    HW_DEVICE hw::shuffled<Value> name(Value value, unsigned lane, int width = warpSize) {         \
-        return hw::how<hw::shuffled<Value>>(value, lane & (warpSize - 1), width);                  \
+    HW_DEVICE hw_port::shuffled<Value> name(Value value, unsigned lane, int width = warpSize) {    \
+        return hw_port::how<hw_port::shuffled<Value>>(value, lane & (warpSize - 1), width);        \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE hw::shuffled<Value> name##_sync(unsigned long long, Value value, unsigned lane,      \
-                                              int width = warpSize) {                              \
+    HW_DEVICE hw_port::shuffled<Value> name##_sync(unsigned long long, Value value, unsigned lane, \
+                                                   int width = warpSize) {                         \
         return name(value, lane, width);                                                           \
     }
 HW_SHUFFLE(hw_native_shfl, shuffle)
@@ -41,7 +41,7 @@ HW_DEVICE unsigned long long hw_native_activemask() {
     return __ballot(1);
 }
 HW_DEVICE unsigned long long hw_native_ballot_sync(unsigned long long mask, int vote) {
-    return __ballot(vote) & hw::wave_mask(mask);
+    return __ballot(vote) & hw_port::wave_mask(mask);
 }
 HW_DEVICE int hw_native_any_sync(unsigned long long mask, int vote) {
     return hw_native_ballot_sync(mask, vote) != 0;
@@ -58,7 +58,7 @@ HW_DEVICE void hw_native_syncwarp(unsigned long long = ~0ull) {
 
 template <class Value>
 HW_DEVICE unsigned long long hw_native_match_any_sync(unsigned long long mask, Value value) {
-    return hw::wave_peers(value) & hw::wave_mask(mask);
+    return hw_port::wave_peers(value) & hw_port::wave_mask(mask);
 }
 template <class Value>
 HW_DEVICE unsigned long long hw_native_match_all_sync(unsigned long long mask, Value value,
@@ -70,12 +70,12 @@ HW_DEVICE unsigned long long hw_native_match_all_sync(unsigned long long mask, V
 
 #define HW_REDUCE(name, combined)                                                                  \
     template <class Value> HW_DEVICE Value name(unsigned long long mask, Value value) {            \
-        return hw::reduce_lanes(hw_native_ballot_sync(mask, 1), value,                             \
-                                [](Value a, Value b) -> Value { return combined; });               \
+        return hw_port::reduce_lanes(hw_native_ballot_sync(mask, 1), value,                        \
+                                     [](Value a, Value b) -> Value { return combined; });          \
     }
 HW_REDUCE(hw_native_reduce_add_sync, (unsigned)a + b)
-HW_REDUCE(hw_native_reduce_min_sync, hw::lesser(a, b))
-HW_REDUCE(hw_native_reduce_max_sync, hw::greater(a, b))
+HW_REDUCE(hw_native_reduce_min_sync, hw_port::lesser(a, b))
+HW_REDUCE(hw_native_reduce_max_sync, hw_port::greater(a, b))
 HW_REDUCE(hw_native_reduce_and_sync, (a & b))
 HW_REDUCE(hw_native_reduce_or_sync, a | b)
 HW_REDUCE(hw_native_reduce_xor_sync, a ^ b)

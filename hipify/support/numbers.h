@@ -61,7 +61,7 @@ static inline int hw_compare(const void *a, const void *b, unsigned long size, u
 #ifdef __cplusplus
 extern "C++" {
 #include <type_traits>
-namespace hw {
+namespace hw_port {
 constexpr int other_number(bool, int given) {
     return given;
 }
@@ -88,9 +88,10 @@ template <class Other, class... Pairs> constexpr Other number(const void *, Othe
 }
 
 template <class Enumeration, class Given, class... Pairs>
-constexpr typename std::enable_if<
-    !std::is_same<typename std::decay<Given>::type, Enumeration>::value, Given &&>::type
-number_in(Enumeration *, Given &&given, Pairs...) {
+constexpr
+    typename std::enable_if<!std::is_same<typename std::decay<Given>::type, Enumeration>::value,
+                            Given &&>::type
+    number_in(Enumeration *, Given &&given, Pairs...) {
     return static_cast<Given &&>(given);
 }
 template <class Enumeration, class... Pairs>
@@ -187,22 +188,23 @@ template <class Enumeration> struct either {
         return !a.equals(b);
     }
 };
-} // namespace hw
+} // namespace hw_port
 }
-#define hw_stored(type, ...) (hw::storage<type, HW_NUMBERS_##type>::read(__VA_ARGS__))
-#define hw_settled(type, ...) (hw::storage<type, HW_NUMBERS_##type>::settled(__VA_ARGS__))
-#define hw_number_in(type, ...) hw::number_in((type *)nullptr, (__VA_ARGS__), HW_NUMBERS_##type)
+#define hw_stored(type, ...) (hw_port::storage<type, HW_NUMBERS_##type>::read(__VA_ARGS__))
+#define hw_settled(type, ...) (hw_port::storage<type, HW_NUMBERS_##type>::settled(__VA_ARGS__))
+#define hw_number_in(type, ...)                                                                    \
+    hw_port::number_in((type *)nullptr, (__VA_ARGS__), HW_NUMBERS_##type)
 #define hw_number_of(type, object) hw_number(type, static_cast<type>(object))
 #define hw_number_for(Target, type, ...)                                                           \
-    hw::number_for(hw::wants_number<hw::plain_type<Target>, type>(), (type *)nullptr,              \
-                   (__VA_ARGS__), HW_NUMBERS_##type)
+    hw_port::number_for(hw_port::wants_number<hw_port::plain_type<Target>, type>(),                \
+                        (type *)nullptr, (__VA_ARGS__), HW_NUMBERS_##type)
 #define HW_STARTS_AS(zero) = zero
-#define hw_either(type, value) (hw::either<type>{hw_number(type, value), value})
-#define hw_enumerator(type, ...) (hw::enumerator<type>((__VA_ARGS__), HW_NUMBERS_##type))
+#define hw_either(type, value) (hw_port::either<type>{hw_number(type, value), value})
+#define hw_enumerator(type, ...) (hw_port::enumerator<type>((__VA_ARGS__), HW_NUMBERS_##type))
 #define hw_cast_to(Target, type, ...)                                                              \
-    hw::cast_to((hw::plain_type<Target> *)nullptr, (type *)nullptr, (__VA_ARGS__),                 \
-                HW_NUMBERS_##type)
-#define hw_number(type, ...) hw::number((type *)nullptr, (__VA_ARGS__), HW_NUMBERS_##type)
+    hw_port::cast_to((hw_port::plain_type<Target> *)nullptr, (type *)nullptr, (__VA_ARGS__),       \
+                     HW_NUMBERS_##type)
+#define hw_number(type, ...) hw_port::number((type *)nullptr, (__VA_ARGS__), HW_NUMBERS_##type)
 #else
 static inline int hw_other_number(int to_hip, int given, const int *pairs, unsigned long count) {
     for (unsigned long i = 0; i < count; i += 2)

@@ -11,7 +11,7 @@ extern "C++" {
 
 template <typename T, unsigned int rank> struct HIP_vector_type;
 
-namespace hw {
+namespace hw_port {
 template <class Type> struct is_hips_vector : std::false_type {};
 template <class Component, unsigned Rank>
 struct is_hips_vector<HIP_vector_type<Component, Rank>> : std::true_type {};
@@ -58,20 +58,20 @@ using converted = typename std::enable_if<
          std::is_const<typename std::remove_reference<Scalar>::type>::value) &&
         conversion_rank<Given, plain<Scalar>>() == Rank,
     plain<Scalar>>::type;
-} // namespace hw
+} // namespace hw_port
 }
 
 // HIP's `vector * scalar` takes any scalar as it is, and so would beat an operator of the program's
 // that has to convert it. These are more specialized than HIP's, and call the program's. Among
 // themselves, the one with more attributes wins.
 // clang-format off
-#define HW_LEFT(...) hw::operands<void(__VA_ARGS__)>::left
-#define HW_RIGHT(...) hw::operands<void(__VA_ARGS__)>::right
+#define HW_LEFT(...) hw_port::operands<void(__VA_ARGS__)>::left
+#define HW_RIGHT(...) hw_port::operands<void(__VA_ARGS__)>::right
 #define HW_TAKE(op, types, rank, attributes, Scalar, Vector, parameters, arguments)                \
-    template <class HwGiven, hw::converted<HwGiven, Scalar, Vector, rank> * = nullptr,             \
-              class HwWanted = hw::converted<HwGiven, Scalar, Vector, rank>>                       \
+    template <class HwGiven, hw_port::converted<HwGiven, Scalar, Vector, rank> * = nullptr,             \
+              class HwWanted = hw_port::converted<HwGiven, Scalar, Vector, rank>>                       \
     HW_ON_BOTH_SIDES attributes constexpr auto operator op parameters                              \
-        -> typename hw::later<HwGiven, decltype(operator op(std::declval<HW_LEFT types>(),         \
+        -> typename hw_port::later<HwGiven, decltype(operator op(std::declval<HW_LEFT types>(),         \
                                                             std::declval<HW_RIGHT types>()))>::type { \
         return operator op arguments;                                                              \
     }
@@ -93,15 +93,15 @@ using converted = typename std::enable_if<
 #define HW_TO_CLASS(op, given, types)                                                              \
     HW_ON_BOTH_SIDES HW_SECOND inline auto operator op(HW_LEFT given hw_a, HW_RIGHT given hw_b)    \
         -> decltype(operator op(std::declval<HW_LEFT types>(), std::declval<HW_RIGHT types>())) {  \
-        return operator op(static_cast<hw::plain<HW_LEFT types>>(hw_a), static_cast<hw::plain<HW_RIGHT types>>(hw_b)); \
+        return operator op(static_cast<hw_port::plain<HW_LEFT types>>(hw_a), static_cast<hw_port::plain<HW_RIGHT types>>(hw_b)); \
     }
 #define HW_TO_CLASS_AND_SCALAR(op, given, types)                                                   \
     HW_WITH_SCALAR(op, HW_LEFT given, (HW_VECTOR_LIKE(HW_LEFT given) hw_a, HwScalar hw_b),         \
-                   (static_cast<hw::plain<HW_LEFT types>>(hw_a), hw_b))
+                   (static_cast<hw_port::plain<HW_LEFT types>>(hw_a), hw_b))
 #define HW_TO_CLASS_AFTER_SCALAR(op, given, types)                                                 \
     HW_WITH_SCALAR(op, HW_RIGHT given, (HwScalar hw_a, HW_VECTOR_LIKE(HW_RIGHT given) hw_b),       \
-                   (hw_a, static_cast<hw::plain<HW_RIGHT types>>(hw_b)))
-#define HW_VECTOR_LIKE(...) const HIP_vector_type<HwComponent, hw::rank_of<__VA_ARGS__>::value> &
+                   (hw_a, static_cast<hw_port::plain<HW_RIGHT types>>(hw_b)))
+#define HW_VECTOR_LIKE(...) const HIP_vector_type<HwComponent, hw_port::rank_of<__VA_ARGS__>::value> &
 #define HW_WITH_SCALAR(op, Vector, parameters, arguments)                                          \
     template <class HwComponent, class HwScalar,                                                   \
               typename std::enable_if<std::is_scalar<HwScalar>::value &&                           \
@@ -114,7 +114,7 @@ using converted = typename std::enable_if<
 #define HW_TO_ONE_CLASS(op, given, types)                                                          \
     HW_ON_BOTH_SIDES HW_SECOND inline auto operator op(HW_LEFT given hw_a)                         \
         -> decltype(operator op(std::declval<HW_LEFT types>())) {                                  \
-        return operator op(static_cast<hw::plain<HW_LEFT types>>(hw_a));                           \
+        return operator op(static_cast<hw_port::plain<HW_LEFT types>>(hw_a));                           \
     }
 
 // These follow a template whose operands may have any type, and lead one vector type to it. An
@@ -129,10 +129,12 @@ using converted = typename std::enable_if<
     };                                                                                             \
     static_assert(sizeof(hw_way_##Vector##_##number<Vector>), "");
 #define HW_FOR_OTHER(op, parameters, ...)                                                          \
-    template <class HwOther, class = typename std::enable_if<!hw::is_hips_vector<HwOther>::value>::type> \
+    template <int = 0, class HwOther, class = typename std::enable_if<!hw_port::is_hips_vector<HwOther>::value>::type> \
     HW_ON_BOTH_SIDES HW_SECOND auto operator op parameters -> decltype(operator op <__VA_ARGS__>(hw_a, hw_b)) { \
         return operator op <__VA_ARGS__>(hw_a, hw_b);                                              \
     }
+#define HW_FOR_LEFT(op, Vector, reference, number) HW_FOR_OTHER(op, (Vector reference hw_a, HwOther hw_b), Vector)
+#define HW_FOR_RIGHT(op, Vector, reference, number) HW_FOR_OTHER(op, (HwOther reference hw_a, Vector hw_b), Vector)
 #ifndef __clang__
 #define HW_FOR_ONE(...)
 #define HW_FOR_TWO_ALIKE(...)

@@ -7,7 +7,7 @@
 #include "warp.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 namespace ptx {
 
 typedef signed char s8;
@@ -209,6 +209,6 @@ HW_DEVICE u32 field_width(u32 count, bool clamps) {
 }
 
 } // namespace ptx
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

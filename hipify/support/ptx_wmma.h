@@ -4,7 +4,7 @@
 #include "mma.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 namespace matrix {
 
 // One factor has tiles of 16 lines, and the other of 8. With 8 rows and 32 columns, the first is B,
@@ -121,6 +121,6 @@ template <int Rows, int Columns, int Depth> struct tiles {
 };
 
 } // namespace matrix
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

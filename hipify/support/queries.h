@@ -138,7 +138,7 @@ static inline hipError_t hw_get_cuda_version(int *version) {
 // answers. Any other x stays what it is.
 #ifdef __cplusplus
 extern "C++" {
-namespace hw {
+namespace hw_port {
 template <class Other> struct ported {
     template <class Given> static constexpr Given &&of(Given &&other) {
         return static_cast<Given &&>(other);
@@ -149,11 +149,11 @@ template <> struct ported<hipDeviceProp_t> {
 };
 template <class Other> struct ported<Other &> : ported<Other> {};
 template <class Other> struct ported<const Other> : ported<Other> {};
-} // namespace hw
+} // namespace hw_port
 template <class Given>
 constexpr auto hw_as_ported(Given &&x)
-    -> decltype(hw::ported<Given>::of(static_cast<Given &&>(x))) {
-    return hw::ported<Given>::of(static_cast<Given &&>(x));
+    -> decltype(hw_port::ported<Given>::of(static_cast<Given &&>(x))) {
+    return hw_port::ported<Given>::of(static_cast<Given &&>(x));
 }
 }
 #else

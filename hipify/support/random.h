@@ -148,7 +148,7 @@ HW_RANDOM double4 hiprand_log_normal4_double(hw_philox_state *s, double mean, do
 #undef HW_TWO_PAIRS
 
 #ifdef __HIP__
-namespace hw {
+namespace hw_port {
 template <class State, class Word> HW_RANDOM void sobol_skip(State *s, Word count) {
     s->i += count, s->x = s->c;
     for (Word gray = s->i ^ s->i >> 1; gray; gray &= gray - 1)
@@ -232,11 +232,11 @@ __device__ inline uint4 normal_counts(hw_philox_state *s, double mean) {
     return uint4(hw_normal_count(z.x, mean), hw_normal_count(z.y, mean), hw_normal_count(z.z, mean),
                  hw_normal_count(z.w, mean));
 }
-} // namespace hw
+} // namespace hw_port
 
 #define HW_COUNTS(State)                                                                           \
     __device__ inline unsigned hiprand_poisson(State *s, double mean) {                            \
-        return hw::poisson(s, mean);                                                               \
+        return hw_port::poisson(s, mean);                                                          \
     }                                                                                              \
     __device__ inline unsigned hiprand_discrete(State *s, const hw_count_table *table) {           \
         return table->length ? hw_table_count(table, hw_word_double(hiprand(s), 0))                \
@@ -252,10 +252,11 @@ HW_COUNTS(hw_philox_state)
         call, call, call, call                                                                     \
     }
 __device__ inline uint4 hiprand_poisson4(hw_philox_state *s, double mean) {
-    return mean > 4000 ? hw::normal_counts(s, mean) : HW_FOUR(hiprand_poisson(s, mean));
+    return mean > 4000 ? hw_port::normal_counts(s, mean) : HW_FOUR(hiprand_poisson(s, mean));
 }
 __device__ inline uint4 hiprand_discrete4(hw_philox_state *s, const hw_count_table *table) {
-    return table->length ? HW_FOUR(hiprand_discrete(s, table)) : hw::normal_counts(s, table->mean);
+    return table->length ? HW_FOUR(hiprand_discrete(s, table))
+                         : hw_port::normal_counts(s, table->mean);
 }
 #undef HW_FOUR
 
@@ -280,7 +281,7 @@ __device__ inline uint4 hiprand_discrete4(hw_philox_state *s, const hw_count_tab
         return exp(mean + spread * hiprand_normal_double(s));                                      \
     }                                                                                              \
     __device__ inline unsigned hiprand_poisson(State *s, double mean) {                            \
-        return hw::poisson_of_word(hiprand(s), is_wide, mean);                                     \
+        return hw_port::poisson_of_word(hiprand(s), is_wide, mean);                                \
     }                                                                                              \
     __device__ inline unsigned hiprand_discrete(State *s, const hw_count_table *table) {           \
         return table->length ? hw_table_count(table, hiprand_uniform_double(s))                    \
@@ -289,21 +290,21 @@ __device__ inline uint4 hiprand_discrete4(hw_philox_state *s, const hw_count_tab
 
 #define HW_QUASIRANDOM(State, Word)                                                                \
     HW_RANDOM void skipahead(Word n, State *s) {                                                   \
-        hw::sobol_skip(s, n);                                                                      \
+        hw_port::sobol_skip(s, n);                                                                 \
     }                                                                                              \
     HW_RANDOM Word hiprand(State *s) {                                                             \
-        return hw::sobol_next<Word>(s);                                                            \
+        return hw_port::sobol_next<Word>(s);                                                       \
     }                                                                                              \
     HW_RANDOM_FROM_WORDS(HW_RANDOM, State, sizeof(Word) == 8)
 #define HW_SOBOL(bits, Word)                                                                       \
     HW_QUASIRANDOM(hw_sobol##bits##_state, Word)                                                   \
     HW_QUASIRANDOM(hw_scrambled_sobol##bits##_state, Word)                                         \
     HW_RANDOM void hiprand_init(const Word *directions, Word offset, hw_sobol##bits##_state *s) {  \
-        hw::sobol_start(s, directions, (Word)0, offset);                                           \
+        hw_port::sobol_start(s, directions, (Word)0, offset);                                      \
     }                                                                                              \
     HW_RANDOM void hiprand_init(const Word *directions, Word scramble, Word offset,                \
                                 hw_scrambled_sobol##bits##_state *s) {                             \
-        hw::sobol_start(s, directions, scramble, offset);                                          \
+        hw_port::sobol_start(s, directions, scramble, offset);                                     \
     }
 HW_SOBOL(32, unsigned)
 HW_SOBOL(64, unsigned long long)

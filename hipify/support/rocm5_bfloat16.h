@@ -26,10 +26,10 @@ struct __hip_bfloat16 {
               class = typename std::enable_if<std::is_arithmetic<Number>::value>::type>
     HW_ANYWHERE __hip_bfloat16(Number number) {
         float value = number;
-        unsigned word = hw::bits<unsigned>(value);
+        unsigned word = hw_port::bits<unsigned>(value);
         data = value != value ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16;
     }
-    HW_ANYWHERE operator float() const { return hw::bits<float>((unsigned)data << 16); }
+    HW_ANYWHERE operator float() const { return hw_port::bits<float>((unsigned)data << 16); }
     HW_ANYWHERE operator __hip_bfloat16_raw() const { return {data}; }
 };
 
@@ -39,13 +39,13 @@ struct alignas(4) __hip_bfloat162 {
     HW_ANYWHERE __hip_bfloat162(__hip_bfloat16 low, __hip_bfloat16 high) : x(low), y(high) {}
 };
 
-namespace hw {
+namespace hw_port {
 template <> struct format<__hip_bfloat16> {
     typedef __hip_bfloat162 pair;
     static HW_ANYWHERE float widen(__hip_bfloat16 a) { return a; }
     static HW_ANYWHERE __hip_bfloat16 nearest(float a) { return a; }
 };
-} // namespace hw
+} // namespace hw_port
 
 // clang-format off
 #define HW_ONE __hip_bfloat16
@@ -70,7 +70,7 @@ HW_ANYWHERE int __hisinf(HW_ONE a) { return (a.data == 0x7f80) - (a.data == 0xff
 
 #define HW_ARITHMETIC(one, two, op)                                                                \
     HW_NARROW_2(HW_ONE, HW_TWO, one, two, (float)a op (float)b)                                    \
-    template <class One> HW_ANYWHERE hw::exactly<One, HW_ONE> operator op(One a, One b) { return one(a, b); }                       \
+    template <class One> HW_ANYWHERE hw_port::exactly<One, HW_ONE> operator op(One a, One b) { return one(a, b); }                       \
     HW_ANYWHERE HW_TWO operator op(HW_TWO a, HW_TWO b) { return two(a, b); }                       \
     HW_ANYWHERE HW_ONE &operator op##=(HW_ONE &a, HW_ONE b) { return a = one(a, b); }              \
     HW_ANYWHERE HW_TWO &operator op##=(HW_TWO &a, HW_TWO b) { return a = two(a, b); }
@@ -78,10 +78,10 @@ HW_ARITHMETIC(__hadd, __hadd2, +)
 HW_ARITHMETIC(__hsub, __hsub2, -)
 HW_ARITHMETIC(__hmul, __hmul2, *)
 HW_ARITHMETIC(__hdiv, __h2div, /)
-template <class One> HW_ANYWHERE hw::exactly<One, HW_ONE> operator-(One a) { return -(float)a; }
+template <class One> HW_ANYWHERE hw_port::exactly<One, HW_ONE> operator-(One a) { return -(float)a; }
 HW_NARROW_1(HW_ONE, HW_TWO, __hneg, __hneg2, -a)
 HW_NARROW_1(HW_ONE, HW_TWO, __habs, __habs2, fabsf(a))
-HW_NARROW_3(HW_ONE, HW_TWO, __hfma, __hfma2, hw::fused_narrow(a, b, c))
+HW_NARROW_3(HW_ONE, HW_TWO, __hfma, __hfma2, hw_port::fused_narrow(a, b, c))
 #define HW_MATH(name) HW_NARROW_1(HW_ONE, HW_TWO, h##name, h2##name, name##f(a))
 HW_MATH(ceil) HW_MATH(floor) HW_MATH(rint) HW_MATH(trunc) HW_MATH(sqrt) HW_MATH(rsqrt)
 HW_MATH(sin) HW_MATH(cos) HW_MATH(exp) HW_MATH(exp2) HW_MATH(exp10)

@@ -21,7 +21,7 @@ enum hipblasComputeType_t {
     HIPBLAS_COMPUTE_32I_PEDANTIC = HIPBLAS_R_32I + 256,
 };
 
-namespace hw {
+namespace hw_port {
 struct old_blas_type {
     hipblasDatatype_t type;
     old_blas_type(hipblasDatatype_t given) : type(given) {}
@@ -52,20 +52,20 @@ template <class... Parameters>
 blas_call<Parameters...> with_old_types(hipblasStatus_t (*function)(Parameters...)) {
     return {function};
 }
-} // namespace hw
+} // namespace hw_port
 }
 #define hw_compute_type(type) (type)
 #define hw_gemm_ex hipblasGemmEx
 #define hw_gemm_batched_ex hipblasGemmBatchedEx
 #define hw_gemm_strided_batched_ex hipblasGemmStridedBatchedEx
-#define hipblasGemmEx(...) hw::with_old_types(hipblasGemmEx)(__VA_ARGS__)
-#define hipblasGemmBatchedEx(...) hw::with_old_types(hipblasGemmBatchedEx)(__VA_ARGS__)
+#define hipblasGemmEx(...) hw_port::with_old_types(hipblasGemmEx)(__VA_ARGS__)
+#define hipblasGemmBatchedEx(...) hw_port::with_old_types(hipblasGemmBatchedEx)(__VA_ARGS__)
 #define hipblasGemmStridedBatchedEx(...)                                                           \
-    hw::with_old_types(hipblasGemmStridedBatchedEx)(__VA_ARGS__)
-#define hipblasAxpyEx(...) hw::with_old_types(hipblasAxpyEx)(__VA_ARGS__)
-#define hipblasDotEx(...) hw::with_old_types(hipblasDotEx)(__VA_ARGS__)
-#define hipblasNrm2Ex(...) hw::with_old_types(hipblasNrm2Ex)(__VA_ARGS__)
-#define hipblasScalEx(...) hw::with_old_types(hipblasScalEx)(__VA_ARGS__)
+    hw_port::with_old_types(hipblasGemmStridedBatchedEx)(__VA_ARGS__)
+#define hipblasAxpyEx(...) hw_port::with_old_types(hipblasAxpyEx)(__VA_ARGS__)
+#define hipblasDotEx(...) hw_port::with_old_types(hipblasDotEx)(__VA_ARGS__)
+#define hipblasNrm2Ex(...) hw_port::with_old_types(hipblasNrm2Ex)(__VA_ARGS__)
+#define hipblasScalEx(...) hw_port::with_old_types(hipblasScalEx)(__VA_ARGS__)
 
 #endif
 #endif

@@ -9,11 +9,11 @@ template <class Other> HW_ANYWHERE Other &&hw_halves(Other &&other) {
     return static_cast<Other &&>(other);
 }
 #if HIP_VERSION_MAJOR < 6
-HW_ANYWHERE hw::halves<__half> &hw_halves(__half2 &pair) {
-    return (hw::halves<__half> &)pair;
+HW_ANYWHERE hw_port::halves<__half> &hw_halves(__half2 &pair) {
+    return (hw_port::halves<__half> &)pair;
 }
-HW_ANYWHERE const hw::halves<__half> &hw_halves(const __half2 &pair) {
-    return (const hw::halves<__half> &)pair;
+HW_ANYWHERE const hw_port::halves<__half> &hw_halves(const __half2 &pair) {
+    return (const hw_port::halves<__half> &)pair;
 }
 #endif
 

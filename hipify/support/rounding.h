@@ -7,7 +7,7 @@
 
 // Each operation is done to nearest, and then moved by one step if its exact error points the
 // way of the mode. That needs no change of the wavefront's mode register.
-namespace hw {
+namespace hw_port {
 
 enum rounding { to_nearest, to_zero, upward, downward };
 
@@ -152,26 +152,26 @@ template <rounding Mode> HW_ANYWHERE float to_float(double a) {
     return directed<Mode>(nearest, (a > nearest) - (a < nearest));
 }
 
-} // namespace hw
+} // namespace hw_port
 
 #define HW_EACH_ROUNDING(define, ...)                                                              \
-    define(rn, hw::to_nearest, __VA_ARGS__) define(rz, hw::to_zero, __VA_ARGS__)                   \
-        define(ru, hw::upward, __VA_ARGS__) define(rd, hw::downward, __VA_ARGS__)
+    define(rn, hw_port::to_nearest, __VA_ARGS__) define(rz, hw_port::to_zero, __VA_ARGS__)         \
+        define(ru, hw_port::upward, __VA_ARGS__) define(rd, hw_port::downward, __VA_ARGS__)
 
 // clang-format off
 #define HW_ARITHMETIC(suffix, Mode, Real, prefix, fma)                                             \
-    HW_DEVICE Real prefix##add_##suffix(Real a, Real b) { return hw::add<Mode>(a, b); }            \
-    HW_DEVICE Real prefix##sub_##suffix(Real a, Real b) { return hw::add<Mode>(a, -b); }           \
-    HW_DEVICE Real prefix##mul_##suffix(Real a, Real b) { return hw::multiply<Mode>(a, b); }       \
-    HW_DEVICE Real prefix##div_##suffix(Real a, Real b) { return hw::divide<Mode>(a, b); }         \
-    HW_DEVICE Real prefix##rcp_##suffix(Real a) { return hw::divide<Mode>(Real(1), a); }           \
-    HW_DEVICE Real prefix##sqrt_##suffix(Real a) { return hw::square_root<Mode>(a); }              \
-    HW_DEVICE Real fma##_##suffix(Real a, Real b, Real c) { return hw::multiply_add<Mode>(a, b, c); }
+    HW_DEVICE Real prefix##add_##suffix(Real a, Real b) { return hw_port::add<Mode>(a, b); }            \
+    HW_DEVICE Real prefix##sub_##suffix(Real a, Real b) { return hw_port::add<Mode>(a, -b); }           \
+    HW_DEVICE Real prefix##mul_##suffix(Real a, Real b) { return hw_port::multiply<Mode>(a, b); }       \
+    HW_DEVICE Real prefix##div_##suffix(Real a, Real b) { return hw_port::divide<Mode>(a, b); }         \
+    HW_DEVICE Real prefix##rcp_##suffix(Real a) { return hw_port::divide<Mode>(Real(1), a); }           \
+    HW_DEVICE Real prefix##sqrt_##suffix(Real a) { return hw_port::square_root<Mode>(a); }              \
+    HW_DEVICE Real fma##_##suffix(Real a, Real b, Real c) { return hw_port::multiply_add<Mode>(a, b, c); }
 #define HW_CONVERSIONS(suffix, Mode, Real, Integer, name)                                          \
-    HW_DEVICE Integer hw_##Real##2##name##_##suffix(Real a) { return hw::to_integer<Integer, Mode>(a); } \
-    HW_DEVICE Real hw_##name##2##Real##_##suffix(Integer a) { return hw::to_real<Real, Mode>(a); }
+    HW_DEVICE Integer hw_##Real##2##name##_##suffix(Real a) { return hw_port::to_integer<Integer, Mode>(a); } \
+    HW_DEVICE Real hw_##name##2##Real##_##suffix(Integer a) { return hw_port::to_real<Real, Mode>(a); }
 #define HW_NARROWING(suffix, Mode, name)                                                           \
-    HW_DEVICE float name##_##suffix(double a) { return hw::to_float<Mode>(a); }
+    HW_DEVICE float name##_##suffix(double a) { return hw_port::to_float<Mode>(a); }
 HW_EACH_ROUNDING(HW_ARITHMETIC, float, hw_f, hw_fmaf)
 HW_EACH_ROUNDING(HW_ARITHMETIC, double, hw_d, hw_fma)
 HW_EACH_ROUNDING(HW_CONVERSIONS, float, int, int)

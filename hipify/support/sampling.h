@@ -5,7 +5,7 @@
 #include "images.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 
 // Each channel is the bits of a float or of an integer.
 struct texel {
@@ -193,6 +193,6 @@ template <class Component, unsigned Rank> struct from_texel<HIP_vector_type<Comp
     }
 };
 
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

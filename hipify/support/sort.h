@@ -7,7 +7,7 @@
 // rocPRIM merges sorted runs under a mask of the chosen bits, which it gets wrong where they reach
 // the top of the key. These comparisons take the place of its own.
 #if ROCPRIM_VERSION_MAJOR <= 4
-namespace hw {
+namespace hw_port {
 template <bool Descending, class Key> struct order_by_bits {
     Key mask;
     template <class... Unused>
@@ -20,14 +20,15 @@ template <bool Descending, class Key> struct order_by_bits {
         return Descending ? (b & mask) < (a & mask) : (a & mask) < (b & mask);
     }
 };
-} // namespace hw
+} // namespace hw_port
 
 BEGIN_ROCPRIM_NAMESPACE
 namespace detail {
 #define HW_ORDER(Key)                                                                              \
     template <bool Descending>                                                                     \
-    struct radix_merge_compare<Descending, true, Key> : ::hw::order_by_bits<Descending, Key> {     \
-        using ::hw::order_by_bits<Descending, Key>::order_by_bits;                                 \
+    struct radix_merge_compare<Descending, true, Key>                                              \
+        : ::hw_port::order_by_bits<Descending, Key> {                                              \
+        using ::hw_port::order_by_bits<Descending, Key>::order_by_bits;                            \
     };
 // Narrower keys are shifted as int, which has room.
 HW_ORDER(int)
@@ -45,7 +46,7 @@ END_ROCPRIM_NAMESPACE
 
 // rocPRIM sorts floating-point keys only by all their bits. Here they are made integers of the same
 // order in place, sorted as those, and changed back.
-namespace hw {
+namespace hw_port {
 template <class Bits> __global__ void recode(const Bits *from, Bits *to, size_t count, bool back) {
     constexpr Bits sign = (Bits)1 << (8 * sizeof(Bits) - 1);
     for (size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x; i < count;
@@ -93,7 +94,7 @@ template <class Key> struct sorting {
         return status;
     }
 };
-} // namespace hw
+} // namespace hw_port
 
 // Each is more specialized than hipCUB's function of its name, and takes no explicit arguments.
 // clang-format off
@@ -102,7 +103,7 @@ template <class Key> struct sorting {
     template <int &..., HW_LIST types>                                                             \
     static hipError_t name(void *room, size_t &bytes, HW_LIST keys, HW_LIST parameters,            \
                            int begin, int end, hipStream_t stream = 0) {     \
-        return hw::sorting<Key>{room, bytes, (size_t)count, stream, !begin && end == 8 * sizeof(Key)} \
+        return hw_port::sorting<Key>{room, bytes, (size_t)count, stream, !begin && end == 8 * sizeof(Key)} \
             .run(HW_LIST key_names, [&](void *own, size_t &size, auto &&...given) {                \
                 return Base::name(own, size, given..., HW_LIST names, begin, end, stream);         \
             });                                                                                    \

@@ -9,7 +9,7 @@
     "this file's shared memory may spill, so it must be included before ports that were made apart"
 #endif
 
-namespace hw {
+namespace hw_port {
 
 // No real shared memory lies there.
 constexpr unsigned first_spilled_address = 0xff000000;
@@ -18,6 +18,6 @@ static HW_DEVICE bool is_spilled(const void *p) {
     return (size_t)((const char *)p - spill_of_block()) < device_spill.stride;
 }
 
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

@@ -7,7 +7,7 @@
 #ifdef __HIP__
 #include <mutex>
 
-namespace hw {
+namespace hw_port {
 
 struct spill {
     char *start; // null unless the launch that is running has spilled
@@ -73,11 +73,12 @@ struct spilling {
     }
 };
 
-} // namespace hw
+} // namespace hw_port
 
 // A launch's grid, block and shared memory.
 #define HW_SPILLING(...)                                                                           \
-    hw::spilling(__VA_ARGS__).grid, hw::spilling::all().block, hw::spilling::all().shared
+    hw_port::spilling(__VA_ARGS__).grid, hw_port::spilling::all().block,                           \
+        hw_port::spilling::all().shared
 
 // Takes the place of hipFuncSetAttribute for the size of dynamic shared memory.
 template <class Kernel>
@@ -88,8 +89,8 @@ hipError_t hw_allow_shared(Kernel *kernel, hipFuncAttribute attribute, int bytes
         return status;
     size_t room = hw_most_shared() - known.sharedSizeBytes;
     if (bytes > 0 && bytes <= HW_MOST_SHARED_IN_CUDA && (size_t)bytes > room) {
-        std::lock_guard<std::recursive_mutex> held(hw::spilling::all().lock);
-        hw::spilling::all().room = hw::lesser(hw::spilling::all().room, room);
+        std::lock_guard<std::recursive_mutex> held(hw_port::spilling::all().lock);
+        hw_port::spilling::all().room = hw_port::lesser(hw_port::spilling::all().room, room);
         bytes = room;
     }
     return hipFuncSetAttribute((const void *)kernel, attribute, bytes);
@@ -97,13 +98,13 @@ hipError_t hw_allow_shared(Kernel *kernel, hipFuncAttribute attribute, int bytes
 
 // What a question about occupancy may count of a block's dynamic shared memory.
 inline size_t hw_resident_shared(size_t bytes) {
-    std::lock_guard<std::recursive_mutex> held(hw::spilling::all().lock);
-    return hw::lesser(bytes, hw::spilling::all().room);
+    std::lock_guard<std::recursive_mutex> held(hw_port::spilling::all().lock);
+    return hw_port::lesser(bytes, hw_port::spilling::all().room);
 }
 
 // An `extern __shared__` array, wherever it is. Anything else of its name stays as it is.
 template <class Element> static HW_DEVICE auto hw_spilled(Element (&array)[]) -> Element (&)[] {
-    return *(Element(*)[])(hw::device_spill.start ? hw::spill_of_block() : (char *)array);
+    return *(Element(*)[])(hw_port::device_spill.start ? hw_port::spill_of_block() : (char *)array);
 }
 template <class Other> HW_ANYWHERE Other &hw_spilled(Other &other) {
     return other;

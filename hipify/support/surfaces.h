@@ -5,7 +5,7 @@
 #include "images.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 struct surface_handle : image_handle<hipSurfaceObject_t> {
     using image_handle::image_handle;
     HW_DEVICE surface_handle(const surfaceReference &given) : image_handle(given.surfaceObject) {}
@@ -26,27 +26,27 @@ HW_DEVICE Value *on_surface(hipSurfaceObject_t surface, int x, int y, int z, int
     return (Value *)(level.texels + ((size_t)near_z * level.size[1] + near_y) * level.pitch +
                      near_x);
 }
-} // namespace hw
+} // namespace hw_port
 
 #define HW_SURFACE(shape, parameters, arguments, ...)                                              \
     template <class Value>                                                                         \
-    HW_DEVICE void hw_surf##shape##write(Value value, hw::surface_handle surface,                  \
+    HW_DEVICE void hw_surf##shape##write(Value value, hw_port::surface_handle surface,             \
                                          HW_LIST parameters, int mode = hipBoundaryModeTrap) {     \
         HW_IN_HARDWARE(surface.pointer,                                                            \
                        surf##shape##write(value, surface.pointer, HW_LIST arguments));             \
-        if (Value *place = hw::on_surface<Value>(surface.pointer, __VA_ARGS__, mode))              \
+        if (Value *place = hw_port::on_surface<Value>(surface.pointer, __VA_ARGS__, mode))         \
             *place = value;                                                                        \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE void hw_surf##shape##read(Value *value, hw::surface_handle surface,                  \
+    HW_DEVICE void hw_surf##shape##read(Value *value, hw_port::surface_handle surface,             \
                                         HW_LIST parameters, int mode = hipBoundaryModeTrap) {      \
         HW_IN_HARDWARE(surface.pointer,                                                            \
                        surf##shape##read(value, surface.pointer, HW_LIST arguments));              \
-        Value *place = hw::on_surface<Value>(surface.pointer, __VA_ARGS__, mode);                  \
+        Value *place = hw_port::on_surface<Value>(surface.pointer, __VA_ARGS__, mode);             \
         *value = place ? *place : Value();                                                         \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE Value hw_surf##shape##read(hw::surface_handle surface, HW_LIST parameters,           \
+    HW_DEVICE Value hw_surf##shape##read(hw_port::surface_handle surface, HW_LIST parameters,      \
                                          int mode = hipBoundaryModeTrap) {                         \
         Value value;                                                                               \
         hw_surf##shape##read(&value, surface, HW_LIST arguments, mode);                            \

@@ -4,7 +4,7 @@
 #include "sampling.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 typedef image_handle<hipTextureObject_t> texture_handle;
 
 // What a texture reference gives: its texels, or as many floats.
@@ -43,7 +43,7 @@ HW_DEVICE sampler moved(hipTextureObject_t object, int dimensions, int layer, fl
     return flat(object, dimensions, layer, (double)x + step.x, (double)y + step.y,
                 (double)z + step.z);
 }
-} // namespace hw
+} // namespace hw_port
 
 // clang-format off
 #define HW_LIST(...) __VA_ARGS__
@@ -52,55 +52,55 @@ HW_DEVICE sampler moved(hipTextureObject_t object, int dimensions, int layer, fl
 // sparse arrays, so every texel is resident.
 #define HW_FETCH(name, result, parameters, arguments, texel, ...)                                  \
     template <class Value>                                                                         \
-    HW_DEVICE Value hw_##name(hw::texture_handle handle, HW_LIST parameters __VA_ARGS__) {         \
+    HW_DEVICE Value hw_##name(hw_port::texture_handle handle, HW_LIST parameters __VA_ARGS__) {         \
         hipTextureObject_t object = handle.pointer;                                                \
         HW_IN_HARDWARE(object, name<Value>(object, HW_LIST arguments));                            \
-        return hw::from_texel<Value>::of(texel);                                                   \
+        return hw_port::from_texel<Value>::of(texel);                                                   \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE void hw_##name(Value *value, hw::texture_handle handle,                              \
+    HW_DEVICE void hw_##name(Value *value, hw_port::texture_handle handle,                              \
                              HW_LIST parameters __VA_ARGS__) {                                     \
         *value = hw_##name<Value>(handle, HW_LIST arguments);                                      \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE void hw_##name(Value *value, hw::texture_handle handle, HW_LIST parameters,          \
+    HW_DEVICE void hw_##name(Value *value, hw_port::texture_handle handle, HW_LIST parameters,          \
                              bool *is_resident) {                                                  \
         *value = hw_##name<Value>(handle, HW_LIST arguments);                                      \
         *is_resident = true;                                                                       \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE Value hw_##name(hw::texture_handle handle, HW_LIST parameters, bool *is_resident) {  \
+    HW_DEVICE Value hw_##name(hw_port::texture_handle handle, HW_LIST parameters, bool *is_resident) {  \
         *is_resident = true;                                                                       \
         return hw_##name<Value>(handle, HW_LIST arguments);                                        \
     }                                                                                              \
     template <class... Given, template <class, int, hipTextureReadMode> class Reference,           \
               class Texel, int Shape, hipTextureReadMode Mode>                                     \
-    HW_DEVICE hw::read_##result<Texel, Mode> hw_##name(const Reference<Texel, Shape, Mode> &reference,\
+    HW_DEVICE hw_port::read_##result<Texel, Mode> hw_##name(const Reference<Texel, Shape, Mode> &reference,\
                                                        HW_LIST parameters __VA_ARGS__) {           \
-        return hw_##name<hw::read_##result<Texel, Mode>>(reference.textureObject, HW_LIST arguments);\
+        return hw_##name<hw_port::read_##result<Texel, Mode>>(reference.textureObject, HW_LIST arguments);\
     }
 
 // At the finest level, at a given one, and at the one that two steps choose.
 #define HW_SHAPE(name, Step, parameters, arguments, find, ...)                                     \
-    HW_FETCH(name, one, parameters, arguments, hw::find(object, __VA_ARGS__, float4()).at_detail(0), )\
+    HW_FETCH(name, one, parameters, arguments, hw_port::find(object, __VA_ARGS__, float4()).at_detail(0), )\
     HW_FETCH(name##Lod, one, (HW_LIST parameters, float level), (HW_LIST arguments, level),        \
-             hw::find(object, __VA_ARGS__, float4()).at_detail(level), )                           \
+             hw_port::find(object, __VA_ARGS__, float4()).at_detail(level), )                           \
     HW_FETCH(name##Grad, one, (HW_LIST parameters, Step right, Step below),                        \
              (HW_LIST arguments, right, below),                                                    \
-             hw::find(object, __VA_ARGS__, float4()).at_detail(                                    \
-                 hw::find(object, __VA_ARGS__, float4()).detail_of(                                \
-                     hw::find(object, __VA_ARGS__, hw::step_of(right)),                            \
-                     hw::find(object, __VA_ARGS__, hw::step_of(below)))), )
+             hw_port::find(object, __VA_ARGS__, float4()).at_detail(                                    \
+                 hw_port::find(object, __VA_ARGS__, float4()).detail_of(                                \
+                     hw_port::find(object, __VA_ARGS__, hw_port::step_of(right)),                            \
+                     hw_port::find(object, __VA_ARGS__, hw_port::step_of(below)))), )
 
-HW_FETCH(tex1Dfetch, one, (int x), (x), hw::fetch(object, x), )
+HW_FETCH(tex1Dfetch, one, (int x), (x), hw_port::fetch(object, x), )
 HW_FETCH(tex2Dgather, four, (float x, float y, int component), (x, y, component),
-         hw::flat(object, 2, 0, x, y, 0).gather(component), = 0)
+         hw_port::flat(object, 2, 0, x, y, 0).gather(component), = 0)
 template <class Value>
-HW_DEVICE Value hw_tex2Dgather(hw::texture_handle handle, float x, float y, bool *is_resident, int component = 0) {
+HW_DEVICE Value hw_tex2Dgather(hw_port::texture_handle handle, float x, float y, bool *is_resident, int component = 0) {
     return hw_tex2Dgather<Value>(handle, x, y, component, is_resident);
 }
 template <class Value>
-HW_DEVICE void hw_tex2Dgather(Value *value, hw::texture_handle handle, float x, float y, bool *is_resident, int component = 0) {
+HW_DEVICE void hw_tex2Dgather(Value *value, hw_port::texture_handle handle, float x, float y, bool *is_resident, int component = 0) {
     hw_tex2Dgather(value, handle, x, y, component, is_resident);
 }
 HW_SHAPE(tex1D, float, (float x), (x), moved, 1, 0, x, 0, 0)

@@ -7,7 +7,7 @@
 #ifdef __HIP__
 #include <cmath>
 
-namespace hw {
+namespace hw_port {
 template <class Real> HW_DEVICE long long saturated(Real whole) {
     const long long most = __LONG_LONG_MAX__;
     return whole >= (Real)most ? most : whole >= (Real)(-most - 1) ? (long long)whole : -most - 1;
@@ -16,7 +16,7 @@ template <class Real> HW_DEVICE int exponent_of(Real x) {
     Real exponent = ::logb(x);
     return exponent > 2048 ? __INT_MAX__ : exponent > -2048 ? (int)exponent : -__INT_MAX__ - 1;
 }
-} // namespace hw
+} // namespace hw_port
 
 // These win against HIP's.
 // clang-format off
@@ -27,11 +27,11 @@ template <class Real> HW_DEVICE int exponent_of(Real x) {
     namespace std { using ::name; using ::name##f; }
 // clang-format on
 #define HW_ROUNDING(name)                                                                          \
-    HW_TO_INTEGER(long, l##name, hw::saturated(name##f(x)), hw::saturated(name(x)))                \
-    HW_TO_INTEGER(long long, ll##name, hw::saturated(name##f(x)), hw::saturated(name(x)))
+    HW_TO_INTEGER(long, l##name, hw_port::saturated(name##f(x)), hw_port::saturated(name(x)))      \
+    HW_TO_INTEGER(long long, ll##name, hw_port::saturated(name##f(x)), hw_port::saturated(name(x)))
 HW_ROUNDING(rint)
 HW_ROUNDING(round)
-HW_TO_INTEGER(int, ilogb, hw::exponent_of(x), hw::exponent_of(x))
+HW_TO_INTEGER(int, ilogb, hw_port::exponent_of(x), hw_port::exponent_of(x))
 #undef HW_ROUNDING
 #undef HW_TO_INTEGER
 

@@ -8,7 +8,7 @@
 #define HW_SHUFFLE(name, Lane, how)                                                                \
     template <class Value>                                                                         \
     HW_DEVICE Value name(Value value, Lane lane, int width = 32, unsigned = ~0u) {                 \
-        return hw::how(value, lane & 31, width);                                                   \
+        return hw_port::how(value, lane & 31, width);                                              \
     }
 HW_SHUFFLE(hw_torch_shfl, int, shuffle)
 HW_SHUFFLE(hw_torch_shfl_up, unsigned, shuffle_up)
@@ -121,7 +121,7 @@ HW_DEVICE Value BlockReduceMax(Value value, Value *partials) {
 // Every thread gets the sum of `term(batch, plane, x)` over a tensor's first and last dimensions.
 template <class Value, class Term, class Tensor>
 HW_DEVICE Value sum_of_plane(Term term, Tensor tensor, int plane) {
-    __shared__ hw::words<Value> partials[32];
+    __shared__ hw_port::words<Value> partials[32];
     Value own = Value(0);
     for (int row = threadIdx.y; row < tensor.size(0); row += blockDim.y)
         for (int column = HW_THREAD_X; column < tensor.size(2); column += HW_BLOCK_X)
@@ -129,11 +129,11 @@ HW_DEVICE Value sum_of_plane(Term term, Tensor tensor, int plane) {
     own = hw_torch::WarpReduceSum(own);
     __syncthreads(); // an earlier call may still be reading
     if (Block2D::Tid() % 32 == 0)
-        partials[Block2D::Tid() / 32] = hw::bits<hw::words<Value>>(own);
+        partials[Block2D::Tid() / 32] = hw_port::bits<hw_port::words<Value>>(own);
     __syncthreads();
     Value total = Value(0);
     for (int warp = 0; warp < Block2D::Warps(); warp++)
-        total += hw::bits<Value>(partials[warp]);
+        total += hw_port::bits<Value>(partials[warp]);
     return total;
 }
 

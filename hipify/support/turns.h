@@ -5,7 +5,7 @@
 #include "warp.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 
 // The compiler puts code from which a loop can only be left behind that loop, where it waits for
 // the lanes that are still inside. It cannot copy this destructor, so every way out of the object's
@@ -68,12 +68,12 @@ template <class Tile> HW_DEVICE unsigned lanes_of(const Tile *tile) {
     return lanes_of(*tile);
 }
 
-} // namespace hw
+} // namespace hw_port
 
 // Runs a block for `lanes` neighbouring lanes at a time, so that the holder of a lock goes on.
 #define HW_TAKE_TURNS(lanes)                                                                       \
-    for (hw::turns hw_turns(lanes); hw_turns.remain();)                                            \
-        if (hw::turn hw_turn{hw_turns})
+    for (hw_port::turns hw_turns(lanes); hw_turns.remain();)                                       \
+        if (hw_port::turn hw_turn{hw_turns})
 
 // Runs a block, and runs it again for the lanes that have left it by one of the next macros.
 #define HW_UNTIL_ALL_PASS() HW_TAKE_TURNS(64)
@@ -93,11 +93,12 @@ template <class Tile> HW_DEVICE unsigned lanes_of(const Tile *tile) {
 #define HW_LET_OTHERS_PASS (hw_turns.round ? (void)0 : HW_TRY_LATER)
 
 // Keeps a block within the loop that it is the body of.
-#define HW_STAY_IN_LOOP hw::rejoining hw_rejoining
+#define HW_STAY_IN_LOOP hw_port::rejoining hw_rejoining
 
 // Runs a block up to its HW_MEETs, makes `call` with all lanes, and runs the block to its end.
 #define HW_MEETING(call)                                                                           \
-    for (hw::meeting hw_turns; hw_turns.round < 2; hw_turns.value = hw_turns.round++ ? 0 : (call))
+    for (hw_port::meeting hw_turns; hw_turns.round < 2;                                            \
+         hw_turns.value = hw_turns.round++ ? 0 : (call))
 #define HW_OFFERED hw_turns.value, hw_turns.lane, hw_turns.width
 #define HW_MEET(function, ...)                                                                     \
     __extension__({                                                                                \
@@ -117,13 +118,13 @@ HW_DEVICE unsigned hw_all_here(unsigned mask, int line = __builtin_LINE()) {
     unsigned missing = mask & ~hw_activemask();
     unsigned threads = HW_BLOCK_X * blockDim.y * blockDim.z;
     if (missing && hw_warp_id() * 32 + __builtin_ctz(missing) < threads)
-        hw::cannot_meet(line);
+        hw_port::cannot_meet(line);
     return mask;
 }
 
-template <class Tile, class = decltype(hw::lanes_of(std::declval<Tile>()))>
+template <class Tile, class = decltype(hw_port::lanes_of(std::declval<Tile>()))>
 HW_DEVICE Tile &&hw_all_here(Tile &&tile, int line = __builtin_LINE()) {
-    hw_all_here(hw::lanes_of(tile), line);
+    hw_all_here(hw_port::lanes_of(tile), line);
     return static_cast<Tile &&>(tile);
 }
 
@@ -134,9 +135,9 @@ HW_DEVICE Tile &&hw_all_here(Tile &&tile, int line = __builtin_LINE()) {
 
 // A condition whose first branch waits for the lanes of a mask.
 HW_DEVICE bool hw_same_in_mask(bool value, unsigned mask, int line = __builtin_LINE()) {
-    unsigned others = hw::own_half(__ballot(!value));
+    unsigned others = hw_port::own_half(__ballot(!value));
     if (value && mask >> hw_lane_id() & 1 && mask & others)
-        hw::cannot_meet(line);
+        hw_port::cannot_meet(line);
     return value;
 }
 
@@ -145,7 +146,7 @@ template <class Value>
 HW_DEVICE Value hw_same_in_warp(Value value, unsigned tile = 32, int line = __builtin_LINE()) {
     unsigned present = hw_activemask(), alike = hw_match_any_sync(present, value);
     if (present & ~alike & ~0u >> (32 - tile) << (hw_lane_id() & -tile))
-        hw::cannot_meet(line);
+        hw_port::cannot_meet(line);
     return value;
 }
 

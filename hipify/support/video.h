@@ -4,7 +4,7 @@
 #include "ptx.h"
 #ifdef __HIP__
 
-namespace hw {
+namespace hw_port {
 namespace ptx {
 
 // The `width` bits from `start` on, with the sign of Word if that has one.
@@ -55,6 +55,6 @@ HW_DEVICE u32 each_part(finish how, Left a, Right b, u32 c, Operation operation)
 }
 
 } // namespace ptx
-} // namespace hw
+} // namespace hw_port
 #endif
 #endif

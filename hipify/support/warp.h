@@ -7,7 +7,7 @@
 
 constexpr int hw_warp_size = 32;
 
-namespace hw {
+namespace hw_port {
 
 HW_DEVICE unsigned wave_lane() {
     return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0u));
@@ -167,10 +167,10 @@ HW_DEVICE Value reduce_lanes(unsigned long long members, Value value, Combine co
     return total;
 }
 
-} // namespace hw
+} // namespace hw_port
 
 HW_DEVICE unsigned hw_lane_id() {
-    return hw::wave_lane() & 31;
+    return hw_port::wave_lane() & 31;
 }
 HW_DEVICE unsigned hw_lanemask_eq() {
     return 1u << hw_lane_id();
@@ -195,17 +195,18 @@ HW_DEVICE unsigned hw_warp_id() {
 // votes count. Code that has met HIP before may hold its masks in 64 bits.
 #define HW_SHUFFLE(name, how)                                                                      \
     template <class Value>                                                                         \
-    HW_DEVICE hw::shuffled<Value> name(Value value, unsigned lane, int width = 32) {               \
-        return hw::how<hw::shuffled<Value>>(value, lane & 31, width);                              \
+    HW_DEVICE hw_port::shuffled<Value> name(Value value, unsigned lane, int width = 32) {          \
+        return hw_port::how<hw_port::shuffled<Value>>(value, lane & 31, width);                    \
     }                                                                                              \
     template <class Value>                                                                         \
-    HW_DEVICE hw::shuffled<Value> name##_sync(unsigned, Value value, unsigned lane,                \
-                                              int width = 32) {                                    \
-        return hw::how<hw::shuffled<Value>>(value, lane & 31, width);                              \
+    HW_DEVICE hw_port::shuffled<Value> name##_sync(unsigned, Value value, unsigned lane,           \
+                                                   int width = 32) {                               \
+        return hw_port::how<hw_port::shuffled<Value>>(value, lane & 31, width);                    \
     }                                                                                              \
     template <class Value, class Mask, class = typename std::enable_if<sizeof(Mask) == 8>::type>   \
-    HW_DEVICE hw::shuffled<Value> name##_sync(Mask, Value value, unsigned lane, int width = 32) {  \
-        return hw::how<hw::shuffled<Value>>(value, lane & 31, width);                              \
+    HW_DEVICE hw_port::shuffled<Value> name##_sync(Mask, Value value, unsigned lane,               \
+                                                   int width = 32) {                               \
+        return hw_port::how<hw_port::shuffled<Value>>(value, lane & 31, width);                    \
     }
 HW_SHUFFLE(hw_shfl, shuffle)
 HW_SHUFFLE(hw_shfl_up, shuffle_up)
@@ -214,7 +215,7 @@ HW_SHUFFLE(hw_shfl_xor, shuffle_xor)
 #undef HW_SHUFFLE
 
 HW_DEVICE unsigned hw_ballot(int vote) {
-    return hw::own_half(__ballot(vote));
+    return hw_port::own_half(__ballot(vote));
 }
 HW_DEVICE int hw_any(int vote) {
     return hw_ballot(vote) != 0;
@@ -239,7 +240,7 @@ HW_DEVICE int hw_uni_sync(unsigned mask, int vote) {
 }
 
 template <class Value> HW_DEVICE unsigned hw_match_any_sync(unsigned mask, Value value) {
-    return hw::own_half(hw::wave_peers(value)) & mask;
+    return hw_port::own_half(hw_port::wave_peers(value)) & mask;
 }
 template <class Value> HW_DEVICE unsigned hw_match_all_sync(unsigned mask, Value value, int *same) {
     unsigned present = hw_ballot_sync(mask, 1);
@@ -250,15 +251,15 @@ template <class Value> HW_DEVICE unsigned hw_match_all_sync(unsigned mask, Value
 #define HW_REDUCE(name, Value, combined)                                                           \
     HW_DEVICE Value name(unsigned mask, Value value) {                                             \
         unsigned long long members = hw_ballot_sync(mask, 1);                                      \
-        return hw::reduce_lanes(members << (hw::wave_lane() & 32), value,                          \
-                                [](Value a, Value b) -> Value { return combined; });               \
+        return hw_port::reduce_lanes(members << (hw_port::wave_lane() & 32), value,                \
+                                     [](Value a, Value b) -> Value { return combined; });          \
     }
 HW_REDUCE(hw_reduce_add_sync, unsigned, a + b)
 HW_REDUCE(hw_reduce_add_sync, int, (unsigned)a + b)
-HW_REDUCE(hw_reduce_min_sync, unsigned, hw::lesser(a, b))
-HW_REDUCE(hw_reduce_min_sync, int, hw::lesser(a, b))
-HW_REDUCE(hw_reduce_max_sync, unsigned, hw::greater(a, b))
-HW_REDUCE(hw_reduce_max_sync, int, hw::greater(a, b))
+HW_REDUCE(hw_reduce_min_sync, unsigned, hw_port::lesser(a, b))
+HW_REDUCE(hw_reduce_min_sync, int, hw_port::lesser(a, b))
+HW_REDUCE(hw_reduce_max_sync, unsigned, hw_port::greater(a, b))
+HW_REDUCE(hw_reduce_max_sync, int, hw_port::greater(a, b))
 HW_REDUCE(hw_reduce_and_sync, unsigned, (a & b))
 HW_REDUCE(hw_reduce_or_sync, unsigned, a | b)
 HW_REDUCE(hw_reduce_xor_sync, unsigned, a ^ b)

@@ -30,7 +30,7 @@ enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
 } // namespace wmma
 } // namespace hw_nvcuda
 
-namespace hw {
+namespace hw_port {
 namespace matrix {
 
 template <class Element> constexpr HW_ANYWHERE kind kind_of() {
@@ -250,7 +250,7 @@ HW_DEVICE void set_sum(__half &to, float sum) {
 }
 
 } // namespace matrix
-} // namespace hw
+} // namespace hw_port
 
 namespace hw_nvcuda {
 namespace wmma {
@@ -260,7 +260,7 @@ struct fragment {
     typedef typename std::conditional<std::is_same<Element, precision::tf32>::value, float,
                                       Element>::type element_type;
     typedef element_type storage_element_type;
-    typedef hw::matrix::layout_for<element_type, Rows, Columns, Depth> hw_layout;
+    typedef hw_port::matrix::layout_for<element_type, Rows, Columns, Depth> hw_layout;
     static constexpr bool hw_is_a = std::is_same<Use, matrix_a>::value,
                           hw_is_b = std::is_same<Use, matrix_b>::value;
     enum {
@@ -274,9 +274,9 @@ struct fragment {
     // Where element `i` of this lane is in memory.
     static HW_DEVICE unsigned hw_offset(int i, unsigned stride, bool by_rows) {
         unsigned lane = hw_lane_id();
-        hw::matrix::position at = hw_is_a   ? hw_layout::of_a(lane, i)
-                                  : hw_is_b ? hw_layout::of_b(lane, i)
-                                            : hw_layout::of_sum(lane, i);
+        hw_port::matrix::position at = hw_is_a   ? hw_layout::of_a(lane, i)
+                                       : hw_is_b ? hw_layout::of_b(lane, i)
+                                                 : hw_layout::of_sum(lane, i);
         return by_rows != hw_is_b ? at.line * stride + at.k : at.k * stride + at.line;
     }
 };
@@ -329,35 +329,35 @@ HW_DEVICE void store_matrix_sync(typename HW_FRAGMENT::element_type *to, const H
 #undef HW_ANY_FRAGMENT
 
 // A factor of integers smaller than a byte: one word of a row of A, or of a column of B.
-template <hw::matrix::kind Kind, class Element, class Word> struct hw_packed {
+template <hw_port::matrix::kind Kind, class Element, class Word> struct hw_packed {
     typedef Element element_type;
     typedef Word storage_element_type;
-    enum { num_elements = 32 / hw::matrix::bits_of(Kind), num_storage_elements = 1 };
+    enum { num_elements = 32 / hw_port::matrix::bits_of(Kind), num_storage_elements = 1 };
     Word x[1];
 
-    template <hw::matrix::kind As = Kind, class Sums>
+    template <hw_port::matrix::kind As = Kind, class Sums>
     HW_DEVICE void hw_multiply(const hw_packed &b, const Sums &c, Sums &d, bool saturate) const {
-        typedef hw::ptx::vec<unsigned, 1> word;
-        d = hw::bits<Sums>(hw::matrix::mma<8, int, As, As, int>(hw::bits<word>(x),
-                                                                hw::bits<word>(b.x), c, saturate));
+        typedef hw_port::ptx::vec<unsigned, 1> word;
+        d = hw_port::bits<Sums>(hw_port::matrix::mma<8, int, As, As, int>(
+            hw_port::bits<word>(x), hw_port::bits<word>(b.x), c, saturate));
     }
 };
 #define HW_PACKED(name, Depth, Word)                                                               \
     template <class Use, class Layout>                                                             \
     struct fragment<Use, 8, 8, Depth, experimental::precision::name, Layout>                       \
-        : hw_packed<hw::matrix::name, experimental::precision::name, Word> {};
+        : hw_packed<hw_port::matrix::name, experimental::precision::name, Word> {};
 HW_PACKED(u4, 32, unsigned)
 HW_PACKED(s4, 32, int)
 HW_PACKED(b1, 128, unsigned)
 #undef HW_PACKED
 
-template <hw::matrix::kind Kind, class Element, class Word>
+template <hw_port::matrix::kind Kind, class Element, class Word>
 HW_DEVICE void fill_fragment(hw_packed<Kind, Element, Word> &to, unsigned value) {
-    constexpr unsigned ones = (1 << hw::matrix::bits_of(Kind)) - 1;
+    constexpr unsigned ones = (1 << hw_port::matrix::bits_of(Kind)) - 1;
     to.x[0] = (value & ones) * (~0u / ones);
 }
 
-template <hw::matrix::kind Kind, class Element, class Word>
+template <hw_port::matrix::kind Kind, class Element, class Word>
 HW_DEVICE void load_matrix_sync(hw_packed<Kind, Element, Word> &to, const void *from,
                                 unsigned stride) {
     unsigned lane = hw_lane_id();
@@ -378,20 +378,22 @@ HW_DEVICE void bmma_sync(Sums &d, const Left &a, const Right &b, const Sums &c,
                          experimental::bmmaBitOp operation = experimental::bmmaBitOpXOR,
                          experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC) {
     if (operation == experimental::bmmaBitOpXOR)
-        a.template hw_multiply<hw::matrix::b1_xor>(b, c, d, false);
+        a.template hw_multiply<hw_port::matrix::b1_xor>(b, c, d, false);
     else
         a.hw_multiply(b, c, d, false);
 }
 
 // Rounds to 10 bits of fraction, with ties away from zero.
 HW_DEVICE float __float_to_tf32(float a) {
-    return hw::finite(a) ? hw::bits<float>((hw::bits<unsigned>(a) + 0x1000) & ~0x1fffu) : a;
+    return hw_port::finite(a)
+               ? hw_port::bits<float>((hw_port::bits<unsigned>(a) + 0x1000) & ~0x1fffu)
+               : a;
 }
 
 template <int Rows, int Columns, int Depth, class Result, class Left, class Right, class Addend>
 HW_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Result> &d, const Left &a,
                         const Right &b, const Addend &c, bool saturate = false) {
-    using namespace hw::matrix;
+    using namespace hw_port::matrix;
     typedef typename Left::hw_layout layout;
     typename layout::sums sums;
     typedef typename std::remove_reference<decltype(+sums[0])>::type Sum;
@@ -399,12 +401,13 @@ HW_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Result> &d, 
 #pragma unroll
     for (int i = 0; i < d.num_elements; i++)
         sums[i] = saturate ? 0 : as_sum<Sum>(c.x[i]);
-    sums = layout::multiply(hw::bits<registers<layout::a_words>>(a.x),
-                            hw::bits<registers<layout::b_words>>(b.x), sums);
+    sums = layout::multiply(hw_port::bits<registers<layout::a_words>>(a.x),
+                            hw_port::bits<registers<layout::b_words>>(b.x), sums);
 #pragma unroll
     for (int i = 0; i < d.num_elements; i++) {
         long long exact = (long long)sums[i] + (long long)as_sum<Sum>(c.x[i]);
-        set_sum(d.x[i], saturate ? (Sum)hw::lesser(hw::greater(exact, -0x80000000ll), 0x7fffffffll)
+        set_sum(d.x[i], saturate ? (Sum)hw_port::lesser(hw_port::greater(exact, -0x80000000ll),
+                                                        0x7fffffffll)
                                  : (Sum)sums[i]);
     }
 }

@@ -23,7 +23,7 @@ from toolchain import (
 )
 
 PROBES = Path(__file__).parent / "cases"
-EXPRESSIONS = sorted(PROBES.glob("*.cu"))
+EXPRESSIONS = sorted(path.with_suffix(".cu") for path in PROBES.glob("*.expected"))
 PROGRAMS = sorted([*CASES.glob("*.cu"), *PROBES.glob("*/*.cu")])
 # The support headers whose code differs between GPUs.
 BY_GPU = ["warp.h", "turns.h", "images.h", "spills.h", "ptx.h"]
@@ -305,10 +305,10 @@ def test_lanes_that_come_to_a_warp_function_later_stop_the_kernel():
         result = subprocess.run(command, capture_output=True, text=True)
         return result.stdout + result.stderr
 
-    for choice in range(9):
+    for choice in range(11):
         assert run("cuda", choice) == "PASS\n"
         assert "[HW1017]" in run("wave64", choice) and "PASS" not in run("wave64", choice)
-    for choice in range(100, 104):
+    for choice in range(100, 107):
         assert run("cuda", choice) == run("wave64", choice) == "PASS\n"
 
 

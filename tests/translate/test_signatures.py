@@ -138,7 +138,7 @@ def faults(folder, library, calls, *options):
     assert translation.returncode == bool(refused), translation.stderr
     needs_rocm_headers(port)
     ported = port.read_text().split("#line 1\n")[-1].splitlines()
-    refused |= {n: line for n, line in enumerate(ported, 1) if "hw::absent_type" in line}
+    refused |= {n: line for n, line in enumerate(ported, 1) if "hw_port::absent_type" in line}
 
     # gfx942 has no surfaces.
     gpu = "gfx90a" if library == "device" else default_gpu()

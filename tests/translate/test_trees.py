@@ -214,7 +214,7 @@ SET, READ = (f'asm("{name}.u32 %0, %0, 1;" : "+r"(a));' for name in ("add.cc", "
 def test_a_carry_outlasts_its_function_only_if_it_must(hipwright, tmp_path, body, lasts):
     (tmp_path / "a.cu").write_text(f"__device__ void f(unsigned a) {{ {body} }}\n")
     port = hipwright("translate", "a.cu").stdout
-    assert ("= hw::ptx::lasting_carry()" in port) == lasts
+    assert ("= hw_port::ptx::lasting_carry()" in port) == lasts
 
 
 def test_a_lock_is_followed_from_its_header_to_its_callers(hipwright, tmp_path):
@@ -234,7 +234,9 @@ def test_a_carry_flag_that_a_callee_sets_afresh_is_shared_with_it(hipwright, tmp
     )
     for callee, count in [("g", 3), ("h", 0)]:
         make(tmp_path, {"a.cu": text.replace("CALL", callee)})
-        assert hipwright("translate", "a.cu").stdout.count("= hw::ptx::lasting_carry()") == count
+        assert (
+            hipwright("translate", "a.cu").stdout.count("= hw_port::ptx::lasting_carry()") == count
+        )
 
 
 FEATURES = """#if __CUDA_ARCH__ >= 900

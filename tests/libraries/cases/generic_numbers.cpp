@@ -107,6 +107,11 @@ struct wrapped {
     cublasOperation_t op;
     operator cublasOperation_t() const { return op; }
 };
+template <class> struct precision { static constexpr cublasComputeType_t type = CUBLAS_COMPUTE_32F; };
+struct key {
+    cublasOperation_t op;
+    bool operator==(const key &other) const { return !memcmp(this, &other, sizeof other); }
+};
 using step = std::pair<int, cublasOperation_t>;
 
 static bool holders_give_numbers(const wrapped &given) {
@@ -115,7 +120,14 @@ static bool holders_give_numbers(const wrapped &given) {
     std::map<char, cublasOperation_t> named{{'c', CUBLAS_OP_C}};
     auto found = named.find('c');
     auto made = std::make_pair(CUBLAS_OP_T, 5);
-    int code = given;
+    int code = given, sum = 0;
+    std::vector<step> steps{one};
+    for (const auto &[first, second] : steps)
+        sum += first * second;
+    std::map<step, int> counts;
+    int &count = counts[one];
+    if (sum != 7 || count != 0 || (int)precision<float>::type != 68)
+        return false;
     return std::get<1>(both) + 1 == 3 && same(std::get<0>(both)) == 'a' && one.second == 1 &&
            one.first + one.second == 8 && one.second == CUBLAS_OP_T && "NTC"[found->second] == 'C' &&
            made.first * made.second == 5 && code == 1 && given == 1 && given == CUBLAS_OP_T;
@@ -128,7 +140,7 @@ static bool zeros_compare_equal() {
     settings zero{}, again{}, set{0, CUBLAS_OP_N, CUBLAS_SIDE_LEFT};
     return std::count(sized.begin(), sized.end(), CUBLAS_OP_N) == 3 && other == named &&
            std::find(listed, listed + 3, CUBLAS_OP_N) == listed + 1 && known.count(again.op) &&
-           !memcmp(&zero, &set, sizeof set);
+           !memcmp(&zero, &set, sizeof set) && key{} == key{CUBLAS_OP_N} && !(key{} == key{CUBLAS_OP_T});
 }
 
 int main() {

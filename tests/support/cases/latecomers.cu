@@ -1,4 +1,4 @@
-// With an argument from 0 to 8, lanes meet at a warp function although they come at different
+// With an argument from 0 to 10, lanes meet at a warp function although they come at different
 // times. With 100 and up, lanes skip one, and that changes nothing.
 #include <cooperative_groups.h>
 #include <cstdio>
@@ -71,6 +71,19 @@ __global__ void nested_matches(const int *data, int *out) {
         if (v >= 0) out[threadIdx.x] = __match_any_sync(ALL, 7) == ALL;
     }
 }
+#define REPEAT(name, count) _Pragma("unroll") for (int name = 0; name < count; name++)
+__global__ void in_macros_loop(const int *data, int *out) {
+    int v = threadIdx.x;
+    REPEAT(round, 2) if (data[threadIdx.x] % 2 == round) v = __shfl_xor_sync(ALL, v, 1);
+    out[threadIdx.x] = v == (threadIdx.x ^ 1);
+}
+__global__ void with_two_functions(const int *data, int *out) {
+    for (int round = 0; round < 2; round++) {
+        if (data[threadIdx.x] % 2 != round) continue;
+        int other = __shfl_xor_sync(ALL, threadIdx.x, 1);
+        out[threadIdx.x] = __all_sync(ALL, other == (threadIdx.x ^ 1));
+    }
+}
 
 __global__ void with_tail(const int *data, int *out) {
     int seen = 0;
@@ -104,6 +117,34 @@ __global__ void merging_atomics(const int *data, int *out) {
     for (int round = 0; round < 2; round++)
         if (data[threadIdx.x] % 2 == round) count(out + threadIdx.x / 2 * 2);
 }
+__global__ void rows_of_eight(const int *data, int *out) {
+    for (int round = 0; round < 2; round++) {
+        if (data[threadIdx.x] / 8 % 2 != round) continue;
+        int sum = 1;
+        for (int step = 4; step; step /= 2) sum += __shfl_down_sync(ALL, sum, step);
+        if (threadIdx.x % 8 == 0) out[threadIdx.x] = sum;
+    }
+}
+__global__ void with_nothing_to_miss(const int *data, int *out) {
+    for (int round = 0; round < 2; round++)
+        if (data[threadIdx.x] % 2 == round) {
+            out[threadIdx.x] = 1;
+            __syncwarp();
+        }
+}
+__device__ float2 __shfl_xor_sync(unsigned mask, float2 v, int flip) {
+    return make_float2(__shfl_xor_sync(mask, v.x, flip), 0);
+}
+__global__ void among_labels(const int *data, int *out) {
+    float2 v = make_float2(1, 0);
+    if (data[0] < 0) goto done;
+    if (data[threadIdx.x] >= 0) v = __shfl_xor_sync(ALL, v, 1);
+    int (*rows)[1];
+    rows = (int (*)[1])out;
+    if (data[threadIdx.x] >= 0) v = __shfl_xor_sync(ALL, v, 1);
+    rows[threadIdx.x][0] = v.x;
+done:;
+}
 
 int main(int, char **words) {
     int *data, *out, choice = atoi(words[1]), sum = 0;
@@ -120,10 +161,15 @@ int main(int, char **words) {
     case 6: of_tile<<<1, 128>>>(data, out); break;
     case 7: through_memory<<<1, 128>>>(data, out); break;
     case 8: nested_matches<<<1, 128>>>(data, out); break;
+    case 9: in_macros_loop<<<1, 128>>>(data, out); break;
+    case 10: with_two_functions<<<1, 128>>>(data, out); break;
     case 100: with_tail<<<1, 128>>>(data, out); break;
     case 101: in_groups<<<1, 128>>>(data, out); break;
     case 102: with_own_masks<<<1, 128>>>(data, out); break;
     case 103: merging_atomics<<<1, 128>>>(data, out); break;
+    case 104: rows_of_eight<<<1, 128>>>(data, out); break;
+    case 105: with_nothing_to_miss<<<1, 128>>>(data, out); break;
+    case 106: among_labels<<<1, 128>>>(data, out); break;
     }
     bool has_run = cudaDeviceSynchronize() == cudaSuccess;
     for (int i = 0; i < 128; i++) sum += out[i];

@@ -22,6 +22,13 @@ struct Colour {
 };
 BOTH int operator*(Colour, Colour) { return 8; }
 
+struct Both {
+    float3 v;
+    BOTH Both(const float3 &given) : v(given) {}
+    BOTH operator float3() const { return v; }
+};
+BOTH int operator*(const Both &, float) { return 11; }
+
 namespace plane {
 struct Point {
     BOTH Point(int2) {}
@@ -37,6 +44,7 @@ BOTH void check(int *failures) {
     CHECK(q.v.x == 0), CHECK(r.v.x == 1), CHECK((a * q).v.x == 1);
     CHECK(a * 2.f == 2), CHECK(a * 2 == 3), CHECK(a * 'c' == 3), CHECK(-a == 4);
     CHECK(q + a == 5), CHECK(a + b == 6), CHECK(a == b), CHECK(Colour(a) * Colour(b) == 8);
+    CHECK(Both(make_float3(1, 1, 1)) * 2 == 11), CHECK(make_float3(1, 1, 1) * 0.5 == 11);
     int2 place = make_int2(1, 1);
     CHECK(plane::Point(place) - place == 9), CHECK(plane::rest(place) == 10);
 }

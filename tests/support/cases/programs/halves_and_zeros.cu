@@ -1,0 +1,62 @@
+// Raw halves, braces that are assigned to halves, conversions of them, and {0} in templates.
+#include <cassert>
+#include <cstdint>
+#include <cstdio>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#define CHECK(condition) ((condition) ? 0 : (printf("line %d\n", __LINE__), ++*failures))
+
+const int hw = 28 * 28;
+typedef unsigned long ullong;
+__constant__ __half_raw table[2] = {{0x3c00}, {0x4000}};
+__device__ half lowest() { return __half_raw{0xfbff}; }
+__device__ half from_bits(unsigned short bits) {
+    __half_raw raw = {bits}, copy{raw};
+    return copy;
+}
+__device__ unsigned __lanemask_lt() { return 5; }
+__device__ float atomicMax_block(float *, float) { return 6; }
+template <class To> __device__ To rounded(float);
+template <> int rounded<int>(float given) { return given; }
+
+template <class To, class From> __device__ To cast(From from) { return static_cast<To>(from); }
+template <class To> __device__ To counted(int64_t count) { return static_cast<To>(count); }
+template <class Value> __device__ Value zero() { return {0}; }
+template <class Value> __device__ void clear(Value *out) {
+    Value one = {0}, row[2] = {0}, other[2] = {{0}, {0}};
+    out[0] = {0};
+    out[1] = one, out[2] = row[1], out[3] = other[1];
+}
+struct Traits { typedef float4 vector; };
+template <class Given> __device__ float first() {
+    typename Given::vector v = {0};
+    return v.x;
+}
+
+__global__ void check(int *failures, int64_t many) {
+    CHECK(float(lowest()) == -65504 && float(from_bits(0x3c00)) == 1 && table[1].x == 0x4000);
+    half large = 300.f, small = 2.f;
+    half2 pair;
+    pair = {large, small};
+    int8_t narrow = large;
+    CHECK(float(pair.y) == 2 && narrow == 127 && cast<int8_t>(large) == 127);
+    CHECK((int8_t)hrint(large) == 127 && (int8_t)(large * small) == 127 && cast<int8_t>(300) == 44);
+    __nv_bfloat16 wide = __nv_bfloat16(many);
+    CHECK(float(wide) == 0x1.02p60f && float(counted<__nv_bfloat16>(many)) == 0x1.02p60f);
+    float4 vectors[4];
+    int *pointers[4];
+    clear(vectors), clear(pointers);
+    CHECK(vectors[3].w == 0 && !pointers[0] && zero<int2>().y == 0 && first<Traits>() == 0);
+    assert(float4{1}.y == 0);
+    CHECK(hw + __shfl_sync(1, 1, 0) == 785 && sizeof(ullong) == 8 && __lanemask_lt() == 5);
+    CHECK(atomicMax_block(&vectors->x, 1.f) == 6 && rounded<int>(2.5f) == 2);
+}
+
+int main() {
+    int *failures;
+    cudaMallocManaged(&failures, sizeof *failures);
+    *failures = 0;
+    check<<<1, 1>>>(failures, (1ll << 60) + (1ll << 52) + 1);
+    cudaDeviceSynchronize();
+    puts(*failures ? "FAIL" : "PASS");
+}
