@@ -40,8 +40,8 @@ static const char *held_by(hw_numbering *c, const hw_token *declared, int depth)
         return held_by(c, hw_typed_declaration(c, type), depth + 1);
     HW_EACH_IN (t, text) {
         const char *found = hw_row_of(t)->enumeration ?: hw_named_kind(c, t, 0).enumeration;
-        const hw_token *other = found || t < declared ? NULL : hw_typed_declaration(c, t);
-        if (!found && other && other != declared && hw_is_char(t + 1, ".[);"))
+        const hw_token *other = found ? NULL : hw_typed_declaration(c, t);
+        if (!found && other && other != declared && hw_is_one_of(t + 1, ". [ ) ; , > >>"))
             found = held_by(c, other, depth + 1);
         if (found && !hw_is_status(found))
             return found;

@@ -111,7 +111,7 @@ static void watch_call(hw_lockstep *l, const hw_token *call) {
             has_overloads |= !each->is_macro;
     hw_check_call(l, call,
                   hw_is_member_access(call) ? "hw_watched_tile"
-                  : has_overloads           ? "(unsigned)hw_watched"
+                  : has_overloads           ? "hw_watched_plain"
                                             : "hw_watched",
                   HW_SUPPORT_LATECOMERS);
 }

@@ -105,6 +105,10 @@ template <class Tile> struct watched_tile {
 HW_DEVICE hw_port::watched_mask hw_watched(unsigned mask, int line = __builtin_LINE()) {
     return {mask, line};
 }
+// For a function that the program has overloaded.
+HW_DEVICE unsigned hw_watched_plain(unsigned mask, int line = __builtin_LINE()) {
+    return hw_watched(mask, line).for_groups();
+}
 // A tile that is an argument.
 template <class Tile, class = decltype(hw_port::lanes_of(std::declval<Tile>()))>
 HW_DEVICE Tile &&hw_watched(Tile &&tile, int line = __builtin_LINE()) {
