@@ -5,7 +5,7 @@
 #ifndef HW_HIPIFY_CORE_UNIT_H
 #define HW_HIPIFY_CORE_UNIT_H
 
-#include "hipify/core/statements.h"
+#include "hipify/core/functions.h"
 
 typedef struct {
     hw_source *source;
@@ -36,22 +36,8 @@ const GPtrArray *hw_files_of(hw_unit *unit);
 // The one of them that has the token.
 hw_source *hw_file_with(hw_unit *unit, const hw_token *token);
 
-// A function, a lambda or a macro.
-typedef struct {
-    const hw_token *name;       // NULL for an operator, or a lambda that no variable holds
-    const hw_token *parameters; // the opening parenthesis, or NULL
-    hw_range body;              // without its braces; no first token if there is no function
-    bool is_macro, is_kernel;
-    bool is_free, is_method; // neither, where that is not plain or it is a constructor
-} hw_function;
-
-// The innermost one whose body has the token.
-hw_function hw_function_at(const hw_token *token);
-
-// The bracket of the captures, if the brace opens a lambda.
-const hw_token *hw_captures_before(const hw_token *open);
-
-// Whether a kernel could run that function, as its head and the macros in it say. A macro could.
+// Whether a kernel could run the function around a token, as its head and the macros in it say. A
+// macro could.
 bool hw_is_device_code(hw_unit *unit, const hw_token *token);
 
 // All tokens (hw_token *) that are spelled like `name`, file by file in the order of the text.
@@ -77,8 +63,6 @@ const hw_token *hw_arguments_of(const hw_token *call);
 const hw_token *hw_declaration_of(hw_unit *unit, const hw_token *use);
 // The last token that can see a declaration in a function.
 const hw_token *hw_end_of_scope(const hw_token *declared);
-// Whether one of `words` is among the specifiers and the type of a declaration.
-bool hw_is_declared_with(const hw_token *declared, const char *words);
 
 // A call that is being followed.
 typedef struct hw_frame {

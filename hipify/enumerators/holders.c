@@ -5,6 +5,8 @@
 
 enum { MOST_ALIASES = 4 };
 
+#define MAKERS "make_pair make_tuple pair tuple tie"
+
 // Whether the token is one of the names in `auto [a, b]`.
 static bool is_bound(const hw_token *t) {
     const hw_token *open = hw_parent(t);
@@ -32,6 +34,8 @@ static const char *held_by(hw_numbering *c, const hw_token *declared, int depth)
     hw_range text = {hw_is_one_of(type, "> >>") ? hw_template_open(type) : NULL, type};
     if (is_bound(declared))
         text = hw_expression_at(hw_next(hw_parent(declared)) + 1);
+    else if (hw_is(type, "auto") && hw_definitions_of(c->unit, declared)->len)
+        text = g_array_index(hw_definitions_of(c->unit, declared), hw_function, 0).body;
     else if (hw_is(type, "using"))
         text = hw_statement_at(type);
     else if (hw_is(type, "auto") && hw_is_char(declared + 1, "=:"))
@@ -41,6 +45,8 @@ static const char *held_by(hw_numbering *c, const hw_token *declared, int depth)
     HW_EACH_IN (t, text) {
         const char *found = hw_row_of(t)->enumeration ?: hw_named_kind(c, t, 0).enumeration;
         const hw_token *other = found ? NULL : hw_typed_declaration(c, t);
+        if (other && t->parent && hw_is_one_of(hw_parent(t) - 1, MAKERS))
+            found = hw_declared_kind(c, other, 0).enumeration;
         if (!found && other && other != declared && hw_is_one_of(t + 1, ". [ ) ; , > >>"))
             found = held_by(c, other, depth + 1);
         if (found && !hw_is_status(found))
@@ -193,11 +199,12 @@ static void refuse_tie_to_integers(hw_numbering *c, const hw_token *name, const 
 bool hw_goes_into_holder(const hw_token *name) {
     if (hw_row_of(name)->kind == HW_TYPE)
         return hw_is(name - 1, "operator") || hw_is_stored_type(name) || hw_is(name + 1, ",");
-    return name->parent && hw_is_one_of(hw_parent(name) - 1, "make_pair make_tuple pair tuple");
+    return name->parent && hw_is_one_of(hw_parent(name) - 1, MAKERS);
 }
 
 void hw_port_holders(hw_numbering *c) {
-    if (hw_is_in_c(c) || !c->has_hidden_values)
+    if (hw_is_in_c(c) || !(c->has_hidden_values || (c->source->libraries & HW_LIBRARY_RENUMBERED &&
+                                                    hw_has_one_of(c->source, MAKERS))))
         return;
     HW_EACH_TOKEN (t, c->source) {
         if (t->kind != HW_IDENTIFIER || t->flags & (HW_DEAD | HW_NATIVE) ||

@@ -1,18 +1,8 @@
 // A lane that waits for a flag keeps the rest of its wavefront from setting it. So it leaves the
 // code between the wait and the write, and comes back when the others have been through.
-#include "hipify/lockstep/waits.h"
+#include "hipify/lockstep/retries.h"
 
 enum { LONGEST_WAIT = 160 }; // in tokens
-
-typedef struct {
-    hw_range loop;
-    hw_spread spread; // of what it waits for
-    hw_threads threads;
-    bool is_guarded; // by a condition that differs in a wavefront, within the statement at hand
-    bool is_barrier; // whose later arrivals are for another phase
-    bool meets_warp; // on the way to the write
-    bool gives_up;   // after so many rounds
-} wait;
 
 static const uint64_t low_warp = UINT32_MAX;
 
@@ -37,18 +27,8 @@ static bool does_little(hw_range loop) {
     return changes == 1 && length <= LONGEST_WAIT / 4;
 }
 
-static void keep_common(hw_threads *threads, hw_threads others) {
-    for (int i = 0; i < HW_WAVEFRONTS; i++)
-        threads->lanes[i] &= others.lanes[i];
-}
-
-static bool are_apart(hw_threads a, hw_threads b) {
-    keep_common(&a, b);
-    return memcmp(&a, &(hw_threads){0}, sizeof a) == 0;
-}
-
 // Whether a thread of `setters` shares a wavefront with another that waits.
-static bool may_hold_up(const wait *w, hw_threads setters) {
+static bool may_hold_up(const hw_wait *w, hw_threads setters) {
     for (int i = 0; i < HW_WAVEFRONTS; i++) {
         uint64_t a = w->threads.lanes[i], b = setters.lanes[i], all = a | b;
         if (w->meets_warp ? (a & low_warp && b & ~low_warp) || (b & low_warp && a & ~low_warp)
@@ -59,7 +39,7 @@ static bool may_hold_up(const wait *w, hw_threads setters) {
 }
 
 // Whether the setters have waited for the same thing themselves, and so with the others.
-static bool have_waited(const wait *w, hw_threads setters) {
+static bool have_waited(const hw_wait *w, hw_threads setters) {
     bool is_everyone = true;
     for (int i = 0; i < HW_WAVEFRONTS; i++) {
         if (setters.lanes[i] & ~w->threads.lanes[i])
@@ -77,127 +57,12 @@ static bool find_setters(hw_unit *unit, hw_range range, const hw_token *place, h
     for (; (t = hw_find_release(unit, range, place, &inner)); range.first = t + 1) {
         hw_threads threads = hw_threads_at(unit, t);
         if (inner != t)
-            keep_common(&threads, hw_threads_at(unit, inner));
+            hw_keep_common(&threads, hw_threads_at(unit, inner));
         for (int i = 0; i < HW_WAVEFRONTS; i++)
             all->lanes[i] |= threads.lanes[i];
         found = true;
     }
     return found;
-}
-
-static bool are_whole_warps(hw_threads threads) {
-    for (int i = 0; i < 2 * HW_WAVEFRONTS; i++) {
-        uint32_t warp = threads.lanes[i / 2] >> i % 2 * 32;
-        if (warp && warp != UINT32_MAX)
-            return false;
-    }
-    return true;
-}
-
-static void write_retry(hw_lockstep *l, hw_range loop, const char *leaving) {
-    hw_source *file = hw_file_with(&l->unit, loop.first);
-    hw_range body = hw_parts_of(loop.first).body;
-    const char *gap = body.last->text > hw_end(body.last - 1) ? "" : " ";
-    g_autofree char *text = NULL;
-    if (hw_is(loop.first, "do")) {
-        hw_edit(file, loop.first, loop.first->text, body.first->text, "");
-        hw_replace(file, body.last + 1, "if");
-        text = g_strconcat(" ", leaving, NULL);
-        hw_insert_before(file, loop.last, text);
-    } else if (hw_is_char(body.first, "{;")) {
-        hw_replace(file, loop.first, "if");
-        text = g_strconcat(gap, leaving, hw_is(body.first, "{") ? "; " : "", NULL);
-        hw_insert_before(file, body.last, text);
-    } else {
-        hw_replace(file, loop.first, "if");
-        text = g_strconcat(" ", leaving, "; }", NULL);
-        hw_wrap(file, body, "{ ", text);
-    }
-    if (hw_is_bare(loop))
-        hw_wrap(file, loop, "{ ", " }");
-}
-
-// The statement in which some lanes wait and do nothing else, if their whole warp meets right
-// after.
-static hw_range wait_before_meeting(hw_unit *unit, hw_range range, hw_range loop) {
-    hw_level levels[HW_MAX_LEVELS];
-    for (int i = hw_levels_at(range, loop.first, levels); i--;) {
-        hw_range statement = levels[i].statement, rest = {statement.last + 1, levels[i].list.last};
-        if (hw_find_effect(unit, (hw_range){loop.last + 1, statement.last}))
-            break;
-        HW_EACH_STATEMENT (next, rest) {
-            if (!hw_parts_of(next.first).body.first && hw_find_company(unit, next, HW_WITH_WARP))
-                return statement;
-            if (hw_find_effect(unit, next))
-                return (hw_range){0};
-        }
-    }
-    return (hw_range){0};
-}
-
-static bool retry(hw_lockstep *l, const wait *w, hw_range range) {
-    hw_unit *unit = &l->unit;
-    const hw_token *keyword = w->loop.first;
-    if (!hw_holds(range, keyword) || !hw_is_one_of(keyword, "while do") || w->gives_up ||
-        hw_function_at(keyword).body.first != hw_function_at(range.first).body.first ||
-        hw_find_escape(hw_parts_of(keyword).body) || !hw_can_repeat(unit, range, keyword))
-        return false;
-    bool parts_warp = hw_find_company(unit, range, HW_WITH_LANES) &&
-                      (w->spread > HW_SAME_IN_WARP || !are_whole_warps(w->threads));
-    hw_range for_warp = parts_warp ? wait_before_meeting(unit, range, w->loop) : (hw_range){0};
-    if ((parts_warp && !for_warp.first) ||
-        !hw_add_region(l, (hw_region){HW_RETRIES, range, keyword, 64, NULL}))
-        return false;
-    if (g_hash_table_add(l->done, (void *)keyword)) {
-        write_retry(l, w->loop, parts_warp ? "HW_NOT_YET" : "HW_TRY_LATER");
-        if (parts_warp)
-            hw_wrap(hw_file_with(unit, keyword), for_warp, "", " HW_TRY_LATER_AS_WARP;");
-    }
-    if (hw_is(range.first, "if") && hw_find_effect(unit, hw_parts_of(range.first).head))
-        hw_keep_condition(l, range);
-    return true;
-}
-
-// `for (...) { while (!ready[j]); work(j); }`: a lane that has to wait leaves the loop, and takes it
-// up again in the same round.
-static bool resume(hw_lockstep *l, const wait *w, hw_range range) {
-    hw_unit *unit = &l->unit;
-    const hw_token *keyword = w->loop.first;
-    hw_range outer = hw_statement_at(range.first);
-    hw_parts parts = hw_parts_of(outer.first);
-    if (!hw_is(outer.first, "for") || parts.condition.first == parts.head.first ||
-        !hw_holds(parts.body, keyword) || !hw_is_one_of(keyword, "while do") || w->gives_up ||
-        outer.last == range.last || hw_find_escape(hw_parts_of(keyword).body) ||
-        hw_find_effect(unit, parts.condition) || !hw_can_repeat(unit, parts.body, keyword) ||
-        hw_find_company(unit, range, HW_WITH_LANES) || outer.first[-1].kind == HW_IDENTIFIER)
-        return false;
-    hw_source *file = hw_file_with(unit, keyword);
-    if ((!(keyword->flags & HW_IN_DIRECTIVE) &&
-         hw_directive_after(file, outer.first - 1) < hw_directive_after(file, outer.first)) ||
-        !hw_add_region(l, (hw_region){HW_RESUMPTION, range, keyword, 64, NULL}))
-        return false;
-    if (g_hash_table_add(l->done, (void *)keyword)) {
-        write_retry(l, w->loop, "HW_RESUME_LATER");
-        hw_wrap(file, outer, "", " HW_IF_RESUMING;");
-    }
-    return true;
-}
-
-// The lanes of the branch that waits go last, if they are not the setters.
-static bool defer(hw_lockstep *l, hw_range range, const hw_token *site, const hw_threads *setters) {
-    hw_unit *unit = &l->unit;
-    hw_parts parts = hw_parts_of(range.first);
-    hw_range branch = hw_holds(parts.body, site) ? parts.body : parts.otherwise;
-    if (!hw_is(range.first, "if") || !hw_holds(branch, site) ||
-        (setters && !are_apart(hw_threads_at(unit, branch.first), *setters)) ||
-        (setters && hw_find_company(unit, range, HW_WITH_LANES) &&
-         hw_spread_of(unit, parts.condition, true) > HW_SAME_IN_WARP) ||
-        !hw_add_region(l, (hw_region){HW_DEFERRAL, range, branch.first, 64, NULL}))
-        return false;
-    hw_prepend(l, branch, "HW_LET_OTHERS_PASS");
-    if (hw_find_effect(unit, parts.head))
-        hw_keep_condition(l, range);
-    return true;
 }
 
 // Whether the function that waits has drawn the number that it waits for.
@@ -231,7 +96,7 @@ static bool both_wait(hw_unit *unit, hw_range range, const hw_token *site) {
 }
 
 // With `is_else`, the setters take the other branch of the `if` that the range starts with.
-static void port(hw_lockstep *l, const wait *w, hw_range range, const hw_token *site,
+static void port(hw_lockstep *l, const hw_wait *w, hw_range range, const hw_token *site,
                  const hw_threads *setters, bool is_else) {
     hw_unit *unit = &l->unit;
     bool is_lock = !is_else && !hw_holds(range, w->loop.first) && draws_ticket(unit, w->loop);
@@ -244,7 +109,8 @@ static void port(hw_lockstep *l, const wait *w, hw_range range, const hw_token *
     hw_range waiter = hw_function_at(w->loop.first).body;
     if (is_lock
             ? hw_port_held_lock(l, range, site, hw_spacing_at(unit, w->loop.first, waiter.first))
-            : retry(l, w, range) || resume(l, w, range) || defer(l, range, site, is_else ? NULL : setters))
+            : hw_retry(l, w, range) || hw_resume(l, w, range) ||
+                  hw_defer(l, range, site, is_else ? NULL : setters))
         return;
     if (!w->gives_up && !(is_between_warps && hw_keep_warps_apart(l, site, need)))
         hw_refuse_wait(l, hw_holds(w->loop, site) ? w->loop.first : site,
@@ -254,7 +120,7 @@ static void port(hw_lockstep *l, const wait *w, hw_range range, const hw_token *
 
 // Each of these returns whether there is no need to look further out.
 
-static bool check_other_branch(hw_lockstep *l, wait *w, hw_range statement, const hw_token *site,
+static bool check_other_branch(hw_lockstep *l, hw_wait *w, hw_range statement, const hw_token *site,
                                const hw_token *place) {
     hw_parts parts = hw_parts_of(statement.first);
     if (!hw_is(statement.first, "if") || hw_holds(parts.head, site) ||
@@ -269,7 +135,7 @@ static bool check_other_branch(hw_lockstep *l, wait *w, hw_range statement, cons
     return true;
 }
 
-static bool check_later(hw_lockstep *l, wait *w, const hw_level *level, const hw_token *site,
+static bool check_later(hw_lockstep *l, hw_wait *w, const hw_level *level, const hw_token *site,
                         const hw_token *place) {
     hw_unit *unit = &l->unit;
     const hw_token *last = NULL;
@@ -292,7 +158,7 @@ static bool check_later(hw_lockstep *l, wait *w, const hw_level *level, const hw
 }
 
 // The compiler may turn two `if`s into the branches of one, and run those in either order.
-static bool check_earlier(hw_lockstep *l, const wait *w, const hw_level *level,
+static bool check_earlier(hw_lockstep *l, const hw_wait *w, const hw_level *level,
                           const hw_token *site, const hw_token *place) {
     hw_unit *unit = &l->unit;
     hw_range setter = {0}, statement = level->statement;
@@ -326,7 +192,8 @@ static GArray *callers_of(hw_unit *unit, const hw_function *function) {
     return calls;
 }
 
-static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token *place, int depth) {
+static void follow(hw_lockstep *l, hw_wait w, const hw_token *site, const hw_token *place,
+                   int depth) {
     if (hw_is_exhausted(&l->unit))
         return;
     hw_function function = hw_function_at(site);
@@ -336,7 +203,7 @@ static void follow(hw_lockstep *l, wait w, const hw_token *site, const hw_token 
         if (hw_is_region(levels[i].statement))
             return;
     if (count)
-        keep_common(&w.threads, hw_threads_at(&l->unit, site));
+        hw_keep_common(&w.threads, hw_threads_at(&l->unit, site));
     for (int i = count; i-- > 0;) {
         if (hw_holds(w.loop, levels[i].statement.first) && levels[i].statement.first > w.loop.first)
             continue;
@@ -392,11 +259,11 @@ void hw_port_wait(hw_lockstep *l, hw_range loop, const hw_token *site, const hw_
     hw_range read = hw_access_at(unit, site).address;
     if (!read.first && hw_arguments_of(site))
         read = hw_inside(hw_arguments_of(site));
-    wait w = {.loop = loop,
-              .spread = hw_spread_of(unit, parts.condition, true),
-              .threads = hw_threads_at(unit, site),
-              .meets_warp = hw_find_company(unit, loop, HW_WITH_WARP),
-              .gives_up = hw_is_bounded(loop) && !does_little(loop)};
+    hw_wait w = {.loop = loop,
+                 .spread = hw_spread_of(unit, parts.condition, true),
+                 .threads = hw_threads_at(unit, site),
+                 .meets_warp = hw_find_company(unit, loop, HW_WITH_WARP),
+                 .gives_up = hw_is_bounded(loop) && !does_little(loop)};
     if (read.first && !hw_holds(parts.condition, site) && !w.meets_warp)
         w.spread = MAX(w.spread, hw_spread_of(unit, hw_expression_at(read.first), false));
     follow(l, w, site, place, 0);
@@ -410,10 +277,10 @@ void hw_port_waiting_call(hw_lockstep *l, const hw_token *member) {
         !has_setter(unit, member, place))
         return;
     const hw_token *declared = hw_declaration_of(unit, place);
-    wait w = {.loop = call,
-              .spread = hw_spread_of(unit, (hw_range){member + 1, call.last}, false),
-              .threads = hw_threads_at(unit, member),
-              .is_barrier = !declared || !hw_is_declared_with(declared, "atomic atomic_ref")};
+    hw_wait w = {.loop = call,
+                 .spread = hw_spread_of(unit, (hw_range){member + 1, call.last}, false),
+                 .threads = hw_threads_at(unit, member),
+                 .is_barrier = !declared || !hw_is_declared_with(declared, "atomic atomic_ref")};
     w.spread = MAX(w.spread, hw_spread_of(unit, object, false));
     follow(l, w, member, place, 0);
 }

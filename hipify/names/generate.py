@@ -41,6 +41,7 @@ FACTS = [
     "fragments",  # has wmma's C++ fragments
     "texture_references",  # declares one, as CUDA 11 did
     "own_atomics",  # has an atomicMax or its like that HIP's overloads would beat
+    "operator_heads",  # has a macro that gives only the head of an operator
     "native_width",  # has HIP code for whole wavefronts
     "status_overloads",  # overloads a function on both CUresult and cudaError_t
     "hip_warns",  # discards a status, or does something else that only HIP warns of

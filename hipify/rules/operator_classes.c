@@ -108,14 +108,14 @@ static void append_overload(GString *text, const hw_operator *o, const hw_token 
     for (int i = 0; i < o->count; i++) {
         g_autoptr(GString) type = hw_operand_type(o->operands[i]);
         g_autoptr(GString) vector =
-            is_vector[i] ? hw_operand_type((hw_range){given[i], given[i]}) : NULL;
+            is_vector[i] ? hw_type_text((hw_range){given[i], given[i]}) : NULL;
         g_string_append_printf(own, i ? ", %s" : "%s", type->str);
         g_string_append_printf(taken, i ? ", %s" : "%s", (vector ?: type)->str);
     }
-    const char *form = o->count == 1                ? "_ALONE"
-                       : is_scalar(given[1])        ? "_AND_SCALAR"
+    const char *form = o->count == 1         ? "_ALONE"
+                       : is_scalar(given[1]) ? "_AND_SCALAR"
                        : is_scalar(given[0]) ? "_AFTER_SCALAR"
-                                                    : "";
+                                             : "";
     g_string_append_printf(text, " HW_TO_CLASS%s(%.*s, (%s), (%s))", form, (int)sign->length,
                            sign->text, taken->str, own->str);
 }

@@ -110,6 +110,7 @@ struct wrapped {
 template <class> struct precision { static constexpr cublasComputeType_t type = CUBLAS_COMPUTE_32F; };
 struct key {
     cublasOperation_t op;
+    auto parts() const { return std::make_tuple(op, 0); }
     bool operator==(const key &other) const { return !memcmp(this, &other, sizeof other); }
 };
 using step = std::pair<int, cublasOperation_t>;
@@ -126,7 +127,8 @@ static bool holders_give_numbers(const wrapped &given) {
         sum += first * second;
     std::map<step, int> counts;
     int &count = counts[one];
-    if (sum != 7 || count != 0 || (int)precision<float>::type != 68)
+    key turned{CUBLAS_OP_T};
+    if (std::get<0>(turned.parts()) != 1 || sum != 7 || count != 0 || (int)precision<float>::type != 68)
         return false;
     return std::get<1>(both) + 1 == 3 && same(std::get<0>(both)) == 'a' && one.second == 1 &&
            one.first + one.second == 8 && one.second == CUBLAS_OP_T && "NTC"[found->second] == 'C' &&

@@ -33,6 +33,10 @@ BOTH int operator+(by_reference, double) { return 8; }
 BOTH int operator+(in_list, double) { return 9; }
 BOTH int operator+(by_value, double) { return 10; }
 BOTH int operator+(struct float4, double) { return 11; }
+#define HEAD(op, Left, Right) BOTH int operator op(Left a, Right b)
+#define NAME(op) BOTH int operator op
+HEAD(+, const int4 &, double) { return 16 + a.x * b; }
+NAME(*)(double, int4) { return 17; }
 
 template <class Vector> BOTH int operator-(const Vector &, float) { return 12; }
 template <class Vector> BOTH int operator-(decltype(Vector::x), const Vector &) { return 13; }
@@ -55,7 +59,7 @@ int main() {
     CHECK(ushort2() + 1 == 7), CHECK(float3() + 1 == 8), CHECK(double3() + 1 == 9);
     CHECK(uint2() + 1 == 10), CHECK(float4() + 1 == 11);
     CHECK(int2() - 0.5 == 12), CHECK(0.5 - int2() == 13), CHECK(int2() - int2() == 14);
-    CHECK(int2() / 2 == 15);
+    CHECK(int2() / 2 == 15), CHECK(int4() + 1 == 16), CHECK(1 * int4() == 17);
     unsigned *out;
     cudaMallocManaged(&out, sizeof *out);
     uint3 one = make_uint3(1, 1, 1);
