@@ -90,8 +90,8 @@ hw_value hw_value_in_port(const hw_source *source, const hw_token *macro) {
 // HIP's headers define these.
 static bool is_headers_hip_macro(const hw_token *token) {
     return token->kind == HW_IDENTIFIER && (g_str_has_prefix(token->text, "HIP_VERSION") ||
-           g_str_has_prefix(token->text, "HIP_INCLUDE_") ||
-           g_str_has_prefix(token->text, "__HIP_ARCH_"));
+                                            g_str_has_prefix(token->text, "HIP_INCLUDE_") ||
+                                            g_str_has_prefix(token->text, "__HIP_ARCH_"));
 }
 
 bool hw_is_hip_switch(const hw_token *token) {

@@ -168,8 +168,7 @@ static const hw_node *local(hw_formulas *f, const hw_node *value, const hw_token
         if (hw_is_member_access(t) || t == use)
             continue;
         bool changes = is_pointer ? hw_change_of(t) == t + 1 && !hw_is(t - 1, "*")
-                                  : hw_change_of(t) || assembly_into(t) ||
-                                        gives_address(t);
+                                  : hw_change_of(t) || assembly_into(t) || gives_address(t);
         if (changes && gives_up(f))
             return per_thread(f, use);
         if (changes && hw_declaration_of(f->unit, t) == declared &&

@@ -154,8 +154,13 @@ static void follow_value(const flow *f, const hw_token *value, int depth) {
 
 // Of the function `name`, and not of a variable that is spelled so.
 static bool takes_address(hw_unit *unit, const hw_token *use, const hw_token *name) {
-    if (!hw_is_char(use + 1, ",;)}:") || !hw_is_char(use - 1, "=,({&?:"))
+    const hw_token *first = use;
+    while (hw_qualifier(first))
+        first = hw_qualifier(first);
+    if (!hw_is_char(use + 1, ",;)}:") || !hw_is_char(first - 1, "=,({&?:"))
         return false;
+    if (first < use || hw_is_in_class(name))
+        return first < use && (!hw_is_in_class(name) || hw_is_declared_with(name, "static"));
     const hw_token *declared = hw_declaration_of(unit, use);
     return hw_is(name + 1, "=") ? declared == name
                                 : !declared || (hw_is(declared + 1, "(") && !hw_in_body(declared));
@@ -226,7 +231,8 @@ static void link_function(hw_unit *unit, const hw_token *word, bool is_wanted) {
     if (f.type && (is_wanted || may_share(unit, word, &f.function)) &&
         hw_is_device_code(unit, f.function.body.first))
         follow_operator(&f);
-    else if (!f.sign && f.function.name && !f.function.is_method)
+    else if (!f.sign && f.function.name &&
+             (!f.function.is_method || hw_is_declared_with(f.function.name, "static")))
         HW_EACH (hw_token *, use, hw_uses_of(unit, f.function.name))
             if (takes_address(unit, *use, f.function.name))
                 follow_value(&f, *use, 0);
@@ -279,7 +285,7 @@ bool hw_is_called_unseen(hw_unit *unit, const hw_function *function) {
         return false;
     if (function->name && !hw_is(function->name - 1, "operator"))
         HW_EACH (hw_token *, use, hw_uses_of(unit, function->name))
-            if (!function->is_method && takes_address(unit, *use, function->name))
+            if (takes_address(unit, *use, function->name))
                 return true;
     return !function->name || hw_is(function->name - 1, "operator");
 }

@@ -13,7 +13,8 @@ static const hw_token *end_of_simple(const hw_token *first) {
     return hw_is_char(t, ";:") ? t : MAX(t - 1, first);
 }
 
-// The keyword in `UNROLL for`, `_Pragma("unroll") for` or `REPEAT(i) if`, where `first` is the macro.
+// The keyword in `UNROLL for`, `_Pragma("unroll") for` or `REPEAT(i) if`, where `first` is the
+// macro.
 static const hw_token *after_prefix(const hw_token *first) {
     const hw_token *t = head_of(first) ? hw_next(first + 1) : first + 1;
     return first->kind == HW_IDENTIFIER && hw_is_one_of(t, "for while do if") ? t : NULL;

@@ -29,7 +29,8 @@ static inline hw_range hw_without_parentheses(hw_range e) {
 // The statement that starts at `first`. It has at least that token. A label is a statement.
 hw_range hw_statement_at(const hw_token *first);
 
-// Of an `if`, a `switch`, a loop, or a macro before a block or one of those. A part that the statement lacks has no first token.
+// Of an `if`, a `switch`, a loop, or a macro before a block or one of those. A part that the
+// statement lacks has no first token.
 typedef struct {
     hw_range head;      // inside the parentheses
     hw_range condition; // empty in `for (;;)`

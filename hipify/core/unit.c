@@ -369,6 +369,16 @@ static bool is_running(const hw_frame *frame, const hw_function *function) {
     return false;
 }
 
+static const hw_token *find(search *s, hw_range range, const hw_frame *frame);
+
+static bool enter(search *s, const hw_function *callee, const hw_token *call,
+                  const hw_frame *frame) {
+    if (s->calls_left <= 0 || is_running(frame, callee))
+        return false;
+    s->calls_left--;
+    return find(s, callee->body, &(hw_frame){*callee, call, frame});
+}
+
 static const hw_token *find(search *s, hw_range range, const hw_frame *frame) {
     HW_EACH_IN (t, range) {
         if (t->flags & (HW_DEAD | HW_NVIDIA))
@@ -383,8 +393,7 @@ static const hw_token *find(search *s, hw_range range, const hw_frame *frame) {
         const GArray *hidden = s->unit->hidden ? g_hash_table_lookup(s->unit->hidden, t) : NULL;
         for (guint i = 0; hidden && i < hidden->len; i++) {
             const hw_function *callee = &g_array_index(hidden, hw_function, i);
-            if (!is_running(frame, callee) && s->calls_left-- > 0 &&
-                find(s, callee->body, &(hw_frame){*callee, t, frame}))
+            if (enter(s, callee, t, frame))
                 return t;
         }
         bool stands_alone = (t == range.first || hw_is_char(t - 1, ";{})")) &&
@@ -393,9 +402,7 @@ static const hw_token *find(search *s, hw_range range, const hw_frame *frame) {
             continue;
         HW_EACH (hw_function, callee, hw_definitions_of(s->unit, t))
             if (!callee->is_kernel && (callee->is_macro || hw_arguments_of(t)) &&
-                s->calls_left > 0 && hw_may_call(s->unit, t, callee) &&
-                !is_running(frame, callee) && s->calls_left-- &&
-                find(s, callee->body, &(hw_frame){*callee, t, frame}))
+                hw_may_call(s->unit, t, callee) && enter(s, callee, t, frame))
                 return t;
     }
     return NULL;

@@ -161,14 +161,17 @@ static void port_comparison(hw_numbering *c, const hw_token *call) {
     HW_EACH_TEXT (text, found) {
         const char *enumeration = enumeration_in(*text);
         const hw_name *zero = hw_has_distinct_numbers(enumeration) ? hw_zero_of(enumeration) : NULL;
-        if ((zero && strstr(*text, "[]")) || points_to_integers(c, hw_argument_at(call, 2 - side)))
+        const char *bounds = strstr(*text, "[]"), *end_of_path = enumeration - 1;
+        if ((zero && bounds && (bounds == *text || bounds + 2 != end_of_path)) ||
+            points_to_integers(c, hw_argument_at(call, 2 - side)))
             refuse(c, call, *text);
         else if (zero)
             g_string_append_printf(end, ", HW_ZERO_AT(%s, %.*s, %s)", first,
-                                   (int)(enumeration - 1 - *text), *text, zero->hip);
+                                   (int)((bounds ?: end_of_path) - *text), *text, zero->hip);
     }
     if (!end->len)
         return;
+    whole.first -= hw_is(whole.first - 1, "::");
     g_autofree char *rest = g_strconcat(", ", first, end->str, NULL);
     hw_replace_range(c->source, whole, "HW_COMPARED(");
     hw_insert_before(c->source, hw_partner(call + 1), rest);

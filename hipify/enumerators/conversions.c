@@ -293,7 +293,8 @@ static void add_holders(hw_numbering *c, const hw_source *file, GHashTable *hold
         if (t->kind == HW_IDENTIFIER &&
             (hw_is(t - 1 - hw_is(t - 1, "&"), "auto") ||
              (hw_is(t - 1, ">") && g_hash_table_contains(holders, t - 2)) ||
-             (hw_is_char(t - 1, "[,") && t->parent && hw_is_one_of(hw_parent(t) - 1, "auto & &&")) ||
+             (hw_is_char(t - 1, "[,") && t->parent &&
+              hw_is_one_of(hw_parent(t) - 1, "auto & &&")) ||
              (t[-1 - hw_is(t - 1, "&")].kind == HW_IDENTIFIER &&
               g_hash_table_contains(holders, t - 1 - hw_is(t - 1, "&")))))
             g_hash_table_add(holders, (void *)t);

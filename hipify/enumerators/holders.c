@@ -125,14 +125,29 @@ static bool goes_to_template(const hw_token *name) {
     return false;
 }
 
+// Whether an array is a member of some constant that starts as zero, which cannot be written.
+static bool is_in_constant(hw_numbering *c, const hw_token *declared) {
+    const hw_token *owner = hw_is_in_class(declared) ? hw_scope_name(hw_parent(declared)) : NULL;
+    if (owner && hw_is(declared + 1, "["))
+        HW_EACH (hw_token *, use, hw_uses_of(c->unit, owner))
+            if (hw_is_one_of(*use - 1, "const constexpr") && (*use)[1].kind == HW_IDENTIFIER &&
+                hw_starts_as_zero(*use + 1))
+                return true;
+    return false;
+}
+
 // Whether the host's code could change the variable where it is used.
 static bool can_settle(const hw_token *name, const hw_token *declared) {
-    const hw_token *body = hw_function_body(name);
+    const hw_token *body = hw_function_body(name), *outer = name;
+    while (outer->parent && !hw_is(hw_parent(outer), "{"))
+        outer = hw_parent(outer);
     bool is_constant =
         hw_is_declared_with(declared, "const constexpr") && !hw_is(declared - 1, "&");
     return body && hw_function_space(name) == HW_HOST_ONLY &&
-           !hw_is_declared_with(body, "constexpr") && !hw_is(declared + 1, ":") &&
-           !hw_is(declared - 1, "*") && (!is_constant || hw_is_in_class(declared));
+           !hw_is_declared_with(body, "constexpr") &&
+           !hw_is_declared_with(outer, "constexpr static_assert") && !hw_is(declared + 1, ":") &&
+           !hw_is(declared - 1, "*") &&
+           (!is_constant || (hw_is_in_class(declared) && !hw_is_declared_with(declared, "static")));
 }
 
 // A single member that is compared has been dealt with as a stored value.
@@ -146,12 +161,13 @@ static void port_compared(hw_numbering *c, const hw_token *name, const hw_token 
         !(is_compared ? is_many && !hw_is_char(name + 1, "[.")
                       : (is_many || hw_is_in_class(declared)) && goes_to_template(name)))
         return;
-    if (can_settle(name, declared)) {
+    bool is_fixed = is_in_constant(c, declared);
+    if (!is_fixed && can_settle(name, declared)) {
         g_autofree char *head = g_strdup_printf("hw_settled(%s, ", enumeration);
         hw_insert_before(c->source, e.first, head);
         hw_insert_after(c->source, name, ")");
         hw_need_support(c->source, name, HW_SUPPORT_NUMBERS);
-    } else if (is_many && hw_starts_as_zero(declared)) {
+    } else if (is_fixed || (is_many && hw_starts_as_zero(declared))) {
         hw_report(c->source, name, HW_ERROR, HW_RENUMBERED, "give each element its enumerator",
                   "these start as zeros, which are not ROCm's numbers for a %s", enumeration);
     }

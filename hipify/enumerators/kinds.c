@@ -237,6 +237,8 @@ const hw_token *hw_start_of_postfix(const hw_token *last) {
                      (t[t->partner - 1].kind == HW_IDENTIFIER || hw_is(t + t->partner - 1, "]"));)
             t += t->partner - 1;
         t += MIN(t->partner, 0);
+        if (hw_is(t, "(") && hw_is(t - 1, ">") && hw_template_open(t - 1))
+            t = hw_template_open(t - 1) - 1;
     }
     return t;
 }

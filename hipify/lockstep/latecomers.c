@@ -38,7 +38,7 @@ static bool is_skipped_by_jump(hw_lockstep *l, const trail *t, const hw_level *l
     bool is_kernel = hw_function_at(level->statement.first).is_kernel;
     HW_EACH_STATEMENT (each, ((hw_range){level->list.first, level->statement.first - 1})) {
         hw_parts parts = hw_is(each.first, "if") ? hw_parts_of(each.first) : (hw_parts){0};
-        if (hw_ends_in_jump(parts.body) &&
+        if (parts.body.last && hw_ends_in_jump(parts.body) &&
             !(is_kernel && hw_is(parts.body.last - 1 - hw_is(parts.body.last, "}"), "return")) &&
             may_part(l, t, parts.condition))
             return true;

@@ -53,8 +53,9 @@ static split split_of_if(hw_lockstep *l, const hw_level *level, const hw_token *
         return (split){statement, parts.condition, false, opposite};
     bool leaves = hw_ends_in_jump(parts.body);
     HW_EACH_STATEMENT (each, ((hw_range){statement.last + 1, level->list.last})) {
-        const hw_token *other =
-            leaves || may_be_opposite(parts.condition, each) ? hw_find_like(unit, each, call) : NULL;
+        const hw_token *other = leaves || may_be_opposite(parts.condition, each)
+                                    ? hw_find_like(unit, each, call)
+                                    : NULL;
         if (other)
             return leaves || are_apart(unit, statement.first, site, other)
                        ? (split){{statement.first, each.last}, parts.condition, false, other}

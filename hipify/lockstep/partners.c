@@ -53,7 +53,8 @@ hw_range hw_mask_at_call(hw_unit *unit, const hw_function *function, hw_range ma
 }
 
 void hw_check_mask(hw_lockstep *l, hw_range mask, const char *check, hw_bits support) {
-    if (hw_is_one_of(mask.first, "hw_all_here hw_watched hw_watched_plain hw_watched_tile HW_WITH_MASK") ||
+    if (hw_is_one_of(mask.first,
+                     "hw_all_here hw_watched hw_watched_plain hw_watched_tile HW_WITH_MASK") ||
         !g_hash_table_add(l->done, (void *)mask.first))
         return;
     hw_source *file = hw_file_with(&l->unit, mask.first);

@@ -241,9 +241,9 @@ static void write_region(const hw_region *region) {
     } else {
         g_string_append_printf(start, "%s { ", head);
     }
-    g_autofree char *end =
-        g_strconcat(hw_is_char(range.last, ";}") ? " }" : "; }", resumes ? " }" : "", is_bare ? " }" : "",
-                    gives_result(range) ? " __builtin_unreachable();" : "", NULL);
+    g_autofree char *end = g_strconcat(
+        hw_is_char(range.last, ";}") ? " }" : "; }", resumes ? " }" : "", is_bare ? " }" : "",
+        gives_result(range) ? " __builtin_unreachable();" : "", NULL);
     hw_wrap(region->file, range, start->str, end);
     hw_need_support(region->file, range.first, HW_SUPPORT_TURNS);
 }

@@ -187,16 +187,33 @@ static const hw_token *port_value(hw_unit *unit, const hw_variables *variables,
                : name;
 }
 
-// `pair = {low, high}` could mean several of HIP's assignments.
-static void name_assigned_braces(hw_source *source, const hw_variables *variables,
+// Whether a declaration of the name is one of `type`, with so many pointers and bounds.
+static bool is_declared_as(const hw_token *declared, const hw_token *type, bool is_element) {
+    const hw_token *t = declared - 1;
+    bool has_elements = hw_is(declared + 1, "[");
+    for (; hw_is_one_of(t, "* & const __restrict__"); t--)
+        has_elements |= hw_is(t, "*");
+    return has_elements == is_element && (hw_is(t, ",") || hw_same(t, type));
+}
+
+// `pair = {low, high}` could mean several of HIP's assignments. All members of that name must have
+// the type.
+static void name_assigned_braces(hw_unit *unit, const hw_variables *variables,
                                  const hw_token *name) {
     const hw_token *sign = hw_after_subscripts(name);
     const hw_token *type = hw_is(sign, "=") && hw_is(sign + 1, "{") && !hw_is_declaration(name)
                                ? type_at(variables, name)
                                : NULL;
-    if (type && type->name && hw_is_one_of(type, PAIRS " " HW_HALVES " " HW_BFLOATS) &&
-        !(name->flags & HW_NATIVE))
-        hw_insert_before(source, sign + 1, hw_names[type->name].hip);
+    if (!type || !type->name || !hw_is_one_of(type, PAIRS " " HW_HALVES " " HW_BFLOATS) ||
+        name->flags & HW_NATIVE)
+        return;
+    bool is_element = sign > name + 1 || hw_is(name - 1, "*");
+    HW_EACH (hw_token *, use, hw_uses_of(unit, name))
+        if ((hw_is_member_access(name) ? hw_is_in_class(*use) && hw_is_declaration(*use)
+                                       : *use == hw_declaration_of(unit, name)) &&
+            !is_declared_as(*use, type, is_element))
+            return;
+    hw_insert_before(unit->source, sign + 1, hw_names[type->name].hip);
 }
 
 static void add_variables(hw_variables *variables, hw_source *source, const char *types) {
@@ -241,7 +258,7 @@ void hw_port_conversions(hw_source *source) {
             (!done || token > done || hw_parent(token) != hw_parent(done)) &&
             (hw_has_variable(variables, token) ||
              (hw_is(token + 1, "(") && hw_is_one_of(token, "dim3 " MAKERS)))) {
-            name_assigned_braces(source, variables, token);
+            name_assigned_braces(&unit, variables, token);
             const hw_token *end = port_value(&unit, variables, parameters, token);
             done = end > token ? end : done;
         }

@@ -4,6 +4,13 @@
 
 enum { DEEPEST = 4 };
 
+static bool has_pasters(const hw_source *source) {
+    for (guint i = 0; i < source->related->len; i++)
+        if (((hw_source *)source->related->pdata[i])->pasters->len)
+            return true;
+    return false;
+}
+
 static bool hides_type(hw_unit *unit, const hw_token *name, GHashTable *aliases, int depth);
 
 static bool may_give_vector(hw_unit *unit, hw_range text, GHashTable *aliases, int depth) {
@@ -30,7 +37,7 @@ static bool hides_type(hw_unit *unit, const hw_token *name, GHashTable *aliases,
         const hw_token *first = hw_statement_start(*use);
         while (first < *use && !hw_is(first, "typedef"))
             first = hw_next(first);
-        is_declared |= hw_is_one_of(*use - 1, "struct class union enum typename using }") ||
+        is_declared |= hw_is_one_of(*use - 1, "struct class union enum typename using } )") ||
                        hw_is(first, "typedef");
         if (hw_is_in_class(*use) && !hw_qualifier(name))
             continue;
@@ -42,7 +49,8 @@ static bool hides_type(hw_unit *unit, const hw_token *name, GHashTable *aliases,
             return true;
     }
     // A macro may have pasted the name together.
-    return !is_declared && depth == 1 && !hw_qualifier(name) && strchr("1234", hw_end(name)[-1]);
+    return !is_declared && has_pasters(unit->source) && depth == 1 && !hw_qualifier(name) &&
+           strchr("1234", hw_end(name)[-1]);
 }
 
 bool hw_may_hide_vector(hw_unit *unit, hw_range type, GHashTable *aliases) {

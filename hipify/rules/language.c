@@ -1,6 +1,7 @@
 // What HIP defines differently from CUDA in the language itself, or does not include.
 #include "hipify/core/unit.h"
 #include "hipify/rules/rules.h"
+#include "hipify/rules/vectors.h"
 
 // HIP's second argument is not a number of blocks, and its macro splits at every comma. The
 // further arguments are only hints, so they go.
@@ -85,9 +86,8 @@ static void include_what_comes_along(hw_source *source) {
 }
 
 // Whether one of the unit's operators takes a dim3.
-static bool has_operator_on_sizes(hw_source *source) {
-    g_auto(hw_unit) unit = hw_unit_of(source);
-    const GPtrArray *files = hw_files_of(&unit);
+static bool has_operator_on_sizes(hw_unit *unit) {
+    const GPtrArray *files = hw_files_of(unit);
     for (guint i = 0; i < files->len; i++)
         HW_EACH_OF (type, files->pdata[i], "dim3")
             if (type->parent && hw_is(hw_parent(type) - 2, "operator"))
@@ -95,9 +95,23 @@ static bool has_operator_on_sizes(hw_source *source) {
     return false;
 }
 
+// Whether the name may be a number of the program's, or goes to a macro that pastes.
+static bool may_be_other(hw_unit *unit, const hw_token *token) {
+    HW_EACH (hw_token *, use, hw_uses_of(unit, token))
+        if (hw_is_one_of(*use - 1, "int unsigned long short auto define " HW_NUMBER_TYPES) &&
+            !hw_in_body(*use) && (!(*use)->parent || !hw_is(hw_parent(*use), "(")))
+            return true;
+    if (token->parent)
+        HW_EACH (hw_function, macro, hw_definitions_of(unit, hw_parent(token) - 1))
+            if (macro->is_macro && hw_mentions(macro->body, &(hw_token){.text = "##", .length = 2}))
+                return true;
+    return hw_nearest_declaration(token);
+}
+
 // HIP's threadIdx and its like have the members of a uint3 or a dim3, but are none. An operand gets
 // the very type, or HIP's operators would take it for a scalar.
-static void port_whole_index(hw_source *source, const hw_token *token) {
+static void port_whole_index(hw_unit *unit, const hw_token *token) {
+    hw_source *source = unit->source;
     bool is_size = hw_is_one_of(token, "blockDim gridDim");
     bool is_operand = hw_is_one_of(token - 1, "+ - * / % == != += -= *=") ||
                       hw_is_one_of(token + 1, "+ - * / % == !=");
@@ -105,11 +119,11 @@ static void port_whole_index(hw_source *source, const hw_token *token) {
         !(hw_is_one_of(token - 1, "= ( , { ? : return + - * / % == != += -= *=")) ||
         hw_is_one_of(token + 1, ". ->") || hw_is(token - 3, "dim3") ||
         hw_is_one_of(token - 2, "dim3 decltype sizeof hw_index_of hw_size_of") ||
-        hw_function_space(token) == HW_HOST_ONLY || hw_nearest_declaration(token))
+        hw_function_space(token) == HW_HOST_ONLY || may_be_other(unit, token))
         return;
-    const char *type = !is_operand                                ? NULL
-                       : is_size && has_operator_on_sizes(source) ? "dim3"
-                                                                  : "uint3";
+    const char *type = !is_operand                              ? NULL
+                       : is_size && has_operator_on_sizes(unit) ? "dim3"
+                                                                : "uint3";
     g_autofree char *start =
         g_strconcat(type ?: "", type ? "(" : "",
                     is_size && (!type || *type == 'd') ? "hw_size_of(" : "hw_index_of(", NULL);
@@ -172,9 +186,10 @@ static void port_device_language(hw_source *source) {
     hw_port_extensions(source);
     if (source->has_warps_apart)
         port_x_of_threads(source);
+    g_auto(hw_unit) unit = hw_unit_of(source);
     HW_EACH_OF (token, source, "threadIdx blockIdx blockDim gridDim")
         if (!(token->flags & HW_NATIVE) && !hw_is(token + 1, "."))
-            port_whole_index(source, token);
+            port_whole_index(&unit, token);
     hw_mark_member_templates(source, false);
 }
 

@@ -171,10 +171,11 @@ static void spill_launch(limits *l, const hw_token *chevrons) {
 static void limit_queries(limits *l) {
     const GPtrArray *files = hw_files_of(&l->unit);
     for (guint i = 0; i < files->len; i++)
-        HW_EACH_OF (call, files->pdata[i],
-                    "cudaOccupancyMaxActiveBlocksPerMultiprocessor "
-                    "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags "
-                    "cudaOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSizeWithFlags") {
+        HW_EACH_OF (
+            call, files->pdata[i],
+            "cudaOccupancyMaxActiveBlocksPerMultiprocessor "
+            "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags "
+            "cudaOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSizeWithFlags") {
             hw_range bytes = hw_argument_at(call, 3);
             if (bytes.first && is_ported(call) && g_hash_table_add(l->done, call)) {
                 hw_wrap(files->pdata[i], bytes, "hw_resident_shared(", ")");

@@ -36,9 +36,16 @@ static GPtrArray *types_for(hw_unit *unit, const hw_operator *o, int position,
     GPtrArray *types = g_ptr_array_new();
     const hw_token *word = type_word(o->operands[position]);
     g_ptr_array_add(types, (void *)word);
+    // A class in the operator's own namespace hides the others of its name.
+    const hw_token *nearest = NULL;
+    if (word && !hw_qualifier(word))
+        HW_EACH (hw_token *, use, hw_uses_of(unit, word))
+            if (hw_is(*use + 1, "{") && word->parent && hw_parent(*use) == hw_parent(o->keyword) &&
+                hw_file_with(unit, *use) == hw_file_with(unit, word))
+                nearest = *use + 1;
     if (word)
         HW_EACH (hw_token *, use, hw_uses_of(unit, word))
-            if (converted_by(*use, aliases) &&
+            if (converted_by(*use, aliases) && (!nearest || hw_parent(*use) == nearest) &&
                 (hw_file_with(unit, *use) != hw_file_with(unit, word) || *use < word ||
                  hw_parent(*use) == hw_parent(o->keyword)))
                 g_ptr_array_add(types, (void *)converted_by(*use, aliases));

@@ -63,7 +63,8 @@ void hw_saturate_casts(hw_source *source) {
         g_autofree char *call =
             g_strdup_printf("hw_saturated<%.*s%s%.*s>(", first < last ? (int)first->length : 0,
                             first->text, first < last ? " " : "", (int)last->length, last->text);
-        hw_wrap(source, value, call, ")");
+        bool has_comma = hw_expression_at(value.first).last < value.last;
+        hw_wrap(source, has_comma ? (hw_range){start, after - 1} : value, call, ")");
         hw_need_support(source, start,
                         (source->unit_libraries & HW_LIBRARY_BF16 ? HW_SUPPORT_BFLOAT16 : 0) |
                             HW_SUPPORT_HALF);

@@ -73,7 +73,14 @@ template <class Narrow> HW_ANYWHERE Narrow clamped(Narrow a, float most) {
 } // namespace hw_port
 
 // A cast of a half or a bfloat16 to a small integer saturates. Any other type stays as it is.
-template <class Integer, class Other> HW_ANYWHERE const Other &hw_saturated(const Other &a) {
+template <class Integer, class Other,
+          class = typename std::enable_if<!std::is_scalar<Other>::value>::type>
+HW_ANYWHERE const Other &hw_saturated(const Other &a) {
+    return a;
+}
+template <class Integer, class Other,
+          class = typename std::enable_if<std::is_scalar<Other>::value>::type>
+HW_ANYWHERE constexpr Other hw_saturated(Other a) {
     return a;
 }
 

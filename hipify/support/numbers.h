@@ -21,14 +21,16 @@
         hw_compare(a, b, size, sizeof *(first), hw_zeros, sizeof hw_zeros / sizeof *hw_zeros);     \
     })
 #define HW_ZERO_AT(first, member, zero)                                                            \
-    (unsigned long)((const char *)&(first)[0] member - (const char *)(first)), zero
+    (unsigned long)((const char *)&(first)[0] member - (const char *)(first)),                     \
+        sizeof(first)[0] member, zero
 
 static inline int hw_byte_at(const void *object, unsigned long at, unsigned long size,
                              unsigned long step, const unsigned long *zeros, unsigned long count) {
     const unsigned char *byte = (const unsigned char *)object + at;
-    for (unsigned long i = 0; i < count; i += 2)
-        if (at % step == zeros[i] && at + 4 <= size && !(byte[0] | byte[1] | byte[2] | byte[3]))
-            return (int)zeros[i + 1];
+    for (unsigned long i = 0; i < count; i += 3)
+        if (at % step - zeros[i] < zeros[i + 1] && (at % step - zeros[i]) % 4 == 0 &&
+            at + 4 <= size && !(byte[0] | byte[1] | byte[2] | byte[3]))
+            return (int)zeros[i + 2];
     return *byte;
 }
 static inline int hw_compare(const void *a, const void *b, unsigned long size, unsigned long step,

@@ -33,6 +33,12 @@ template <class, class Result> struct later {
 
 template <class Type> using plain = typename std::decay<Type>::type;
 
+// An operand that is no vector after all could not be a parameter of a constexpr function.
+struct no_vector {};
+template <class Type>
+using if_vector =
+    typename std::conditional<is_hips_vector<plain<Type>>::value, Type, no_vector>::type;
+
 template <class Number, bool = std::is_integral<Number>::value ||
                                (std::is_enum<Number>::value && HW_CONVERTIBLE(Number, int))>
 struct promoted : std::conditional<std::is_same<Number, float>::value, double, void> {};
@@ -82,25 +88,25 @@ using converted = typename std::enable_if<
 
 // These follow the first declaration of an operator, with its sign and its operands' types.
 #define HW_CONVERTS_RIGHT(op, types)                                                               \
-    HW_TAKE_RANKS(op, types, HW_RIGHT types, HW_LEFT types, (HW_LEFT types hw_a, HwGiven hw_b),    \
-                  (static_cast<HW_LEFT types &&>(hw_a), static_cast<HwWanted>(hw_b)))
+    HW_TAKE_RANKS(op, types, HW_RIGHT types, HW_LEFT types, (hw_port::if_vector<HW_LEFT types> hw_a, HwGiven hw_b), \
+                  (static_cast<hw_port::if_vector<HW_LEFT types> &&>(hw_a), static_cast<HwWanted>(hw_b)))
 #define HW_CONVERTS_LEFT(op, types)                                                                \
-    HW_TAKE_RANKS(op, types, HW_LEFT types, HW_RIGHT types, (HwGiven hw_a, HW_RIGHT types hw_b),   \
-                  (static_cast<HwWanted>(hw_a), static_cast<HW_RIGHT types &&>(hw_b)))
+    HW_TAKE_RANKS(op, types, HW_LEFT types, HW_RIGHT types, (HwGiven hw_a, hw_port::if_vector<HW_RIGHT types> hw_b), \
+                  (static_cast<HwWanted>(hw_a), static_cast<hw_port::if_vector<HW_RIGHT types> &&>(hw_b)))
 #define HW_CONVERTS(op, types) HW_CONVERTS_RIGHT(op, types) HW_CONVERTS_LEFT(op, types)
 
 // These follow an operator on a class, and lead the vectors that convert to the class there.
 #define HW_TO_CLASS(op, given, types)                                                              \
     HW_ON_BOTH_SIDES HW_SECOND inline auto operator op(HW_LEFT given hw_a, HW_RIGHT given hw_b)    \
         -> decltype(operator op(std::declval<HW_LEFT types>(), std::declval<HW_RIGHT types>())) {  \
-        return operator op(static_cast<hw_port::plain<HW_LEFT types>>(hw_a), static_cast<hw_port::plain<HW_RIGHT types>>(hw_b)); \
+        return operator op(static_cast<const hw_port::plain<HW_LEFT types> &>(hw_a), static_cast<const hw_port::plain<HW_RIGHT types> &>(hw_b)); \
     }
 #define HW_TO_CLASS_AND_SCALAR(op, given, types)                                                   \
     HW_WITH_SCALAR(op, HW_LEFT given, (HW_VECTOR_LIKE(HW_LEFT given) hw_a, HwScalar hw_b),         \
-                   (static_cast<hw_port::plain<HW_LEFT types>>(hw_a), hw_b))
+                   (static_cast<const hw_port::plain<HW_LEFT types> &>(hw_a), hw_b))
 #define HW_TO_CLASS_AFTER_SCALAR(op, given, types)                                                 \
     HW_WITH_SCALAR(op, HW_RIGHT given, (HwScalar hw_a, HW_VECTOR_LIKE(HW_RIGHT given) hw_b),       \
-                   (hw_a, static_cast<hw_port::plain<HW_RIGHT types>>(hw_b)))
+                   (hw_a, static_cast<const hw_port::plain<HW_RIGHT types> &>(hw_b)))
 #define HW_VECTOR_LIKE(...) const HIP_vector_type<HwComponent, hw_port::rank_of<__VA_ARGS__>::value> &
 #define HW_WITH_SCALAR(op, Vector, parameters, arguments)                                          \
     template <class HwComponent, class HwScalar,                                                   \
@@ -114,7 +120,7 @@ using converted = typename std::enable_if<
 #define HW_TO_ONE_CLASS(op, given, types)                                                          \
     HW_ON_BOTH_SIDES HW_SECOND inline auto operator op(HW_LEFT given hw_a)                         \
         -> decltype(operator op(std::declval<HW_LEFT types>())) {                                  \
-        return operator op(static_cast<hw_port::plain<HW_LEFT types>>(hw_a));                           \
+        return operator op(static_cast<const hw_port::plain<HW_LEFT types> &>(hw_a));                           \
     }
 
 // These follow a template whose operands may have any type, and lead one vector type to it. An

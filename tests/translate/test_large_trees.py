@@ -125,6 +125,8 @@ def test_a_wait_with_countless_paths_to_it_is_followed_or_refused(hipwright, tmp
         lines.append(f"__device__ void f{level}(volatile int *p) {{ {f'f{level - 1}(p); ' * 60} }}")
     (tmp_path / "a.cu").write_text("\n".join(lines))
     assert "HW" not in hipwright("check", "a.cu").stderr
-    lines.append("__global__ void kernel(int *p) { if (threadIdx.x) f8(p); else atomicExch(p, 1); }")
+    lines.append(
+        "__global__ void kernel(int *p) { if (threadIdx.x) f8(p); else atomicExch(p, 1); }"
+    )
     (tmp_path / "a.cu").write_text("\n".join(lines))
     assert "lead too far to check for waits" in hipwright("check", "a.cu", status=1).stderr

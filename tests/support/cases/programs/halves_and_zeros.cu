@@ -33,6 +33,17 @@ template <class Given> __device__ float first() {
     return v.x;
 }
 
+// Namesakes of what is converted elsewhere.
+struct Narrow { half scale; };
+struct Wide { float scale; };
+template <int blockDim> __device__ int first_of_block() { return blockIdx.x * blockDim + 1; }
+struct __align__(16) Vec4 {
+    float x;
+    __device__ Vec4() : x(1) {}
+};
+template <class> struct Same { typedef Vec4 type; };
+__device__ float operator*(Same<int>::type a, float b) { return a.x * b; }
+
 __global__ void check(int *failures, int64_t many) {
     CHECK(float(lowest()) == -65504 && float(from_bits(0x3c00)) == 1 && table[1].x == 0x4000);
     half large = 300.f, small = 2.f;
@@ -43,6 +54,9 @@ __global__ void check(int *failures, int64_t many) {
     CHECK((int8_t)hrint(large) == 127 && (int8_t)(large * small) == 127 && cast<int8_t>(300) == 44);
     __nv_bfloat16 wide = __nv_bfloat16(many);
     CHECK(float(wide) == 0x1.02p60f && float(counted<__nv_bfloat16>(many)) == 0x1.02p60f);
+    Wide other;
+    other.scale = {1.0001f};
+    CHECK(other.scale == 1.0001f && first_of_block<64>() == 1 && Vec4() * 2 == 2);
     float4 vectors[4];
     int *pointers[4];
     clear(vectors), clear(pointers);

@@ -13,6 +13,27 @@ __global__ void solve(volatile int *x, volatile int *ready) {
     ready[i] = 1;
 }
 
+// Here all lanes wait for the same flag, but not in as many rounds.
+__global__ void count(volatile int *ready) {
+    int earlier = 0;
+    for (int j = 0; j < (int)threadIdx.x; j++) {
+        while (!ready[j]) {}
+        earlier++;
+    }
+    ready[threadIdx.x] = earlier + 1;
+}
+
+struct Lock {
+    static __device__ void take(int *lock) { while (atomicCAS(lock, 0, 1)) {} }
+};
+__device__ void guarded(void (*take)(int *), int *memory) {
+    take(memory);
+    ((volatile int *)memory)[1]++;
+    __threadfence();
+    atomicExch(memory, 0);
+}
+__global__ void contend(int *memory) { guarded(Lock::take, memory); }
+
 __global__ void add(float *total) {
     float rest = 1;
     while ((rest = atomicExch(total, atomicExch(total, 0.f) + rest)) != 0.f) {}
@@ -38,15 +59,17 @@ __global__ void large(int *out) {
 
 int main() {
     int *x, expected[128], blocks = 0;
-    cudaMallocManaged(&x, 260 * sizeof(int));
-    cudaMemset(x, 0, 260 * sizeof(int));
+    cudaMallocManaged(&x, 400 * sizeof(int));
+    cudaMemset(x, 0, 400 * sizeof(int));
     solve<<<1, 128>>>(x, x + 128);
     add<<<1, 128>>>((float *)x + 256);
+    count<<<1, 96>>>(x + 260);
+    contend<<<1, 64>>>(x + 360);
     choose<<<1, 1>>>(x + 257);
     cudaFuncSetAttribute(large, cudaFuncAttributeMaxDynamicSharedMemorySize, 96000);
     cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, large, 64, 96000);
     large<<<blocks, 64, 96000>>>(x + 259);
-    bool ok = cudaDeviceSynchronize() == cudaSuccess;
+    bool ok = cudaDeviceSynchronize() == cudaSuccess && x[260 + 95] == 96 && x[361] == 64;
     for (int i = 0; i < 128; i++) {
         expected[i] = 1 + (i > 0 ? expected[i - 1] % 7 : 0) + (i > 1 ? expected[i - 2] % 7 : 0);
         ok &= x[i] == expected[i];
