@@ -123,8 +123,9 @@ static void port(hw_lockstep *l, const hw_wait *w, hw_range range, const hw_toke
 static bool check_other_branch(hw_lockstep *l, hw_wait *w, hw_range statement, const hw_token *site,
                                const hw_token *place) {
     hw_parts parts = hw_parts_of(statement.first);
+    // Lanes that make fewer rounds have not waited for all that the others do.
     if (hw_is_loop(statement) && statement.first != w->loop.first && hw_holds(parts.body, site))
-        w->is_guarded |= hw_spread_of(&l->unit, parts.condition, true) != HW_SAME_IN_WAVEFRONT;
+        w->spread = MAX(w->spread, hw_spread_of(&l->unit, parts.condition, true));
     if (!hw_is(statement.first, "if") || hw_holds(parts.head, site) ||
         hw_spread_of(&l->unit, parts.condition, true) == HW_SAME_IN_WAVEFRONT)
         return false;

@@ -33,6 +33,15 @@ static bool is_skipped_in_expression(hw_lockstep *l, const trail *t, hw_range st
     return false;
 }
 
+// All lanes take a branch or a round that has a barrier.
+static bool is_skipped_by_head(hw_lockstep *l, const trail *t, hw_range statement,
+                               const hw_token *site) {
+    hw_parts parts = hw_parts_of(statement.first);
+    return statement.first->kind == HW_KEYWORD && !hw_is(statement.first + 1, "constexpr") &&
+           !hw_holds(parts.head, site) && may_part(l, t, parts.condition) &&
+           !hw_find_company(&l->unit, statement, HW_WITH_BLOCK);
+}
+
 // Lanes that leave a kernel never come.
 static bool is_skipped_by_jump(hw_lockstep *l, const trail *t, const hw_level *level) {
     bool is_kernel = hw_function_at(level->statement.first).is_kernel;
@@ -208,9 +217,7 @@ static bool check_level(hw_lockstep *l, trail *t, const hw_level *level, const h
             return parts.condition.first && hw_is_one_of(parts.condition.first, "0 false");
         last = statement.last;
     }
-    t->is_skipped = t->is_skipped ||
-                    (!hw_holds(parts.head, site) && statement.first->kind == HW_KEYWORD &&
-                     !hw_is(statement.first + 1, "constexpr") && may_part(l, t, parts.condition));
+    t->is_skipped = t->is_skipped || is_skipped_by_head(l, t, statement, site);
     bool goes_on = !t->is_skipped || find_later(unit, t, level, &last);
     if (last)
         watch(l, t, (hw_range){statement.first, last});

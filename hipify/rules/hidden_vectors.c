@@ -4,9 +4,10 @@
 
 enum { DEEPEST = 4 };
 
-static bool has_pasters(const hw_source *source) {
-    for (guint i = 0; i < source->related->len; i++)
-        if (((hw_source *)source->related->pdata[i])->pasters->len)
+static bool has_pastes(hw_unit *unit) {
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len; i++)
+        if (hw_has_one_of(files->pdata[i], "##"))
             return true;
     return false;
 }
@@ -49,7 +50,7 @@ static bool hides_type(hw_unit *unit, const hw_token *name, GHashTable *aliases,
             return true;
     }
     // A macro may have pasted the name together.
-    return !is_declared && has_pasters(unit->source) && depth == 1 && !hw_qualifier(name) &&
+    return !is_declared && has_pastes(unit) && depth == 1 && !hw_qualifier(name) &&
            strchr("1234", hw_end(name)[-1]);
 }
 
