@@ -172,6 +172,14 @@ static void watch(hw_lockstep *l, const trail *t, hw_range range) {
     g_array_append_val(l->watches, added);
 }
 
+static bool follows_pragma(const hw_source *file, const hw_token *token) {
+    const hw_directive *end = hw_directive_after(file, token);
+    for (const hw_directive *d = hw_directive_after(file, token - 1); d < end; d++)
+        if (hw_is(d->hash + 1, "pragma"))
+            return true;
+    return false;
+}
+
 // A #pragma or a macro before a loop stays there.
 static void write_watch(const hw_watch *w) {
     hw_range range = w->range;
@@ -181,17 +189,14 @@ static void write_watch(const hw_watch *w) {
         range.first = before;
     bool is_in_macro = range.first->flags & HW_IN_DIRECTIVE;
     bool is_alone = hw_is_bare(range) || (is_in_macro && !range.first->parent);
-    const hw_directive *directive =
-        is_in_macro ? NULL : hw_directive_after(w->file, range.first - 1);
-    bool has_directive = directive && directive < hw_directive_after(w->file, range.first) &&
-                         hw_is(hw_directive_after(w->file, range.first)[-1].hash + 1, "pragma");
+    bool has_pragma = !is_in_macro && follows_pragma(w->file, range.first);
     const char *start = is_alone ? " { HW_START_WATCH; " : " HW_START_WATCH; ";
     g_autofree char *end = g_strconcat(hw_is_char(range.last, ";}") ? "" : ";", " HW_END_WATCH;",
                                        is_alone ? " }" : "", NULL);
     g_autofree char *ahead = g_strndup(start, strlen(start) - 1);
-    if (has_directive)
+    if (has_pragma)
         hw_insert_after(w->file, range.first - 1, ahead);
-    hw_wrap(w->file, range, has_directive ? "" : start + 1, end);
+    hw_wrap(w->file, range, has_pragma ? "" : start + 1, end);
 }
 
 void hw_write_watches(const hw_lockstep *l) {

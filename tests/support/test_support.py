@@ -307,7 +307,8 @@ def test_lanes_that_come_to_a_warp_function_later_stop_the_kernel():
 
     for choice in range(11):
         assert run("cuda", choice) == "PASS\n"
-        assert "[HW1017]" in run("wave64", choice) and "PASS" not in run("wave64", choice)
+        stopped = run("wave64", choice)
+        assert "[HW1017]" in stopped and "PASS" not in stopped
     for choice in range(100, 107):
         assert run("cuda", choice) == run("wave64", choice) == "PASS\n"
 

@@ -9,7 +9,9 @@ namespace cg = cooperative_groups;
 
 __global__ void in_rounds(const int *data, int *out) {
     int v = threadIdx.x;
+#ifdef __CUDA_ARCH__
 #pragma unroll
+#endif
     for (int round = 0; round < 2; round++)
         if (threadIdx.x % 2 == round) v = SWAP(ALL, v, 1);
     out[threadIdx.x] = v == (threadIdx.x ^ 1);
