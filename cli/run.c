@@ -113,7 +113,7 @@ static int build_and_run(const hw_emulation *emulation, const settings *s) {
     if (status != HW_EXIT_OK)
         return status;
     g_autofree char *product = NULL;
-    if ((status = hw_build_emulated(s->program, true, &product, log)) != HW_EXIT_OK)
+    if ((status = hw_build_emulated(s->program, NULL, true, &product, log)) != HW_EXIT_OK)
         return status;
     return s->output ? hw_copy_product(log, s->output, product, s->program->product != HW_OBJECT)
                      : execute(product, &emulation->run, log);

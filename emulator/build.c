@@ -9,6 +9,7 @@
 #include "emulator/originals.h"
 #include "emulator/relocatable.h"
 #include "emulator/runtime/channel.h"
+#include "hipify/dialect/original.h"
 #include "retarget_digest.h"
 
 #include <string.h>
@@ -249,7 +250,8 @@ static char *build_program(const hw_program *program, const char *joined, GError
 
 // Builds again after each round of repairs, for as long as that changes what clang says.
 static char *build_repaired(const hw_program *original, GError **failure) {
-    g_autoptr(GHashTable) repairs = hw_repairs_new();
+    g_autoptr(GHashTable) repairs =
+        original->repairs ? g_hash_table_ref(original->repairs) : hw_repairs_new();
     hw_program program = *original;
     program.repairs = repairs;
     for (int round = 0; round < MOST_ROUNDS && hw_repair(repairs, (*failure)->message); round++) {

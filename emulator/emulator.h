@@ -35,7 +35,7 @@ typedef struct {
     bool is_relocatable;      // objects keep their device code for hw_emulator_link_device
     bool observed;            // look for races and keep the types of memory; runs on one thread
     bool same_clock;          // clocks and random seeds give the same in every run
-    GHashTable *repairs;      // not owned, and set by the emulator alone: a path to its GString
+    GHashTable *repairs;      // not owned, and set only during a build: a path to its GString
 } hw_program;
 
 void hw_program_init(hw_program *program, hw_device device);

@@ -1,44 +1,48 @@
 #include "emulator/lenient_build.h"
 
-#include "hipify/dialect/leniency.h"
+#include "flags/leniency.h"
 
-// Passes on what clang has said of a port, with the originals' names.
-static void say_of_originals(hw_log *log, const hw_program *program, const char *messages) {
-    g_autoptr(GString) text = g_string_new(messages);
+// What clang has said of a port, with the originals' names.
+static char *of_originals(const hw_program *program, const char *messages) {
+    GString *text = g_string_new(messages);
     for (guint i = 0; i < program->compile_flags->len; i++) {
         const char *flag = program->compile_flags->pdata[i];
         g_auto(GStrv) parts = g_strsplit(flag, "=", 3);
         if (g_str_has_prefix(flag, "-ffile-prefix-map=") && parts[2])
             g_string_replace(text, parts[1], parts[2], 0);
     }
-    hw_say(log, "%s", text->str);
+    return g_string_free(text, false);
 }
 
 int hw_build_failure(const hw_program *program, const GError *error, hw_log *log) {
     if (!g_error_matches(error, HW_TOOL_ERROR, HW_TOOL_REJECTED))
         return hw_trouble(log, "%s", error->message);
-    say_of_originals(log, program, error->message);
-    hw_say(log, "\nhipwright: the program does not build for %s\n",
+    g_autofree char *said = of_originals(program, error->message);
+    hw_say(log, "%s\nhipwright: the program does not build for %s\n", said,
            hw_device_names[program->device]);
     return HW_EXIT_FINDINGS;
 }
 
-int hw_build_emulated(hw_program *program, bool advises, char **product, hw_log *log) {
-    g_auto(hw_attempts) attempts = {0};
+int hw_build_emulated(hw_program *program, GHashTable *overlay, bool advises, char **product,
+                      hw_log *log) {
+    g_auto(hw_attempts) attempts = {.overlay = overlay};
     g_autoptr(GError) error = NULL;
     while (!(*product = hw_emulator_build(program, &error)) &&
-           hw_relax(&attempts, error->message, program->compile_flags))
+           hw_relax(&attempts, error->message, program->compile_flags)) {
         g_clear_error(&error);
+        program->repairs = attempts.texts;
+    }
+    program->repairs = NULL;
     if (!*product) {
         g_free(error->message);
         error->message = hw_failure_of(&attempts);
         return hw_build_failure(program, error, log);
     }
-    g_autofree char *advice = hw_leniency_advice(&attempts);
-    g_autofree char *warning = hw_leniency_warning(&attempts);
-    if (advises && attempts.flags && program->device != HW_CUDA)
+    if (advises && attempts.failures && program->device != HW_CUDA) {
+        g_autofree char *advice = hw_leniency_advice(&attempts);
+        g_autofree char *said = of_originals(program, advice);
         hw_note(log, "the program has errors of a kind that nvcc overlooks; for its port, %s",
-                advice);
-    say_of_originals(log, program, warning);
+                said);
+    }
     return HW_EXIT_OK;
 }

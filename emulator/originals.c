@@ -14,14 +14,6 @@ static GString *read_text(const char *path) {
                                                           : NULL;
 }
 
-static void free_text(void *text) {
-    g_string_free(text, true);
-}
-
-GHashTable *hw_repairs_new(void) {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_text);
-}
-
 static GString *text_of(const char *path, void *repairs) {
     g_autofree char *canonical = g_canonicalize_filename(path, NULL);
     GString *text = g_hash_table_lookup(repairs, canonical);

@@ -10,9 +10,6 @@
 bool hw_remap_originals(GPtrArray *command, const hw_program *program, const char *source,
                         GError **error);
 
-// An empty table for hw_program.repairs.
-GHashTable *hw_repairs_new(void);
-
 // Changes, in the table, the files that clang's `messages` complain of. False if none of the errors
 // can be repaired.
 bool hw_repair(GHashTable *repairs, const char *messages);

@@ -13,4 +13,11 @@ bool hw_is_before_cxx17(const char *standard);
 // Adds the flags for a file with device code.
 void hw_add_device_flags(GPtrArray *flags, const hw_nvcc_plan *plan);
 
+// Appends a space and the word, in a form that a shell, CMake and clang's response files all read.
+void hw_append_word(GString *out, const char *word);
+
+// The argument for hipcc that gets `words` to clang unchanged, through scratch files whose names
+// start with `path`. NULL with `error` set.
+char *hw_past_hipcc(const GPtrArray *words, const char *path, GError **error);
+
 #endif

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/toolchain.h"
 #include "cleaner/products.h"
+#include "flags/for_clang.h"
 #include "nvcc/host_compilers.h"
 #include "nvcc/journal.h"
 #include "port/installed_torch.h"
@@ -94,15 +95,6 @@ void hw_driver_warn(const hw_driver *driver, int code, const char *format, ...) 
         hw_say(driver->log, "hipwright: warning: %s [HW%d]\n", text, code);
 }
 
-// A shell, CMake and clang's response files all read this form.
-static void append_quoted(GString *out, const char *word) {
-    bool is_plain = g_regex_match_simple("^[-\\w=+,./:@%]+\\z", word, G_REGEX_RAW, 0);
-    g_string_append(out, is_plain ? " " : " \"");
-    for (const char *at = word; *at; at++)
-        g_string_append_printf(out, "%s%c", strchr("\"\\$`", *at) ? "\\" : "", *at);
-    g_string_append(out, is_plain ? "" : "\"");
-}
-
 void hw_driver_show(const hw_driver *driver, const char *label, const GPtrArray *words) {
     if (!driver->plan->is_verbose && !driver->plan->is_dry_run)
         return;
@@ -110,7 +102,7 @@ void hw_driver_show(const hw_driver *driver, const char *label, const GPtrArray 
     if (label)
         g_string_append_printf(line, " %s", label);
     HW_EACH_TEXT (word, words)
-        append_quoted(line, *word);
+        hw_append_word(line, *word);
     hw_say(driver->log, "%s\n", line->str);
 }
 
@@ -137,21 +129,10 @@ int hw_driver_run(const hw_driver *driver, const GPtrArray *command, bool is_pro
     return spawn(driver, command, is_probe);
 }
 
-// Returns the argument that stands for `words`, or NULL.
-static char *as_response_file(const hw_driver *driver, const GPtrArray *words, GError **error) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    HW_EACH_TEXT (word, words)
-        append_quoted(text, *word);
-    g_autofree char *path = hw_driver_scratch(driver, "arguments");
-    return hw_write_scratch(path, text->str, text->len, 0600, error) ? g_strconcat("@", path, NULL)
-                                                                     : NULL;
-}
-
 const GPtrArray *hw_driver_gpus(const hw_driver *driver) {
     return driver->plan->gpus->len ? driver->plan->gpus : hw_target_gpus();
 }
 
-// hipcc hands its arguments to a shell, and rewrites a response file but not one named in that.
 int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrArray *passed,
                     bool is_probe) {
     if (!hw_rocm_for_programs()->hipcc)
@@ -169,9 +150,8 @@ int hw_driver_hipcc(const hw_driver *driver, const GPtrArray *seen, const GPtrAr
     hw_add_all(shown, passed);
     if (!is_probe)
         hw_driver_show(driver, NULL, shown);
-    g_autoptr(GPtrArray) inner = hw_texts_new();
-    g_ptr_array_add(inner, as_response_file(driver, passed, &error));
-    g_ptr_array_add(command, error ? NULL : as_response_file(driver, inner, &error));
+    g_autofree char *path = hw_driver_scratch(driver, "arguments");
+    g_ptr_array_add(command, hw_past_hipcc(passed, path, &error));
     return error ? hw_trouble(driver->log, "%s", error->message) : spawn(driver, command, is_probe);
 }
 

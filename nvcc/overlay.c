@@ -168,3 +168,12 @@ char **hw_preload_overlay(const GPtrArray *files, const char *folder, GPtrArray 
     environment = hw_environ_prepend(environment, "LD_LIBRARY_PATH", own);
     return hw_environ_prepend(environment, "LD_PRELOAD", HW_OVERLAY_LIBRARY);
 }
+
+GHashTable *hw_overlay_table(const GPtrArray *files) {
+    GHashTable *table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        const hw_overlaid *file = files->pdata[i];
+        g_hash_table_insert(table, g_canonicalize_filename(file->path, NULL), file->stored);
+    }
+    return table;
+}

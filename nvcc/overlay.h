@@ -17,6 +17,9 @@ GPtrArray *hw_overlaid_files_new(void);
 bool hw_store_ports(const hw_inputs *inputs, const GPtrArray *roots, GPtrArray *files,
                     GError **error);
 
+// From each absolute path to its port, which stays that of `files`.
+GHashTable *hw_overlay_table(const GPtrArray *files);
+
 // The file for clang's -ivfsoverlay, or NULL with `error` set.
 char *hw_store_overlay(const GPtrArray *files, GError **error);
 

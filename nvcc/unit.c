@@ -7,7 +7,7 @@
 #include "emulator/commands.h"
 #include "emulator/lenient_build.h"
 #include "flags/for_clang.h"
-#include "hipify/dialect/leniency.h"
+#include "flags/leniency.h"
 #include "hipify/support/code_text.h"
 #include "nvcc/environment.h"
 #include "nvcc/journal.h"
@@ -214,7 +214,8 @@ static int build_for_emulator(const hw_cc_unit *unit, hw_pass pass, const char *
     if (unit->driver->plan->is_dry_run)
         return HW_EXIT_OK;
     g_autofree char *object = NULL;
-    int status = hw_build_emulated(&program, false, &object, unit->driver->log);
+    g_autoptr(GHashTable) overlay = hw_overlay_table(unit->ports);
+    int status = hw_build_emulated(&program, overlay, false, &object, unit->driver->log);
     return status == HW_EXIT_OK ? hw_driver_deliver(unit->driver, output, object) : status;
 }
 
@@ -249,7 +250,8 @@ static void unwrap_stoppers(char **messages) {
 }
 
 static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray *action) {
-    g_auto(hw_attempts) attempts = {0};
+    g_autoptr(GHashTable) overlay = hw_overlay_table(unit->ports);
+    g_auto(hw_attempts) attempts = {.overlay = overlay};
     g_autofree char *messages = NULL;
     hw_driver driver = *unit->driver;
     hw_cc_unit attempt = *unit;
@@ -261,8 +263,7 @@ static int compile_as_nvcc_would(const hw_cc_unit *unit, hw_pass pass, GPtrArray
     while ((status = run_hipcc(&attempt, pass, action, false)) != HW_EXIT_OK &&
            hw_relax(&attempts, messages ? messages : "", action))
         g_clear_pointer(&messages, g_free);
-    g_autofree char *said =
-        status == HW_EXIT_OK ? hw_leniency_warning(&attempts) : hw_failure_of(&attempts);
+    g_autofree char *said = status == HW_EXIT_OK ? g_strdup("") : hw_failure_of(&attempts);
     unwrap_stoppers(&said);
     hw_say(driver.log, "%s%s", status == HW_EXIT_OK && messages ? messages : "", said);
     return status;

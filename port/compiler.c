@@ -6,7 +6,8 @@
 #include "base/scratch.h"
 #include "base/texts.h"
 #include "base/toolchain.h"
-#include "hipify/dialect/leniency.h"
+#include "flags/for_clang.h"
+#include "flags/leniency.h"
 
 typedef struct {
     const hw_input *input;
@@ -54,11 +55,14 @@ static bool run_hipcc(const compilation *c, const unit *u, const GPtrArray *flag
     hw_add(command, is_c ? "-Werror=implicit-function-declaration" : "-std=c++17",
            "-D__HIP_PLATFORM_AMD__", "-Wno-unused-command-line-argument", "-c", stub, "-o");
     hw_add_printf(command, "%s.o", stub);
-    hw_add_all(command, flags);
     g_autoptr(GError) error = NULL;
+    g_autofree char *path = g_strdup_printf("%s/%s.%u", c->folder, stub, flags->len);
+    if (flags->len)
+        g_ptr_array_add(command, hw_past_hipcc(flags, path, &error));
     hw_launch launch = {c->folder, (const char *const *)c->environment, .is_silent = true,
                         .messages = messages};
-    int status = write_stub(c, input, stub, &error) ? hw_process_run(command, launch, &error) : -1;
+    int status =
+        !error && write_stub(c, input, stub, &error) ? hw_process_run(command, launch, &error) : -1;
     if (status < 0)
         *messages = g_strconcat(error->message, "\n", NULL);
     return status == 0;
@@ -70,6 +74,7 @@ static void compile(void *item, void *context) {
     g_autoptr(GPtrArray) flags = hw_texts_new();
     g_autofree char *messages = NULL;
     bool compiles;
+    u->attempts.folder = c->folder;
     while (!(compiles = run_hipcc(c, u, flags, &messages)) &&
            hw_relax(&u->attempts, messages, flags))
         g_clear_pointer(&messages, g_free);
@@ -77,26 +82,28 @@ static void compile(void *item, void *context) {
     hw_inputs_progress(c->inputs, "compiling", c->unit_count);
 }
 
-// Shows hipcc's messages from the first about a source on, with the originals' names.
-static void report(const hw_inputs *inputs, const unit *u) {
-    const char *first = strstr(u->attempts.first, "In file included from " HW_BOOKKEEPING);
-    g_autoptr(GString) text = g_string_new(first ? first : u->attempts.first);
-    g_autofree char *warning = hw_leniency_warning(&u->attempts);
-    g_autofree char *flags = hw_leniency_advice(&u->attempts);
-    g_autofree char *lenient = g_strconcat("nvcc overlooks such errors; ", flags, NULL);
-    const char *advice = u->needs_leniency ? lenient : NULL;
-    g_string_append(text, u->needs_leniency ? warning : "");
+// Messages with the originals' names.
+static char *of_originals(const unit *u, const char *text) {
     g_autoptr(GRegex) stub_lines = g_regex_new("^In file included from \\" HW_BOOKKEEPING ".*\n",
                                                G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) places =
         g_regex_new("(^|from |starting at )\\./", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autofree char *lines = g_regex_replace_literal(stub_lines, text->str, -1, 0, "", 0, NULL);
+    g_autofree char *lines = g_regex_replace_literal(stub_lines, text, -1, 0, "", 0, NULL);
     g_autofree char *root = g_strescape(u->input->root->name, NULL);
     g_autofree char *replacement = g_strconcat("\\g<1>", root, "/", NULL);
-    g_autofree char *renamed = g_regex_replace(places, lines, -1, 0, replacement, 0, NULL);
-    hw_file_error_after(inputs->log, renamed ? renamed : lines, u->input->name, HW_DOES_NOT_COMPILE,
-                        "the port does not compile",
-                        advice ? advice : "see hipcc's messages above");
+    return g_regex_replace(places, lines, -1, 0, replacement, 0, NULL) ?: g_steal_pointer(&lines);
+}
+
+// Shows hipcc's messages from the first about a source on.
+static void report(const hw_inputs *inputs, const unit *u) {
+    const char *first = strstr(u->attempts.first, "In file included from " HW_BOOKKEEPING);
+    g_autofree char *said = of_originals(u, first ? first : u->attempts.first);
+    g_autofree char *remedy = hw_leniency_advice(&u->attempts);
+    g_autofree char *lenient = g_strconcat("nvcc overlooks such errors; ", remedy, NULL);
+    g_autofree char *advice =
+        of_originals(u, u->needs_leniency ? lenient : "see hipcc's messages above");
+    hw_file_error_after(inputs->log, said, u->input->name, HW_DOES_NOT_COMPILE,
+                        "the port does not compile", advice);
 }
 
 void hw_compile_ports(hw_inputs *inputs, const char *folder) {

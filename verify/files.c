@@ -10,7 +10,7 @@ static int build(hw_builds *b, hw_program *program, hw_device device, GPtrArray 
     program->device = device;
     program->observed = program->same_clock = true;
     char *executable;
-    int status = hw_build_emulated(program, true, &executable, log);
+    int status = hw_build_emulated(program, NULL, true, &executable, log);
     g_ptr_array_add(made, executable);
     b->comparison.executables[device] = executable;
     return hw_builds_note(b, device, status,

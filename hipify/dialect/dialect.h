@@ -24,6 +24,11 @@ void hw_drop_default_arguments(hw_source *source, const hw_token *open);
 // too.
 void hw_widen_specialization(hw_source *source, const hw_token *name);
 
+// The opening brace of the function around a token, if that is a template or a member of one.
+const hw_token *hw_template_body(const hw_token *token);
+// Replaces that body by one which compiles only while the template is not instantiated.
+void hw_empty_template(hw_source *source, const hw_token *body);
+
 // For a port, which is made without a compiler.
 
 // While scanning: lists the classes.

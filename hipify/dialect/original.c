@@ -95,19 +95,24 @@ static const struct {
     {"no function template matches function template specialization *", hw_widen_specialization},
 };
 
-// The token of code at that place or next after it; NULL if the file has no such place.
+// The token at that place or next after it; NULL if the file has no such place.
 static const hw_token *token_at(const hw_source *source, const char *line_number,
                                 const char *column_number) {
-    const char *line = source->text;
+    const char *mark = strstr(source->text, "\n#line 1"); // the end of what a port puts first
+    const char *end = mark ? mark + strlen("\n#line 1") : "";
+    end += *end == '\r';
+    const char *line = *end == '\n' ? end + 1 : source->text;
     for (guint64 number = g_ascii_strtoull(line_number, NULL, 10); line && number > 1; number--)
         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
     size_t column = g_ascii_strtoull(column_number, NULL, 10) - 1;
     if (!line || column >= strcspn(line, "\n"))
         return NULL;
-    for (const hw_token *token = source->tokens; token->kind != HW_END; token++)
-        if (hw_end(token) > line + column)
-            return token;
-    return NULL;
+    const hw_token *first = NULL;
+    for (const hw_token *token = source->tokens; token < source->tokens_end; token++)
+        if (token->kind != HW_END && hw_end(token) > line + column &&
+            (!first || token->text < first->text))
+            first = token;
+    return first;
 }
 
 // Scans each text once. NULL if there is none, or it is refused.
@@ -115,6 +120,23 @@ static hw_source *source_of(GHashTable *sources, GString *text) {
     if (text && !g_hash_table_contains(sources, text))
         g_hash_table_insert(sources, text, scan(text));
     return g_hash_table_lookup(sources, text);
+}
+
+static void free_text(void *text) {
+    g_string_free(text, true);
+}
+
+GHashTable *hw_repairs_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_text);
+}
+
+static bool write_all_back(GHashTable *sources) {
+    bool has_edits = false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, sources);
+    for (void *text, *source; g_hash_table_iter_next(&each, &text, &source);)
+        has_edits |= source && write_back(source, text);
+    return has_edits;
 }
 
 bool hw_repair_originals(const char *messages, hw_text_of *text_of, void *context) {
@@ -134,10 +156,29 @@ bool hw_repair_originals(const char *messages, hw_text_of *text_of, void *contex
                 cures[i].repair(source, at);
         }
     }
-    bool has_repaired = false;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, sources);
-    for (void *text, *source; g_hash_table_iter_next(&each, &text, &source);)
-        has_repaired |= source && write_back(source, text);
-    return has_repaired;
+    return write_all_back(sources);
+}
+
+bool hw_empty_faulty_templates(const char *messages, hw_text_of *text_of, void *context) {
+    g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL),
+                          done = g_hash_table_new(NULL, NULL);
+    g_autoptr(GRegex) place = g_regex_new("^(.+?):(\\d+):(\\d+): (?:error: |note: expanded from)",
+                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_auto(GStrv) errors = g_regex_split_simple("\n(?=.*: error: )", messages, G_REGEX_RAW, 0);
+    for (char **error = errors; *error; error++) {
+        if (strstr(*error, ": note: in instantiation of"))
+            continue;
+        g_autoptr(GMatchInfo) match = NULL;
+        const hw_token *body = NULL;
+        for (g_regex_match(place, *error, 0, &match); !body && g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_auto(GStrv) parts = g_match_info_fetch_all(match);
+            hw_source *source = source_of(sources, text_of(parts[1], context));
+            const hw_token *at = source ? token_at(source, parts[2], parts[3]) : NULL;
+            body = at ? hw_template_body(at) : NULL;
+            if (body && g_hash_table_add(done, (void *)body))
+                hw_empty_template(source, body);
+        }
+    }
+    return write_all_back(sources);
 }

@@ -68,3 +68,21 @@ void hw_mark_member_templates(hw_source *source, bool in_doubt) {
             hw_insert_before(source, t, "template ");
     }
 }
+
+const hw_token *hw_template_body(const hw_token *token) {
+    const hw_token *body = hw_function_body(token);
+    for (const hw_token *open = body; open; open = hw_parent(open))
+        for (const hw_token *t = hw_statement_start(open); t < open; t = hw_next(t))
+            if (hw_is(t, "template") && !hw_is(t + 2, ">"))
+                return body;
+    return NULL;
+}
+
+// A class in a template is a dependent type, so the assertion waits for an instance.
+void hw_empty_template(hw_source *source, const hw_token *body) {
+    hw_insert_after(source, body,
+                    "struct hw_unused {}; static_assert(!sizeof(hw_unused), "
+                    "\"a template with errors is used\");");
+    for (const hw_token *t = body + 1; t < hw_partner(body); t++)
+        hw_replace(source, t, "");
+}

@@ -10,8 +10,7 @@ from toolchain import default_gpu, hipcc
 pytestmark = pytest.mark.slow
 DIALECT = CASES / "dialect"
 UNCHECKED = DIALECT / "unchecked.cu"
-ADVICE = "give hipcc -fgpu-defer-diag -fdelayed-template-parsing"
-WARNING = r"warning: .* declared after it, .* starting at \S*%s:\d+:\d+: use of undeclared"
+ADVICE = r"give hipcc -fgpu-defer-diag, and mend .* starting at \S*%s:\d+:\d+: use of undeclared"
 
 
 @needs_cuda
@@ -53,21 +52,21 @@ def test_a_real_error_is_not_repaired_away(hipwright, tmp_path):
 def test_verify_overlooks_what_nvcc_does(hipwright):
     result = hipwright("verify", UNCHECKED, "-DMORE=1", "--device", "wave64")
     assert "exits with status 8\nwave64: agrees" in result.stdout
-    assert ADVICE in result.stderr and re.search(WARNING % "unchecked.cu", result.stderr)
+    assert re.search(ADVICE % "unchecked.cu", result.stderr)
 
 
 @needs_cuda
-def test_the_warning_outlasts_a_quiet_build(hipwright, tmp_path):
+def test_a_build_for_the_emulator_overlooks_it_too(hipwright, tmp_path):
     hipcc()
     (tmp_path / "a.cu").write_text(UNCHECKED.read_text())
     result = hipwright("verify", ".", "--build", "nvcc -DMORE=-7 a.cu", "--device", "wave64")
-    assert "wave64: agrees" in result.stdout and re.search(WARNING % "a.cu", result.stderr)
+    assert "wave64: agrees" in result.stdout
 
 
 def test_cc_overlooks_what_nvcc_does(hipwright):
     hipcc()
     said = hipwright("cc", f"-arch={default_gpu()}", "-c", UNCHECKED, "-DMORE=1").stderr
-    assert "error" not in said and re.search(WARNING % "unchecked.cu", said)
+    assert "error" not in said
     said = hipwright("cc", f"-arch={default_gpu()}", "-c", UNCHECKED, status=1).stderr
     lenient = said.split("without the checks that nvcc leaves out")[1]
     assert "'MORE'" in lenient and "misspelt" not in lenient
@@ -77,17 +76,23 @@ def test_check_names_the_flags(hipwright, tmp_path):
     hipcc()
     (tmp_path / "a.cu").write_text("#define MORE 0\n" + UNCHECKED.read_text())
     said = hipwright("check", "a.cu", "--compile", status=1).stderr
-    assert ADVICE in said and re.search(WARNING % "a.cu", said)
+    assert re.search(ADVICE % "a.cu", said)
 
 
 @needs_cuda
 @pytest.mark.parametrize("device", ["cuda", "wave64"])
-def test_templates_are_parsed_late_only_if_need_be(hipwright, device):
-    result = hipwright("run", DIALECT / "later_overload.cu", "--device", device, status=11)
-    assert "delayed" not in result.stderr
+def test_a_template_sees_no_later_overload(hipwright, device):
+    hipwright("run", DIALECT / "later_overload.cu", "--device", device, status=11)
 
 
-def test_nor_does_cc_parse_them_late(hipwright, tmp_path):
+@needs_cuda
+@pytest.mark.parametrize("device", ["cuda", "wave64"])
+def test_a_faulty_template_cannot_be_used(hipwright, device):
+    said = hipwright("run", UNCHECKED, "-DMORE=never_used(1)", "--device", device, status=1).stderr
+    assert "undeclared identifier 'misspelt'" in said
+
+
+def test_nor_does_a_template_see_it_under_cc(hipwright, tmp_path):
     hipcc()
     hipwright("cc", f"-arch={default_gpu()}", DIALECT / "later_overload.cu", "-o", "a.out")
     assert subprocess.run([tmp_path / "a.out"]).returncode == 11

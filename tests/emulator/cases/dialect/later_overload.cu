@@ -1,6 +1,19 @@
-// Needs one lenient flag. With the other too, `call` would see the later `pick`, and return 2.
+// If all templates were parsed late for the sake of the faulty ones,
+// `call` would see the later `pick`, and return 2.
 #ifdef __CUDA_ARCH__
 __device__ int seven() { return 7; }
+template <class Value> struct never_used {
+    __device__ Value get() {
+#if 1
+        return __shfl_sync(~0u, misspelt, 0);
+#endif
+    }
+};
+#define DEFINE(name) \
+    template <class Value> __device__ Value name(Value x) { \
+        return x + undeclared(1); \
+    }
+DEFINE(never_called)
 #else
 int seven() { return 0; }
 #endif
