@@ -136,6 +136,16 @@ static bool is_in_constant(hw_numbering *c, const hw_token *declared) {
     return false;
 }
 
+// Whether a member is plainly that of an object which is no constant.
+static bool is_of_variable(hw_unit *unit, hw_range access) {
+    const hw_token *object = access.last == access.first + 2 && hw_is(access.first + 1, ".")
+                                 ? hw_declaration_of(unit, access.first)
+                                 : NULL;
+    if (!object || hw_is(object - 1, "&"))
+        return false;
+    return !hw_is_declared_with(object, "const constexpr");
+}
+
 // Whether the host's code could change the variable where it is used.
 static bool can_settle(const hw_token *name, const hw_token *declared) {
     const hw_token *body = hw_function_body(name), *outer = name;
@@ -161,7 +171,7 @@ static void port_compared(hw_numbering *c, const hw_token *name, const hw_token 
         !(is_compared ? is_many && !hw_is_char(name + 1, "[.")
                       : (is_many || hw_is_in_class(declared)) && goes_to_template(name)))
         return;
-    bool is_fixed = is_in_constant(c, declared);
+    bool is_fixed = is_in_constant(c, declared) && !is_of_variable(c->unit, e);
     if (!is_fixed && can_settle(name, declared)) {
         g_autofree char *head = g_strdup_printf("hw_settled(%s, ", enumeration);
         hw_insert_before(c->source, e.first, head);

@@ -225,10 +225,20 @@ const hw_token *hw_end_of_unary(const hw_token *first) {
     return end_of_postfix(first);
 }
 
+// `a < b && c > (d)` is no call of a template.
+static bool has_logic(hw_range range) {
+    for (const hw_token *t = range.first; t < range.last; t = hw_next(t))
+        if (hw_is_one_of(t, "&& || ? == !=") && !hw_is_char(t + 1, ",>"))
+            return true;
+    return false;
+}
+
 const hw_token *hw_start_of_postfix(const hw_token *last) {
     const hw_token *t = last;
     while (hw_is_one_of(t - 1, ". -> ::") &&
            (hw_is_word(t - 2) || t[-2].partner < 0 || hw_qualifier(t))) {
+        if (hw_is(t - 1, "::") && t[-2].kind == HW_KEYWORD)
+            break;
         if (hw_is_one_of(t - 2, "> >>")) {
             t = hw_qualifier(t);
             continue;
@@ -237,10 +247,11 @@ const hw_token *hw_start_of_postfix(const hw_token *last) {
                      (t[t->partner - 1].kind == HW_IDENTIFIER || hw_is(t + t->partner - 1, "]"));)
             t += t->partner - 1;
         t += MIN(t->partner, 0);
-        if (hw_is(t, "(") && hw_is(t - 1, ">") && hw_template_open(t - 1))
-            t = hw_template_open(t - 1) - 1;
+        const hw_token *less = hw_is(t, "(") && hw_is(t - 1, ">") ? hw_template_open(t - 1) : NULL;
+        if (less && !has_logic((hw_range){less, t - 1}))
+            t = less - 1;
     }
-    return t;
+    return t - (hw_is(t - 1, "::") && !hw_qualifier(t));
 }
 
 const char *hw_status_of(const hw_name *function) {

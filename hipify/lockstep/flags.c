@@ -112,10 +112,28 @@ static void port(hw_lockstep *l, const hw_wait *w, hw_range range, const hw_toke
             : hw_retry(l, w, range) || hw_resume(l, w, range) ||
                   hw_defer(l, range, site, is_else ? NULL : setters))
         return;
+    hw_wait without_rounds = *w;
+    without_rounds.spread = HW_SAME_IN_WAVEFRONT;
+    if (w->is_unlikely && !is_else && have_waited(&without_rounds, *setters))
+        return;
     if (!w->gives_up && !(is_between_warps && hw_keep_warps_apart(l, site, need)))
         hw_refuse_wait(l, hw_holds(w->loop, site) ? w->loop.first : site,
                        "the thread that ends this wait may be in the same wavefront, and cannot be "
                        "run first");
+}
+
+// Lanes that make fewer rounds have not waited for all that the others do.
+static void add_rounds(hw_unit *unit, hw_wait *w, hw_range loop, const hw_token *site) {
+    hw_spread spread = hw_spread_of(unit, hw_parts_of(loop.first).condition, true);
+    const hw_token *open = hw_holds(w->loop, site) ? NULL : hw_arguments_of(site);
+    hw_range awaited = open ? hw_inside(open) : hw_parts_of(w->loop.first).condition;
+    bool is_same = awaited.first && (open || hw_holds(awaited, site));
+    HW_EACH_IN (t, awaited)
+        is_same &= t->kind != HW_IDENTIFIER || hw_is(t + 1, "(") ||
+                   hw_stands_still(unit, loop, (hw_range){t, t}, false);
+    if (spread > HW_SAME_IN_WAVEFRONT)
+        w->is_unlikely = is_same && (w->is_unlikely || w->spread == HW_SAME_IN_WAVEFRONT);
+    w->spread = MAX(w->spread, spread);
 }
 
 // Each of these returns whether there is no need to look further out.
@@ -123,9 +141,8 @@ static void port(hw_lockstep *l, const hw_wait *w, hw_range range, const hw_toke
 static bool check_other_branch(hw_lockstep *l, hw_wait *w, hw_range statement, const hw_token *site,
                                const hw_token *place) {
     hw_parts parts = hw_parts_of(statement.first);
-    // Lanes that make fewer rounds have not waited for all that the others do.
     if (hw_is_loop(statement) && statement.first != w->loop.first && hw_holds(parts.body, site))
-        w->spread = MAX(w->spread, hw_spread_of(&l->unit, parts.condition, true));
+        add_rounds(&l->unit, w, statement, site);
     if (!hw_is(statement.first, "if") || hw_holds(parts.head, site) ||
         hw_spread_of(&l->unit, parts.condition, true) == HW_SAME_IN_WAVEFRONT)
         return false;

@@ -33,13 +33,36 @@ static bool is_skipped_in_expression(hw_lockstep *l, const trail *t, hw_range st
     return false;
 }
 
+// Whether an `if` that starts after `from`, or any if that is NULL, decides about the token.
+static bool is_under_if(const hw_token *token, const hw_token *from) {
+    hw_level levels[HW_MAX_LEVELS];
+    for (int i = hw_levels_at(hw_function_at(token).body, token, levels); i-- > 0;)
+        if (hw_is(levels[i].statement.first, "if") && (!from || levels[i].statement.first > from))
+            return true;
+    return false;
+}
+
+static bool is_sure_barrier(hw_unit *unit, const hw_token *token, const hw_frame *frame,
+                            const void *statement) {
+    if (!(hw_company_at(unit, token, frame) & HW_WITH_BLOCK))
+        return false;
+    for (; frame; token = frame->call, frame = frame->caller)
+        if (is_under_if(token, NULL))
+            return false;
+    return !is_under_if(token, ((const hw_range *)statement)->first);
+}
+
+static bool has_sure_barrier(hw_unit *unit, hw_range statement) {
+    return hw_find_through_calls(unit, statement, is_sure_barrier, &statement);
+}
+
 // All lanes take a branch or a round that has a barrier.
 static bool is_skipped_by_head(hw_lockstep *l, const trail *t, hw_range statement,
                                const hw_token *site) {
     hw_parts parts = hw_parts_of(statement.first);
     return statement.first->kind == HW_KEYWORD && !hw_is(statement.first + 1, "constexpr") &&
            !hw_holds(parts.head, site) && may_part(l, t, parts.condition) &&
-           !hw_find_company(&l->unit, statement, HW_WITH_BLOCK);
+           !has_sure_barrier(&l->unit, statement);
 }
 
 // Lanes that leave a kernel never come.
@@ -85,7 +108,7 @@ static bool can_come_round(hw_unit *unit, const trail *t, hw_range loop, const h
     hw_parts parts = hw_parts_of(loop.first);
     if (!parts.body.first ||
         (parts.condition.first && hw_is_one_of(parts.condition.first, "0 false")) ||
-        !keeps_mask(unit, t, loop) || hw_find_company(unit, loop, HW_WITH_BLOCK))
+        !keeps_mask(unit, t, loop) || has_sure_barrier(unit, loop))
         return false;
     HW_EACH_STATEMENT (each,
                        (hw_is(parts.body.first, "{") ? hw_inside(parts.body.first) : parts.body)) {
@@ -172,12 +195,40 @@ static void watch(hw_lockstep *l, const trail *t, hw_range range) {
     g_array_append_val(l->watches, added);
 }
 
-static bool follows_pragma(const hw_source *file, const hw_token *token) {
+// Whether a #pragma stands before the token; and if so, whether the code before that is in the
+// token's own branch of every #if.
+static bool follows_pragma(const hw_source *file, const hw_token *token, bool *is_same_branch) {
     const hw_directive *end = hw_directive_after(file, token);
-    for (const hw_directive *d = hw_directive_after(file, token - 1); d < end; d++)
-        if (hw_is(d->hash + 1, "pragma"))
-            return true;
-    return false;
+    bool has_pragma = false;
+    int depth = 0;
+    *is_same_branch = true;
+    for (const hw_directive *d = hw_directive_after(file, token - 1); d < end; d++) {
+        has_pragma |= hw_is(d->hash + 1, "pragma");
+        *is_same_branch &= depth > 0 || !hw_is_one_of(d->hash + 1, "elif else endif");
+        depth += hw_is_one_of(d->hash + 1, "if ifdef ifndef") - hw_is(d->hash + 1, "endif");
+    }
+    *is_same_branch &= !depth;
+    return has_pragma;
+}
+
+// Takes out the requests to unroll before a token. Those that hold for it come back as _Pragma.
+static void move_pragmas(hw_source *file, const hw_token *token, GString *text) {
+    const hw_directive *end = hw_directive_after(file, token);
+    size_t start = text->len;
+    for (const hw_directive *d = hw_directive_after(file, token - 1); d < end; d++) {
+        const hw_token *name = d->hash + 2, *last = name;
+        if (!hw_is(d->hash + 1, "pragma"))
+            g_string_truncate(text, start);
+        if (!hw_is(d->hash + 1, "pragma") || !hw_is_one_of(name, "unroll nounroll"))
+            continue;
+        while (last[1].kind != HW_END)
+            last++;
+        g_string_append(text, "_Pragma(\"");
+        for (const hw_token *t = name; t <= last; t++)
+            g_string_append_printf(text, "%s%.*s", t == name ? "" : " ", (int)t->length, t->text);
+        g_string_append(text, "\") ");
+        hw_replace_range(file, (hw_range){d->hash, last}, "");
+    }
 }
 
 // A #pragma or a macro before a loop stays there.
@@ -189,14 +240,19 @@ static void write_watch(const hw_watch *w) {
         range.first = before;
     bool is_in_macro = range.first->flags & HW_IN_DIRECTIVE;
     bool is_alone = hw_is_bare(range) || (is_in_macro && !range.first->parent);
-    bool has_pragma = !is_in_macro && follows_pragma(w->file, range.first);
-    const char *start = is_alone ? " { HW_START_WATCH; " : " HW_START_WATCH; ";
+    bool is_same_branch;
+    bool has_pragma = !is_in_macro && follows_pragma(w->file, range.first, &is_same_branch);
+    g_autoptr(GString) start = g_string_new(is_alone ? "{ HW_START_WATCH; " : "HW_START_WATCH; ");
     g_autofree char *end = g_strconcat(hw_is_char(range.last, ";}") ? "" : ";", " HW_END_WATCH;",
                                        is_alone ? " }" : "", NULL);
-    g_autofree char *ahead = g_strndup(start, strlen(start) - 1);
-    if (has_pragma)
+    if (has_pragma && is_same_branch) {
+        g_autofree char *ahead = g_strdup_printf(" %.*s", (int)start->len - 1, start->str);
         hw_insert_after(w->file, range.first - 1, ahead);
-    hw_wrap(w->file, range, has_pragma ? "" : start + 1, end);
+        g_string_truncate(start, 0);
+    } else if (has_pragma) {
+        move_pragmas(w->file, range.first, start);
+    }
+    hw_wrap(w->file, range, start->str, end);
 }
 
 void hw_write_watches(const hw_lockstep *l) {

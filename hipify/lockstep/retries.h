@@ -9,10 +9,11 @@ typedef struct {
     hw_range loop;
     hw_spread spread; // of what it waits for
     hw_threads threads;
-    bool is_guarded; // by a condition that differs in a wavefront, within the statement at hand
-    bool is_barrier; // whose later arrivals are for another phase
-    bool meets_warp; // on the way to the write
-    bool gives_up;   // after so many rounds
+    bool is_guarded;  // by a condition that differs in a wavefront, within the statement at hand
+    bool is_barrier;  // whose later arrivals are for another phase
+    bool meets_warp;  // on the way to the write
+    bool is_unlikely; // to end by a lane of its own: one that skips the loop around it altogether
+    bool gives_up;    // after so many rounds
 } hw_wait;
 
 static inline void hw_keep_common(hw_threads *threads, hw_threads others) {

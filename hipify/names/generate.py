@@ -19,6 +19,7 @@ ROCM5 = "rocm5_"
 # Facts about a translation unit, which spread as libraries do.
 FACTS = [
     "nvcc",  # nvcc compiles it
+    "entry_types",  # it includes cudaTypedefs.h
     "libcudacxx",  # it includes libcu++
     "shared_objects",  # has libcu++'s atomics, barriers or pipelines
     "location",  # names cudaMemLocation

@@ -9,6 +9,7 @@
 #define PAIRS "half2 __half2 nv_bfloat162 __nv_bfloat162"
 #define SMALL "char short int8_t uint8_t int16_t uint16_t"
 #define WIDE "long int64_t uint64_t size_t ptrdiff_t"
+#define WORDS "int unsigned int32_t uint32_t"
 #define MAKERS                                                                                     \
     "make_uint3 __float2half __float2half_rn __double2half __float2bfloat16 __float2bfloat16_rn "  \
     "__double2bfloat16"
@@ -22,7 +23,7 @@ static bool are_strangers(const hw_token *a, const hw_token *b) {
 
 static bool needs_conversion(const hw_token *given, const hw_token *wanted) {
     return are_strangers(given, wanted) || are_strangers(wanted, given) ||
-           (hw_is_one_of(given, WIDE) && hw_is_one_of(wanted, HW_BFLOATS));
+           (hw_is_one_of(given, WIDE " " WORDS) && hw_is_one_of(wanted, HW_BFLOATS));
 }
 
 static const hw_token *type_at(const hw_variables *variables, const hw_token *use) {
@@ -245,6 +246,12 @@ void hw_port_conversions(hw_source *source) {
         hw_saturate_casts(source);
     if (libraries & HW_LIBRARY_BF16)
         add_variables(variables, source, WIDE);
+    if (hw_has_one_of(source, HW_BFLOATS))
+        HW_EACH_OF (type, source, WORDS)
+            if (!(type->flags & (HW_NATIVE | HW_OWN)) &&
+                !hw_is_one_of(type - 1, "long short " WORDS) &&
+                !hw_is_one_of(type + 1, "char short long"))
+                add_declared(variables, type);
     g_autoptr(GHashTable) parameters = g_hash_table_new(hw_token_hash, hw_token_equal);
     if (libraries & HW_LIBRARY_BF16 || (has_halves && has_small_integers(&unit)))
         hw_add_template_parameters(source, parameters);

@@ -55,3 +55,38 @@ void hw_list_entries(hw_source *source) {
     }
     g_string_append_c(hw_definitions(source), '\n');
 }
+
+// The driver's function in `PFN_cuInit`, `PFN_cuInit_v2000` or `PFN_cuMemcpy_v7000_ptds`.
+static const hw_name *function_of_type(const char *type) {
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^PFN_(cu\\w+?)(?:_v\\d+)?(?:_pt[ds][sz])?$", type, G_REGEX_RAW, 0);
+    const hw_name *name = &hw_names[parts[1] ? hw_name_of(parts[1]) : 0];
+    return name->library & HW_LIBRARY_DRIVER ? name : NULL;
+}
+
+bool hw_declare_entry_type(hw_source *source, const char *original, const char *spelling) {
+    const hw_name *name =
+        source->unit_libraries & HW_LIBRARY_ENTRY_TYPES && g_str_has_prefix(original, "PFN_cu")
+            ? function_of_type(original)
+            : NULL;
+    if (!name)
+        return false;
+    hw_bits support = 0;
+    const char *hip = name->hip ? counterpart(name, &support) : NULL;
+    g_autofree char *line = hip ? g_strdup_printf("typedef __typeof__(%s) *%s;\n", hip, spelling)
+                                : g_strdup_printf("HW_NO_ENTRY(%s);\n", spelling);
+    if (!strstr(hw_definitions(source)->str, line))
+        g_string_append(hw_definitions(source), line);
+    source->support |= (hip ? support : 0) | HW_SUPPORT_ENTRIES;
+    return true;
+}
+
+void hw_port_entry_types(hw_source *source) {
+    if (source->unit_libraries & HW_LIBRARY_ENTRY_TYPES)
+        HW_EACH_TOKEN (token, source)
+            if (token->kind == HW_IDENTIFIER && g_str_has_prefix(token->text, "PFN_cu") &&
+                !(token->flags & HW_DEAD) && !hw_is(token + 1, "##")) {
+                g_autofree char *type = hw_spelling(token);
+                hw_declare_entry_type(source, type, type);
+            }
+}

@@ -97,9 +97,12 @@ static bool has_operator_on_sizes(hw_unit *unit) {
 
 // Whether the name may be a number of the program's, or goes to a macro that pastes.
 static bool may_be_other(hw_unit *unit, const hw_token *token) {
+    hw_function function = hw_function_at(token);
+    bool sees_members = !function.is_free && !function.is_kernel;
     HW_EACH (hw_token *, use, hw_uses_of(unit, token))
         if (hw_is_one_of(*use - 1, "int unsigned long short auto define " HW_NUMBER_TYPES) &&
-            !hw_in_body(*use) && (!(*use)->parent || !hw_is(hw_parent(*use), "(")))
+            (sees_members || !hw_is_in_class(*use)) && !hw_in_body(*use) &&
+            (!(*use)->parent || !hw_is(hw_parent(*use), "(")))
             return true;
     if (token->parent)
         HW_EACH (hw_function, macro, hw_definitions_of(unit, hw_parent(token) - 1))
@@ -119,7 +122,7 @@ static void port_whole_index(hw_unit *unit, const hw_token *token) {
         !(hw_is_one_of(token - 1, "= ( , { ? : return + - * / % == != += -= *=")) ||
         hw_is_one_of(token + 1, ". ->") || hw_is(token - 3, "dim3") ||
         hw_is_one_of(token - 2, "dim3 decltype sizeof hw_index_of hw_size_of") ||
-        hw_function_space(token) == HW_HOST_ONLY || may_be_other(unit, token))
+        !hw_is_device_code(unit, token) || may_be_other(unit, token))
         return;
     const char *type = !is_operand                              ? NULL
                        : is_size && has_operator_on_sizes(unit) ? "dim3"

@@ -184,13 +184,29 @@ static bool defer_type(hw_unit *unit, const hw_token *token, const hw_name *name
     return true;
 }
 
+// A function that a macro wraps in a template can stay undeclared until that is instantiated.
+static bool defer_wrapped(hw_unit *unit, const hw_token *token, const hw_name *name) {
+    const hw_token *open = hw_parent(token);
+    if (name->hip || name->kind != HW_FUNCTION || !open || !hw_is_char(token - 1, "(,") ||
+        !hw_is_char(token + 1, ",)") || token->flags & (HW_NATIVE | HW_NVIDIA) ||
+        !hw_definitions_of(unit, open - 1)->len)
+        return false;
+    HW_EACH (hw_function, macro, hw_definitions_of(unit, open - 1))
+        if (!macro->is_macro || !macro->body.first || !hw_is(macro->body.first, "template"))
+            return false;
+    g_autofree char *message = g_strdup_printf("'%s' has no counterpart in ROCm", name->cuda);
+    hw_report_stopper(unit->source, token, HW_NO_COUNTERPART, name->note, message);
+    return true;
+}
+
 static void port_name(hw_unit *unit, const hw_token *token, const hw_name *name) {
     hw_source *source = unit->source;
     // Where a macro hides the scope, the name can only be meant for the program's own function.
     if (!name->hip && name->kind == HW_FUNCTION && hw_definitions_of(unit, token)->len)
         return;
     if (port_status_label(source, token, name) || defer(unit, token, name) ||
-        defer_type(unit, token, name) || !hw_use_name(source, token, name))
+        defer_type(unit, token, name) || defer_wrapped(unit, token, name) ||
+        !hw_use_name(source, token, name))
         return;
     if (name->support == HW_SUPPORT_BLASLT && name->kind == HW_FUNCTION && hw_is(token + 1, "(") &&
         !hw_is(token + 2, "&") && !(token->flags & HW_DECLARED))

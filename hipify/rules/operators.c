@@ -82,16 +82,20 @@ GString *hw_operand_type(hw_range operand) {
 
 GString *hw_type_text(hw_range type) {
     GString *text = g_string_new(NULL);
+    bool is_reference = hw_is(type.last, "&"), is_constant = false;
     HW_EACH_IN (t, type) {
         const char *hip = t->flags & HW_OWN ? NULL : hw_names[t->name].hip;
         g_autofree char *spelling = hw_spelling(t);
-        if (hw_is(t, "struct") || (hw_is(t, "const") && !hw_is_char(type.last, "&*")))
+        // `T const &` is spelled as `const T &`, so that a definition finds its prototype.
+        bool moves = is_reference && t == type.last - 1 && hw_is(t, "const") && !hw_is(t - 1, "*");
+        is_constant |= moves;
+        if (moves || hw_is(t, "struct") || (hw_is(t, "const") && !hw_is_char(type.last, "&*")))
             continue;
         if (text->len && hw_is_word(t) && !hw_is_one_of(t - 1, ":: < ##"))
             g_string_append_c(text, ' ');
         g_string_append(text, hip ? hip : spelling);
     }
-    return text;
+    return is_constant ? g_string_prepend(text, "const ") : text;
 }
 
 // As HW_CONVERTS takes it: `*, (float3, float)`.
@@ -103,8 +107,7 @@ static char *signature_of(const hw_operator *o) {
     return g_strdup_printf("%s, (%s, %s)", sign->str, left->str, right->str);
 }
 
-// The signatures of all the prototypes that the file can see → the first of each.
-static GHashTable *visible_prototypes(const hw_source *source) {
+GHashTable *hw_visible_prototypes(const hw_source *source) {
     GHashTable *prototypes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = source->related->len; i-- > 0;) {
         const GPtrArray *heads = ((hw_source *)source->related->pdata[i])->heads;
@@ -127,6 +130,21 @@ static bool is_macro_parameter(const hw_operator *o, const hw_token *token) {
 
 typedef enum { OTHER, HIPS_NUMBER, UNKNOWN, VECTOR } operand_kind;
 
+// HIP's operators cannot win against one that takes a class of the program's.
+static bool takes_own_class(hw_unit *unit, const hw_operator *o, GHashTable *aliases) {
+    for (int i = 0; i < o->count; i++) {
+        const hw_token *name = o->operands[i].last - has_name(o->operands[i]);
+        while (name > o->operands[i].first && hw_is_one_of(name, "& && const"))
+            name--;
+        if (name->kind == HW_IDENTIFIER && !name->name && !hw_components(aliases, name))
+            HW_EACH (hw_token *, use, hw_uses_of(unit, name))
+                if (hw_is_one_of(*use - 1, "struct class union enum") &&
+                    hw_is_char(*use + 1, "{:;"))
+                    return true;
+    }
+    return false;
+}
+
 static operand_kind kind_of(hw_unit *unit, const hw_operator *o, hw_range operand,
                             GHashTable *aliases) {
     operand_kind kind = OTHER;
@@ -139,7 +157,9 @@ static operand_kind kind_of(hw_unit *unit, const hw_operator *o, hw_range operan
     hw_range type = {operand.first, operand.last - has_name(operand)};
     bool may_hide = !kind && o->count == 2 && !hw_operator_has(o, "template") &&
                     unit->source->unit_libraries & HW_LIBRARY_RUNTIME;
-    return may_hide && hw_may_hide_vector(unit, type, aliases) ? UNKNOWN : kind;
+    return may_hide && hw_may_hide_vector(unit, type, aliases) && !takes_own_class(unit, o, aliases)
+               ? UNKNOWN
+               : kind;
 }
 
 // The first declaration of an operator is followed by those that take other scalars to it.
@@ -153,7 +173,7 @@ static void add_conversions(hw_source *source, const hw_operator *o, operand_kin
         (sign->kind == HW_PUNCTUATION && !hw_is_one_of(sign, HW_WITH_SCALARS)))
         return;
     g_autofree char *signature = signature_of(o);
-    *prototypes = *prototypes ? *prototypes : visible_prototypes(source);
+    *prototypes = *prototypes ? *prototypes : hw_visible_prototypes(source);
     const hw_token *first = g_hash_table_lookup(*prototypes, signature);
     if (first && first != o->keyword)
         return;
@@ -195,6 +215,9 @@ void hw_port_operators(hw_source *source) {
         operand_kind right = o.count == 2 ? kind_of(&unit, &o, o.operands[1], aliases) : OTHER;
         if (has_hips_classes && libraries & HW_LIBRARY_VECTORS)
             hw_lead_vectors_to(&unit, &o, aliases);
+        if (MAX(left, right) == UNKNOWN && hw_is_operator_head(keyword) &&
+            !hw_head_may_take_vectors(&unit, keyword, aliases))
+            continue;
         if ((left || right) && hw_prefer(source, o.open) && o.count == 2)
             add_conversions(source, &o, left, right, &prototypes);
     }

@@ -22,6 +22,9 @@ bool hw_operator_has(const hw_operator *o, const char *word);
 // A type in the port, without a const that a copy does not need; and that of an operand.
 GString *hw_type_text(hw_range type);
 GString *hw_operand_type(hw_range operand);
+// The signatures of the prototypes that the file can see, as HW_CONVERTS takes them → the first of
+// each.
+GHashTable *hw_visible_prototypes(const hw_source *source);
 
 // hidden_vectors.c: whether a type comes from a trait, a condition, `decltype` or pasted names, or
 // is a vector with more words around it.
@@ -30,6 +33,7 @@ bool hw_may_hide_vector(hw_unit *unit, hw_range type, GHashTable *aliases);
 void hw_lead_vectors_to_template(hw_unit *unit, const hw_token *keyword);
 // operator_heads.c: the file's operators whose heads a macro gives.
 bool hw_is_operator_head(const hw_token *keyword);
+bool hw_head_may_take_vectors(hw_unit *unit, const hw_token *keyword, GHashTable *aliases);
 void hw_port_operator_heads(hw_unit *unit);
 // operator_classes.c: leads vectors to an operator on a class that they convert to.
 void hw_lead_vectors_to(hw_unit *unit, const hw_operator *o, GHashTable *aliases);

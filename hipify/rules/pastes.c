@@ -119,6 +119,8 @@ static void check(spellings *chosen, const hw_paste *paste) {
         return;
     g_autofree char *original = joined(NULL, paste, 0, paste->count);
     g_autofree char *made = joined(chosen, paste, 0, paste->count);
+    if (hw_declare_entry_type(paste->source, original, made))
+        return;
     const char *advice = "write the name out";
     if (name && !g_str_equal(made, name->hip))
         hw_report(paste->source, paste->at, HW_ERROR, HW_PASTED_NAME, advice,

@@ -55,6 +55,10 @@ void hw_port_status_overloads(hw_source *source);
 
 // In a file that asks the driver for entry points: lists those that its unit names.
 void hw_list_entries(hw_source *source);
+// Declares the types of cudaTypedefs.h that the file names.
+void hw_port_entry_types(hw_source *source);
+// The same for one, which the port spells in its own way. False if `original` is none of them.
+bool hw_declare_entry_type(hw_source *source, const char *original, const char *spelling);
 
 // The braces that give a vector its components.
 void hw_port_vector_braces(hw_source *source);

@@ -5,6 +5,14 @@
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
 #include <string.h>
+
+// The type of a function that is never found.
+#ifdef __cplusplus
+#define HW_NO_ENTRY(type) typedef hipError_t (*type)(...)
+#else
+#define HW_NO_ENTRY(type) typedef hipError_t (*type)()
+#endif
+
 #if HIP_VERSION >= 60200000
 
 // HW_ENTRIES lists the functions that the program names. Each becomes one of these.

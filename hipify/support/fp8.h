@@ -118,18 +118,6 @@ HW_FP8 hw_half2_raw hw_cvt_fp8x2_to_halfraw2(unsigned short codes, hw_port::fp8:
     return hw_port::fp8::cast<hw_half2_raw>(low | high << 16);
 }
 
-// e8m0 is the exponent of a bfloat16 alone, but for its least and its NaN.
-HW_FP8 __hip_bfloat16_raw hw_cvt_e8m0_to_bf16raw(unsigned char code) {
-    return hw_port::fp8::cast<__hip_bfloat16_raw>((unsigned short)(code == 0xff ? 0x7fff
-                                                                   : code       ? code << 7
-                                                                                : 0x40));
-}
-HW_FP8 __hip_bfloat162_raw hw_cvt_e8m0x2_to_bf162raw(unsigned short codes) {
-    unsigned low = hw_port::fp8::cast<unsigned short>(hw_cvt_e8m0_to_bf16raw(codes & 0xff));
-    unsigned high = hw_port::fp8::cast<unsigned short>(hw_cvt_e8m0_to_bf16raw(codes >> 8));
-    return hw_port::fp8::cast<__hip_bfloat162_raw>(low | high << 16);
-}
-
 namespace hw_port {
 namespace fp8 {
 
@@ -191,6 +179,5 @@ struct hw_fp8x4_e4m3 : hw_port::fp8::four<__HIP_E4M3> { using four::four; };
 struct hw_fp8x4_e5m2 : hw_port::fp8::four<__HIP_E5M2> { using four::four; };
 // clang-format on
 
-#undef HW_FP8
 #endif
 #endif

@@ -19,11 +19,17 @@ typedef struct hw_launch_attribute {
         hipAccessPolicyWindow accessPolicyWindow;
 #endif
         struct {
-            unsigned x, y, z;
-        } clusterDim; // for code that is not used: the attribute has no counterpart
-        struct {
             unsigned char default_, remote;
         } memSyncDomainMap;
+        // The rest is for code that is not used: these attributes have no counterpart.
+        struct {
+            unsigned x, y, z;
+        } clusterDim, preferredClusterDim;
+        struct {
+            hipEvent_t event;
+            int flags, triggerAtBlockStart;
+        } programmaticEvent, launchCompletionEvent;
+        int clusterSchedulingPolicyPreference;
     } val;
 } hw_launch_attribute;
 

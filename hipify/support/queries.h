@@ -120,20 +120,6 @@ static inline hipError_t hw_func_get_attribute(int *value, hipFunction_attribute
     return error;
 }
 
-// The numbers that CUDART_VERSION, CUFFT_VERSION and the rest have in a port.
-static inline hipError_t hw_get_cuda_version(int *version) {
-    return version ? (*version = 13000, hipSuccess) : hipErrorInvalidValue;
-}
-#define HW_ANSWER(version, number, success)                                                        \
-    __extension__({                                                                                \
-        *(version) = number;                                                                       \
-        success;                                                                                   \
-    })
-#define hw_fft_get_version(version) HW_ANSWER(version, 12000, HIPFFT_SUCCESS)
-#define hw_random_get_version(version) HW_ANSWER(version, 10400, HIPRAND_STATUS_SUCCESS)
-#define hw_sparse_get_version(handle, version)                                                     \
-    HW_ANSWER(((void)(handle), version), 12603, HIPSPARSE_STATUS_SUCCESS)
-
 // hw_as_ported(x) is for properties that PyTorch or HIP code has filled in: a copy with the port's
 // answers. Any other x stays what it is.
 #ifdef __cplusplus

@@ -114,8 +114,9 @@ using is_size = std::integral_constant<bool, std::is_same<Type, dim3>::value ||
                                                  std::is_same<Type, uint3>::value>;
 
 template <class Type, class Plain = typename std::decay<Type>::type>
-using is_wide = std::integral_constant<
-    bool, sizeof(typename std::conditional<std::is_integral<Plain>::value, Plain, int>::type) == 8>;
+using is_wide =
+    std::integral_constant<bool, sizeof(typename std::conditional<std::is_integral<Plain>::value,
+                                                                  Plain, char>::type) >= 4>;
 
 // What a variable holds or points to.
 template <class Type,
@@ -152,14 +153,20 @@ constexpr typename std::enable_if<std::is_integral<Wanted>::value && sizeof(Want
 convert(Given &&given, int) {
     return clamped<Wanted>(float(given));
 }
-// The lowest bits only tell whether there is a tie, so that the double is exact.
+// The lowest bits only tell whether there is a tie. Folded into one, they leave an exact float.
+template <class Integer> constexpr float sticky(Integer given, Integer low) {
+    return (float)(given & low ? (given & ~low) | (low + 1) : given);
+}
 template <class Wanted, class Given, class Plain = typename std::decay<Given>::type>
 constexpr
     typename std::enable_if<std::is_same<Wanted, __hip_bfloat16>::value && is_wide<Plain>::value,
                             Wanted>::type
     convert(Given &&given, int) {
-    return Wanted(
-        (double)(given / (1ll << 52) && given & 2047 ? (given & ~(Plain)2047) | 2048 : given));
+    return Wanted(sticky<typename std::common_type<Plain, long long>::type>(
+        given, given / (1ll << 52)   ? (1ll << 40) - 1
+               : given / (1ll << 38) ? (1 << 28) - 1
+               : given / (1ll << 24) ? (1 << 14) - 1
+                                     : 0));
 }
 template <class Wanted, class Given> constexpr Given &&convert(Given &&given, long) {
     return static_cast<Given &&>(given);

@@ -69,6 +69,28 @@ def test_the_driver_api(hipwright, tmp_path, compiler):
     assert output_on_host(compiler, port, CASES / "two_devices.c") == "PASS\n"
 
 
+WRAPPED = """#include <cudaTypedefs.h>
+#define WRAP(name, version) \\
+    template <class... Given> CUresult call_##name(void *f, Given... given) \\
+    { return f ? ((PFN_##name##_v##version)f)(given...) : name(given...); }
+WRAP(cuTensorMapEncodeTiled, 12000)
+int main() { return USE; }
+"""
+
+
+def test_a_wrapper_of_a_missing_function_fails_only_if_it_is_used(hipwright, tmp_path):
+    (tmp_path / "a.cpp").write_text(WRAPPED)
+    assert (
+        "a build that uses this code will stop"
+        in hipwright("translate", "a.cpp", "-o", "out").stderr
+    )
+    port = tmp_path / "out/a.cpp"
+    needs_rocm_headers(port)
+    assert output_on_host("g++", port, "-DUSE=0") == ""
+    with pytest.raises(AssertionError, match="cuTensorMapEncodeTiled.* was not declared"):
+        output_on_host("g++", port, "-DUSE=call_cuTensorMapEncodeTiled(0)")
+
+
 @pytest.mark.parametrize(
     "call", ["cusolverRfBatchSolve", "cudaImportExternalSemaphore", "cuMemMapArrayAsync"]
 )

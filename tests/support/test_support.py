@@ -37,6 +37,8 @@ def needs_headers_for(source):
         pytest.skip("this ROCm has no hipCUB")
     if "<cuda_fp8.h>" in source.read_text() and rocm_release() < 603:
         pytest.skip("this ROCm has no fp8 types")
+    if "cudaRoundZero" in source.read_text() and rocm_release() < 700:
+        pytest.skip("this ROCm has no rounding modes")
 
 
 def run(source, device, *options):
@@ -305,7 +307,7 @@ def test_lanes_that_come_to_a_warp_function_later_stop_the_kernel():
         result = subprocess.run(command, capture_output=True, text=True)
         return result.stdout + result.stderr
 
-    for choice in range(11):
+    for choice in range(12):
         assert run("cuda", choice) == "PASS\n"
         stopped = run("wave64", choice)
         assert "[HW1017]" in stopped and "PASS" not in stopped

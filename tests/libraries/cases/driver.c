@@ -1,5 +1,6 @@
 // The driver API, from C and from C++.
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 
@@ -14,8 +15,12 @@ static int current_device(void) {
 
 #define FIND(name, function) cuGetProcAddress(#name, (void **)&function, 12000, 0, NULL)
 
+#define TYPE_OF(name, version) PFN_##name##_v##version
+
 static void entry_points(void) {
-    CUresult (*version_of)(CUcontext, unsigned *), (*start)(unsigned), (*wait)(void);
+    PFN_cuCtxGetApiVersion_v3020 version_of;
+    TYPE_OF(cuInit, 2000) start;
+    CUresult (*wait)(void);
     CUdriverProcAddressQueryResult found;
     unsigned version = 0;
     EXPECT(!cuGetProcAddress("cuCtxGetApiVersion", (void **)&version_of, 12000, 0, &found));

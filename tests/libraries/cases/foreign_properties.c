@@ -15,10 +15,11 @@ static const struct cudaDeviceProp *getCurrentDeviceProperties(void) {
 int main(void) {
     const struct cudaDeviceProp *x = getCurrentDeviceProperties();
     struct own prop = {64, 9, 4};
-    int fft, sparse;
+    int fft, sparse, minor;
+    cusparseGetProperty(MINOR_VERSION, &minor);
     cufftGetVersion(&fft);
     cusparseGetVersion(NULL, &sparse);
     printf("%d %d.%d, own %d %d.%d, ", getCurrentDeviceProperties()->warpSize, x->major, x[0].minor,
            prop.warpSize, prop.major, prop.minor);
-    printf("versions %d %d\n", fft == CUFFT_VERSION, sparse == CUSPARSE_VERSION);
+    printf("versions %d %d\n", fft == CUFFT_VERSION, sparse == CUSPARSE_VERSION && minor == 6);
 }

@@ -145,6 +145,16 @@ static bool zeros_compare_equal() {
            !memcmp(&zero, &set, sizeof set) && key{} == key{CUBLAS_OP_N} && !(key{} == key{CUBLAS_OP_T});
 }
 
+struct two_steps { cublasOperation_t ops[2]; };
+static const two_steps no_steps{};
+
+static bool are_same(const settings *a, const settings *b, int low, int high) {
+    two_steps some{{CUBLAS_OP_T, CUBLAS_OP_N}}, copy = some;
+    bool is_less = low < high && high > (*a).op;
+    if (is_less && std::equal(some.ops, some.ops + 2, copy.ops)) return ::memcmp(a, b, sizeof *a) == 0;
+    return !sizeof no_steps;
+}
+
 int main() {
     int one = TRANSPOSED, two = CHOSEN(true);
     OPERATION op = (OPERATION)one;
@@ -165,6 +175,6 @@ int main() {
     ok &= part.op == CUBLAS_OP_T && pair[1].side == CUBLAS_SIDE_LEFT && made[1].op == CUBLAS_OP_N &&
           codes[0] == 1 && std::max<int>(op, 0) == 1;
     ok &= zeros_are_first_enumerators() && bytes_hold_cudas_numbers() && results_become_numbers();
-    ok &= holders_give_numbers({CUBLAS_OP_T}) && zeros_compare_equal();
+    ok &= holders_give_numbers({CUBLAS_OP_T}) && zeros_compare_equal() && are_same(&part, &part, 0, 2);
     puts(ok ? "PASS" : "FAIL");
 }

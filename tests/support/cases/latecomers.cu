@@ -1,4 +1,4 @@
-// With an argument from 0 to 10, lanes meet at a warp function although they come at different
+// With an argument from 0 to 11, lanes meet at a warp function although they come at different
 // times. With 100 and up, lanes skip one, and that changes nothing.
 #include <cooperative_groups.h>
 #include <cstdio>
@@ -86,6 +86,20 @@ __global__ void with_two_functions(const int *data, int *out) {
         out[threadIdx.x] = __all_sync(ALL, other == (threadIdx.x ^ 1));
     }
 }
+template <int Threads> __device__ int swapped(int v) {
+    if constexpr (Threads > 32) __syncthreads();
+    return __shfl_xor_sync(ALL, v, 1);
+}
+__global__ void behind_branches(const int *data, int *out) {
+    int v = threadIdx.x;
+#ifdef NOT_DEFINED
+    v = 0;
+#endif
+#pragma unroll 2
+    for (int round = 0; round < 2; round++)
+        if (data[threadIdx.x] % 2 == round) v = swapped<32>(v);
+    out[threadIdx.x] = v == (threadIdx.x ^ 1);
+}
 
 __global__ void with_tail(const int *data, int *out) {
     int seen = 0;
@@ -165,6 +179,7 @@ int main(int, char **words) {
     case 8: nested_matches<<<1, 128>>>(data, out); break;
     case 9: in_macros_loop<<<1, 128>>>(data, out); break;
     case 10: with_two_functions<<<1, 128>>>(data, out); break;
+    case 11: behind_branches<<<1, 128>>>(data, out); break;
     case 100: with_tail<<<1, 128>>>(data, out); break;
     case 101: in_groups<<<1, 128>>>(data, out); break;
     case 102: with_own_masks<<<1, 128>>>(data, out); break;

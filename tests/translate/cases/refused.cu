@@ -1,5 +1,5 @@
 #include <cuda_runtime.h>
-#include <cudaTypedefs.h>
+#include <cuda_occupancy.h>
 #define BOTH(name) cuda##name(p), puts(#name), name##_count++, name
 #define UNUSED(name) cudaStream##name
 #define FORWARD(...) cudaEventCreate(__VA_ARGS__)

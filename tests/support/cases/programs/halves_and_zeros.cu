@@ -54,6 +54,9 @@ __global__ void check(int *failures, int64_t many) {
     CHECK((int8_t)hrint(large) == 127 && (int8_t)(large * small) == 127 && cast<int8_t>(300) == 44);
     __nv_bfloat16 wide = __nv_bfloat16(many);
     CHECK(float(wide) == 0x1.02p60f && float(counted<__nv_bfloat16>(many)) == 0x1.02p60f);
+    int count = (1 << 30) + (1 << 22) + (many & 1);
+    wide = count;
+    CHECK(float(wide) == 0x1.02p30f && float((__nv_bfloat16)count) == 0x1.02p30f);
     Wide other;
     other.scale = {1.0001f};
     CHECK(other.scale == 1.0001f && first_of_block<64>() == 1 && Vec4() * 2 == 2);

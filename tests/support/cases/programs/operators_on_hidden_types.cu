@@ -37,6 +37,22 @@ BOTH int operator+(struct float4, double) { return 11; }
 #define NAME(op) BOTH int operator op
 HEAD(+, const int4 &, double) { return 16 + a.x * b; }
 NAME(*)(double, int4) { return 17; }
+#define PASTING(op, Number) BOTH int operator op(Number##3 a, Number b)
+PASTING(*, short) { return 18; }
+BOTH int operator*(const int3 &, double);
+HEAD(*, int3 const &, double) { return 19; }
+
+// These take no vectors, so each must stay the function that its class has for a friend.
+#define EQUALS(Class) BOTH bool operator==(const Class &a, const Class &b)
+using real = std::conditional_t<true, float, double>;
+class Own {
+    int secret = 20;
+    friend BOTH int operator*(const Own &, float);
+    friend BOTH bool operator==(const Own &, const Own &);
+};
+BOTH int operator*(const Own &own, real) { return own.secret; }
+EQUALS(Own) { return a.secret == b.secret; }
+struct Launch { int gridDim; };
 
 template <class Vector> BOTH int operator-(const Vector &, float) { return 12; }
 template <class Vector> BOTH int operator-(decltype(Vector::x), const Vector &) { return 13; }
@@ -45,12 +61,14 @@ template <class Vector, class Scalar> BOTH int operator/(const Vector &, Scalar)
 
 BOTH uint3 operator*(uint3 a, uint3 b) { return make_uint3(a.x * b.x, a.y * b.y, 7); }
 BOTH unsigned depth(uint3 size) { return size.z; }
+#define ON_DEVICE __device__ inline
+ON_DEVICE unsigned row() { return static_cast<uint3>(blockIdx).y; }
 __global__ void indices(unsigned *out, uint3 given) {
     auto size = blockDim;
     size.x *= 2;
-    uint3 chosen = given.x ? threadIdx : blockIdx;
+    uint3 chosen = given.x ? threadIdx : blockIdx, blocks = gridDim;
     *out = (gridDim * blockDim).z == 7 && (blockIdx * blockDim).x == 0 && depth(blockDim) == 1 &&
-           size.x == 2 && chosen.x == 0 && given.y == 5;
+           size.x == 2 && chosen.x == 0 && given.y == 5 && blocks.x == 1 && !row();
 }
 
 int main() {
@@ -60,6 +78,7 @@ int main() {
     CHECK(uint2() + 1 == 10), CHECK(float4() + 1 == 11);
     CHECK(int2() - 0.5 == 12), CHECK(0.5 - int2() == 13), CHECK(int2() - int2() == 14);
     CHECK(int2() / 2 == 15), CHECK(int4() + 1 == 16), CHECK(1 * int4() == 17);
+    CHECK(short3() * 1 == 18), CHECK(int3() * 1 == 19), CHECK(Own() * 1 == 20 && Own() == Own());
     unsigned *out;
     cudaMallocManaged(&out, sizeof *out);
     uint3 one = make_uint3(1, 1, 1);

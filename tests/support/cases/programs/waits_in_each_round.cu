@@ -34,6 +34,17 @@ __device__ void guarded(void (*take)(int *), int *memory) {
 }
 __global__ void contend(int *memory) { guarded(Lock::take, memory); }
 
+// Each block waits for the one before it.
+__global__ void chain(volatile int *ready, int count) {
+    int sum = 0;
+    for (int i = threadIdx.x; i < count; i += blockDim.x) {
+        while (!ready[blockIdx.x]) {}
+        sum++;
+    }
+    sum += __shfl_xor_sync(~0u, sum, 1);
+    if (threadIdx.x == 0) ready[blockIdx.x + 1] = sum;
+}
+
 __global__ void add(float *total) {
     float rest = 1;
     while ((rest = atomicExch(total, atomicExch(total, 0.f) + rest)) != 0.f) {}
@@ -61,6 +72,8 @@ int main() {
     int *x, expected[128], blocks = 0;
     cudaMallocManaged(&x, 400 * sizeof(int));
     cudaMemset(x, 0, 400 * sizeof(int));
+    x[370] = 1;
+    chain<<<2, 64>>>(x + 370, 100);
     solve<<<1, 128>>>(x, x + 128);
     add<<<1, 128>>>((float *)x + 256);
     count<<<1, 96>>>(x + 260);
@@ -69,7 +82,7 @@ int main() {
     cudaFuncSetAttribute(large, cudaFuncAttributeMaxDynamicSharedMemorySize, 96000);
     cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, large, 64, 96000);
     large<<<blocks, 64, 96000>>>(x + 259);
-    bool ok = cudaDeviceSynchronize() == cudaSuccess && x[260 + 95] == 96 && x[361] == 64;
+    bool ok = cudaDeviceSynchronize() == cudaSuccess && x[260 + 95] == 96 && x[361] == 64 && x[372] == 4;
     for (int i = 0; i < 128; i++) {
         expected[i] = 1 + (i > 0 ? expected[i - 1] % 7 : 0) + (i > 1 ? expected[i - 2] % 7 : 0);
         ok &= x[i] == expected[i];
