@@ -197,26 +197,37 @@ const GArray *hw_definitions_of(hw_unit *unit, const hw_token *name) {
     return e->definitions;
 }
 
-static bool says_device(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
-                        const hw_frame *frame G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) {
-    return hw_is_one_of(token, "__device__ __global__");
+static bool says(hw_unit *unit G_GNUC_UNUSED, const hw_token *token,
+                 const hw_frame *frame G_GNUC_UNUSED, const void *words) {
+    return hw_is_one_of(token, words);
+}
+
+static bool head_says(hw_unit *unit, const hw_function *function, const char *words) {
+    const hw_token *open = function->body.first - 1;
+    hw_range head = {hw_statement_start(open), function->name ? function->name - 1 : open};
+    HW_EACH_IN (t, head) {
+        if (hw_is_one_of(t, words))
+            return true;
+        if (t->kind == HW_IDENTIFIER && t < head.last && hw_is_word(t + 1))
+            HW_EACH (hw_function, macro, hw_definitions_of(unit, t))
+                if (macro->is_macro && hw_find_through_calls(unit, macro->body, says, words))
+                    return true;
+    }
+    return false;
 }
 
 bool hw_is_device_code(hw_unit *unit, const hw_token *token) {
     hw_function function = hw_function_at(token);
     if (!function.body.first || function.is_macro || hw_function_space(token) != HW_HOST_ONLY)
         return function.body.first;
-    const hw_token *open = function.body.first - 1;
-    hw_range head = {hw_statement_start(open), function.name ? function.name - 1 : open};
-    HW_EACH_IN (t, head) {
-        if (says_device(unit, t, NULL, NULL))
-            return true;
-        if (t->kind == HW_IDENTIFIER && t < head.last && hw_is_word(t + 1))
-            HW_EACH (hw_function, macro, hw_definitions_of(unit, t))
-                if (macro->is_macro && hw_find_through_calls(unit, macro->body, says_device, NULL))
-                    return true;
-    }
-    return false;
+    return head_says(unit, &function, "__device__ __global__");
+}
+
+bool hw_is_device_only(hw_unit *unit, const hw_token *token) {
+    hw_function function = hw_function_at(token);
+    if (!function.body.first || function.is_macro || hw_function_space(token) != HW_HOST_ONLY)
+        return hw_function_space(token) >= HW_DEVICE_ONLY;
+    return hw_is_device_code(unit, token) && !head_says(unit, &function, "__host__");
 }
 
 const hw_token *hw_arguments_of(const hw_token *call) {

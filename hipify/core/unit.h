@@ -39,6 +39,8 @@ hw_source *hw_file_with(hw_unit *unit, const hw_token *token);
 // Whether a kernel could run the function around a token, as its head and the macros in it say. A
 // macro could.
 bool hw_is_device_code(hw_unit *unit, const hw_token *token);
+// Whether the host could not.
+bool hw_is_device_only(hw_unit *unit, const hw_token *token);
 
 // All tokens (hw_token *) that are spelled like `name`, file by file in the order of the text.
 const GArray *hw_uses_of(hw_unit *unit, const hw_token *name);

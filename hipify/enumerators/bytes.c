@@ -153,7 +153,7 @@ static void port_comparison(hw_numbering *c, const hw_token *call) {
     for (; side < 2 && !declared; side++)
         declared = object_of(c, hw_argument_at(call, side), &object);
     if (!declared || !hw_argument_at(call, 2).first || !hw_function_body(call) ||
-        hw_function_space(call) != HW_HOST_ONLY)
+        hw_is_device_code(c->unit, call))
         return;
     g_autoptr(GPtrArray) found = enumerators_of(c, declared);
     g_autofree char *first = text_of(object);

@@ -147,14 +147,13 @@ static bool is_of_variable(hw_unit *unit, hw_range access) {
 }
 
 // Whether the host's code could change the variable where it is used.
-static bool can_settle(const hw_token *name, const hw_token *declared) {
+static bool can_settle(hw_unit *unit, const hw_token *name, const hw_token *declared) {
     const hw_token *body = hw_function_body(name), *outer = name;
     while (outer->parent && !hw_is(hw_parent(outer), "{"))
         outer = hw_parent(outer);
     bool is_constant =
         hw_is_declared_with(declared, "const constexpr") && !hw_is(declared - 1, "&");
-    return body && hw_function_space(name) == HW_HOST_ONLY &&
-           !hw_is_declared_with(body, "constexpr") &&
+    return body && !hw_is_device_code(unit, name) && !hw_is_declared_with(body, "constexpr") &&
            !hw_is_declared_with(outer, "constexpr static_assert") && !hw_is(declared + 1, ":") &&
            !hw_is(declared - 1, "*") &&
            (!is_constant || (hw_is_in_class(declared) && !hw_is_declared_with(declared, "static")));
@@ -172,7 +171,7 @@ static void port_compared(hw_numbering *c, const hw_token *name, const hw_token 
                       : (is_many || hw_is_in_class(declared)) && goes_to_template(name)))
         return;
     bool is_fixed = is_in_constant(c, declared) && !is_of_variable(c->unit, e);
-    if (!is_fixed && can_settle(name, declared)) {
+    if (!is_fixed && can_settle(c->unit, name, declared)) {
         g_autofree char *head = g_strdup_printf("hw_settled(%s, ", enumeration);
         hw_insert_before(c->source, e.first, head);
         hw_insert_after(c->source, name, ")");

@@ -243,7 +243,7 @@ static GArray *sample_of(const statement *s, const GArray *forms) {
 static void port_statement(context *c, const statement *s) {
     g_autoptr(GArray) forms = hw_ptx_forms_of(&c->unit, s);
     g_autoptr(GArray) statements = sample_of(s, forms);
-    bool on_device = hw_function_space(s->keyword) >= HW_DEVICE_ONLY;
+    bool on_device = hw_is_device_only(&c->unit, s->keyword);
     if (!statements->len && s->is_literal && forms && !is_too_long(forms)) {
         if (on_device)
             port_constraints(c->source, s);

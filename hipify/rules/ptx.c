@@ -467,7 +467,8 @@ bool hw_is_ptx(const GArray *statements) {
         hw_ptx_instruction in = hw_ptx_match(statement->name);
         in.key[strcspn(in.key, ".")] = '\0';
         if (hw_word_in(in.key, "trap brkpt membar bar barrier cp mbarrier wgmma tcgen05") ||
-            (strchr(statement->name, '.') && hw_word_in(in.key, "ld st atom red cvt shfl mma")) ||
+            (strchr(statement->name, '.') &&
+             (in.row || hw_word_in(in.key, "ld st atom red cvt shfl mma"))) ||
             (in.type_count && (in.row || statement->name[0] != 'v')))
             return true;
     }

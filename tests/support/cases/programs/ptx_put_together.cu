@@ -21,6 +21,13 @@ OF_WORDS(least, min)
 OF_WORDS(most, max)
 BINARY(shifted, shl, "b32", "r")
 
+#define ON_DEVICE __device__ __forceinline__
+ON_DEVICE float unseen(float value) {
+    asm volatile("" : "+f"(value));
+    asm volatile("fence.acq_rel.gpu;");
+    return value;
+}
+
 template <int Count> __device__ int second_word(const int *p) {
     int a, b;
     asm("ld.global.v%3.s32 {%0, %1}, [%2];" : "=r"(a), "=r"(b) : "l"(p), "n"(Count));
@@ -63,7 +70,7 @@ __global__ void k(const int *in, int *out) {
         "n"(0)
 #endif
         : "memory");
-    out[6] = second_word<2>(in);
+    out[6] = unseen(second_word<2>(in));
     out[7] = 10 * whole<true>(in[1] / 2.0f) + whole<false>(in[1] / 2.0f);
 }
 
