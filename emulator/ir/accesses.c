@@ -153,17 +153,17 @@ static void check_access(checker *c, LLVMValueRef access, uint32_t kind) {
     } else if (ir->job->observed) {
         observe_read(ir, access, pointer, size, kind, alignment);
     }
-    // AMD's GPUs take misaligned vectors, and x86's aligned moves would not.
-    bool keeps = is_local || kind & (HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE);
+    // AMD's GPUs take misaligned vectors, as any GPU does in a variable that it keeps in registers.
+    // x86's aligned moves would not.
+    bool keeps = kind & (HW_ACCESS_ATOMIC | HW_ACCESS_VOLATILE);
     LLVMSetAlignment(access, keeps ? MIN(LLVMGetAlignment(access), WIDEST) : 1);
 }
 
-static unsigned take_alignment(LLVMValueRef call, unsigned argument, bool is_local) {
+static unsigned take_alignment(LLVMValueRef call, unsigned argument) {
     unsigned kind = LLVMGetEnumAttributeKindForName("align", 5);
     LLVMAttributeRef alignment = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
     unsigned bytes = alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
-    if (!is_local || bytes > WIDEST)
-        LLVMRemoveCallSiteEnumAttribute(call, argument + 1, kind);
+    LLVMRemoveCallSiteEnumAttribute(call, argument + 1, kind);
     return bytes;
 }
 
@@ -174,8 +174,7 @@ static void check_block_operation(checker *c, LLVMValueRef call) {
     bool copies = !LLVMIsAMemSetInst(call);
     for (int i = copies; i >= 0; i--) {
         LLVMValueRef pointer = LLVMGetOperand(call, i);
-        unsigned alignment = required_alignment(
-            ir, take_alignment(call, i, LLVMIsAAllocaInst(hw_ir_base(pointer))), size);
+        unsigned alignment = required_alignment(ir, take_alignment(call, i), size);
         uint32_t kind = i ? HW_ACCESS_READ : HW_ACCESS_WRITE;
         guard(c, call, pointer, size, kind, alignment);
         if (!ir->job->observed)

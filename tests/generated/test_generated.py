@@ -14,6 +14,11 @@ def test_generated_kernels_agree(first):
     assert not report, report
 
 
+def test_a_wide_vector_in_a_structure_is_filled():
+    assert "ulonglong4 m" in str(generate(9236))
+    assert not check(range(9236, 9237))
+
+
 def test_a_difference_is_found_and_shrunk():
     """With --warp native a port has another warpSize."""
     harmless, wrong = Piece("", "fold(h, r);"), Piece("", "fold(h, warpSize);")
