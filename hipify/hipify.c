@@ -188,6 +188,8 @@ static void apply_rules(void *source, void *tree) {
             hw_port_properties(s);
         if (s->has_names)
             port_names(s);
+        if (s->has_native_code)
+            hw_stop_switched_widths(s);
         hw_port_statuses(s);
         hw_excuse_switched_off(s);
         s->support = hw_support_for(s->support, s->options->rocm);

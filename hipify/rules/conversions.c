@@ -182,6 +182,9 @@ static const hw_token *port_value(hw_unit *unit, const hw_variables *variables,
         convert(unit, variables, parameters, name, value, true))
         return name;
     hw_range whole = whole_value(value);
+    // In `__nv_bfloat16 make(half h)` the parentheses hold no value.
+    if (hw_is_declaration(name))
+        return name;
     return (whole.first != value.first || whole.last != value.last) &&
                    convert(unit, variables, parameters, name, whole, false)
                ? whole.last

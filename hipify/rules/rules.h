@@ -19,6 +19,8 @@ void hw_drop_present_support(hw_source *source);
 
 // After linking: notes whether the file has HIP code that depends on the wavefront's width.
 void hw_note_native_width(hw_source *source);
+// Where such code is behind a switch of the program's, stops only a build that turns it on.
+void hw_stop_switched_widths(hw_source *source);
 // The warp size and compute capability, in a unit that has properties which the port did not fill
 // in.
 void hw_port_properties(hw_source *source);

@@ -1,5 +1,7 @@
 // What warps need beyond new names: the properties that the host sees, and --warp native.
+#include "hipify/core/branches.h"
 #include "hipify/lockstep/accesses.h"
+#include "hipify/rules/absences.h"
 #include "hipify/rules/rules.h"
 
 // The object may be of any type: hw_as_ported changes only device properties.
@@ -109,27 +111,83 @@ static bool sets_width_to_64(hw_unit *unit, const hw_token *number) {
            may_be_width(unit, name, hw_is(name - 1, "define"), 2);
 }
 
+static bool gives_native_width(hw_unit *unit, const hw_token *token) {
+    return (token->flags & (HW_NATIVE | HW_OWN | HW_DEAD)) == HW_NATIVE &&
+           ((hw_is(token, "warpSize") && !hw_is_member_access(token)) ||
+            sets_width_to_64(unit, token) ||
+            hw_is_one_of(token, "__AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__"));
+}
+
+// Whether HIP code is compiled only while a switch of the program's is on: the last #if around it
+// that is not HIP code itself tests one.
+static bool is_behind_switch(const hw_source *source, const hw_token *token) {
+    const hw_directive *innermost = NULL;
+    HW_EACH (hw_directive, first, source->directives) {
+        if (first->hash->text > token->text)
+            break;
+        const hw_directive *last = first;
+        while (first->kind == HW_IF && hw_next_branch(source, last))
+            last = hw_next_branch(source, last);
+        if (last->hash->text > token->text && !(first->hash->flags & HW_NATIVE))
+            innermost = first;
+    }
+    return innermost && hw_hip_test_of(source, innermost) == HW_TESTS_SWITCH;
+}
+
 void hw_note_native_width(hw_source *source) {
     g_auto(hw_unit) unit = hw_unit_of(source);
     HW_EACH_TOKEN (token, source)
-        if ((token->flags & (HW_NATIVE | HW_OWN | HW_DEAD)) == HW_NATIVE &&
-            ((hw_is(token, "warpSize") && !hw_is_member_access(token)) ||
-             sets_width_to_64(&unit, token) ||
-             hw_is_one_of(token, "__AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__")))
+        if (gives_native_width(&unit, token) && !is_behind_switch(source, token))
             source->libraries |= HW_LIBRARY_NATIVE_WIDTH;
+}
+
+static bool keeps_32_lanes(const hw_token *token) {
+    return hw_names[token->name].support == HW_SUPPORT_WARP && !hw_is(token, "__syncwarp") &&
+           !(token->flags & (HW_NATIVE | HW_DEAD));
 }
 
 // Reports the first place where the port would work on 32 lanes beside such code.
 static void report_mixed_widths(hw_source *source) {
     HW_EACH_NAMED (token, source)
-        if (hw_names[token->name].support == HW_SUPPORT_WARP && !hw_is(token, "__syncwarp") &&
-            !(token->flags & (HW_NATIVE | HW_OWN | HW_DEAD))) {
+        if (keeps_32_lanes(token) && !(token->flags & HW_OWN)) {
             hw_report(
                 source, token, HW_ERROR, HW_MIXED_WIDTHS, "port it with --warp native",
                 "'%s' is ported for 32 lanes, but the program's HIP code uses whole wavefronts",
                 hw_names[token->name].cuda);
             return;
         }
+}
+
+static bool has_32_lanes(hw_unit *unit) {
+    const GPtrArray *files = hw_files_of(unit);
+    for (guint i = 0; i < files->len; i++)
+        HW_EACH_NAMED (token, (hw_source *)files->pdata[i])
+            if (keeps_32_lanes(token) && !hw_is_member_access(token))
+                return true;
+    return false;
+}
+
+void hw_stop_switched_widths(hw_source *source) {
+    static const char message[] = "this branch is for whole wavefronts, but the rest is ported for "
+                                  "32 lanes";
+    if (source->options->native_warp || source->unit_libraries & HW_LIBRARY_NATIVE_WIDTH)
+        return;
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    g_autofree char *stopper =
+        g_strdup_printf("_Pragma(\"GCC error \\\"%s [HW%d]\\\"\") ", message, HW_MIXED_WIDTHS);
+    bool is_first = true;
+    HW_EACH_TOKEN (token, source) {
+        if (!gives_native_width(&unit, token))
+            continue;
+        if (is_first && !has_32_lanes(&unit))
+            return;
+        if (is_first)
+            hw_report_stopper(source, token, HW_MIXED_WIDTHS,
+                              "leave the program's HIP switch off, or port with --warp native",
+                              message);
+        is_first = false;
+        hw_insert_before(source, token, stopper);
+    }
 }
 
 static bool is_used_by_hip_branch(const hw_source *source, const hw_token *name) {

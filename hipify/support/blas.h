@@ -151,6 +151,9 @@ hw_gemm_batched_ex(hipblasHandle_t handle, hipblasOperation_t a_op, hipblasOpera
 }
 #endif
 
+// cublasSgemmEx and cublasCgemmEx.
+#define hw_float_gemm_ex(...) hw_gemm_ex(__VA_ARGS__, HIPBLAS_COMPUTE_32F, HIPBLAS_GEMM_DEFAULT)
+
 #if hipblasVersionMajor * 100 + hipblasVersionMinor >= 201
 // hipBLAS refuses cuBLAS's math modes, and its default is as exact as any of them asks. Each
 // handle's mode is kept here for the program to read back, in a list that only grows.

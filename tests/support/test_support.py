@@ -335,3 +335,24 @@ def test_warps_that_cannot_be_kept_apart_stop_and_do_not_hang(tmp_path):
     for threads, stops in (("512", False), ("48", True), ("544", True), ("1024", True)):
         result = subprocess.run([*command, threads], capture_output=True, text=True)
         assert bool(result.returncode) == ("[HW1011]" in result.stdout + result.stderr) == stops
+
+
+SWITCHED_WIDTH = """#ifdef MYLIB_USE_ROCM
+constexpr int lanes = 64;
+#else
+constexpr int lanes = 32;
+#endif
+"""
+USES_WIDTH = """#include "width.h"
+__global__ void kernel(int *v) { *v = __shfl_xor_sync(~0u, *v, lanes / 2); }
+"""
+
+
+def test_widths_are_mixed_only_while_the_programs_switch_is_on(hipwright, tmp_path):
+    hipcc()
+    (tmp_path / "width.h").write_text(SWITCHED_WIDTH)
+    (tmp_path / "a.cu").write_text(USES_WIDTH)
+    assert "will stop [HW1016]" in hipwright("translate", "a.cu", "width.h", "-o", "out").stderr
+    compile_hip(tmp_path / "out/a.cu", *SYNTAX_ONLY)
+    with pytest.raises(AssertionError, match=r"error: this branch is for whole .* \[HW1016\]"):
+        compile_hip(tmp_path / "out/a.cu", *SYNTAX_ONLY, "-DMYLIB_USE_ROCM")

@@ -51,6 +51,10 @@ static void products() {
                                        bytes, CUDA_R_8I, 4, 8, &zero, c, CUDA_R_32F, 2, 2, 2,
                                        CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
     EXPECT(holds(c, {30, 4, 12, 4}));
+    float *d = shared_with_device<float>({0, 0, 0, 0});
+    EXPECT(!cublasSgemmEx(h, CUBLAS_OP_T, CUBLAS_OP_N, 2, 2, 2, &one, a, CUDA_R_32F, 2, a, CUDA_R_32F, 2,
+                          &zero, d, CUDA_R_32F, 2));
+    EXPECT(holds(d, {5, 11, 11, 25}));
     void **lists = shared_with_device<void *>({bytes + 4, bytes, c + 2, c});
     EXPECT(!cublasGemmBatchedEx(h, CUBLAS_OP_T, CUBLAS_OP_N, 1, 1, 4, &one, lists, CUDA_R_8I, 4, lists,
                                 CUDA_R_8I, 4, &one, lists + 2, CUDA_R_32F, 1, 2, CUBLAS_COMPUTE_32F,

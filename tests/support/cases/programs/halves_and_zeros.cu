@@ -33,6 +33,9 @@ template <class Given> __device__ float first() {
     return v.x;
 }
 
+__device__ __nv_bfloat16 widened(half given) { return __float2bfloat16(given); }
+__device__ __nv_bfloat16 widened(const int &given) { return given; }
+
 // Namesakes of what is converted elsewhere.
 struct Narrow { half scale; };
 struct Wide { float scale; };
@@ -57,6 +60,7 @@ __global__ void check(int *failures, int64_t many) {
     int count = (1 << 30) + (1 << 22) + (many & 1);
     wide = count;
     CHECK(float(wide) == 0x1.02p30f && float((__nv_bfloat16)count) == 0x1.02p30f);
+    CHECK(float(widened(small)) == 2 && float(widened(3)) == 3);
     Wide other;
     other.scale = {1.0001f};
     CHECK(other.scale == 1.0001f && first_of_block<64>() == 1 && Vec4() * 2 == 2);
