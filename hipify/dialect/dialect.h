@@ -23,6 +23,8 @@ void hw_drop_default_arguments(hw_source *source, const hw_token *open);
 // Makes the specialization `name` of a __host__ __device__ function template one for both sides
 // too.
 void hw_widen_specialization(hw_source *source, const hw_token *name);
+// The `<T>` in `template <class T> void name<T>() {}`, which is no specialization to nvcc.
+void hw_drop_own_arguments(hw_source *source, const hw_token *name);
 
 // The opening brace of the function around a token, if that is a template or a member of one.
 const hw_token *hw_template_body(const hw_token *token);

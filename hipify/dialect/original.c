@@ -93,6 +93,7 @@ static const struct {
     {"__host__ function * cannot overload __host__ __device__ function *", add_host_and_device},
     {"default arguments cannot be added to an out-of-line definition *", drop_defaults},
     {"no function template matches function template specialization *", hw_widen_specialization},
+    {"function template partial specialization is not allowed", hw_drop_own_arguments},
 };
 
 // The token at that place or next after it; NULL if the file has no such place.

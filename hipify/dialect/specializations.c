@@ -86,10 +86,24 @@ static bool has_plain_head(const hw_token *close, const hw_token *name) {
     return words <= 1;
 }
 
+void hw_drop_own_arguments(hw_source *source, const hw_token *name) {
+    const hw_token *close = hw_template_close(name + 1);
+    if (!close || !hw_is(close + 1, "(") || hw_is_one_of(name - 1, ":: requires") ||
+        !hw_is_char(hw_next(close + 1), "{;") || hw_is_in_class(name))
+        return;
+    for (const hw_token *t = name + 2; t < close; t += 2)
+        if (t->kind != HW_IDENTIFIER || !hw_is_char(t + 1, ",>"))
+            return;
+    for (const hw_token *t = name + 1; t <= close; t++)
+        hw_replace(source, t, "");
+}
+
 void hw_port_specializations(hw_source *source) {
     if (!(source->unit_libraries & HW_LIBRARY_DEVICE))
         return;
     HW_EACH_OF (keyword, source, "template") {
+        if (!hw_is(keyword + 2, ">") && function_after(keyword))
+            hw_drop_own_arguments(source, function_after(keyword));
         const hw_token *name = hw_is(keyword + 2, ">") ? function_after(keyword) : NULL;
         if (!name || is_for_both(name) || !has_plain_head(keyword + 2, name))
             continue;

@@ -152,6 +152,9 @@ static bool convert(hw_unit *unit, const hw_variables *variables, GHashTable *pa
         is_variable = false;
     }
     const hw_token *given = wanted ? type_at(variables, name) : NULL;
+    // Most expressions with an `int` in them are an address, as in `row = data + offset`.
+    if (given && !is_sure && is_variable && hw_is_one_of(given, WORDS))
+        return false;
     bool saturates = given && is_sure && is_variable && hw_is_one_of(wanted, SMALL) &&
                      hw_is_one_of(given, HW_HALVES " " HW_BFLOATS);
     if (!given || !(saturates || needs_conversion(given, wanted) ||
@@ -170,6 +173,13 @@ static bool convert(hw_unit *unit, const hw_variables *variables, GHashTable *pa
     return true;
 }
 
+static bool is_template_argument(hw_range whole, const hw_token *name) {
+    for (const hw_token *t = whole.first; t < name; t = hw_next(t))
+        if (hw_template_close(t) > name)
+            return true;
+    return false;
+}
+
 // Returns the end of what was converted, or the name.
 static const hw_token *port_value(hw_unit *unit, const hw_variables *variables,
                                   GHashTable *parameters, const hw_token *name) {
@@ -182,8 +192,9 @@ static const hw_token *port_value(hw_unit *unit, const hw_variables *variables,
         convert(unit, variables, parameters, name, value, true))
         return name;
     hw_range whole = whole_value(value);
-    // In `__nv_bfloat16 make(half h)` the parentheses hold no value.
-    if (hw_is_declaration(name))
+    // In `__nv_bfloat16 make(half h)` and `__nv_bfloat16 sum(Row<n> row)` the parentheses hold no
+    // value.
+    if (hw_is_declaration(name) || is_template_argument(whole, name))
         return name;
     return (whole.first != value.first || whole.last != value.last) &&
                    convert(unit, variables, parameters, name, whole, false)

@@ -35,6 +35,8 @@ template <class Given> __device__ float first() {
 
 __device__ __nv_bfloat16 widened(half given) { return __float2bfloat16(given); }
 __device__ __nv_bfloat16 widened(const int &given) { return given; }
+template <int Value> struct number {};
+template <int Value> __device__ __nv_bfloat16 widened(number<Value>) { return Value; }
 
 // Namesakes of what is converted elsewhere.
 struct Narrow { half scale; };
@@ -60,7 +62,7 @@ __global__ void check(int *failures, int64_t many) {
     int count = (1 << 30) + (1 << 22) + (many & 1);
     wide = count;
     CHECK(float(wide) == 0x1.02p30f && float((__nv_bfloat16)count) == 0x1.02p30f);
-    CHECK(float(widened(small)) == 2 && float(widened(3)) == 3);
+    CHECK(float(widened(small)) == 2 && float(widened(3)) == 3 && float(widened(number<4>())) == 4);
     Wide other;
     other.scale = {1.0001f};
     CHECK(other.scale == 1.0001f && first_of_block<64>() == 1 && Vec4() * 2 == 2);

@@ -4,7 +4,11 @@
 #include <cuda_fp8.h>
 #define CHECK(condition) ((condition) ? 0 : (printf("line %d\n", __LINE__), ++*failures))
 
-template <class Given> __host__ __device__ int code(Given given) { return __nv_fp8_e8m0(given).__x; }
+struct __CUDA_ALIGN__(16) block { __nv_fp8_e8m0 scale; };
+static_assert(alignof(block) == 16, "");
+
+// To nvcc this is the template itself.
+template <class Given> __host__ __device__ int code<Given>(Given given) { return __nv_fp8_e8m0(given).__x; }
 template <class Wanted> __host__ __device__ Wanted as(int code) {
     __nv_fp8_e8m0 scale;
     scale.__x = code;
