@@ -69,8 +69,19 @@ void hw_mark_member_templates(hw_source *source, bool in_doubt) {
     }
 }
 
+// For a token among a constructor's initializers.
+static const hw_token *body_behind(const hw_token *token) {
+    while (hw_parent(token) && (!hw_is(hw_parent(token), "{") ||
+                                hw_brace_kind(hw_parent(token)) == HW_INITIALIZER_BRACE))
+        token = hw_parent(token);
+    while (token->kind != HW_END && !hw_is_char(token, ";}") &&
+           !(hw_is(token, "{") && hw_is_char(token - 1, ")}")))
+        token = hw_next(token);
+    return hw_is(token, "{") && token->partner ? token : NULL;
+}
+
 const hw_token *hw_template_body(const hw_token *token) {
-    const hw_token *body = hw_function_body(token);
+    const hw_token *body = hw_function_body(token) ?: body_behind(token);
     for (const hw_token *open = body; open; open = hw_parent(open))
         for (const hw_token *t = hw_statement_start(open); t < open; t = hw_next(t))
             if (hw_is(t, "template") && !hw_is(t + 2, ">"))
@@ -85,4 +96,14 @@ void hw_empty_template(hw_source *source, const hw_token *body) {
                     "\"a template with errors is used\");");
     for (const hw_token *t = body + 1; t < hw_partner(body); t++)
         hw_replace(source, t, "");
+    bool is_initializer = false;
+    for (const hw_token *t = hw_statement_start(body); t < body; t++)
+        if ((is_initializer |=
+             hw_is(t, ":") && hw_is(t - 1, ")") && hw_parent(t) == hw_parent(body)))
+            hw_replace(source, t, "");
+    const hw_directive *end = hw_directive_after(source, hw_partner(body));
+    for (const hw_directive *d = hw_directive_after(source, body);
+         d < end && !(body->flags & HW_IN_DIRECTIVE); d++)
+        for (const hw_token *t = d->hash; hw_is(d->hash + 1, "pragma") && t->kind != HW_END; t++)
+            hw_replace(source, t, "");
 }

@@ -211,7 +211,11 @@ static bool follows_pragma(const hw_source *file, const hw_token *token, bool *i
     return has_pragma;
 }
 
-// Takes out the requests to unroll before a token. Those that hold for it come back as _Pragma.
+static bool is_for_loop(const hw_token *pragma) {
+    return hw_is_one_of(pragma + hw_is_one_of(pragma, "GCC clang"), "unroll nounroll loop ivdep");
+}
+
+// Takes out the pragmas for a loop before a token. Those that hold for it come back as _Pragma.
 static void move_pragmas(hw_source *file, const hw_token *token, GString *text) {
     const hw_directive *end = hw_directive_after(file, token);
     size_t start = text->len;
@@ -219,7 +223,7 @@ static void move_pragmas(hw_source *file, const hw_token *token, GString *text) 
         const hw_token *name = d->hash + 2, *last = name;
         if (!hw_is(d->hash + 1, "pragma"))
             g_string_truncate(text, start);
-        if (!hw_is(d->hash + 1, "pragma") || !hw_is_one_of(name, "unroll nounroll"))
+        if (!hw_is(d->hash + 1, "pragma") || !is_for_loop(name))
             continue;
         while (last[1].kind != HW_END)
             last++;
@@ -236,7 +240,8 @@ static void write_watch(const hw_watch *w) {
     hw_range range = w->range;
     const hw_token *before = range.first - 1 + MIN(range.first[-1].partner, 0);
     before -= hw_is(before, "(");
-    if (before->kind == HW_IDENTIFIER && hw_parts_of(before).body.first == range.first)
+    if (before->kind == HW_IDENTIFIER && !hw_is(before - 1, "define") &&
+        hw_parts_of(before).body.first == range.first)
         range.first = before;
     bool is_in_macro = range.first->flags & HW_IN_DIRECTIVE;
     bool is_alone = hw_is_bare(range) || (is_in_macro && !range.first->parent);

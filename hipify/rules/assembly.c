@@ -243,7 +243,12 @@ static GArray *sample_of(const statement *s, const GArray *forms) {
 static void port_statement(context *c, const statement *s) {
     g_autoptr(GArray) forms = hw_ptx_forms_of(&c->unit, s);
     g_autoptr(GArray) statements = sample_of(s, forms);
-    bool on_device = hw_is_device_only(&c->unit, s->keyword);
+    // A macro for __device__ may be empty in a build for the host, whose opcodes have no dots.
+    const char *opcode =
+        statements->len ? g_array_index(statements, hw_ptx_statement, 0).name : NULL;
+    bool on_device = opcode && !strchr(opcode, '.')
+                         ? hw_function_space(s->keyword) >= HW_DEVICE_ONLY
+                         : hw_is_device_only(&c->unit, s->keyword);
     if (!statements->len && s->is_literal && forms && !is_too_long(forms)) {
         if (on_device)
             port_constraints(c->source, s);

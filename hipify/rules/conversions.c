@@ -10,6 +10,8 @@
 #define SMALL "char short int8_t uint8_t int16_t uint16_t"
 #define WIDE "long int64_t uint64_t size_t ptrdiff_t"
 #define WORDS "int unsigned int32_t uint32_t"
+#define OVERLOADED                                                                                 \
+    "min max abs fabs fmin fmax sqrt rsqrt exp exp2 log log2 pow sin cos tanh floor ceil round"
 #define MAKERS                                                                                     \
     "make_uint3 __float2half __float2half_rn __double2half __float2bfloat16 __float2bfloat16_rn "  \
     "__double2bfloat16"
@@ -62,7 +64,8 @@ static bool is_size_of_launch(hw_range value) {
 // The type of the parameter that gets the value, if all functions of that name have the same.
 static const hw_token *parameter_for(hw_unit *unit, hw_range value) {
     const hw_token *open = hw_parent(value.first), *callee = open ? open - 1 : NULL, *type = NULL;
-    if (!open || !hw_is(open, "("))
+    // The library has overloads of these, which are out of sight.
+    if (!open || !hw_is(open, "(") || callee->name || hw_is_one_of(callee, OVERLOADED))
         return NULL;
     if (hw_is(callee, ">") && hw_is(callee - 1, ">>"))
         while (callee->kind != HW_END && !hw_opens_launch(callee + 1))
@@ -82,6 +85,14 @@ static const hw_token *parameter_for(hw_unit *unit, hw_range value) {
     return type && hw_is_one_of(type, SIZES " " HW_HALVES " " HW_BFLOATS) ? type : NULL;
 }
 
+// `*(unsigned *)&pair[0]`, or `(unsigned &)pair[0]`.
+static bool is_reinterpreted(const hw_token *name) {
+    const hw_token *before = (hw_start_of_access(name) ?: name) - 1;
+    while (hw_is_char(before, "*&"))
+        before--;
+    return hw_is(before, ")") && hw_is_char(before - 1, "*&");
+}
+
 // The type that the value is cast or passed to, or the variable that gets it; or NULL.
 static const hw_token *target_of(hw_unit *unit, hw_range value) {
     const hw_token *before = value.first - 1, *after = value.last + 1;
@@ -94,7 +105,9 @@ static const hw_token *target_of(hw_unit *unit, hw_range value) {
     if (hw_is(before, ")") && hw_is(before - 2, "("))
         return before - 1;
     if (hw_is(before, "=") && hw_is_char(after, ";,)"))
-        return hw_before_subscripts(before - 1);
+        return is_reinterpreted(hw_before_subscripts(before - 1))
+                   ? NULL
+                   : hw_before_subscripts(before - 1);
     if (!hw_is_char(before, "({") || hw_partner(before) != after)
         return NULL;
     if (hw_is(before - 1, ")") && hw_is(before - 3, "("))
@@ -153,7 +166,10 @@ static bool convert(hw_unit *unit, const hw_variables *variables, GHashTable *pa
     }
     const hw_token *given = wanted ? type_at(variables, name) : NULL;
     // Most expressions with an `int` in them are an address, as in `row = data + offset`.
-    if (given && !is_sure && is_variable && hw_is_one_of(given, WORDS))
+    // And a function that takes a bfloat16 may have an overload for it that is not seen here.
+    if (given && hw_is_one_of(given, WORDS) &&
+        ((!is_sure && is_variable) ||
+         (hw_is_char(value.first - 1, "(,") && parameter_for(unit, value))))
         return false;
     bool saturates = given && is_sure && is_variable && hw_is_one_of(wanted, SMALL) &&
                      hw_is_one_of(given, HW_HALVES " " HW_BFLOATS);
@@ -188,6 +204,7 @@ static const hw_token *port_value(hw_unit *unit, const hw_variables *variables,
         return name;
     hw_range value = {first - (hw_is(first - 1, "*") && hw_is_char(first - 2, "=({")),
                       hw_is(after, "(") && after->partner ? hw_partner(after) : after - 1};
+    value.last += hw_is_one_of(value.last + 1, "++ --");
     if (hw_is_one_of(value.last + 1, ". -> (") ||
         convert(unit, variables, parameters, name, value, true))
         return name;

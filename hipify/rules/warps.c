@@ -41,21 +41,32 @@ void hw_report_numbers(hw_source *source, const hw_token *body) {
     }
 }
 
+static bool is_torchs_helper(const hw_token *token) {
+    const char *name = hw_names[token->name].hip;
+    return name && g_str_has_prefix(name, "hw_torch") && !(token->flags & (HW_NATIVE | HW_DEAD));
+}
+
+static bool works_on_lanes(hw_unit *unit, hw_range range) {
+    HW_EACH_IN (t, range)
+        if (is_torchs_helper(t))
+            return true;
+    return hw_find_company(unit, range, HW_WITH_LANES);
+}
+
 // Whether a number is given to a warp function, or is where a loop around one starts or stops
 // halving, or splits a thread's index in a function that calls one.
 static bool acts_as_width(hw_unit *unit, const hw_token *use) {
     hw_range body = hw_function_at(use).body;
     for (const hw_token *open = hw_parent(use); open && hw_is(open, "("); open = hw_parent(open)) {
-        if (hw_names[open[-1].name].support == HW_SUPPORT_WARP)
+        if (hw_names[open[-1].name].support == HW_SUPPORT_WARP || is_torchs_helper(open - 1))
             return true;
         HW_EACH_IN (t, hw_inside(open))
             if (hw_is(open - 1, "for") && hw_is_one_of(t, ">>= <<= /= *="))
-                return hw_find_company(unit, hw_statement_at(open - 1), HW_WITH_LANES);
+                return works_on_lanes(unit, hw_statement_at(open - 1));
     }
     const hw_token *sign = use - 1 - hw_is(use - 1, "("), *index = sign - 1;
     index = index->partner ? hw_partner(index) : hw_is(index - 1, ".") ? index - 2 : index;
-    return body.first && hw_is_char(sign, "%/&") && index < sign &&
-           hw_find_company(unit, body, HW_WITH_LANES) &&
+    return body.first && hw_is_char(sign, "%/&") && index < sign && works_on_lanes(unit, body) &&
            hw_spread_of(unit, (hw_range){index, sign - 1}, false) == HW_DIFFERS;
 }
 
@@ -162,7 +173,7 @@ static bool has_32_lanes(hw_unit *unit) {
     const GPtrArray *files = hw_files_of(unit);
     for (guint i = 0; i < files->len; i++)
         HW_EACH_NAMED (token, (hw_source *)files->pdata[i])
-            if (keeps_32_lanes(token) && !hw_is_member_access(token))
+            if ((keeps_32_lanes(token) && !hw_is_member_access(token)) || is_torchs_helper(token))
                 return true;
     return false;
 }

@@ -274,6 +274,7 @@ def test_branches_for_rocm_keep_working(port):
         ("x = WARP_SHFL_DOWN(x, i);", "__shfl_sync(~0u, x, 0);"),
         ("x = __shfl(x, 0);", "n = C10_WARP_SIZE;"),
         ("#define WARP_SIZE 64", "WARP_BALLOT(x);"),
+        ("#define WARP_SIZE 64", "WARP_SHFL_DOWN(x, WARP_SIZE / 2);"),
     ],
 )
 def test_mixed_widths_are_an_error(port, for_rocm, for_all):

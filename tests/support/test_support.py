@@ -307,7 +307,7 @@ def test_lanes_that_come_to_a_warp_function_later_stop_the_kernel():
         result = subprocess.run(command, capture_output=True, text=True)
         return result.stdout + result.stderr
 
-    for choice in range(12):
+    for choice in range(13):
         assert run("cuda", choice) == "PASS\n"
         stopped = run("wave64", choice)
         assert "[HW1017]" in stopped and "PASS" not in stopped

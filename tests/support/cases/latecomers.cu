@@ -1,4 +1,4 @@
-// With an argument from 0 to 11, lanes meet at a warp function although they come at different
+// With an argument from 0 to 12, lanes meet at a warp function although they come at different
 // times. With 100 and up, lanes skip one, and that changes nothing.
 #include <cooperative_groups.h>
 #include <cstdio>
@@ -77,6 +77,12 @@ __global__ void nested_matches(const int *data, int *out) {
 __global__ void in_macros_loop(const int *data, int *out) {
     int v = threadIdx.x;
     REPEAT(round, 2) if (data[threadIdx.x] % 2 == round) v = __shfl_xor_sync(ALL, v, 1);
+    out[threadIdx.x] = v == (threadIdx.x ^ 1);
+}
+#define ROUNDS for (int i = 0; i < 2; i++) if (data[threadIdx.x] % 2 == i) v = __shfl_xor_sync(ALL, v, 1);
+__global__ void in_whole_macro(const int *data, int *out) {
+    int v = threadIdx.x;
+    ROUNDS
     out[threadIdx.x] = v == (threadIdx.x ^ 1);
 }
 __global__ void with_two_functions(const int *data, int *out) {
@@ -180,6 +186,7 @@ int main(int, char **words) {
     case 9: in_macros_loop<<<1, 128>>>(data, out); break;
     case 10: with_two_functions<<<1, 128>>>(data, out); break;
     case 11: behind_branches<<<1, 128>>>(data, out); break;
+    case 12: in_whole_macro<<<1, 128>>>(data, out); break;
     case 100: with_tail<<<1, 128>>>(data, out); break;
     case 101: in_groups<<<1, 128>>>(data, out); break;
     case 102: with_own_masks<<<1, 128>>>(data, out); break;

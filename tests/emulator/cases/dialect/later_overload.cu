@@ -3,7 +3,11 @@
 #ifdef __CUDA_ARCH__
 __device__ int seven() { return 7; }
 template <class Value> struct never_used {
+    Value value;
+    __device__ never_used() : value(missing) {}
     __device__ Value get() {
+#pragma unroll
+        for (int i = 0; i < 2; i++) {}
 #if 1
         return __shfl_sync(~0u, misspelt, 0);
 #endif

@@ -37,6 +37,7 @@ __device__ __nv_bfloat16 widened(half given) { return __float2bfloat16(given); }
 __device__ __nv_bfloat16 widened(const int &given) { return given; }
 template <int Value> struct number {};
 template <int Value> __device__ __nv_bfloat16 widened(number<Value>) { return Value; }
+__device__ __nv_bfloat16 max(__nv_bfloat16 a, __nv_bfloat16 b) { return a > b ? a : b; }
 
 // Namesakes of what is converted elsewhere.
 struct Narrow { half scale; };
@@ -63,6 +64,14 @@ __global__ void check(int *failures, int64_t many) {
     wide = count;
     CHECK(float(wide) == 0x1.02p30f && float((__nv_bfloat16)count) == 0x1.02p30f);
     CHECK(float(widened(small)) == 2 && float(widened(3)) == 3 && float(widened(number<4>())) == 4);
+    alignas(8) __nv_bfloat16 four[4];
+    uint32_t word = 0x40003f80;
+    int64_t words = 0x40003f80ll << 32, odd = 1001;
+    *(int64_t *)four = words;
+    *(uint32_t *)&four[0] = word;
+    CHECK(float(four[0]) == 1 && float(four[1]) == 2 && float(four[2]) == 1 && max(odd, odd) == 1001);
+    count = 1000;
+    CHECK(float((__nv_bfloat16)count++) == 1000 && max(count, count) == 1001);
     Wide other;
     other.scale = {1.0001f};
     CHECK(other.scale == 1.0001f && first_of_block<64>() == 1 && Vec4() * 2 == 2);

@@ -7,6 +7,7 @@
 struct __CUDA_ALIGN__(16) block { __nv_fp8_e8m0 scale; };
 static_assert(alignof(block) == 16, "");
 
+template <class Given> __host__ __device__ int code(Given);
 // To nvcc this is the template itself.
 template <class Given> __host__ __device__ int code<Given>(Given given) { return __nv_fp8_e8m0(given).__x; }
 template <class Wanted> __host__ __device__ Wanted as(int code) {
