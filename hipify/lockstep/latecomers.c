@@ -42,18 +42,30 @@ static bool is_under_if(const hw_token *token, const hw_token *from) {
     return false;
 }
 
+typedef struct {
+    const hw_token *from;
+    const hw_token **doubtful; // the first barrier that an `if` decides about
+} barrier_search;
+
+// Code with several such barriers is taken to have one for each case, as a pipeline has.
 static bool is_sure_barrier(hw_unit *unit, const hw_token *token, const hw_frame *frame,
-                            const void *statement) {
+                            const void *data) {
+    const barrier_search *search = data;
     if (!(hw_company_at(unit, token, frame) & HW_WITH_BLOCK))
         return false;
-    for (; frame; token = frame->call, frame = frame->caller)
-        if (is_under_if(token, NULL))
-            return false;
-    return !is_under_if(token, ((const hw_range *)statement)->first);
+    if (*search->doubtful)
+        return *search->doubtful != token;
+    const hw_token *at = token;
+    for (; frame && !is_under_if(at, NULL); frame = frame->caller)
+        at = frame->call;
+    *search->doubtful = token;
+    return !frame && !is_under_if(at, search->from);
 }
 
 static bool has_sure_barrier(hw_unit *unit, hw_range statement) {
-    return hw_find_through_calls(unit, statement, is_sure_barrier, &statement);
+    const hw_token *doubtful = NULL;
+    return hw_find_through_calls(unit, statement, is_sure_barrier,
+                                 &(barrier_search){statement.first, &doubtful});
 }
 
 // All lanes take a branch or a round that has a barrier.
