@@ -30,6 +30,8 @@ void hw_unit_clear(hw_unit *unit) {
     g_clear_pointer(&unit->by_address, g_ptr_array_unref);
     g_clear_pointer(&unit->entries, g_hash_table_unref);
     g_clear_pointer(&unit->hidden, g_hash_table_unref);
+    g_clear_pointer(&unit->plain_types, g_hash_table_unref);
+    g_clear_pointer(&unit->types, g_hash_table_unref);
 }
 
 static void add_file(GPtrArray *files, GHashTable *seen, hw_source *file) {

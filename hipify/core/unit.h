@@ -13,6 +13,8 @@ typedef struct {
     GHashTable *entries;
     GHashTable *hidden; // see hidden_calls.h: a token to the GArray of functions that it may call
     bool has_all_hidden;
+    GHashTable *plain_types; // see operator_classes.c: the names that no vector converts to
+    GHashTable *types;       // see hidden_vectors.c: what is known of a type's name
     struct {
         const hw_token *token;
         bool is_in_free;

@@ -30,25 +30,37 @@ static const hw_token *converted_by(const hw_token *name, GHashTable *aliases) {
                : NULL;
 }
 
+static bool takes_vectors(hw_unit *unit, const hw_token *type, GHashTable *aliases) {
+    unit->plain_types = unit->plain_types ?: g_hash_table_new(hw_token_hash, hw_token_equal);
+    if (g_hash_table_contains(unit->plain_types, type))
+        return false;
+    HW_EACH (hw_token *, use, hw_uses_of(unit, type))
+        if (converted_by(*use, aliases))
+            return true;
+    g_hash_table_add(unit->plain_types, (void *)type);
+    return false;
+}
+
 // The type of an operand, and then the vectors that convert to it before the operator is declared.
 static GPtrArray *types_for(hw_unit *unit, const hw_operator *o, int position,
                             GHashTable *aliases) {
     GPtrArray *types = g_ptr_array_new();
     const hw_token *word = type_word(o->operands[position]);
     g_ptr_array_add(types, (void *)word);
+    if (!word || !takes_vectors(unit, word, aliases))
+        return types;
     // A class in the operator's own namespace hides the others of its name.
     const hw_token *nearest = NULL;
-    if (word && !hw_qualifier(word))
+    if (!hw_qualifier(word))
         HW_EACH (hw_token *, use, hw_uses_of(unit, word))
             if (hw_is(*use + 1, "{") && word->parent && hw_parent(*use) == hw_parent(o->keyword) &&
                 hw_file_with(unit, *use) == hw_file_with(unit, word))
                 nearest = *use + 1;
-    if (word)
-        HW_EACH (hw_token *, use, hw_uses_of(unit, word))
-            if (converted_by(*use, aliases) && (!nearest || hw_parent(*use) == nearest) &&
-                (hw_file_with(unit, *use) != hw_file_with(unit, word) || *use < word ||
-                 hw_parent(*use) == hw_parent(o->keyword)))
-                g_ptr_array_add(types, (void *)converted_by(*use, aliases));
+    HW_EACH (hw_token *, use, hw_uses_of(unit, word))
+        if (converted_by(*use, aliases) && (!nearest || hw_parent(*use) == nearest) &&
+            (hw_file_with(unit, *use) != hw_file_with(unit, word) || *use < word ||
+             hw_parent(*use) == hw_parent(o->keyword)))
+            g_ptr_array_add(types, (void *)converted_by(*use, aliases));
     return types;
 }
 

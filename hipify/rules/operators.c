@@ -136,11 +136,9 @@ static bool takes_own_class(hw_unit *unit, const hw_operator *o, GHashTable *ali
         const hw_token *name = o->operands[i].last - has_name(o->operands[i]);
         while (name > o->operands[i].first && hw_is_one_of(name, "& && const"))
             name--;
-        if (name->kind == HW_IDENTIFIER && !name->name && !hw_components(aliases, name))
-            HW_EACH (hw_token *, use, hw_uses_of(unit, name))
-                if (hw_is_one_of(*use - 1, "struct class union enum") &&
-                    hw_is_char(*use + 1, "{:;"))
-                    return true;
+        if (name->kind == HW_IDENTIFIER && !name->name && !hw_components(aliases, name) &&
+            hw_is_own_class(unit, name))
+            return true;
     }
     return false;
 }

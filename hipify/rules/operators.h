@@ -29,6 +29,7 @@ GHashTable *hw_visible_prototypes(const hw_source *source);
 // hidden_vectors.c: whether a type comes from a trait, a condition, `decltype` or pasted names, or
 // is a vector with more words around it.
 bool hw_may_hide_vector(hw_unit *unit, hw_range type, GHashTable *aliases);
+bool hw_is_own_class(hw_unit *unit, const hw_token *name);
 // operator_templates.c: leads vectors to an operator template that takes any type.
 void hw_lead_vectors_to_template(hw_unit *unit, const hw_token *keyword);
 // operator_heads.c: the file's operators whose heads a macro gives.

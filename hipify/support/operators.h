@@ -34,10 +34,10 @@ template <class, class Result> struct later {
 template <class Type> using plain = typename std::decay<Type>::type;
 
 // An operand that is no vector after all could not be a parameter of a constexpr function.
-struct no_vector {};
+template <class> struct no_vector {};
 template <class Type>
 using if_vector =
-    typename std::conditional<is_hips_vector<plain<Type>>::value, Type, no_vector>::type;
+    typename std::conditional<is_hips_vector<plain<Type>>::value, Type, no_vector<Type>>::type;
 
 template <class Number, bool = std::is_integral<Number>::value ||
                                (std::is_enum<Number>::value && HW_CONVERTIBLE(Number, int))>

@@ -1,12 +1,18 @@
 """Right ports whose values differ from the original's, each beside a wrong one that is as near."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from emulator.support import CASES, needs_cuda
 
 pytestmark = [pytest.mark.slow, needs_cuda]
 ORIGINAL = CASES / "pairs/subtle.cu"
+
+
+def needs_protection_keys():
+    if " ospke" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this processor has no memory protection keys")
 
 
 @pytest.fixture
@@ -41,6 +47,8 @@ def verify(hipwright):
     ],
 )
 def test_only_the_right_port_agrees(verify, tmp_path, mode, reason):
+    if mode == "host_reads":
+        needs_protection_keys()
     assert "wave64: agrees" in verify(mode, "right", 0)
     said = verify(mode, "wrong", 1)
     assert "wave64: differs" in said and reason in said
@@ -73,4 +81,5 @@ def test_a_plain_run_is_as_unforgiving(hipwright, tmp_path):
 
     assert [run("host_wait", which).stdout for which in ("right", "wrong")] == ["5\n", "0\n"]
     assert run("signals", "right").stdout == "3\n"
+    needs_protection_keys()
     assert [run("host_reads", which).returncode for which in ("right", "wrong")] == [0, 70]

@@ -68,7 +68,7 @@ def test_at_a_limit(hipwright, tmp_path, text):
 
 LONG = {
     "one line": lambda: kernel("cudaFree(p);" * N),
-    "caveats": lambda: kernel("cublasSgemmEx(a);\n" * N + "curandCreateGenerator(a, b);\n" * N),
+    "caveats": lambda: kernel("cublasCsyrkEx(a);\n" * N + "curandCreateGenerator(a, b);\n" * N),
     "deep blocks": lambda: kernel("{" * 999 + 'asm("trap;");\n' * (N // 8) + "}" * 999),
     "deep calls": lambda: kernel(("cudaEventCreate(" * 999 + "a" + ", 0)" * 999 + ";") * 60),
     "macro chain": lambda: "#define M0(x) cuda##x\n" + numbered("#define M1@(x) M@(x)\n"),

@@ -14,8 +14,8 @@ import pytest
 from trees import CUDA, HIP, make, read
 
 PROJECT = {
-    "src/main.cu": '#include "gpu.h"\n\n\n\n\n\n\n/* é */ int e = cublasSgemmEx(cudaSuccess);\n',
-    "src/gpu.h": "#include <nvml.h>\ncublasSgemmEx(); cublasSgemmEx();\n",
+    "src/main.cu": '#include "gpu.h"\n\n\n\n\n\n\n/* é */ int e = cublasCsyrkEx(cudaSuccess);\n',
+    "src/gpu.h": "#include <nvml.h>\ncublasCsyrkEx(); cublasCsyrkEx();\n",
     "src/user.h": '#include "gpu.h"\n',
     "src/fine.h": CUDA,
     "src/plain.h": "int a;\n",
@@ -108,7 +108,7 @@ def test_sarif_points_at_the_text(reports, tmp_path):
         region = place["region"]
         line = PROJECT[place["artifactLocation"]["uri"]].splitlines()[region["startLine"] - 1]
         found.append(line[region["startColumn"] - 1 : region["endColumn"] - 1])
-    assert found == ["<nvml.h>", *["cublasSgemmEx"] * 3, "nvrtcCreateProgram"]
+    assert found == ["<nvml.h>", *["cublasCsyrkEx"] * 3, "nvrtcCreateProgram"]
 
 
 def test_the_page_answers_and_groups_by_cause(reports):
@@ -117,7 +117,7 @@ def test_the_page_answers_and_groups_by_cause(reports):
     assert page.texts("dd") == ["6", "3", "7", "4", "1"]
     assert [text[-6:] for text in page.texts("h3")] == ["HW1001", "HW1002", "HW1007"]
     assert page.texts("count") == ["3", "1", "1"]
-    assert page.texts("names")[0] == "cublasSgemmEx ×3 "
+    assert page.texts("names")[0] == "cublasCsyrkEx ×3 "
     assert page.texts("path") == ["src/gpu.h", "src/main.cu", "src/random.h", "src/fine.h"]
     ids = {f"#{e['id']}" for e in page.elements if "id" in e}
     assert {e["href"] for e in page.elements if "href" in e} < ids
@@ -149,11 +149,11 @@ def test_a_port_to_standard_output_reports_too(hipwright, tmp_path, text, verdic
 def test_source_text_stays_text(hipwright, tmp_path):
     markup = b"</noscript></script><img src=x onerror=alert(1)> &amp; <!-- {0} \"'"
     name = b'<b> caf\xe9 #?%41:".h'
-    line = b"cudaFree(cublasSgemmEx); // " + markup + b" \xe9\0\x1b\xe2\x80\xae \xe5\x90\x8d"
+    line = b"cudaFree(cublasCsyrkEx); // " + markup + b" \xe9\0\x1b\xe2\x80\xae \xe5\x90\x8d"
     make(tmp_path, {f"<i>/{os.fsdecode(name)}": b"\xef\xbb\xbf\r\n" + line + b"\r\n"})
     hipwright("check", "<i>", *ALL, status=1)
     report, run, page = load(tmp_path)
-    shown = f"cudaFree(cublasSgemmEx); // {markup.decode()} \ufffd\ufffd\ufffd\ufffd 名"
+    shown = f"cudaFree(cublasCsyrkEx); // {markup.decode()} \ufffd\ufffd\ufffd\ufffd 名"
     assert ["2", shown, shown.replace("cudaFree", "hipFree")] in page.rows()
     assert page.texts("path") == ["<i>/" + name.decode(errors="replace")]
     assert not page.texts("img") and not any("src" in e for e in page.elements)
@@ -202,7 +202,7 @@ def test_the_compilers_messages_are_reported(hipwright, tmp_path):
 
 
 def test_the_page_stays_small_where_the_others_list_everything(hipwright, tmp_path):
-    make(tmp_path, {"a.h": "cudaFree(cublasSgemmEx);" * 8000, "b.h": CUDA * 20_000})
+    make(tmp_path, {"a.h": "cudaFree(cublasCsyrkEx);" * 8000, "b.h": CUDA * 20_000})
     hipwright("check", "a.h", "b.h", "--report=r.html", "--report=r.json", status=1)
     assert len(json.loads((tmp_path / "r.json").read_text())["findings"]) == 8000
     page = (tmp_path / "r.html").read_text()
