@@ -259,19 +259,21 @@ static const GArray *calls_named(hw_unit *unit, const hw_token *name) {
     return e->calls;
 }
 
-static int by_place(const void *a, const void *b) {
+// Where files lie in memory varies from run to run.
+static int by_place(const void *a, const void *b, void *unit) {
     const hw_token *one = *(hw_token *const *)a, *other = *(hw_token *const *)b;
-    return (one > other) - (one < other);
+    return strcmp(hw_file_with(unit, one)->name, hw_file_with(unit, other)->name)
+               ?: (one > other) - (one < other);
 }
 
-static void add_hidden_calls(const hw_unit *unit, const hw_function *function, GArray *calls) {
+static void add_hidden_calls(hw_unit *unit, const hw_function *function, GArray *calls) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, unit->hidden);
     for (void *call, *targets; g_hash_table_iter_next(&each, &call, &targets);)
         HW_EACH (hw_function, target, (GArray *)targets)
             if (target->body.first == function->body.first)
                 g_array_append_val(calls, call);
-    g_array_sort(calls, by_place);
+    g_array_sort_with_data(calls, by_place, unit);
 }
 
 bool hw_may_call(hw_unit *unit, const hw_token *call, const hw_function *function) {
