@@ -1,5 +1,8 @@
 // Read before every CUDA file: what nvcc provides and clang does not.
 
+// With this the host has isnan and its like without `std::`.
+#include <math.h>
+
 #define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
 #define __CUDACC_VER_BUILD__ 0

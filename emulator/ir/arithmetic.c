@@ -87,6 +87,19 @@ static void fix_conversion(hw_ir *ir, LLVMValueRef conversion, bool is_signed) {
     hw_ir_replace(conversion, LLVMBuildTruncOrBitCast(b, result, type, ""));
 }
 
+// Both vendors put -0 below 0, where x86 gives either.
+static void fix_extreme(hw_ir *ir, LLVMValueRef call) {
+    const char *name = hw_ir_callee(call);
+    const char *ordered = g_str_has_prefix(name, "llvm.minnum.")   ? "llvm.minimumnum"
+                          : g_str_has_prefix(name, "llvm.maxnum.") ? "llvm.maximumnum"
+                                                                   : NULL;
+    LLVMTypeRef type = LLVMTypeOf(call);
+    if (ordered)
+        LLVMSetOperand(call, LLVMGetNumArgOperands(call),
+                       LLVMGetIntrinsicDeclaration(
+                           ir->module, LLVMLookupIntrinsicID(ordered, strlen(ordered)), &type, 1));
+}
+
 // A pointer to shared memory has 32 bits on a GPU, so programs keep it in an int.
 static void fix_shared_pointer(hw_ir *ir, LLVMValueRef conversion) {
     LLVMBuilderRef b = ir->builder;
@@ -107,6 +120,8 @@ static void fix(hw_ir *ir, LLVMValueRef instruction) {
         fix_shift(ir, instruction, opcode);
     else if (opcode == LLVMFPToSI || opcode == LLVMFPToUI)
         fix_conversion(ir, instruction, opcode == LLVMFPToSI);
+    else if (opcode == LLVMCall)
+        fix_extreme(ir, instruction);
     else if (opcode == LLVMIntToPtr && hw_ir_space(instruction) == HW_SPACE_SHARED)
         fix_shared_pointer(ir, instruction);
 }
