@@ -145,6 +145,7 @@ static void port_syntax(hw_source *source) {
     hw_port_launch_syntax(source);
     hw_port_vector_braces(source);
     hw_port_conversions(source);
+    hw_port_shifts(source);
     hw_port_layouts(source);
     hw_port_fragments(source);
     hw_port_images(source);

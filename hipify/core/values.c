@@ -228,3 +228,21 @@ hw_spread hw_spread_in_tiles(hw_unit *unit, hw_range expression, bool as_truth, 
     threads = hw_threads_at(unit, expression.first);
     return spread_among(&threads, node, as_truth, width);
 }
+
+bool hw_highest_of(hw_unit *unit, hw_range expression, uint64_t *highest) {
+    g_auto(hw_formulas) formulas = formulas_at(unit, expression.first);
+    const hw_node *node = hw_formula(&formulas, expression, NULL);
+    if (hw_term_in(node, 0).symbol)
+        return false;
+    hw_threads threads = hw_threads_at(unit, expression.first);
+    *highest = 0;
+    for (int thread = 0; thread < THREADS; thread++) {
+        if (!has(&threads, thread))
+            continue;
+        hw_term term = hw_term_in(node, thread);
+        if (term.symbol)
+            return false;
+        *highest = MAX(*highest, (uint64_t)term.number);
+    }
+    return true;
+}

@@ -30,6 +30,9 @@ hw_spread hw_spread_of(hw_unit *unit, hw_range expression, bool as_truth);
 // The same, with tiles of up to 32 threads in the place of warps.
 hw_spread hw_spread_in_tiles(hw_unit *unit, hw_range expression, bool as_truth, int tile);
 
+// The most that it comes to, without a sign, in the threads that get there. False if not known.
+bool hw_highest_of(hw_unit *unit, hw_range expression, uint64_t *highest);
+
 enum { HW_WAVEFRONTS = 16 };
 
 // A bit for each thread of a block.

@@ -27,6 +27,10 @@ static bool is_free_call(const hw_token *token) {
 
 #define TO_INTEGERS "ilogb ilogbf lrint lrintf llrint llrintf lround lroundf llround llroundf"
 
+#define SPECIAL                                                                                    \
+    "jn jnf yn ynf j1 j1f cyl_bessel_i1 cyl_bessel_i1f expm1 expm1f log1p log1pf sinpi sinpif "    \
+    "cospi cospif sincospi sincospif normcdfinv normcdfinvf"
+
 // CUDA has none of these for a signed long long.
 #define UNSIGNED_ATOMICS                                                                           \
     "atomicSub atomicSub_system atomicExch atomicExch_system atomicInc atomicDec"
@@ -92,6 +96,14 @@ static void hide_hips_atomics(hw_source *source) {
         }
 }
 
+// Outside functions, the name may be an argument of a macro that makes a kernel.
+static bool may_be_device_function(hw_unit *unit, const hw_token *name) {
+    return !(name->flags & HW_NATIVE) && !hw_is_member_access(name) &&
+           (hw_function_at(name).body.first ? hw_is_device_code(unit, name)
+                                            : hw_parent(name) && hw_is(hw_parent(name), "(")) &&
+           !hw_declaration_of(unit, name);
+}
+
 void hw_port_overloads(hw_source *source) {
     if (!(source->unit_libraries & HW_LIBRARY_DEVICE))
         return;
@@ -101,9 +113,11 @@ void hw_port_overloads(hw_source *source) {
         if (!token->name || !hip_has_alike(&hw_names[token->name]))
             port_function(source, token);
     g_auto(hw_unit) unit = hw_unit_of(source);
-    HW_EACH_OF (token, source, TO_INTEGERS)
-        if (!(token->flags & HW_NATIVE) && hw_is_device_code(&unit, token))
-            hw_need_support(source, token, HW_SUPPORT_TO_INTEGERS);
+    HW_EACH_OF (token, source, TO_INTEGERS " " SPECIAL)
+        if (may_be_device_function(&unit, token))
+            hw_need_support(source, token,
+                            hw_is_one_of(token, SPECIAL) ? HW_SUPPORT_SPECIAL
+                                                         : HW_SUPPORT_TO_INTEGERS);
     HW_EACH_NAMED (token, source)
         if (hip_has_alike(&hw_names[token->name]) ||
             (g_str_has_suffix(hw_names[token->name].cuda, "_block") &&

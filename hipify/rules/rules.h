@@ -66,6 +66,8 @@ bool hw_declare_entry_type(hw_source *source, const char *original, const char *
 void hw_port_vector_braces(hw_source *source);
 void hw_port_conversions(hw_source *source);
 void hw_saturate_casts(hw_source *source);
+// Shifts whose count may reach the width of the type.
+void hw_port_shifts(hw_source *source);
 // Structures that HIP's vectors would give another size.
 void hw_port_layouts(hw_source *source);
 

@@ -40,7 +40,7 @@ HW_FALLBACK HW_DEVICE void(sincospi)(float x, float *sine, float *cosine) {
 namespace hw_port {
 inline double sine_of_turns(double half_turns) {
     double nearest = rint(half_turns), sine = sin(M_PI * (half_turns - nearest));
-    return fmod(nearest, 2) ? -sine : sine;
+    return !sine ? copysign(0, half_turns) : fmod(nearest, 2) ? -sine : sine;
 }
 
 // Solves rising(x) = y by bisection. The error functions are constant beyond 28.
@@ -72,7 +72,7 @@ HW_ON_HOST(rsqrt, 1 / sqrt((double)x))
 HW_ON_HOST(rcbrt, 1 / cbrt((double)x))
 HW_ON_HOST(normcdf, erfc(-x *M_SQRT1_2) / 2)
 HW_ON_HOST(sinpi, hw_port::sine_of_turns(x))
-HW_ON_HOST(cospi, hw_port::sine_of_turns(0.5 - fabs(fmod(x, 2))))
+HW_ON_HOST(cospi, hw_port::sine_of_turns(0.5 - fabs(fmod(x, 2))) + 0.0)
 HW_ON_HOST(erfinv, hw_port::erf_inverse(x))
 HW_ON_HOST(erfcinv, hw_port::erfc_inverse(x))
 HW_ON_HOST(normcdfinv, -M_SQRT2 *hw_port::erfc_inverse(2.0 * x))

@@ -188,5 +188,10 @@ HW_EACH_ROUNDING(HW_NARROWING, hw_double2float)
 #undef HW_NARROWING
 // clang-format on
 
+// HIP's is an approximation, and takes subnormal numbers for zero.
+HW_DEVICE float hw_frsqrt_rn(float x) {
+    return (float)rsqrt((double)x);
+}
+
 #endif
 #endif
