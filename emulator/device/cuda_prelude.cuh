@@ -57,6 +57,12 @@ static inline __device__ float nanf(const char *) {
     return __builtin_nanf("");
 }
 
+#if CUDA_VERSION >= 12080
+static inline __device__ float __tanhf(float x) {
+    return tanhf(x);
+}
+#endif
+
 // The cache hints that clang lacks. There are no caches here.
 #define HW_LOAD(name)                                                                              \
     template <class Value> static inline __device__ Value name(const Value *from) {                \

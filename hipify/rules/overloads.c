@@ -118,6 +118,10 @@ void hw_port_overloads(hw_source *source) {
             hw_need_support(source, token,
                             hw_is_one_of(token, SPECIAL) ? HW_SUPPORT_SPECIAL
                                                          : HW_SUPPORT_TO_INTEGERS);
+    HW_EACH_OF (token, source, "norm normf rnorm rnormf")
+        if (hw_is(token + 1, "(") && hw_argument_at(token, 1).first &&
+            may_be_device_function(&unit, token))
+            hw_need_support(source, token, HW_SUPPORT_SPECIAL);
     HW_EACH_NAMED (token, source)
         if (hip_has_alike(&hw_names[token->name]) ||
             (g_str_has_suffix(hw_names[token->name].cuda, "_block") &&

@@ -114,11 +114,11 @@ template <kind Left, kind Right, int Halves, int Steps> struct product {
                                                   gather(a, half, Halves, is_wide ? i : i % 8),
                                                   vector<sum_of<Left>, square::results>());
             // Choosing by a mask keeps the compiler from indexing the registers at run time.
-            auto words = bits<registers<4>>(all);
+            auto words = hw_port::bits<registers<4>>(all);
             unsigned first = -(unsigned)(i < 8);
 #pragma unroll
             for (int n = 0; n < 2; n++)
-                result[2 * half + n] = bits<sum_of<Left>>(
+                result[2 * half + n] = hw_port::bits<sum_of<Left>>(
                     read_wave_lane((words.at[n] & first) | (words.at[2 + n] & ~first), holder));
         }
         return result;
@@ -157,8 +157,9 @@ HW_DEVICE ptx::vec<Result, Rows / 4> mma(ptx::vec<unsigned, Count> a, ptx::vec<u
                                          C c, bool saturates = false) {
     static_assert(Count == Rows / 8 * Steps, "the operands do not suit the shape");
     typedef product<Left, Right, Rows / 8, Steps> shape;
-    auto sums = shape::of(bits<typename shape::factor>(a), bits<typename shape::factor>(b));
-    auto addends = bits<ptx::vec<Addend, Rows / 4>>(c);
+    auto sums = shape::of(hw_port::bits<typename shape::factor>(a),
+                          hw_port::bits<typename shape::factor>(b));
+    auto addends = hw_port::bits<ptx::vec<Addend, Rows / 4>>(c);
     ptx::vec<Result, Rows / 4> result;
 #pragma unroll
     for (int i = 0; i < Rows / 4; i++)
@@ -167,14 +168,15 @@ HW_DEVICE ptx::vec<Result, Rows / 4> mma(ptx::vec<unsigned, Count> a, ptx::vec<u
 }
 
 HW_DEVICE ptx::vec<double, 2> mma_of_doubles(double a, double b, ptx::vec<double, 2> c) {
-    return bits<ptx::vec<double, 2>>(product_of_doubles(a, b, bits<vector<double, 2>>(c)));
+    return hw_port::bits<ptx::vec<double, 2>>(
+        product_of_doubles(a, b, hw_port::bits<vector<double, 2>>(c)));
 }
 
 // Volta's m8n8k4 is four products, each of lanes 4q to 4q + 3 and of those 16 above. A lane holds a
 // whole row of A, or else one k of four rows; and the same of B's columns.
 HW_DEVICE float volta_element(ptx::vec<unsigned, 2> own, bool is_whole, unsigned line, unsigned k) {
     unsigned from = (hw_lane_id() & 12) + line / 4 * 16 + (is_whole ? line % 4 : k);
-    unsigned long long four = shuffle(bits<unsigned long long>(own), from, 32);
+    unsigned long long four = shuffle(hw_port::bits<unsigned long long>(own), from, 32);
     return element<f16>(four >> 16 * (is_whole ? k : line % 4), 0);
 }
 template <class Sum> HW_DEVICE unsigned volta_place(unsigned lane, unsigned i) {
@@ -184,7 +186,7 @@ template <class Sum> HW_DEVICE unsigned volta_place(unsigned lane, unsigned i) {
 template <class Sum, class C>
 HW_DEVICE ptx::vec<Sum, 8> volta_mma(ptx::vec<unsigned, 2> a, bool by_rows, ptx::vec<unsigned, 2> b,
                                      bool by_columns, C c) {
-    auto sums = bits<ptx::vec<Sum, 8>>(c);
+    auto sums = hw_port::bits<ptx::vec<Sum, 8>>(c);
 #pragma unroll
     for (unsigned i = 0; i < 8; i++) {
         unsigned place = volta_place<Sum>(hw_lane_id(), i);

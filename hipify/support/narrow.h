@@ -21,31 +21,32 @@ template <class Narrow> HW_ANYWHERE float widen(Narrow a) {
 }
 
 template <class Narrow> HW_ANYWHERE typename format<Narrow>::pair join(Narrow x, Narrow y) {
-    return bits<typename format<Narrow>::pair>(halves<Narrow>{x, y});
+    return hw_port::bits<typename format<Narrow>::pair>(halves<Narrow>{x, y});
 }
 
 // Rounds once: the float in between is rounded to odd, which cannot make or break a tie.
 template <class Narrow, rounding Mode> HW_ANYWHERE Narrow narrow(float a) {
 
     if (a != a)
-        return bits<Narrow>((short)0x7fff);
+        return hw_port::bits<Narrow>((short)0x7fff);
     Narrow nearest = format<Narrow>::nearest(a);
     float back = widen(nearest);
-    bool is_negative = bits<short>(nearest) < 0;
+    bool is_negative = hw_port::bits<short>(nearest) < 0;
     bool up = a > back && (Mode == upward || (Mode == to_zero && is_negative));
     bool down = a < back && (Mode == downward || (Mode == to_zero && !is_negative));
-    return bits<Narrow>((short)(bits<short>(nearest) + (up == down          ? 0
-                                                        : up != is_negative ? 1
-                                                                            : -1)));
+    return hw_port::bits<Narrow>(
+        (short)(hw_port::bits<short>(nearest) + (up == down          ? 0
+                                                 : up != is_negative ? 1
+                                                                     : -1)));
 }
 template <class Narrow, rounding Mode> HW_ANYWHERE Narrow narrow(double a) {
     float cut = to_float<to_zero>(a);
-    return narrow<Narrow, Mode>(bits<float>(bits<int>(cut) | (cut != a)));
+    return narrow<Narrow, Mode>(hw_port::bits<float>(hw_port::bits<int>(cut) | (cut != a)));
 }
 template <class Narrow, rounding Mode, class Integer> HW_ANYWHERE Narrow narrow(Integer a) {
     typedef typename std::conditional<sizeof(Integer) < 4, int, Integer>::type Wide;
     float cut = to_real<float, to_zero, Wide>(a);
-    return narrow<Narrow, Mode>(bits<float>(bits<int>(cut) | ((Wide)cut != a)));
+    return narrow<Narrow, Mode>(hw_port::bits<float>(hw_port::bits<int>(cut) | ((Wide)cut != a)));
 }
 
 // The product is exact in a double, and the sum is rounded to odd.
@@ -53,7 +54,7 @@ template <class Narrow> HW_ANYWHERE Narrow fused_narrow(Narrow a, Narrow b, Narr
     double sum = (double)widen(a) * widen(b), error = widen(c);
     two_sum(sum, error);
     if (finite(sum) && error != 0)
-        sum = bits<double>(bits<long long>(directed<to_zero>(sum, error)) | 1);
+        sum = hw_port::bits<double>(hw_port::bits<long long>(directed<to_zero>(sum, error)) | 1);
     return narrow<Narrow, to_nearest>(sum);
 }
 
@@ -61,13 +62,17 @@ template <class Narrow>
 HW_ANYWHERE Narrow extreme(Narrow a, Narrow b, bool largest, bool nan_wins) {
     float x = widen(a), y = widen(b);
     if (x != x || y != y)
-        return nan_wins || (x != x && y != y) ? bits<Narrow>((short)0x7fff) : x != x ? b : a;
-    return (x == y ? bits<short>(a) < bits<short>(b) : x < y) == largest ? b : a;
+        return nan_wins || (x != x && y != y) ? hw_port::bits<Narrow>((short)0x7fff)
+               : x != x                       ? b
+                                              : a;
+    return (x == y ? hw_port::bits<short>(a) < hw_port::bits<short>(b) : x < y) == largest ? b : a;
 }
 
 template <class Narrow> HW_ANYWHERE Narrow clamped(Narrow a, float most) {
     float x = widen(a);
-    return x > most ? narrow<Narrow, to_nearest>(most) : x > 0 ? a : bits<Narrow>((short)0);
+    return x > most ? narrow<Narrow, to_nearest>(most)
+           : x > 0  ? a
+                    : hw_port::bits<Narrow>((short)0);
 }
 
 } // namespace hw_port

@@ -94,7 +94,7 @@ template <int Rows, int Columns, int Depth> struct tiles {
 
     template <class Sum, class Given>
     static HW_DEVICE void store(char *to, Given given, bool by_rows, unsigned stride) {
-        auto sums = bits<ptx::vec<Sum, sum_count>>(given);
+        auto sums = hw_port::bits<ptx::vec<Sum, sum_count>>(given);
         hw_syncwarp();
 #pragma unroll
         for (int i = 0; i < sum_count; i++)
@@ -108,15 +108,15 @@ template <int Rows, int Columns, int Depth> struct tiles {
         typedef factor_of<is_turned, Kind> tall;
         typedef factor_of<!is_turned, Kind> narrow;
         typedef ptx::vec<unsigned, 8> whole;
-        whole x = is_turned ? bits<whole>(b) : bits<whole>(a),
-              y = is_turned ? bits<whole>(a) : bits<whole>(b);
-        auto addends = bits<ptx::vec<ptx::vec<Addend, 2 * halves>, tile_count>>(c);
+        whole x = is_turned ? hw_port::bits<whole>(b) : hw_port::bits<whole>(a),
+              y = is_turned ? hw_port::bits<whole>(a) : hw_port::bits<whole>(b);
+        auto addends = hw_port::bits<ptx::vec<ptx::vec<Addend, 2 * halves>, tile_count>>(c);
         ptx::vec<ptx::vec<Result, 2 * halves>, tile_count> sums;
 #pragma unroll
         for (int i = 0; i < tile_count; i++)
             sums.at[i] = mma<8 * halves, Result, Kind, Kind, Addend>(
                 tall::tile(x, i), narrow::tile(y, i), addends.at[i], saturates);
-        return bits<ptx::vec<Result, sum_count>>(sums);
+        return hw_port::bits<ptx::vec<Result, sum_count>>(sums);
     }
 };
 

@@ -34,6 +34,17 @@ HW_DEVICE double second_kind(int order, double x) {
     return raised_order(order, x, ::y0(x), ::y1(x));
 }
 
+// The sum of the squares over 4 to the power of `scale`, which keeps it from overflowing.
+template <class Real> HW_DEVICE Real scaled_squares(int count, const Real *values, int &scale) {
+    Real largest = 0, sum = 0;
+    for (int i = 0; i < count; i++)
+        largest = ::fmax(largest, ::fabs(values[i]));
+    ::frexp(largest, &scale);
+    for (int i = 0; i < count; i++)
+        sum += ::ldexp(values[i], -scale) * ::ldexp(values[i], -scale);
+    return __builtin_isinf(largest) ? largest : sum;
+}
+
 // The result, with the sign of `zero` if it is a zero.
 template <class Real> HW_DEVICE Real signed_like(Real zero, Real result) {
     return result == 0 ? ::copysign(result, zero) : result;
@@ -72,6 +83,18 @@ HW_SPECIAL(normcdfinv, ncdfinv, hw_port::signed_like<decltype(x)>(0, hips(x)))
 HW_OF_ORDER(jn, first_kind)
 HW_OF_ORDER(yn, second_kind)
 #undef HW_OF_ORDER
+
+#define HW_NORM(Real, name, root, sign)                                                            \
+    HW_DEVICE Real name(int count, const Real *values) HW_SECOND {                                 \
+        int scale;                                                                                 \
+        Real result = root(hw_port::scaled_squares(count, values, scale));                         \
+        return ldexp(result, sign scale);                                                          \
+    }
+HW_NORM(float, normf, sqrtf, +)
+HW_NORM(float, rnormf, rsqrtf, -)
+HW_NORM(double, norm, sqrt, +)
+HW_NORM(double, rnorm, rsqrt, -)
+#undef HW_NORM
 
 HW_DEVICE void sincospif(float x, float *sine, float *cosine) HW_SECOND { *sine = sinpif(x), *cosine = cospif(x); }
 HW_DEVICE void sincospi(float x, float *sine, float *cosine) HW_SECOND { sincospif(x, sine, cosine); }

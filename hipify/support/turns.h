@@ -44,11 +44,13 @@ struct meeting {
     HW_DEVICE void offer(unsigned, int vote) { value = vote != 0; }
     template <class Value>
     HW_DEVICE void offer(unsigned, Value given, unsigned from, int lanes = 32) {
-        value = bits<unsigned long long>(shuffled<Value>(given));
+        value = hw_port::bits<unsigned long long>(shuffled<Value>(given));
         lane = from;
         width = lanes;
     }
-    template <class Value> HW_DEVICE Value result(Value *) const { return bits<Value>(value); }
+    template <class Value> HW_DEVICE Value result(Value *) const {
+        return hw_port::bits<Value>(value);
+    }
     HW_DEVICE void result(void *) const {}
 };
 

@@ -40,7 +40,7 @@ template <class Value> struct words {
 };
 
 template <class Value, class Move> HW_DEVICE Value move_words(Value value, Move move) {
-    words<Value> parts = bits<words<Value>>(value);
+    words<Value> parts = hw_port::bits<words<Value>>(value);
     for (int &word : parts.word)
         word = move(word);
     __builtin_memcpy((void *)&value, &parts, sizeof value);
@@ -136,7 +136,7 @@ HW_OF_WORDS(shuffle_xor, word_across)
 
 // The active lanes of the wavefront that hold the same bits. Every branch here is uniform.
 template <class Value> HW_DEVICE unsigned long long wave_peers(Value value) {
-    words<Value> parts = bits<words<Value>>(value);
+    words<Value> parts = hw_port::bits<words<Value>>(value);
     unsigned long long peers = 0;
     for (unsigned long long left = __ballot(1); left;) {
         bool same = true;

@@ -125,14 +125,14 @@ template <kind Kind, int Columns, int Depth> struct in_quads : sums_in_columns<C
             c = natively<Kind, Kind>::run(in_quads(), a, b, c);
             upper = c.lo, lower = c.hi;
         } else {
-            c = alone(bits<whole>(a), bits<whole>(b), c);
+            c = alone(hw_port::bits<whole>(a), hw_port::bits<whole>(b), c);
             upper = c.lo, lower = c.hi;
             // Joined as one vector, the two ways would cost the first some copies.
             asm volatile("" : "+v"(upper), "+v"(lower));
         }
         return __builtin_shufflevector(upper, lower, 0, 1, 2, 3, 4, 5, 6, 7);
 #else
-        return by_shuffles(bits<whole>(a), bits<whole>(b), c);
+        return by_shuffles(hw_port::bits<whole>(a), hw_port::bits<whole>(b), c);
 #endif
     }
 };
@@ -187,7 +187,7 @@ struct in_pairs {
     static HW_DEVICE position of_b(unsigned lane, int) { return {lane / 4, lane % 4}; }
     static HW_DEVICE position of_sum(unsigned lane, int i) { return {lane / 4, lane % 4 * 2 + i}; }
     static HW_DEVICE sums multiply(registers<2> a, registers<2> b, sums c) {
-        return product_of_doubles(bits<double>(a), bits<double>(b), c);
+        return product_of_doubles(hw_port::bits<double>(a), hw_port::bits<double>(b), c);
     }
 };
 
@@ -218,7 +218,8 @@ template <kind Kind, int Rows, int Columns, int Depth> struct in_tiles {
         return {place / Columns, place % Columns};
     }
     static HW_DEVICE sums multiply(registers<a_words> a, registers<b_words> b, sums c) {
-        return bits<sums>(shape::template multiply<sum_of<Kind>, Kind, sum_of<Kind>>(a, b, c));
+        return hw_port::bits<sums>(
+            shape::template multiply<sum_of<Kind>, Kind, sum_of<Kind>>(a, b, c));
     }
 };
 

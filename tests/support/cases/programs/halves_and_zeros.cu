@@ -7,6 +7,12 @@
 #define CHECK(condition) ((condition) ? 0 : (printf("line %d\n", __LINE__), ++*failures))
 
 const int hw = 28 * 28;
+template <class To, class From> __host__ __device__ To bits(From);
+#define APPLIED(name, function) __device__ half name(half given) { return function(given); }
+#define FORWARDED(function) APPLIED(forwarded, function)
+#define SMALLER umin
+APPLIED(squashed, htanh) FORWARDED(htanh)
+__device__ unsigned smaller(unsigned a) { return SMALLER(a, 3u); }
 typedef unsigned long ullong;
 __constant__ __half_raw table[2] = {{0x3c00}, {0x4000}};
 __device__ half lowest() { return __half_raw{0xfbff}; }

@@ -33,6 +33,10 @@ template <class Real> __global__ void edges(Results *r, Real zero, int two) {
     CHECK(isnan(jn(-two, one)) && isnan(yn(-two, one)) && isnan(yn(two, -one)));
     CHECK(yn(two + 1, zero) == -INFINITY && jn(two, one / zero) == 0);
     CHECK(is(fmin(zero, -zero), -0.0) && is(fmin(-zero, zero), -0.0) && is(fmax(-zero, zero), 0.0) && is(fmax(zero, -zero), 0.0));
+    float sides[] = {0x3p100f * (float)one, 0x4p100f};
+    double small[] = {0x3p-900 * one, 0x4p-900}, endless[] = {NAN, one / zero};
+    CHECK(fabs(normf(two, sides) / 0x5p100f - 1) < 1e-6 && fabs(rnormf(two, sides) * 0x5p100f - 1) < 1e-6);
+    CHECK(fabs(norm(two, small) / 0x5p-900 - 1) < 1e-15 && norm(two, endless) == INFINITY && rnorm(two, endless) == 0);
     CHECK(__frsqrt_rn(0x1p-140f * (float)one) == 0x1p70f);
 }
 
