@@ -106,6 +106,9 @@ DRIVER(TexObjectCreate, Image **object, const CUDA_RESOURCE_DESC *given, const C
         how.readMode = cudaReadModeNormalizedFloat;
     how.normalizedCoords = (d->flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
     how.sRGB = (d->flags & CU_TRSF_SRGB) != 0;
+#if CUDART_VERSION >= 12000
+    how.seamlessCubemap = (d->flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0;
+#endif
     how.mipmapLevelBias = d->mipmapLevelBias;
     how.minMipmapLevelClamp = d->minMipmapLevelClamp;
     how.maxMipmapLevelClamp = d->maxMipmapLevelClamp;

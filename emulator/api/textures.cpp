@@ -219,9 +219,13 @@ API(CreateTextureObject, Image **object, const GPU(ResourceDesc) * resource,
         (resource->resType == GPU(ResourceTypePitch2D) &&
          resource->res.pitch2D.pitchInBytes % pitch_alignment))
         return finish(HW_INVALID_VALUE);
-    if (view || how->sRGB)
-        hw_emu_stop_unmodelled(view ? "a texture with a resource view" : "an sRGB texture");
+    if (view)
+        hw_emu_stop_unmodelled("a texture with a resource view");
     hw_texture texture = over(*resource);
+#if EITHER(CUDART_VERSION >= 12000, 0)
+    texture.is_seamless = how->seamlessCubemap;
+#endif
+    texture.is_srgb = how->sRGB && texture.kind == HW_TEXEL_UNSIGNED && texture.channel_bytes == 1;
     texture.interpolates = how->filterMode == GPU(FilterModeLinear);
     texture.normalized_coordinates = how->normalizedCoords;
     texture.normalized_values = how->readMode == GPU(ReadModeNormalizedFloat);

@@ -212,7 +212,7 @@ typedef struct {
     uint32_t channels, channel_bytes;
     hw_texel_kind kind;
     hw_edge edges[3];
-    bool interpolates, normalized_coordinates, normalized_values;
+    bool interpolates, normalized_coordinates, normalized_values, is_srgb, is_seamless;
     float border[4];
 } hw_texture;
 

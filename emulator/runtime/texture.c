@@ -35,7 +35,25 @@ typedef struct {
     bool is_normalized;
     size_t layer;
     double at[3];
+    bool is_seamless;
 } fetch;
+
+// Of each face of a cube, the axes that s and t run along, counted from 1, and negative if they run
+// against them.
+static const int faces[6][2] = {{-3, -2}, {3, -2}, {1, 3}, {1, -3}, {1, -2}, {-1, -2}};
+
+// Where the direction `to` meets the plane of the face that `towards` points at.
+static fetch on_cube(const hw_texture *t, size_t cube, const double towards[3],
+                     const double to[3]) {
+    double x = fabs(towards[0]), y = fabs(towards[1]), z = fabs(towards[2]);
+    int major = x > y && x > z ? 0 : y > z ? 1 : 2, face = 2 * major + (towards[major] < 0);
+    fetch flat = {t, t->levels, 2, true, 6 * cube + face, {0}, t->is_seamless};
+    for (int i = 0; i < 2; i++) {
+        int way = faces[face][i];
+        flat.at[i] = ((way < 0 ? -1 : 1) * to[abs(way) - 1] / fabs(to[major]) + 1) / 2;
+    }
+    return flat;
+}
 
 static void read_texel(const fetch *f, const int64_t at[3], channel out[4]) {
     const hw_texture *texture = f->texture;
@@ -48,13 +66,16 @@ static void read_texel(const fetch *f, const int64_t at[3], channel out[4]) {
         else
             out[i] = decode(texture, f->level->texels + row * f->level->pitch +
                                          (at[0] * texture->channels + i) * texture->channel_bytes);
+        if (texture->is_srgb && texture->normalized_values && !outside && i < 3)
+            out[i].real = out[i].real <= 0.04045f ? out[i].real / 12.92f
+                                                  : powf((out[i].real + 0.055f) / 1.055f, 2.4f);
     }
 }
 
 // Wrapping and mirroring apply only to normalized coordinates.
 static int64_t resolve(const fetch *f, int axis, int64_t index) {
     int64_t size = (int64_t)f->level->size[axis];
-    hw_edge edge = f->texture->edges[axis];
+    hw_edge edge = f->is_seamless ? HW_EDGE_CLAMP : f->texture->edges[axis];
     if (edge == HW_EDGE_BORDER)
         return index < 0 || index >= size ? OUTSIDE : index;
     if (edge == HW_EDGE_CLAMP || !f->is_normalized)
@@ -78,6 +99,37 @@ static double in_steps(double x) {
     return steps / 256;
 }
 
+static void read_nearest(const fetch *f, channel out[4]) {
+    int64_t at[3] = {0};
+    for (int axis = 0; axis < f->dimensions; axis++)
+        at[axis] = resolve(f, axis, (int64_t)floor(position_of(f, axis)));
+    read_texel(f, at, out);
+}
+
+// Past the edge of a face lies the next one, and past its corner the mean of three.
+static void read_seamlessly(const fetch *f, const int64_t at[3], channel out[4]) {
+    int64_t size = (int64_t)f->level->size[0], x = CLAMP(at[0], 0, size - 1),
+            y = CLAMP(at[1], 0, size - 1);
+    if (x != at[0] && y != at[1]) {
+        channel three[3][4];
+        read_seamlessly(f, (int64_t[3]){x, y}, three[0]);
+        read_seamlessly(f, (int64_t[3]){at[0], y}, three[1]);
+        read_seamlessly(f, (int64_t[3]){x, at[1]}, three[2]);
+        for (int i = 0; i < 4; i++)
+            out[i].real = (three[0][i].real + three[1][i].real + three[2][i].real) / 3;
+        return;
+    }
+    size_t face = f->layer % 6;
+    double direction[3] = {0};
+    direction[face / 2] = face % 2 ? -1 : 1;
+    for (int i = 0; i < 2; i++)
+        direction[abs(faces[face][i]) - 1] =
+            (faces[face][i] < 0 ? -1 : 1) * ((double)(2 * at[i] + 1) / (double)size - 1);
+    fetch next = on_cube(f->texture, f->layer / 6, direction, direction);
+    next.level = f->level;
+    read_nearest(&next, out);
+}
+
 // Reads one of the texels around the point, and returns its weight.
 static double read_corner(const fetch *f, int corner, channel out[4]) {
     int64_t at[3] = {0};
@@ -86,18 +138,16 @@ static double read_corner(const fetch *f, int corner, channel out[4]) {
         double x = in_steps(position_of(f, axis) - 0.5);
         bool upper = corner >> axis & 1;
         weight *= upper ? x - floor(x) : 1 - (x - floor(x));
-        at[axis] = resolve(f, axis, (int64_t)floor(x) + upper);
+        at[axis] = (int64_t)floor(x) + upper;
+        at[axis] = f->is_seamless ? at[axis] : resolve(f, axis, at[axis]);
     }
-    read_texel(f, at, out);
+    (f->is_seamless ? read_seamlessly : read_texel)(f, at, out);
     return weight;
 }
 
 static void sample(const fetch *f, channel out[4]) {
     if (!f->texture->interpolates) {
-        int64_t at[3] = {0};
-        for (int axis = 0; axis < f->dimensions; axis++)
-            at[axis] = resolve(f, axis, (int64_t)floor(position_of(f, axis)));
-        read_texel(f, at, out);
+        read_nearest(f, out);
         return;
     }
     double sums[4] = {0};
@@ -130,22 +180,13 @@ static void sample_levels(fetch f, float detail, channel out[4]) {
 // The point at `numbers`, moved by `step` if that is not NULL. On a cube it stays on its face.
 static fetch point_of(const hw_texture *t, uint32_t how, uint32_t layer, const channel *numbers,
                       const channel *step) {
-    // Of each face, the axes that s and t run along, counted from 1, and negative if they run
-    // against them.
-    static const int faces[6][2] = {{-3, -2}, {3, -2}, {1, 3}, {1, -3}, {1, -2}, {-1, -2}};
-    fetch f = {t, t->levels, (int)(how & 3), t->normalized_coordinates, layer, {0}};
-    for (int axis = 0; axis < 3; axis++)
-        f.at[axis] = (double)numbers[axis].real + (step ? step[axis].real : 0);
-    if (!(how & HW_FETCH_CUBE))
-        return f;
-    float x = fabsf(numbers[0].real), y = fabsf(numbers[1].real), z = fabsf(numbers[2].real);
-    int major = x > y && x > z ? 0 : y > z ? 1 : 2, face = 2 * major + (numbers[major].real < 0);
-    fetch flat = {t, t->levels, 2, true, 6 * (size_t)layer + face, {0}};
-    for (int i = 0; i < 2; i++) {
-        int way = faces[face][i];
-        flat.at[i] = ((way < 0 ? -1 : 1) * f.at[abs(way) - 1] / fabs(f.at[major]) + 1) / 2;
+    fetch f = {t, t->levels, (int)(how & 3), t->normalized_coordinates, layer, {0}, false};
+    double towards[3];
+    for (int axis = 0; axis < 3; axis++) {
+        towards[axis] = numbers[axis].real;
+        f.at[axis] = towards[axis] + (step ? step[axis].real : 0);
     }
-    return flat;
+    return how & HW_FETCH_CUBE ? on_cube(t, layer, towards, f.at) : f;
 }
 
 // The level at which the longer of two steps covers one texel.

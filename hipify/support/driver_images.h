@@ -134,12 +134,15 @@ static inline int hw_runtime_resource(hipResourceDesc *to, const hw_driver_resou
     return format.f == hipChannelFormatKindFloat ? 32 : format.x;
 }
 
+#define HW_TRSF_DISABLE_TRILINEAR_OPTIMIZATION 0x20
+#define HW_TRSF_SEAMLESS_CUBEMAP 0x40
+
 static inline hipError_t hw_tex_object_create(hw_image_object *object,
                                               const hw_driver_resource *given,
                                               const HIP_TEXTURE_DESC *d,
                                               const HIP_RESOURCE_VIEW_DESC *view) {
     hipResourceDesc resource;
-    hipTextureDesc how;
+    hw_texture_desc how;
     int i;
     if (!given || !d)
         return hipErrorInvalidValue;
@@ -152,6 +155,8 @@ static inline hipError_t hw_tex_object_create(hw_image_object *object,
     how.mipmapFilterMode = (enum hipTextureFilterMode)d->mipmapFilterMode;
     how.normalizedCoords = (d->flags & HIP_TRSF_NORMALIZED_COORDINATES) != 0;
     how.sRGB = (d->flags & HIP_TRSF_SRGB) != 0;
+    how.disableTrilinearOptimization = (d->flags & HW_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0;
+    how.seamlessCubemap = (d->flags & HW_TRSF_SEAMLESS_CUBEMAP) != 0;
     how.maxAnisotropy = d->maxAnisotropy, how.mipmapLevelBias = d->mipmapLevelBias;
     how.minMipmapLevelClamp = d->minMipmapLevelClamp;
     how.maxMipmapLevelClamp = d->maxMipmapLevelClamp;
@@ -187,7 +192,7 @@ static inline hipError_t hw_tex_object_get_resource_desc(hw_driver_resource *to,
 
 static inline hipError_t hw_tex_object_get_texture_desc(HIP_TEXTURE_DESC *d,
                                                         hw_image_object object) {
-    hipTextureDesc how;
+    hw_texture_desc how;
     int i;
     hipError_t error = d ? hw_get_texture_object_texture_desc(&how, object) : hipErrorInvalidValue;
     if (error != hipSuccess)
@@ -199,7 +204,9 @@ static inline hipError_t hw_tex_object_get_texture_desc(HIP_TEXTURE_DESC *d,
     d->mipmapFilterMode = (HIPfilter_mode)how.mipmapFilterMode;
     d->flags = (how.readMode == hipReadModeElementType ? HIP_TRSF_READ_AS_INTEGER : 0) |
                (how.normalizedCoords ? HIP_TRSF_NORMALIZED_COORDINATES : 0) |
-               (how.sRGB ? HIP_TRSF_SRGB : 0);
+               (how.sRGB ? HIP_TRSF_SRGB : 0) |
+               (how.seamlessCubemap ? HW_TRSF_SEAMLESS_CUBEMAP : 0) |
+               (how.disableTrilinearOptimization ? HW_TRSF_DISABLE_TRILINEAR_OPTIMIZATION : 0);
     d->maxAnisotropy = how.maxAnisotropy, d->mipmapLevelBias = how.mipmapLevelBias;
     d->minMipmapLevelClamp = how.minMipmapLevelClamp;
     d->maxMipmapLevelClamp = how.maxMipmapLevelClamp;

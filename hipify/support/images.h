@@ -8,6 +8,20 @@
 // A texture or a surface. It is an integer in CUDA, and a pointer in HIP.
 typedef unsigned long long hw_image_object;
 
+// HIP's description, and then the members that only CUDA's has.
+typedef struct hw_texture_desc {
+    enum hipTextureAddressMode addressMode[3];
+    enum hipTextureFilterMode filterMode;
+    enum hipTextureReadMode readMode;
+    int sRGB;
+    float borderColor[4];
+    int normalizedCoords;
+    unsigned maxAnisotropy;
+    enum hipTextureFilterMode mipmapFilterMode;
+    float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
+    int disableTrilinearOptimization, seamlessCubemap;
+} hw_texture_desc;
+
 typedef struct {
     char *texels;
     size_t pitch;
@@ -17,7 +31,7 @@ typedef struct {
 // What such an object points to, in device memory.
 typedef struct {
     hipChannelFormatDesc format;
-    hipTextureDesc how;
+    hw_texture_desc how;
     hipResourceDesc resource;
     int count;
     hw_image_level levels[HW_MOST_LEVELS];
@@ -86,7 +100,7 @@ static inline hipError_t hw_upload_image(hw_image_object *object, const hw_image
 }
 
 static inline hipError_t hw_soft_texture(hw_image_object *object, const hipResourceDesc *resource,
-                                         const hipTextureDesc *how) {
+                                         const hw_texture_desc *how) {
     hw_image image;
     hw_describe_image(&image, resource);
     image.how = *how;
@@ -99,15 +113,19 @@ static inline hipError_t hw_soft_texture(hw_image_object *object, const hipResou
 
 static inline hipError_t hw_create_texture_object(hw_image_object *object,
                                                   const hipResourceDesc *resource,
-                                                  const hipTextureDesc *how,
+                                                  const hw_texture_desc *how,
                                                   const struct hipResourceViewDesc *view) {
     hipTextureObject_t made;
+    hipTextureDesc hips;
     hipError_t error;
     if (!object || !resource || !how)
         return hipErrorInvalidValue;
     if (hw_needs_software(resource))
         return view ? hipErrorNotSupported : hw_soft_texture(object, resource, how);
-    if ((error = hipCreateTextureObject(&made, resource, how, view)) == hipSuccess)
+    if (how->seamlessCubemap && how->filterMode == hipFilterModeLinear)
+        return hipErrorNotSupported;
+    memcpy(&hips, how, sizeof hips);
+    if ((error = hipCreateTextureObject(&made, resource, &hips, view)) == hipSuccess)
         *object = (uintptr_t)made;
     return error;
 }
@@ -146,11 +164,18 @@ static inline hipError_t hw_get_texture_object_resource_desc(hipResourceDesc *re
                : hipGetTextureObjectResourceDesc(resource, (hipTextureObject_t)object);
 }
 
-static inline hipError_t hw_get_texture_object_texture_desc(hipTextureDesc *how,
+static inline hipError_t hw_get_texture_object_texture_desc(hw_texture_desc *how,
                                                             hw_image_object object) {
-    return HW_IS_SOFT(object) ? hipMemcpy(how, &HW_BEHIND(hw_image, object)->how, sizeof *how,
-                                          hipMemcpyDeviceToHost)
-                              : hipGetTextureObjectTextureDesc(how, (hipTextureObject_t)object);
+    hipTextureDesc hips;
+    hipError_t error;
+    if (HW_IS_SOFT(object))
+        return hipMemcpy(how, &HW_BEHIND(hw_image, object)->how, sizeof *how,
+                         hipMemcpyDeviceToHost);
+    error = how ? hipGetTextureObjectTextureDesc(&hips, (hipTextureObject_t)object)
+                : hipErrorInvalidValue;
+    if (error == hipSuccess)
+        memcpy(memset(how, 0, sizeof *how), &hips, sizeof hips);
+    return error;
 }
 
 // One in software has no view.

@@ -52,7 +52,7 @@ static inline void hw_note_binding(const textureReference *reference) {
 
 // Plain memory is read in software, which takes any address and any length.
 static inline hipError_t hw_bind(const textureReference *to, const hipResourceDesc *resource) {
-    hipTextureDesc how;
+    hw_texture_desc how;
     hw_image_object object = 0;
     hipError_t error;
     if (!to)

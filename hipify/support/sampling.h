@@ -12,10 +12,42 @@ struct texel {
     unsigned channels[4];
 };
 
+// A point of a cube: its face, and where it lies on that, from -1 to 1.
+struct on_cube {
+    int face;
+    double s, t;
+
+    static HW_DEVICE int face_towards(double x, double y, double z) {
+        double ax = __builtin_fabs(x), ay = __builtin_fabs(y), az = __builtin_fabs(z);
+        return ax > ay && ax > az ? x < 0 : ay > az ? 2 + (y < 0) : 4 + (z < 0);
+    }
+    static HW_DEVICE on_cube towards(int face, double x, double y, double z) {
+        double sign = face & 1 ? -1 : 1, major = sign * (face < 2 ? x : face < 4 ? y : z);
+        return {face,
+                (face < 2   ? -sign * z
+                 : face < 4 ? x
+                            : sign * x) /
+                    major,
+                (face / 2 == 1 ? sign * z : -y) / major};
+    }
+    // For one past the edge of its face.
+    HW_DEVICE on_cube folded() const {
+        double sign = face & 1 ? -1 : 1,
+               x = face < 2   ? sign
+                   : face < 4 ? s
+                              : sign * s,
+               y = face / 2 == 1 ? sign : -t,
+               z = face < 2   ? -sign * s
+                   : face < 4 ? sign * t
+                              : sign;
+        return towards(face_towards(x, y, z), x, y, z);
+    }
+};
+
 struct sampler {
     const hw_image &image;
     int dimensions, layer;
-    bool is_normalized;
+    bool is_normalized, is_seamless;
     double at[3];
 
     enum { OUTSIDE = -1 };
@@ -57,7 +89,8 @@ struct sampler {
     // Wrapping and mirroring apply only to normalized coordinates.
     HW_DEVICE int index(const hw_image_level &level, int axis, double whole) const {
         double size = level.size[axis];
-        hipTextureAddressMode mode = image.how.addressMode[axis];
+        hipTextureAddressMode mode =
+            is_seamless ? hipAddressModeClamp : image.how.addressMode[axis];
         if (axis >= dimensions)
             return axis < 2 ? 0 : lesser<unsigned>(layer, level.size[2] - 1);
         if (whole >= 0 && whole < size)
@@ -94,11 +127,42 @@ struct sampler {
         return read(level, indices[0], indices[1], indices[2]);
     }
 
+    // Filters over the edges of a cube's faces. At a corner, three texels stand for the fourth.
+    HW_DEVICE texel sample_seamlessly(const hw_image_level &level) const {
+        double size = level.size[0], sums[4] = {}, totals[4] = {}, spare = 0;
+        double x = coarse(position(level, 0) - 0.5), y = coarse(position(level, 1) - 0.5);
+#pragma nounroll
+        for (int which = 0; which < 4; which++) {
+            double column = __builtin_floor(x) + which % 2, row = __builtin_floor(y) + (which >> 1);
+            double weight = (1 - __builtin_fabs(x - column)) * (1 - __builtin_fabs(y - row));
+            on_cube place = {layer % 6, (2 * column + 1) / size - 1, (2 * row + 1) / size - 1};
+            if (__builtin_fabs(place.s) > 1 && __builtin_fabs(place.t) > 1) {
+                spare = weight / 3;
+                continue;
+            }
+            place = place.folded();
+            texel one = read(level, index(level, 0, __builtin_floor((place.s + 1) / 2 * size)),
+                             index(level, 1, __builtin_floor((place.t + 1) / 2 * size)),
+                             index(level, 2, 0) / 6 * 6 + place.face);
+            for (int i = 0; i < 4; i++) {
+                sums[i] += weight != 0 ? weight * bits<float>(one.channels[i]) : 0;
+                totals[i] += bits<float>(one.channels[i]);
+            }
+        }
+        texel out;
+        for (int i = 0; i < 4; i++)
+            out.channels[i] =
+                bits<unsigned>((float)(spare != 0 ? sums[i] + spare * totals[i] : sums[i]));
+        return out;
+    }
+
     HW_DEVICE texel sample(const hw_image_level &level) const {
         if (image.how.filterMode != hipFilterModeLinear)
             return read(level, index(level, 0, __builtin_floor(position(level, 0))),
                         index(level, 1, __builtin_floor(position(level, 1))),
                         index(level, 2, __builtin_floor(position(level, 2))));
+        if (is_seamless)
+            return sample_seamlessly(level);
         double sums[4] = {}, weight;
         texel out;
 #pragma nounroll
@@ -113,7 +177,7 @@ struct sampler {
     }
 
     HW_DEVICE texel at_detail(float detail) const {
-        const hipTextureDesc &how = image.how;
+        const hw_texture_desc &how = image.how;
         detail =
             __builtin_fminf(__builtin_fmaxf(detail + how.mipmapLevelBias, how.minMipmapLevelClamp),
                             how.maxMipmapLevelClamp);
@@ -160,23 +224,21 @@ struct sampler {
 HW_DEVICE sampler flat(hipTextureObject_t object, int dimensions, int layer, double x, double y,
                        double z) {
     const hw_image &image = *HW_BEHIND(hw_image, object);
-    return {image, dimensions, layer, image.how.normalizedCoords != 0, {x, y, z}};
+    return {image, dimensions, layer, image.how.normalizedCoords != 0, false, {x, y, z}};
 }
 
 // The point of a cube in the direction (x, y, z), or that which lies `step` away, on the same face.
 HW_DEVICE sampler cube(hipTextureObject_t object, int layer, float x, float y, float z,
                        float4 step = float4()) {
-    float ax = __builtin_fabsf(x), ay = __builtin_fabsf(y), az = __builtin_fabsf(z);
-    int face = ax > ay && ax > az ? x < 0 : ay > az ? 2 + (y < 0) : 4 + (z < 0);
-    float sign = face & 1 ? -1 : 1;
-    x += step.x, y += step.y, z += step.z;
-    double major = sign * (face < 2 ? x : face < 4 ? y : z);
-    double s = face < 2 ? -sign * z : face < 4 ? x : sign * x, t = face / 2 == 1 ? sign * z : -y;
-    return {*HW_BEHIND(hw_image, object),
+    on_cube place =
+        on_cube::towards(on_cube::face_towards(x, y, z), x + step.x, y + step.y, z + step.z);
+    const hw_image &image = *HW_BEHIND(hw_image, object);
+    return {image,
             2,
-            6 * layer + face,
+            6 * layer + place.face,
             true,
-            {(s / major + 1) / 2, (t / major + 1) / 2, 0}};
+            image.how.seamlessCubemap != 0,
+            {(place.s + 1) / 2, (place.t + 1) / 2, 0}};
 }
 
 template <class Value> struct from_texel {

@@ -5,7 +5,7 @@
 #define CHECK(...) ((__VA_ARGS__) ? 0 : (printf("line %d\n", __LINE__), ++*failures))
 
 struct Objects {
-    cudaTextureObject_t pitched, cube, levels, layers, square;
+    cudaTextureObject_t pitched, cube, seamless, levels, layers, square;
     cudaSurfaceObject_t surface;
 };
 
@@ -19,6 +19,9 @@ __global__ void sample(Objects o, int *failures) {
     CHECK(texCubemap<float>(o.cube, 1, 0.5f, 0.5f) == 0 && texCubemap<float>(o.cube, -1, 0.5f, 0.5f) == 5);
     CHECK(texCubemap<float>(o.cube, 0.5f, 1, 0.5f) == 11 && texCubemap<float>(o.cube, 0.5f, -1, 0.5f) == 13);
     CHECK(texCubemap<float>(o.cube, 0.5f, 0.5f, 1) == 17 && texCubemap<float>(o.cube, 0.5f, -0.5f, -1) == 22);
+    // On an edge lies the mean of two faces' texels, and at a corner that of three.
+    CHECK(texCubemap<float>(o.seamless, 1, 0.5f, 1) == (0 + 17) / 2.0f && texCubemap<float>(o.seamless, 0.5f, -1, -1) == (15 + 22) / 2.0f);
+    CHECK(fabsf(texCubemap<float>(o.seamless, 1, 1, 1) - (0 + 11 + 17) / 3.0f) < 1e-5f && texCubemap<float>(o.seamless, -1, 0, 0) == 5.5f);
     // Every texel of level n is 10 n.
     CHECK(tex2DLod<float>(o.levels, 0.5f, 0.5f, 1) == 10 && tex2DLod<float>(o.levels, 0, 0, 1.25f) == 12.5f);
     CHECK(tex2DLod<float>(o.levels, 0, 0, 9) == 20 && tex2D<float>(o.levels, 0, 0) == 0);
@@ -74,6 +77,9 @@ int main() {
 #ifdef IN_SOFTWARE
     CHECK(!cudaGetTextureObjectResourceDesc(&resource, o.pitched) && resource.res.pitch2D.height == 4);
     o.cube = over(numbered(6, cudaArrayCubemap));
+    how.seamlessCubemap = how.disableTrilinearOptimization = 1;
+    o.seamless = over(numbered(6, cudaArrayCubemap), how);
+    how.seamlessCubemap = 0;
     o.layers = over(numbered(3, cudaArrayLayered));
     o.square = over(numbered(0, cudaArrayTextureGather));
     resource.resType = cudaResourceTypeMipmappedArray;
