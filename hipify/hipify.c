@@ -159,6 +159,7 @@ static void port_syntax(hw_source *source) {
     hw_port_status_overloads(source);
     hw_port_specializations(source);
     hw_port_classes(source);
+    hw_port_constants(source);
     hw_port_open_cub(source);
     hw_port_entry_types(source);
     hw_port_last_error(source);

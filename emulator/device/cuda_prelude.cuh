@@ -2,6 +2,7 @@
 
 // With this the host has isnan and its like without `std::`.
 #include <math.h>
+#include <type_traits>
 
 #define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)

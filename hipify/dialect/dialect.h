@@ -41,6 +41,8 @@ void hw_port_classes(hw_source *source);
 void hw_find_function_templates(hw_source *source);
 // Specializations that name fewer sides than their templates.
 void hw_port_specializations(hw_source *source);
+// Static members that are reached through a reference or a pointer where a constant is needed.
+void hw_port_constants(hw_source *source);
 // `register`, and the support header that turns off the errors which clang has a switch for.
 void hw_port_extensions(hw_source *source);
 
@@ -50,6 +52,8 @@ void hw_port_extensions(hw_source *source);
 void hw_double_percent_signs(hw_source *source);
 // Gives `specifiers` to the definition of the member `name`, unless it has __device__.
 void hw_specify_member(hw_source *source, const hw_token *name, const char *specifiers);
+// Names such members by their class, in the statement that has the token.
+void hw_name_constants_by_class(hw_source *source, const hw_token *at);
 // Makes room, with no constructor, for the __shared__ objects from `name` to the end of its
 // declaration. Any other kind of declaration is left alone.
 void hw_make_room(hw_source *source, const hw_token *name);

@@ -94,6 +94,8 @@ static const struct {
     {"default arguments cannot be added to an out-of-line definition *", drop_defaults},
     {"no function template matches function template specialization *", hw_widen_specialization},
     {"function template partial specialization is not allowed", hw_drop_own_arguments},
+    {"* constant expression", hw_name_constants_by_class},
+    {"variable length array declaration cannot have *", hw_name_constants_by_class},
 };
 
 // The token at that place or next after it; NULL if the file has no such place.

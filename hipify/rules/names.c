@@ -1,3 +1,4 @@
+#include "hipify/core/callees.h"
 #include "hipify/rules/absences.h"
 #include "hipify/rules/rules.h"
 
@@ -48,38 +49,6 @@ static bool is_plain_word(const hw_name *name) {
     return true;
 }
 
-static bool is_called(hw_unit *unit, const hw_token *token, int depth);
-
-static bool is_parameter_called(hw_unit *unit, const hw_function *macro, int position, int depth) {
-    HW_EACH_IN (t, macro->body)
-        if (t->kind == HW_IDENTIFIER && hw_parameter_at(unit, macro, t) == position &&
-            is_called(unit, t, depth + 1))
-            return true;
-    return false;
-}
-
-// Also by a macro that it is given to, or through one that stands for it.
-static bool is_called(hw_unit *unit, const hw_token *token, int depth) {
-    enum { DEEPEST = 4 };
-    const hw_token *close = hw_template_close(token + 1), *open = hw_parent(token);
-    if (hw_is((close ? close : token) + 1, "("))
-        return true;
-    if (depth == DEEPEST || hw_is_exhausted(unit))
-        return false;
-    if (hw_is(token - 2, "define") && token[1].kind == HW_END)
-        HW_EACH (hw_token *, use, hw_uses_of(unit, token - 1))
-            if (*use != token - 1 && is_called(unit, *use, depth + 1))
-                return true;
-    hw_range given[HW_MAX_ARGUMENTS];
-    int count = open && hw_is(open, "(") ? hw_split_arguments(open, given, true) : 0;
-    for (int i = 0; i < count; i++)
-        if (given[i].first == token && given[i].last == token)
-            HW_EACH (hw_function, macro, hw_definitions_of(unit, open - 1))
-                if (macro->is_macro && is_parameter_called(unit, macro, i, depth))
-                    return true;
-    return false;
-}
-
 static bool is_cudas(hw_unit *unit, const hw_token *token, const hw_name *name) {
     if (token->flags & HW_NATIVE &&
         (name->library & spelled_alike || name->kind == HW_GUARD ||
@@ -94,7 +63,7 @@ static bool is_cudas(hw_unit *unit, const hw_token *token, const hw_name *name) 
     uint64_t libraries = unit->source->unit_libraries;
     if (libraries & bring_number_types)
         libraries |= number_types;
-    return libraries & name->library && (name->kind != HW_FUNCTION || is_called(unit, token, 0));
+    return libraries & name->library && (name->kind != HW_FUNCTION || hw_is_called(unit, token));
 }
 
 static bool is_status(const hw_name *name) {

@@ -1,5 +1,5 @@
 // Overloads that CUDA has and HIP lacks, and the program's own where HIP has one too.
-#include "hipify/core/unit.h"
+#include "hipify/core/callees.h"
 #include "hipify/rules/rules.h"
 
 bool hw_declares_global_function(const hw_token *token) {
@@ -28,8 +28,8 @@ static bool is_free_call(const hw_token *token) {
 #define TO_INTEGERS "ilogb ilogbf lrint lrintf llrint llrintf lround lroundf llround llroundf"
 
 #define SPECIAL                                                                                    \
-    "jn jnf yn ynf j1 j1f cyl_bessel_i1 cyl_bessel_i1f expm1 expm1f log1p log1pf sinpi sinpif "    \
-    "cospi cospif sincospi sincospif normcdfinv normcdfinvf"
+    "jn jnf yn ynf j1 j1f cyl_bessel_i1 cyl_bessel_i1f sinpi sinpif cospi cospif sincospi "        \
+    "sincospif normcdfinv normcdfinvf"
 
 // CUDA has none of these for a signed long long.
 #define UNSIGNED_ATOMICS                                                                           \
@@ -97,11 +97,12 @@ static void hide_hips_atomics(hw_source *source) {
 }
 
 // Outside functions, the name may be an argument of a macro that makes a kernel.
-static bool may_be_device_function(hw_unit *unit, const hw_token *name) {
-    return !(name->flags & HW_NATIVE) && !hw_is_member_access(name) &&
-           (hw_function_at(name).body.first ? hw_is_device_code(unit, name)
-                                            : hw_parent(name) && hw_is(hw_parent(name), "(")) &&
-           !hw_declaration_of(unit, name);
+static void replace_function(hw_unit *unit, const hw_token *name, hw_bits support) {
+    if (!(unit->source->support & support) && !(name->flags & HW_NATIVE) &&
+        !hw_is_member_access(name) && hw_is_called(unit, name) &&
+        (hw_function_at(name).body.first ? hw_is_device_code(unit, name) : !hw_is(name + 1, "(")) &&
+        !hw_declaration_of(unit, name))
+        hw_need_support(unit->source, name, support);
 }
 
 void hw_port_overloads(hw_source *source) {
@@ -114,14 +115,12 @@ void hw_port_overloads(hw_source *source) {
             port_function(source, token);
     g_auto(hw_unit) unit = hw_unit_of(source);
     HW_EACH_OF (token, source, TO_INTEGERS " " SPECIAL)
-        if (may_be_device_function(&unit, token))
-            hw_need_support(source, token,
-                            hw_is_one_of(token, SPECIAL) ? HW_SUPPORT_SPECIAL
-                                                         : HW_SUPPORT_TO_INTEGERS);
+        replace_function(&unit, token,
+                         hw_is_one_of(token, SPECIAL) ? HW_SUPPORT_SPECIAL
+                                                      : HW_SUPPORT_TO_INTEGERS);
     HW_EACH_OF (token, source, "norm normf rnorm rnormf")
-        if (hw_is(token + 1, "(") && hw_argument_at(token, 1).first &&
-            may_be_device_function(&unit, token))
-            hw_need_support(source, token, HW_SUPPORT_SPECIAL);
+        if (hw_is(token + 1, "(") && hw_argument_at(token, 1).first)
+            replace_function(&unit, token, HW_SUPPORT_SPECIAL);
     HW_EACH_NAMED (token, source)
         if (hip_has_alike(&hw_names[token->name]) ||
             (g_str_has_suffix(hw_names[token->name].cuda, "_block") &&

@@ -68,8 +68,6 @@ template <class Real> HW_DEVICE Real odd(Real x, Real of_magnitude) {
     HW_SPECIAL_FOR(double, name, __ocml_##library##_f64, result)
 HW_SPECIAL(cyl_bessel_i1, i1, hw_port::odd(x, hips(::fabs(x))))
 HW_SPECIAL(j1, j1, hw_port::signed_like(x, hips(x)))
-HW_SPECIAL(expm1, expm1, hw_port::signed_like(x, hips(x)))
-HW_SPECIAL(log1p, log1p, hw_port::signed_like(x, hips(x)))
 HW_SPECIAL(sinpi, sinpi, hw_port::signed_like(x, hips(x)))
 HW_SPECIAL(cospi, cospi, hw_port::signed_like<decltype(x)>(0, hips(x)))
 HW_SPECIAL(normcdfinv, ncdfinv, hw_port::signed_like<decltype(x)>(0, hips(x)))
@@ -99,7 +97,6 @@ HW_NORM(double, rnorm, rsqrt, -)
 HW_DEVICE void sincospif(float x, float *sine, float *cosine) HW_SECOND { *sine = sinpif(x), *cosine = cospif(x); }
 HW_DEVICE void sincospi(float x, float *sine, float *cosine) HW_SECOND { sincospif(x, sine, cosine); }
 HW_DEVICE void sincospi(double x, double *sine, double *cosine) HW_SECOND { *sine = sinpi(x), *cosine = cospi(x); }
-namespace std { using ::expm1; using ::expm1f; using ::log1p; using ::log1pf; }
 // clang-format on
 
 #endif

@@ -115,3 +115,9 @@ def test_an_architecture_that_cuda_has_dropped(hipwright, tmp_path, monkeypatch)
     monkeypatch.setenv("HIPWRIGHT_DEVICE", "cuda")
     (tmp_path / "a.cu").write_text("#if __CUDA_ARCH__ == 350\n__device__ int old;\n#endif\n")
     assert "int old;" in hipwright("cc", "-E", "-arch=sm_35", "a.cu").stdout
+
+
+@needs_cuda
+@pytest.mark.parametrize("options", [["--device", "cuda"], ["--device", "wave64", "-DPORTED"]])
+def test_static_members_are_constants_through_any_object(hipwright, options):
+    hipwright("run", DIALECT / "constants.cu", *options, status=127)

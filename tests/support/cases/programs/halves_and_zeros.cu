@@ -11,6 +11,9 @@ template <class To, class From> __host__ __device__ To bits(From);
 #define APPLIED(name, function) __device__ half name(half given) { return function(given); }
 #define FORWARDED(function) APPLIED(forwarded, function)
 #define SMALLER umin
+#define GETTER(name) __device__ int name() const { return 1; }
+struct Range { GETTER(umax) };
+__device__ int highest(Range range) { return range.umax(); }
 APPLIED(squashed, htanh) FORWARDED(htanh)
 __device__ unsigned smaller(unsigned a) { return SMALLER(a, 3u); }
 typedef unsigned long ullong;

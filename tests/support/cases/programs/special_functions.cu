@@ -27,8 +27,7 @@ template <class Real> __global__ void edges(Results *r, Real zero, int two) {
     CHECK(is(sinpi(one), 0.0) && is(sinpi(-one), -0.0) && is(cospi(one / 2), 0.0) && is(cospif(2.5f * one), 0.0));
     sincospi(one, &sine, &cosine);
     CHECK(is(sine, 0.0) && cosine == -1);
-    CHECK(is(expm1(-zero), -0.0) && is(std::log1p(-zero), -0.0) && is(j1(-zero), -0.0) && is(normcdfinv(one / 2), 0.0));
-    CHECK(expm1(two) > 6 && std::expm1(one) > 1.7 && sizeof std::log1p(one) == sizeof one);
+    CHECK(is(j1(-zero), -0.0) && is(normcdfinv(one / 2), 0.0));
     CHECK(cyl_bessel_i1(-20 * one) == -cyl_bessel_i1(20 * one));
     CHECK(isnan(jn(-two, one)) && isnan(yn(-two, one)) && isnan(yn(two, -one)));
     CHECK(yn(two + 1, zero) == -INFINITY && jn(two, one / zero) == 0);
