@@ -51,7 +51,8 @@ static void append_prologue(GString *out, const hw_source *source) {
     const char *newline = crlf ? "\r\n" : "\n";
     uint64_t namesakes = source->needs_runtime ? source->namesakes : 0;
     hw_hide_namesakes(out, namesakes, newline);
-    append_support(out, source, source->support & HW_SUPPORT_WARNINGS, newline);
+    const hw_bits early = HW_SUPPORT_THROWS | HW_SUPPORT_WARNINGS;
+    append_support(out, source, source->support & early, newline);
     if (source->needs_runtime)
         g_string_append_printf(out, "#include <" HW_RUNTIME_HEADER ">%s", newline);
     if (source->unit_libraries & HW_LIBRARY_RAND && hw_has_namesake_of_random(namesakes))
@@ -59,7 +60,7 @@ static void append_prologue(GString *out, const hw_source *source) {
     hw_free_namesakes(out, namesakes, newline);
     if (hw_support_closure(source->support) & HW_SUPPORT_QUERIES)
         append_settings(out, source->options, newline);
-    append_support(out, source, source->support & ~HW_SUPPORT_WARNINGS, newline);
+    append_support(out, source, source->support & ~early, newline);
     if (source->definitions)
         embed(out, source->definitions->str, newline);
     g_string_append_printf(out, "#line 1%s", newline);

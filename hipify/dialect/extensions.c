@@ -1,5 +1,6 @@
 // The liberties that nvcc takes with C++17 and with GNU's assembly.
 #include "hipify/core/scopes.h"
+#include "hipify/core/unit.h"
 #include "hipify/dialect/dialect.h"
 
 // C++17 has no `register`. C has, and so has GNU's `register int r asm("...")`.
@@ -77,6 +78,18 @@ void hw_port_pragma_macros(hw_source *source) {
     }
 }
 
+// nvcc lets a kernel call a constexpr function of the standard library whatever that calls.
+static bool may_throw_in_kernel(hw_source *source) {
+    g_auto(hw_unit) unit = hw_unit_of(source);
+    HW_EACH_OF (name, source, "at value get")
+        if ((hw_is(name, "get") ? hw_is(name + 1, "<") && hw_is(name - 2, "std")
+                                : hw_is_member_access(name) && hw_is(name + 1, "(")) &&
+            !(name->flags & HW_NATIVE) && hw_function_at(name).body.first &&
+            hw_is_device_code(&unit, name))
+            return true;
+    return false;
+}
+
 void hw_port_extensions(hw_source *source) {
     hw_port_pragma_macros(source);
     HW_EACH_OF (token, source, "register")
@@ -84,6 +97,8 @@ void hw_port_extensions(hw_source *source) {
             drop_register(source, token);
     if (has_what_only_clang_rejects(source))
         source->support |= HW_SUPPORT_LENIENT;
+    if (source->unit_libraries & HW_LIBRARY_DEVICE && may_throw_in_kernel(source))
+        source->support |= HW_SUPPORT_THROWS;
 }
 
 // One letter before an operand's number or name is a modifier, and no register.

@@ -12,7 +12,7 @@ import table
 from table import Row
 
 SUPPORT_FOLDER = table.FOLDER.parent / "support"
-FIRST_SUPPORT = "warnings.h"  # works only before HIP's headers
+EARLY_SUPPORT = ("throws.h", "warnings.h")  # work only before HIP's headers, and in this order
 # For ROCm 5, rocm5_NAME.h comes with NAME.h: before it, unless it includes it.
 ROCM5 = "rocm5_"
 
@@ -70,8 +70,9 @@ def support_includes() -> dict[str, list[str]]:
         for path in sorted(SUPPORT_FOLDER.iterdir())
     }
     order = TopologicalSorter(direct)
-    for name in sorted(direct.keys() - {FIRST_SUPPORT}):
-        order.add(name, FIRST_SUPPORT)
+    order.add(*reversed(EARLY_SUPPORT))
+    for name in sorted(direct.keys() - set(EARLY_SUPPORT)):
+        order.add(name, *EARLY_SUPPORT)
     for name in direct:
         if ROCM5 + name in direct and name not in direct[ROCM5 + name]:
             order.add(name, ROCM5 + name)

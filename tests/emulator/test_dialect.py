@@ -121,3 +121,9 @@ def test_an_architecture_that_cuda_has_dropped(hipwright, tmp_path, monkeypatch)
 @pytest.mark.parametrize("options", [["--device", "cuda"], ["--device", "wave64", "-DPORTED"]])
 def test_static_members_are_constants_through_any_object(hipwright, options):
     hipwright("run", DIALECT / "constants.cu", *options, status=127)
+
+
+@needs_cuda
+@pytest.mark.parametrize("device", ["cuda", "wave64"])
+def test_kernels_call_constexpr_functions_that_may_throw(hipwright, device):
+    hipwright("run", DIALECT / "throwing.cu", "--device", device, status=31)
