@@ -66,11 +66,26 @@ int hw_split_arguments(const hw_token *open, hw_range *arguments, bool of_macro)
     return first == close + 1 ? count : -1;
 }
 
-// The brace in `T a = {1}, b` or `T a{1}, b`.
+// The brace in `T a = {1}, b`, `T a{1}, b` or `T() : a{1} {}`.
 static bool ends_declarator(const hw_token *close) {
-    const hw_token *open = hw_is(close, "}") && hw_is(close + 1, ",") ? hw_partner(close) : NULL;
-    return open && (hw_is_char(open - 1, "=]") ||
-                    (open[-1].kind == HW_IDENTIFIER && !hw_is(open - 2, ":")));
+    const hw_token *open = hw_is(close, "}") ? hw_partner(close) : NULL;
+    return open && ((hw_is(close + 1, ",") &&
+                     (hw_is_char(open - 1, "=]") ||
+                      (open[-1].kind == HW_IDENTIFIER && !hw_is(open - 2, ":")))) ||
+                    hw_initializes_member(open));
+}
+
+bool hw_initializes_member(const hw_token *open) {
+    if (!hw_is(open, "{") || open->partner <= 0 || !hw_is_char(hw_next(open), ",{"))
+        return false;
+    const hw_token *t = open + 1;
+    do {
+        t -= 2;
+        t = hw_is_one_of(t, "> >>") && hw_template_open(t) ? hw_template_open(t) - 1 : t;
+    } while (t->kind == HW_IDENTIFIER && hw_is(t - 1, "::") && open - t < REACH);
+    return t->kind == HW_IDENTIFIER &&
+           (hw_is(t - 1, ":") ? hw_is_one_of(t - 2, ") noexcept")
+                              : hw_is(t - 1, ",") && hw_is_char(t - 2, ")}"));
 }
 
 const hw_token *hw_statement_start(const hw_token *token) {

@@ -37,6 +37,9 @@ const hw_token *hw_template_open(const hw_token *greater);
 // does not know templates, so `of_macro` splits inside them too.
 int hw_split_arguments(const hw_token *open, hw_range *arguments, bool of_macro);
 
+// Whether the brace follows a member or a base before the body of a constructor.
+bool hw_initializes_member(const hw_token *open);
+
 // The first token of the statement or declaration that holds `token`, within its bracket.
 const hw_token *hw_statement_start(const hw_token *token);
 

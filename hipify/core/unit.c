@@ -175,7 +175,7 @@ static const hw_token *body_after(const hw_token *name) {
         return NULL;
     const hw_token *t = name + 2 - !is_lambda;
     for (int steps = 0; steps < HW_LONGEST_HEAD && t->kind != HW_END && t->partner >= 0; steps++) {
-        if (hw_is_char(t, ";{"))
+        if (hw_is_char(t, ";{") && !hw_initializes_member(t))
             break;
         t = hw_next(t);
     }
