@@ -108,8 +108,8 @@ static const hw_token *partner_of(hw_unit *unit, const hw_token *sign, hw_range 
 
 // In `x << n | x >> 32 - n` both halves are x on AMD's GPUs, which have an instruction for it.
 static bool is_rotation(const hw_token *one, const hw_token *other) {
-    const hw_token *joint = count_after(MIN(one, other)).last + 1;
-    return hw_is(joint + hw_is(joint, ")"), "|") &&
+    const hw_token *last = count_after(MIN(one, other)).last;
+    return last && hw_is(last + 1 + hw_is(last + 1, ")"), "|") &&
            hw_are_alike(value_before(one), value_before(other));
 }
 
@@ -174,11 +174,10 @@ static bool is_of_run_time(hw_unit *unit, hw_range expression, int depth) {
     HW_EACH_IN (t, expression) {
         if (hw_is(t, "sizeof"))
             t = hw_next(t + 1) - 1;
-        else if (hw_is(t, "this"))
-            return true;
-        else if (t->kind == HW_IDENTIFIER && !hw_is_member_access(t) && !hw_is(t + 1, "::") &&
-                 (depth == DEEPEST || hw_is_exhausted(unit) ||
-                  (hw_is(t + 1, "(") ? is_plain_call(unit, t) : is_variable(unit, t, depth))))
+        else if (hw_is(t, "this") ||
+                 (t->kind == HW_IDENTIFIER && !hw_is_member_access(t) && !hw_is(t + 1, "::") &&
+                  (depth == DEEPEST || hw_is_exhausted(unit) ||
+                   (hw_is(t + 1, "(") ? is_plain_call(unit, t) : is_variable(unit, t, depth)))))
             return true;
     }
     return false;
