@@ -67,7 +67,7 @@ def emulator_files() -> Iterator[str]:
     yield from [*edges, edge("$installed/libhipwright-tracer.so", "runtime_link", objects)]
     copied = files("emulator/api/*", "emulator/device/*", "emulator/torch/**/*")
     copied += [f"emulator/runtime/{name}.h" for name in ("channel", "graphs", "host")]
-    copied += ["hipify/support/code_text.h", "hipify/support/rtc.h"]
+    copied += [f"hipify/support/{name}.h" for name in ("code_text", "rtc", "throws")]
     copied += files("nvcc/installed/*.h", "nvcc/installed/*/*.py", "nvcc/installed/cmake/*/*")
     yield from (f"build $installed/{path}: copy {path}" for path in copied)
     yield edge("emulator-sources", "phony", (f"$installed/{path}" for path in copied))

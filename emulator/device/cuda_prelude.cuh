@@ -1,18 +1,6 @@
 // Read before every CUDA file: what nvcc provides and clang does not.
 
-// Kernels may call the standard library's constexpr functions that can throw, such as array::at.
-#ifdef __CUDA_ARCH__
-#define HW_STOP_FOR(name)                                                                          \
-    template <class... Given> __device__ __attribute__((noreturn)) void name(Given...) {           \
-        __builtin_trap();                                                                          \
-    }
-namespace std {
-HW_STOP_FOR(__throw_out_of_range_fmt)
-HW_STOP_FOR(__throw_bad_optional_access)
-HW_STOP_FOR(__throw_bad_variant_access)
-} // namespace std
-#undef HW_STOP_FOR
-#endif
+#include "../../hipify/support/throws.h"
 
 // With this the host has isnan and its like without `std::`.
 #include <math.h>

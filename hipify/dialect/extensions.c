@@ -84,8 +84,7 @@ static bool may_throw_in_kernel(hw_source *source) {
     HW_EACH_OF (name, source, "at value get")
         if ((hw_is(name, "get") ? hw_is(name + 1, "<") && hw_is(name - 2, "std")
                                 : hw_is_member_access(name) && hw_is(name + 1, "(")) &&
-            !(name->flags & HW_NATIVE) && hw_function_at(name).body.first &&
-            hw_is_device_code(&unit, name))
+            !(name->flags & HW_NATIVE) && hw_is_device_code(&unit, name))
             return true;
     return false;
 }

@@ -102,9 +102,11 @@ void hw_port_specializations(hw_source *source) {
     if (!(source->unit_libraries & HW_LIBRARY_DEVICE))
         return;
     HW_EACH_OF (keyword, source, "template") {
-        if (!hw_is(keyword + 2, ">") && function_after(keyword))
-            hw_drop_own_arguments(source, function_after(keyword));
-        const hw_token *name = hw_is(keyword + 2, ">") ? function_after(keyword) : NULL;
+        const hw_token *name = function_after(keyword);
+        if (name && !hw_is(keyword + 2, ">")) {
+            hw_drop_own_arguments(source, name);
+            continue;
+        }
         if (!name || is_for_both(name) || !has_plain_head(keyword + 2, name))
             continue;
         if (has_templates(source, name, true))

@@ -44,6 +44,14 @@ static bool has_value(hw_unit *unit, hw_range expression, int64_t one, int64_t o
     return hw_constant(unit, expression, NULL, &number) && (number == one || number == other);
 }
 
+// The sign of the first subtraction, or the last token if there is none.
+static const hw_token *minus_in(hw_range count) {
+    const hw_token *t = count.first;
+    while (t < count.last && !hw_is(t, "-"))
+        t = hw_next(t);
+    return MIN(t, count.last);
+}
+
 // `32 - n`, or a variable that starts as that.
 static bool is_rest_of_word(hw_unit *unit, hw_range count, int depth) {
     count = hw_without_parentheses(count);
@@ -53,9 +61,7 @@ static bool is_rest_of_word(hw_unit *unit, hw_range count, int depth) {
         return count.first->kind == HW_IDENTIFIER && !hw_is_exhausted(unit) &&
                is_rest_of_word(unit, initializer_of(hw_declaration_of(unit, count.first)),
                                depth + 1);
-    const hw_token *minus = count.first;
-    while (minus < count.last && !hw_is(minus, "-"))
-        minus = hw_next(minus);
+    const hw_token *minus = minus_in(count);
     hw_range width = {count.first, minus - 1};
     return minus < count.last &&
            (hw_mentions(width, &(hw_token){"sizeof", strlen("sizeof"), .kind = HW_KEYWORD}) ||
@@ -87,9 +93,7 @@ static bool makes_mask(hw_unit *unit, const hw_token *sign, hw_range count) {
 // Whether one count is `32 - other`.
 static bool completes(hw_unit *unit, hw_range one, hw_range other) {
     one = hw_without_parentheses(one), other = hw_without_parentheses(other);
-    const hw_token *minus = one.first;
-    while (minus < one.last && !hw_is(minus, "-"))
-        minus = hw_next(minus);
+    const hw_token *minus = minus_in(one);
     return other.first && minus < one.last &&
            hw_are_alike(hw_without_parentheses((hw_range){minus + 1, one.last}), other) &&
            is_rest_of_word(unit, one, 0);

@@ -2,7 +2,8 @@
 // It must be read before the headers that have those. Written by hipwright; MIT licence.
 #ifndef HW_SUPPORT_THROWS_H
 #define HW_SUPPORT_THROWS_H
-#ifdef __HIP_DEVICE_COMPILE__
+// The emulator reads this as CUDA too.
+#if defined(__HIP_DEVICE_COMPILE__) || (defined(__CUDA__) && defined(__CUDA_ARCH__))
 #define HW_STOP_FOR(name)                                                                          \
     template <class... Given> __attribute__((device, noreturn)) void name(Given...) {              \
         __builtin_trap();                                                                          \
